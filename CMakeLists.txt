@@ -1,0 +1,23 @@
+cmake_minimum_required(VERSION 3.25)
+
+include(cmake/Compilers.cmake)
+project(cutrace VERSION 0.1.0 DESCRIPTION "A path tracer for CUDA and the CPU" LANGUAGES CXX)
+
+option(CUTRACE_CUDA "Build the CUDA back end" ON)
+option(CUTRACE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+
+include(cmake/Cuda.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Modules.cmake)
+
+# In the order of the flow: a folder uses only those before it.
+foreach(folder system scene import accel bake backend render image job cli)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/src/host/${folder}/CMakeLists.txt)
+    add_subdirectory(src/host/${folder})
+  endif()
+endforeach()
+
+if(CUTRACE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

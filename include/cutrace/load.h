@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <glm/glm.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cutrace/image.h"
+#include "cutrace/scene.h"
+
+namespace cutrace {
+
+/// Reads a scene file and all that it names. Throws Error.
+Scene load_scene(const std::filesystem::path& file);
+
+enum class UpAxis : std::uint8_t { x, y, z, minus_x, minus_y, minus_z };
+
+/// How to show models that come with no scene.
+struct Staging {
+  FilmSettings film;                       ///< The framing depends on its shape.
+  std::optional<UpAxis> up;                ///< By default what the file says, or else +Y.
+  std::optional<glm::dvec2> view;          ///< The camera's azimuth and elevation, in degrees.
+  std::optional<std::string> camera;       ///< The name or number of one of the file's own cameras.
+  std::optional<Environment> environment;  ///< In place of the studio.
+  double turntable = 0;                    ///< Seconds for one turn; 0 for none.
+  bool ortho = false;
+  bool floor = true;
+};
+
+/// Reads model files, frames them together and lights them. Throws Error.
+Scene load_models(const std::vector<std::filesystem::path>& files, const Staging& staging = {});
+
+/// Reads an image of any known format as linear values. Throws Error.
+Image load_image(const std::filesystem::path& file);
+
+}  // namespace cutrace

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <glm/glm.hpp>
+#include <string>
+
+#include "cutrace/keyed.h"
+#include "cutrace/records/texture_options.h"
+
+namespace cutrace {
+
+struct Texture {
+  std::int32_t bitmap = -1;  ///< An index into Scene::bitmaps; -1 for no texture.
+  glm::mat3x2 transform{1};  ///< Applied to (u, v, 1).
+  Wrap wrap_u = Wrap::repeat;
+  Wrap wrap_v = Wrap::repeat;
+  bool nearest = false;      ///< No bilinear filter.
+  bool second_uvs = false;   ///< Reads Mesh::second_uvs.
+  std::uint8_t channel = 0;  ///< For the slots that take one number: 0 to 3 are red, green, blue and alpha.
+  float strength = 1;        ///< For normal maps: scales x and y.
+};
+
+enum class MaterialType : std::uint8_t { diffuse, mirror, glass, metal, brushed, principled };
+
+struct Material {
+  std::string name;
+  MaterialType type = MaterialType::diffuse;
+  Color color = glm::dvec3(0.5);  ///< For glass it tints each refraction.
+  Number roughness = 0.0;         ///< Glass, metal and principled. Its square is GGX's alpha.
+  Number ior = 1.5;               ///< Glass and principled.
+
+  Color emission = glm::dvec3(0);
+  bool emits_from_back = true;
+
+  Number opacity = 1.0;     ///< The chance that a ray meets the surface at all.
+  double alpha_cutoff = 0;  ///< If positive, an opacity that reaches it counts as 1 and any other as 0.
+  bool one_sided = false;   ///< Rays pass through the back: for each of two coincident faces.
+
+  // Brushed.
+  Keyed<glm::dvec2> spread = glm::dvec2(0.5);  ///< Along the strokes, and across them.
+  Vector axis = glm::dvec3(0, 1, 0);           ///< The strokes circle it. In the object's own space.
+
+  // Principled, with the meanings of glTF.
+  Number metallic = 0.0;
+  Number specular = 1.0;
+  Color specular_color = glm::dvec3(1);
+  Number transmission = 0.0;
+  bool thin = false;                        ///< Transmitted light is not bent.
+  Color attenuation_color = glm::dvec3(1);  ///< What is left of white after `attenuation_distance` inside.
+  Number attenuation_distance = 1.0;        ///< In the world's units.
+  Number clearcoat = 0.0;
+  Number clearcoat_roughness = 0.0;
+  Number anisotropy = 0.0;
+  Number anisotropy_rotation = 0.0;  ///< Degrees from the tangent.
+  bool unlit = false;                ///< Shows its colour as it is, reflects nothing and is not sampled as a light.
+
+  /// Colour, emission and opacity serve every type; the other slots only `principled`.
+  std::array<Texture, slot_count> textures;
+
+  [[nodiscard]] Texture& texture(Slot slot) { return textures[static_cast<std::size_t>(slot)]; }
+  [[nodiscard]] const Texture& texture(Slot slot) const { return textures[static_cast<std::size_t>(slot)]; }
+};
+
+}  // namespace cutrace

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <glm/glm.hpp>
+#include <string>
+#include <vector>
+
+namespace cutrace {
+
+/// Indexed triangles, whose front is the anticlockwise side. Each vertex attribute is empty or has an entry for
+/// every position.
+struct Mesh {
+  std::string name;
+  glm::dvec3 origin{0};  ///< Added to every position, so that floats keep the shape of a faraway model.
+  std::vector<glm::vec3> positions;
+  std::vector<glm::vec3> normals;     ///< Unit length. A triangle with a zero normal at any corner is flat.
+  std::vector<glm::vec2> uvs;         ///< v = 0 is the bottom of an image.
+  std::vector<glm::vec2> second_uvs;  ///< For textures with `second_uvs`.
+  std::vector<glm::vec4> tangents;    ///< Toward +u; w cross(normal, tangent) points up the image. Else from the uvs.
+  std::vector<glm::vec4> colors;      ///< Linear, 0 to 1. Multiplies the material's colour and opacity.
+  std::vector<glm::uvec3> triangles;
+  std::vector<std::int32_t> materials;  ///< Empty, or an index into Scene::materials (or -1) for each triangle.
+};
+
+}  // namespace cutrace

@@ -1,0 +1,55 @@
+// What a device is asked to do, and what it gives back.
+#pragma once
+
+#include <cstdint>
+#include <glm/glm.hpp>
+
+#include "cutrace/records/film_options.h"
+
+namespace cutrace {
+
+inline constexpr int tile_side = 8;
+inline constexpr int tile_pixels = tile_side * tile_side;
+
+/// Cuts the rendered region of each view into square tiles: in rows, view after view. A tile's pixels lie in rows too,
+/// and those outside the region are not traced.
+struct FilmLayout {
+  int width = 0;  ///< Of the whole image.
+  int height = 0;
+  Region region;
+  int views = 1;
+
+  [[nodiscard]] constexpr std::uint32_t tiles_across() const { return (region.width + tile_side - 1) / tile_side; }
+  [[nodiscard]] constexpr std::uint32_t tiles_per_view() const {
+    return tiles_across() * ((region.height + tile_side - 1) / tile_side);
+  }
+  [[nodiscard]] constexpr std::uint32_t tiles() const { return tiles_per_view() * views; }
+};
+
+/// Which ways of finding a light are used. Each alone is unbiased where it can reach the lights at all.
+enum class Strategy : std::uint8_t { both, lights, materials };
+
+struct TraceSettings {
+  FilmLayout layout;
+  std::uint64_t seed = 0;
+  int max_bounces = 8;
+  float clamp = 0;  ///< If positive, the most that scattered light adds to a sample at a time.
+  Filter filter = Filter::box;
+  Strategy strategy = Strategy::both;
+  bool transparent = false;
+};
+
+struct SampleRange {
+  std::uint32_t first = 0;
+  std::uint32_t count = 0;
+};
+
+/// What the camera sees first in a pixel. Zero where it sees nothing.
+struct Aovs {
+  glm::vec3 albedo;  ///< Averaged over the pixel.
+  float depth;       ///< At the pixel's centre, along the camera's axis.
+  glm::vec3 normal;  ///< Averaged over the pixel.
+  std::uint32_t id;  ///< At the pixel's centre.
+};
+
+}  // namespace cutrace

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstdint>
+#include <glm/glm.hpp>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "cutrace/image.h"
+#include "cutrace/keyed.h"
+#include "cutrace/material.h"
+#include "cutrace/mesh.h"
+#include "cutrace/object.h"
+#include "cutrace/records/film_options.h"
+
+namespace cutrace {
+
+struct FilmSettings {
+  int width = 1280;
+  int height = 720;
+  int spp = 64;
+  int max_bounces = 8;  ///< Scattering events: 0 shows only what emits.
+  Filter filter = Filter::box;
+  double exposure = 0;  ///< Stops.
+  Tonemap tonemap = Tonemap::neutral;
+};
+
+struct Camera {
+  Vector position = glm::dvec3(0, 0, 5);
+  Vector look_at = glm::dvec3(0);
+  Vector up = glm::dvec3(0, 1, 0);
+  Number fov = 40.0;                     ///< The full vertical angle, in degrees.
+  std::optional<Number> height;          ///< If set, the view is orthographic and this high.
+  Number aperture = 0.0;                 ///< The lens's diameter.
+  std::optional<Number> focus_distance;  ///< Along the axis. By default the distance to `look_at`.
+  std::int32_t parent = -1;              ///< An object that carries the three vectors above; -1 for none.
+};
+
+struct ConstantSky {
+  Color color = glm::dvec3(0);
+};
+
+struct GradientSky {
+  Color bottom = glm::dvec3(1);
+  Color top = glm::dvec3(0.5, 0.7, 1);
+};
+
+struct PaletteSky {
+  Color brightness = glm::dvec3(0.3, 0.4, 1);
+  Color contrast = glm::dvec3(0.25, 0.5, 0);
+  Color frequency = glm::dvec3(1);
+  Color offsets = glm::dvec3(0.5, 0, 0);
+  Number shift = 0.0;
+};
+
+/// Equirectangular and filtered bilinearly. Its centre lies toward -Z, with +X to the right.
+struct ImageSky {
+  Image image;
+  Color scale = glm::dvec3(1);
+  Number rotate = 0.0;  ///< Degrees about +Y.
+};
+
+using Environment = std::variant<ConstantSky, GradientSky, PaletteSky, ImageSky>;
+
+struct Animation {
+  double duration = 0;  ///< Seconds; 0 for a still.
+  double fps = 30;
+  double shutter = 0;  ///< The part of a frame for which it stays open.
+};
+
+/// Plain values with integer handles. Right-handed, +Y up, angles in degrees, colours linear.
+struct Scene {
+  FilmSettings film;
+  Camera camera;
+  Environment environment;
+  Animation animation;
+  std::vector<Object> objects;
+  std::vector<Material> materials;
+  std::vector<Mesh> meshes;
+  std::vector<Bitmap> bitmaps;
+  std::vector<std::string> warnings;  ///< From loading: what a user should hear of.
+  std::vector<std::string> repairs;   ///< From loading: what was mended.
+};
+
+}  // namespace cutrace

@@ -1,0 +1,43 @@
+// Model files of every format, behind one call.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cutrace/load.h"
+#include "cutrace/scene.h"
+
+namespace cutrace {
+
+struct ModelOptions {
+  bool smooth = false;         ///< Gives smooth normals to faces that have none.
+  bool materials = true;       ///< False where they will be replaced: no library or texture is then looked for.
+  std::filesystem::path root;  ///< If set, no file outside this folder is read.
+};
+
+struct NamedCamera {
+  std::string name;
+  Camera camera;  ///< Its parent is an index into Model::objects.
+};
+
+/// The contents of one file. Its meshes, materials, bitmaps, warnings and repairs are in the scene.
+struct Model {
+  std::vector<Object> objects;  ///< Parents are indices into this list.
+  std::vector<NamedCamera> cameras;
+  std::optional<UpAxis> up;  ///< What the file says.
+  double duration = 0;       ///< Of its animation, in seconds.
+};
+
+/// Whether the name ends as a model file's does.
+bool is_model_file(const std::filesystem::path& file);
+
+/// Reads a model and stores its meshes, materials and bitmaps in the scene, but places nothing. Throws Error.
+Model import_model(const std::filesystem::path& file, const ModelOptions& options, Scene& scene);
+
+/// Adds a copy of the model's objects under `parent`, all with one `id` and, unless it is -1, one `material`.
+/// Returns the index of the first.
+int place_model(const Model& model, int parent, int material, std::uint32_t id, Scene& scene);
+
+}  // namespace cutrace

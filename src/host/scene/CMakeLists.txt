@@ -1,0 +1,1 @@
+cutrace_module(scene cutrace_system)

@@ -1,0 +1,161 @@
+#include "host/scene/pose.h"
+
+#include <cmath>
+#include <glm/gtc/matrix_transform.hpp>
+
+#include "host/scene/overloaded.h"
+
+namespace cutrace {
+namespace {
+
+glm::dmat4 affine(const glm::dmat3& linear, const glm::dvec3& translation) {
+  glm::dmat4 matrix(linear);
+  matrix[3] = glm::dvec4(translation, 1);
+  return matrix;
+}
+
+glm::dmat3 diagonal(const glm::dvec3& scale) { return {scale.x, 0, 0, 0, scale.y, 0, 0, 0, scale.z}; }
+
+/// Exact at right angles, so that what a scene lines up stays lined up.
+glm::dmat3 turn_about(int axis, double degrees) {
+  glm::dvec2 turn(std::cos(glm::radians(degrees)), std::sin(glm::radians(degrees)));
+  if (std::fmod(degrees, 90) == 0) turn = glm::round(turn);
+  const int a = (axis + 1) % 3;
+  const int b = (axis + 2) % 3;
+  glm::dmat3 matrix(1);
+  matrix[a][a] = matrix[b][b] = turn.x;
+  matrix[a][b] = turn.y;
+  matrix[b][a] = -turn.y;
+  return matrix;
+}
+
+template <class... Values>
+bool any_animated(const Values&... values) {
+  return (values.animated() || ...);
+}
+
+bool shape_moves(const Shape& shape) {
+  return std::visit(Overloaded{[](const Sphere& sphere) { return any_animated(sphere.center, sphere.radius); },
+                               [](const Quad& quad) { return any_animated(quad.corner, quad.u, quad.v); },
+                               [](const Box& box) { return any_animated(box.min, box.max); },
+                               [](const PointLight& light) { return any_animated(light.position, light.radius); },
+                               [](const SpotLight& spot) { return any_animated(spot.bulb.position, spot.bulb.radius); },
+                               [](const auto&) { return false; }},
+                    shape);
+}
+
+void add_box(Bounds& bounds, const glm::dmat4& matrix, const Bounds& box) {
+  for (int corner = 0; corner < 8; ++corner) {
+    const glm::bvec3 high((corner & 1) != 0, (corner & 2) != 0, (corner & 4) != 0);
+    bounds.add(matrix * glm::dvec4(glm::mix(box.min, box.max, high), 1));
+  }
+}
+
+void add_mesh(Bounds& bounds, const glm::dmat4& matrix, const Mesh& mesh) {
+  std::vector<bool> used(mesh.positions.size());
+  for (const glm::uvec3& triangle : mesh.triangles) used[triangle.x] = used[triangle.y] = used[triangle.z] = true;
+  for (std::size_t i = 0; i < used.size(); ++i) {
+    if (used[i]) bounds.add(matrix * glm::dvec4(mesh.positions[i], 1));
+  }
+}
+
+}  // namespace
+
+glm::dmat4 matrix_at(const Transform& transform, double time) {
+  glm::dmat3 linear = diagonal(transform.scale.at(time));
+  const glm::dvec3 angles = transform.rotate.at(time);
+  for (int axis = 0; axis < 3; ++axis) {
+    if (angles[axis] != 0) linear = turn_about(axis, angles[axis]) * linear;
+  }
+  return affine(glm::mat3_cast(transform.orientation.at(time)) * linear, transform.translate.at(time));
+}
+
+glm::dmat4 world_matrix(const Scene& scene, int object, double time) {
+  glm::dmat4 matrix(1);
+  for (; object >= 0; object = scene.objects[object].parent) {
+    matrix = matrix_at(scene.objects[object].transform, time) * matrix;
+  }
+  return matrix;
+}
+
+std::vector<glm::dmat4> world_matrices(const Scene& scene, double time) {
+  std::vector<glm::dmat4> matrices;
+  matrices.reserve(scene.objects.size());
+  for (const Object& object : scene.objects) {
+    const glm::dmat4 own = matrix_at(object.transform, time);
+    matrices.push_back(object.parent < 0 ? own : matrices[object.parent] * own);
+  }
+  return matrices;
+}
+
+std::vector<bool> moving_objects(const Scene& scene) {
+  std::vector<bool> carried(scene.objects.size());
+  std::vector<bool> moving(scene.objects.size());
+  for (std::size_t i = 0; i < moving.size(); ++i) {
+    const Object& object = scene.objects[i];
+    const Transform& own = object.transform;
+    carried[i] = (object.parent >= 0 && carried[object.parent]) ||
+                 any_animated(own.scale, own.rotate, own.orientation, own.translate);
+    moving[i] = carried[i] || shape_moves(object.shape);
+  }
+  return moving;
+}
+
+glm::dmat4 shape_matrix(const Scene& scene, const Shape& shape, double time) {
+  const glm::dmat3 same(1);
+  return std::visit(
+      Overloaded{
+          [&](const Sphere& sphere) { return affine(glm::dmat3(sphere.radius.at(time)), sphere.center.at(time)); },
+          [&](const Quad& quad) {
+            const glm::dvec3 u = quad.u.at(time);
+            const glm::dvec3 v = quad.v.at(time);
+            const glm::dvec3 normal = glm::cross(u, v);
+            // A third axis as long as the other two keeps the matrix well conditioned.
+            const double side = std::sqrt(glm::length(normal));
+            return affine({u, v, side > 0 ? normal / side : normal}, quad.corner.at(time));
+          },
+          [&](const Box& box) { return affine(diagonal(box.max.at(time) - box.min.at(time)), box.min.at(time)); },
+          [&](const MeshInstance& instance) { return affine(same, scene.meshes[instance.mesh].origin); },
+          [&](const PointLight& light) { return affine(same, light.position.at(time)); },
+          [&](const SpotLight& spot) { return affine(same, spot.bulb.position.at(time)); },
+          [&](const auto&) { return glm::dmat4(1); }},
+      shape);
+}
+
+Bounds scene_bounds(const Scene& scene, double time) {
+  // Past this many triangles, further copies of a mesh count by the corners of its box.
+  constexpr std::size_t triangle_budget = 4'000'000;
+  std::vector<std::size_t> spent(scene.meshes.size());
+  std::vector<Bounds> boxes(scene.meshes.size());
+  const std::vector<glm::dmat4> matrices = world_matrices(scene, time);
+  Bounds bounds;
+  for (std::size_t i = 0; i < matrices.size(); ++i) {
+    const Shape& shape = scene.objects[i].shape;
+    const glm::dmat4 matrix = matrices[i] * shape_matrix(scene, shape, time);
+    if (std::holds_alternative<Sphere>(shape)) {
+      const glm::dmat3 rows = glm::transpose(glm::dmat3(matrix));
+      const glm::dvec3 reach(glm::length(rows[0]), glm::length(rows[1]), glm::length(rows[2]));
+      bounds.add(glm::dvec3(matrix[3]) - reach);
+      bounds.add(glm::dvec3(matrix[3]) + reach);
+    } else if (std::holds_alternative<Quad>(shape) || std::holds_alternative<Box>(shape)) {
+      add_box(bounds, matrix, {glm::dvec3(0), {1, 1, std::holds_alternative<Box>(shape) ? 1 : 0}});
+    } else if (const auto* instance = std::get_if<MeshInstance>(&shape)) {
+      const Mesh& mesh = scene.meshes[instance->mesh];
+      if (spent[instance->mesh] < triangle_budget) {
+        spent[instance->mesh] += mesh.triangles.size();
+        add_mesh(bounds, matrix, mesh);
+      } else {
+        if (boxes[instance->mesh].empty()) add_mesh(boxes[instance->mesh], glm::dmat4(1), mesh);
+        add_box(bounds, matrix, boxes[instance->mesh]);
+      }
+    }
+  }
+  return bounds;
+}
+
+int frame_count(const Animation& animation) {
+  // 0.28 x 25 is a rounding error above 7.
+  return std::max(1, static_cast<int>(std::ceil(animation.duration * animation.fps * (1 - 1e-12))));
+}
+
+}  // namespace cutrace

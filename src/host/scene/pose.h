@@ -1,0 +1,45 @@
+// Where things are at a time: pure functions of a scene.
+#pragma once
+
+#include <glm/glm.hpp>
+#include <limits>
+#include <vector>
+
+#include "cutrace/scene.h"
+
+namespace cutrace {
+
+glm::dmat4 matrix_at(const Transform& transform, double time);
+
+/// From an object's own space to the world, through its parents. The identity for object -1.
+glm::dmat4 world_matrix(const Scene& scene, int object, double time);
+
+/// The same for every object at once.
+std::vector<glm::dmat4> world_matrices(const Scene& scene, double time);
+
+/// For each object, whether it or a parent has keys that move it or change its shape.
+std::vector<bool> moving_objects(const Scene& scene);
+
+/// From a shape's unit form to its object's space. The unit forms are the sphere of radius 1, the square and the cube
+/// from 0 to 1, a mesh's positions without its origin, and a light at the origin.
+glm::dmat4 shape_matrix(const Scene& scene, const Shape& shape, double time);
+
+struct Bounds {
+  glm::dvec3 min{std::numeric_limits<double>::infinity()};
+  glm::dvec3 max{-std::numeric_limits<double>::infinity()};
+
+  [[nodiscard]] bool empty() const { return min.x > max.x; }
+  [[nodiscard]] glm::dvec3 center() const { return (min + max) * 0.5; }
+  void add(const glm::dvec3& point) {
+    min = glm::min(min, point);
+    max = glm::max(max, point);
+  }
+};
+
+/// A box around the surfaces, lights left out. It is tight, except around copies of a much used mesh.
+Bounds scene_bounds(const Scene& scene, double time);
+
+/// ceil(duration x fps), and 1 for a still.
+int frame_count(const Animation& animation);
+
+}  // namespace cutrace

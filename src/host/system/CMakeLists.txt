@@ -1,0 +1,1 @@
+cutrace_module(system ${CMAKE_DL_LIBS})

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <utility>
+
+namespace cutrace {
+
+/// Zeroed memory straight from the system. It grows without a copy, costs nothing until it is touched, and asks for
+/// huge pages, which spare random reads of a large scene their address look-ups.
+class Pages {
+ public:
+  Pages() = default;
+  explicit Pages(std::size_t bytes) { reserve(bytes); }
+  Pages(Pages&& other) noexcept { *this = std::move(other); }
+  Pages& operator=(Pages&& other) noexcept {
+    std::swap(data_, other.data_);
+    std::swap(capacity_, other.capacity_);
+    return *this;
+  }
+  ~Pages();
+
+  /// May move the data. Throws std::bad_alloc.
+  void reserve(std::size_t bytes);
+
+  [[nodiscard]] std::byte* data() const { return data_; }
+
+ private:
+  std::byte* data_ = nullptr;
+  std::size_t capacity_ = 0;
+};
+
+}  // namespace cutrace
