@@ -1,0 +1,16 @@
+// What an input may ask for. Each is far above real use, and is checked before the memory is taken.
+#pragma once
+
+#include <cstddef>
+
+namespace cutrace::limits {
+
+inline constexpr std::size_t image_side = 65'536;
+inline constexpr std::size_t image_pixels = std::size_t{1} << 29;  ///< 32,768 x 16,384.
+inline constexpr std::size_t triangles = 500'000'000;              ///< Stored ones, in one file.
+inline constexpr std::size_t polygon_corners = 100'000;
+inline constexpr std::size_t objects = 20'000'000;  ///< Instances and groups.
+inline constexpr std::size_t nesting = 256;         ///< Of groups, nodes and brackets.
+inline constexpr std::size_t scatter_count = 10'000'000;
+
+}  // namespace cutrace::limits
