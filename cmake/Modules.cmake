@@ -1,18 +1,40 @@
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)  # The same objects make the program and the shared library.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
+set(cxx_flags -Wall -Wextra -Wshadow -Wno-missing-field-initializers -fno-math-errno -fno-trapping-math
+              -fno-semantic-interposition)
+if(CUTRACE_WERROR)
+  list(APPEND cxx_flags -Werror)
+endif()
+if(CUTRACE_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  # Instrumented loops cannot be vectorised.
+  list(APPEND cxx_flags ${sanitizers} -fno-omit-frame-pointer $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
+  add_link_options(${sanitizers})
+endif()
 
 # The settings that all of the project's code is compiled with.
 add_library(cutrace_settings INTERFACE)
 target_include_directories(cutrace_settings INTERFACE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
 target_include_directories(cutrace_settings SYSTEM INTERFACE ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(cutrace_settings INTERFACE glm::glm fmt::fmt TBB::tbb)
-target_compile_options(cutrace_settings INTERFACE
-  $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wshadow -Wno-missing-field-initializers -fno-math-errno -fno-trapping-math>)
+target_compile_options(cutrace_settings INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${cxx_flags}>")
 
 # cutrace_module(NAME [LIBRARY...]) makes the library cutrace_NAME from the .cpp files in and below the current folder.
 function(cutrace_module name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_library(cutrace_${name} STATIC ${sources})
   target_link_libraries(cutrace_${name} PUBLIC cutrace_settings ${ARGN})
+endfunction()
+
+# Adds each folder below the current one that has a CMakeLists.txt.
+function(cutrace_add_folders)
+  file(GLOB list_files CONFIGURE_DEPENDS */CMakeLists.txt)
+  foreach(list_file IN LISTS list_files)
+    cmake_path(GET list_file PARENT_PATH folder)
+    add_subdirectory(${folder})
+  endforeach()
 endfunction()
