@@ -2,6 +2,7 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)  # The same objects make the program and the shared library.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_UNITY_BUILD ${CUTRACE_UNITY})
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 set(cxx_flags -Wall -Wextra -Wshadow -Wno-missing-field-initializers -fno-math-errno -fno-trapping-math
@@ -15,6 +16,9 @@ if(CUTRACE_SANITIZE)
   list(APPEND cxx_flags ${sanitizers} -fno-omit-frame-pointer $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
   add_link_options(${sanitizers})
 endif()
+
+# A project that fetches cutrace and names no build type still gets a fast renderer.
+add_compile_options("$<$<CONFIG:>:-O3;-DNDEBUG>")
 
 # The settings that all of the project's code is compiled with.
 add_library(cutrace_settings INTERFACE)
