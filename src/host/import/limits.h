@@ -12,5 +12,7 @@ inline constexpr std::size_t polygon_corners = 100'000;
 inline constexpr std::size_t objects = 20'000'000;  ///< Instances and groups.
 inline constexpr std::size_t nesting = 256;         ///< Of groups, nodes and brackets.
 inline constexpr std::size_t scatter_count = 10'000'000;
+inline constexpr std::size_t scene_file_bytes = 1'000'000'000;
+inline constexpr std::size_t frames = 1'000'000;
 
 }  // namespace cutrace::limits

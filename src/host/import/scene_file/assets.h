@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "cutrace/scene.h"
+#include "host/import/model.h"
+#include "host/import/scene_file/json_tree.h"
+
+namespace cutrace::scene_file {
+
+/// The files that a scene names. They are noted while it is read, and then loaded together, each once.
+class Assets {
+ public:
+  explicit Assets(std::filesystem::path folder) : folder_(std::move(folder)) {}
+
+  /// Its future index in Scene::bitmaps.
+  int name_bitmap(Json file);
+
+  /// A handle for `model`. With `own_materials` false for every use, the file's materials are not read.
+  int name_model(Json file, bool smooth, bool own_materials);
+
+  /// The image of the scene's ImageSky.
+  void name_sky(Json file);
+
+  /// Loads in parallel into a scene that has no bitmaps yet. Throws Error.
+  void load(Scene& scene);
+
+  [[nodiscard]] const Model& model(int handle) const { return models_[handle].model; }
+
+ private:
+  struct File {
+    Json first_use;
+    std::filesystem::path path;
+  };
+  struct ModelFile {
+    std::size_t file = 0;
+    ModelOptions options;
+    Model model;
+  };
+
+  /// The same index for every way to spell one file's path.
+  std::size_t file_index(Json name);
+
+  std::filesystem::path folder_;
+  std::vector<File> files_;
+  std::map<std::string_view, std::size_t> file_by_name_;
+  std::map<std::filesystem::path, std::size_t> file_by_path_;
+  std::map<std::size_t, int> bitmap_by_file_;
+  std::map<std::pair<std::size_t, bool>, int> model_by_file_;
+  std::vector<ModelFile> models_;
+  std::optional<std::size_t> sky_;
+};
+
+}  // namespace cutrace::scene_file

@@ -1,0 +1,167 @@
+#include "host/import/scene_file/objects.h"
+
+#include <fmt/core.h>
+
+#include "host/import/limits.h"
+#include "host/import/scene_file/shapes.h"
+
+namespace cutrace::scene_file {
+namespace {
+
+enum class ObjectType : std::uint8_t { sphere, quad, box, mesh, group, scatter, point_light, spot_light, sun };
+
+/// What an object takes from the groups around it.
+struct Inherited {
+  int parent = -1;
+  int material = -1;
+  bool repainted = false;  ///< A scatter will replace its materials.
+};
+
+Packing read_packing(Fields& fields) {
+  Packing packing;
+  int seed = 0;
+  fields.read("count", packing.count, {0, limits::scatter_count});
+  fields.read("seed", seed, {0, 2e9});
+  packing.seed = seed;
+  fields.read("min", packing.region.min, coordinates);
+  fields.read("max", packing.region.max, coordinates);
+  fields.read("size", packing.sizes, positive);
+  fields.read("gap", packing.gap, not_negative);
+  fields.read("turn", packing.turn);
+  packing.rest = packing.region.min.y == packing.region.max.y;
+  fields.read("rest", packing.rest);
+  return packing;
+}
+
+class ObjectReader {
+ public:
+  ObjectReader(Draft& draft, MaterialReader& materials, Assets& assets)
+      : draft_(draft), materials_(materials), assets_(assets) {}
+
+  void read_list(Json list, const Inherited& inherited) {
+    for (const Json item : list.expect(JsonKind::array)) read(item, inherited);
+  }
+
+  void read(Json json, Inherited inherited) {
+    Fields fields(json);
+    const auto type = static_cast<ObjectType>(
+        fields.type({"sphere", "quad", "box", "mesh", "group", "scatter", "point_light", "spot_light", "sun"}));
+    const int index = static_cast<int>(draft_.objects.size());
+    Object& object = draft_.objects.emplace_back();
+    object.parent = std::exchange(inherited.parent, index);
+    if (const auto name = fields.find("name")) define(draft_.names, *name, index, "object name");
+    fields.read("scale", object.transform.scale);
+    fields.read("rotate", object.transform.rotate, coordinates);
+    fields.read("translate", object.transform.translate, coordinates);
+    if (type < ObjectType::point_light) {
+      if (const auto material = fields.find("material")) inherited.material = materials_.read(*material);
+      object.material = inherited.material;
+    }
+    object.id = draft_.ids + 1;
+    if (type != ObjectType::group && type != ObjectType::scatter) ++draft_.ids;
+
+    // Reading children moves `object`.
+    switch (type) {
+      case ObjectType::sphere:
+        return read_plain<Sphere>(fields, object);
+      case ObjectType::quad:
+        return read_plain<Quad>(fields, object);
+      case ObjectType::box:
+        return read_plain<Box>(fields, object);
+      case ObjectType::mesh:
+        return read_mesh(json, fields, inherited);
+      case ObjectType::group:
+        return read_group(fields, inherited);
+      case ObjectType::scatter:
+        return read_scatter(json, fields, inherited);
+      case ObjectType::point_light:
+        return read_plain<PointLight>(fields, object);
+      case ObjectType::spot_light:
+        return read_plain<SpotLight>(fields, object);
+      case ObjectType::sun:
+        return read_plain<Sun>(fields, object);
+    }
+  }
+
+ private:
+  template <class Plain>
+  static void read_plain(Fields& fields, Object& object) {
+    read_shape(fields, object.shape.emplace<Plain>());
+    fields.finish();
+    check_shape(fields, object.shape);
+  }
+
+  void read_mesh(Json json, Fields& fields, const Inherited& own) {
+    bool smooth = false;
+    const auto file = fields.find("file");
+    fields.read("smooth", smooth);
+    fields.finish({"file"});
+    if (file) {
+      draft_.models.push_back(
+          {json, own.parent, assets_.name_model(*file, smooth, own.material < 0 && !own.repainted)});
+    }
+  }
+
+  void read_group(Fields& fields, const Inherited& own) {
+    const auto children = fields.find("objects");
+    fields.finish();
+    if (children) read_list(*children, own);
+  }
+
+  void read_scatter(Json json, Fields& fields, const Inherited& own) {
+    ScatterUse scatter{.place = json, .group = own.parent, .packing = read_packing(fields)};
+    fields.read("avoid", scatter.avoid);
+    const auto original = fields.find("object");
+    const auto choices = fields.find("materials");
+    fields.finish({"count", "min", "max"});
+    const Packing& packing = scatter.packing;
+    if (glm::any(glm::lessThan(packing.region.max, packing.region.min))) {
+      fields.fail("max", R"("max" is below "min" on some axis)");
+    }
+    if (packing.sizes.y < packing.sizes.x) fields.fail("size", "expected [smallest, largest]");
+    if (choices) scatter.materials = read_choices(*choices);
+
+    scatter.original = std::make_unique<Draft>();
+    if (original) {
+      ObjectReader(*scatter.original, materials_, assets_)
+          .read(*original, {-1, own.material, own.repainted || choices});
+    } else {
+      scatter.original->objects.push_back({.shape = Sphere{}, .material = own.material});
+    }
+    draft_.ids += packing.count;
+    if (draft_.ids > limits::objects) json.fail(fmt::format("a scene may have at most {} objects", limits::objects));
+    draft_.scatters.push_back(std::move(scatter));
+  }
+
+  std::vector<ScatterUse::Choice> read_choices(Json list) {
+    if (list.expect(JsonKind::array).size() == 0)
+      list.fail_expected(R"(at least one {"weight": ..., "material": ...})");
+    std::vector<ScatterUse::Choice> choices;
+    for (const Json item : list) {
+      ScatterUse::Choice& choice = choices.emplace_back();
+      Fields fields(item);
+      fields.read("weight", choice.weight, positive);
+      const auto material = fields.find("material");
+      fields.finish({"material"});
+      Random trial(0);
+      if (material) choice.material = materials_.read(*material, &trial);
+      if (trial != Random(0)) choice.redrawn = material;
+    }
+    return choices;
+  }
+
+  Draft& draft_;
+  MaterialReader& materials_;
+  Assets& assets_;
+};
+
+}  // namespace
+
+Draft read_objects(Json list, MaterialReader& materials, Assets& assets) {
+  Draft draft;
+  draft.objects.reserve(std::min(list.expect(JsonKind::array).size(), limits::objects / 16));
+  ObjectReader(draft, materials, assets).read_list(list, {});
+  return draft;
+}
+
+}  // namespace cutrace::scene_file

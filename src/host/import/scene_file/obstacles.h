@@ -1,0 +1,38 @@
+// The room that objects take, as they stand at time 0.
+#pragma once
+
+#include <cstdint>
+#include <glm/glm.hpp>
+#include <vector>
+
+#include "cutrace/scene.h"
+#include "host/scene/pose.h"
+
+namespace cutrace::scene_file {
+
+/// A solid that lies both within a ball and within a turned box. Either alone is too coarse: a ball for a floor, a
+/// box for a sphere.
+struct Obstacle {
+  Bounds bounds;
+  glm::dvec3 center{0};
+  double radius = 0;
+  glm::dmat3 axes{1};  ///< Of the box: at right angles, and of unit length.
+  glm::dvec3 half_sides{0};
+  bool round = false;  ///< It is the whole ball.
+
+  [[nodiscard]] bool meets(const glm::dvec3& ball_center, double ball_radius) const;
+};
+
+/// The scene's surfaces and glowing bulbs, in the own space of one of its objects.
+std::vector<Obstacle> obstacles_around(const Scene& scene, int object);
+
+/// A ball around all of a scene's objects, and the height of their lowest point.
+struct Outline {
+  glm::dvec3 center{0};
+  double radius = 0;
+  double bottom = 0;
+};
+
+Outline outline_of(const Scene& scene);
+
+}  // namespace cutrace::scene_file

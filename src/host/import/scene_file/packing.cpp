@@ -1,0 +1,126 @@
+#include "host/import/scene_file/packing.h"
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "host/import/scene_file/box_grid.h"
+#include "host/import/scene_file/random.h"
+
+namespace cutrace::scene_file {
+namespace {
+
+constexpr int tries_per_copy = 2000;
+
+struct Ball {
+  glm::dvec3 center{0};
+  double radius = 0;
+
+  [[nodiscard]] Bounds bounds() const { return {center - radius, center + radius}; }
+};
+
+/// The largest sphere whose top touches the region's floor and that is wider than the region.
+const Obstacle* round_ground(const Bounds& region, const std::vector<Obstacle>& obstacles) {
+  const Obstacle* ground = nullptr;
+  for (const Obstacle& obstacle : obstacles) {
+    const glm::dvec3 farthest = glm::max(region.max - obstacle.center, obstacle.center - region.min);
+    if (obstacle.round && std::abs(obstacle.bounds.max.y - region.min.y) <= 1e-6 * obstacle.radius &&
+        glm::length(glm::dvec2(farthest.x, farthest.z)) < obstacle.radius &&
+        (ground == nullptr || obstacle.radius > ground->radius)) {
+      ground = &obstacle;
+    }
+  }
+  return ground;
+}
+
+class Packer {
+ public:
+  Packer(const Packing& packing, const Outline& outline, const std::vector<Obstacle>& obstacles)
+      : packing_(packing),
+        outline_(outline),
+        obstacles_(obstacles),
+        ground_(packing.rest ? round_ground(packing.region, obstacles) : nullptr),
+        random_(packing.seed),
+        obstacle_grid_(packing.region, obstacles.size(), widest()),
+        ball_grid_(packing.region, packing.count, widest()) {
+    for (std::size_t i = 0; i < obstacles.size(); ++i) {
+      if (&obstacles[i] != ground_ && within_reach(obstacles[i].bounds)) obstacle_grid_.add(obstacles[i].bounds, i);
+    }
+  }
+
+  std::optional<Spot> place() {
+    Spot spot{.size = random_.between(packing_.sizes.x, packing_.sizes.y)};
+    if (packing_.turn) spot.degrees = random_.between(0, 360);
+    for (int i = 0; i < tries_per_copy; ++i) {
+      const Ball ball{draw_center(spot.size), outline_.radius * spot.size};
+      if (!is_free(ball, spot.size)) continue;
+      ball_grid_.add(ball.bounds(), balls_.size());
+      balls_.push_back(ball);
+      const Transform own{.scale = glm::dvec3(spot.size), .rotate = glm::dvec3(0, spot.degrees, 0)};
+      spot.at = ball.center - glm::dmat3(matrix_at(own, 0)) * outline_.center;
+      return spot;
+    }
+    return {};
+  }
+
+ private:
+  [[nodiscard]] double widest() const { return 2 * outline_.radius * packing_.sizes.y + packing_.gap; }
+
+  [[nodiscard]] bool within_reach(const Bounds& bounds) const {
+    glm::dvec3 apart = glm::max(bounds.min - packing_.region.max, packing_.region.min - bounds.max);
+    if (ground_ != nullptr) apart.y = 0;
+    return glm::all(glm::lessThanEqual(apart, glm::dvec3(widest())));
+  }
+
+  glm::dvec3 draw_center(double size) {
+    glm::dvec3 center = random_.between(packing_.region.min, packing_.region.max);
+    if (!packing_.rest) return center;
+    double lift = (outline_.center.y - outline_.bottom) * size;
+    if (ground_ != nullptr) {
+      const glm::dvec2 aside(center.x - ground_->center.x, center.z - ground_->center.z);
+      const double apart = ground_->radius + lift;
+      lift = std::sqrt(apart * apart - glm::dot(aside, aside)) - ground_->radius;
+    }
+    center.y += lift;
+    return center;
+  }
+
+  [[nodiscard]] bool is_free(const Ball& ball, double size) const {
+    const Ball room{ball.center, ball.radius + packing_.gap};
+    const auto meets_ball = [&](std::size_t i) {
+      const glm::dvec3 offset = balls_[i].center - room.center;
+      const double reach = balls_[i].radius + room.radius;
+      return glm::dot(offset, offset) < reach * reach;
+    };
+    // A ball around a copy reaches into the floor on which the copy stands.
+    const double foot = ball.center.y + (outline_.bottom - outline_.center.y) * size + 1e-6 * ball.radius;
+    const auto meets_obstacle = [&](std::size_t i) {
+      return (!packing_.rest || obstacles_[i].bounds.max.y > foot) && obstacles_[i].meets(room.center, room.radius);
+    };
+    return !ball_grid_.any(room.bounds(), meets_ball) && !obstacle_grid_.any(room.bounds(), meets_obstacle);
+  }
+
+  const Packing& packing_;
+  const Outline& outline_;
+  const std::vector<Obstacle>& obstacles_;
+  const Obstacle* ground_;
+  Random random_;
+  BoxGrid obstacle_grid_;
+  BoxGrid ball_grid_;
+  std::vector<Ball> balls_;
+};
+
+}  // namespace
+
+std::vector<Spot> pack(const Packing& packing, const Outline& outline, const std::vector<Obstacle>& obstacles) {
+  Packer packer(packing, outline, obstacles);
+  std::vector<Spot> spots;
+  for (int i = 0; i < packing.count; ++i) {
+    const std::optional<Spot> spot = packer.place();
+    if (!spot) break;
+    spots.push_back(*spot);
+  }
+  return spots;
+}
+
+}  // namespace cutrace::scene_file

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <glm/glm.hpp>
+
+namespace cutrace::scene_file {
+
+/// SplitMix64 (Steele, Lea and Flood 2014). The standard library's distributions differ between machines.
+class Random {
+ public:
+  explicit Random(std::uint64_t seed) : state_(seed) {}
+
+  std::uint64_t bits() {
+    std::uint64_t mixed = state_ += 0x9E3779B97F4A7C15;
+    mixed = (mixed ^ (mixed >> 30)) * 0xBF58476D1CE4E5B9;
+    mixed = (mixed ^ (mixed >> 27)) * 0x94D049BB133111EB;
+    return mixed ^ (mixed >> 31);
+  }
+
+  double between(double low, double high) {
+    // In a statement of its own, so that it is not fused with the sum on processors that can.
+    const double step = static_cast<double>(bits() >> 11) * 0x1p-53 * (high - low);
+    return low + step;
+  }
+
+  template <int size>
+  glm::vec<size, double> between(glm::vec<size, double> low, const glm::vec<size, double>& high) {
+    for (int axis = 0; axis < size; ++axis) low[axis] = between(low[axis], high[axis]);
+    return low;
+  }
+
+  bool operator==(const Random&) const = default;
+
+ private:
+  std::uint64_t state_;
+};
+
+}  // namespace cutrace::scene_file

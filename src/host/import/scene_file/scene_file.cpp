@@ -1,0 +1,46 @@
+#include "host/import/scene_file/scene_file.h"
+
+#include <tuple>
+#include <utility>
+
+#include "cutrace/load.h"
+#include "host/import/scene_file/expand.h"
+#include "host/import/scene_file/objects.h"
+#include "host/import/scene_file/settings.h"
+#include "host/system/read_file.h"
+
+namespace cutrace {
+
+Scene parse_scene(std::string_view text, const std::filesystem::path& file) {
+  using namespace scene_file;
+  const JsonTree tree = parse_json({file.string(), text});
+  Fields fields{Json(tree)};
+  if (const auto schema = fields.find("$schema")) std::ignore = schema->string();
+  const auto film = fields.find("film");
+  const auto camera = fields.find("camera");
+  const auto environment = fields.find("environment");
+  const auto animation = fields.find("animation");
+  const auto named_materials = fields.find("materials");
+  const auto objects = fields.find("objects");
+  fields.finish();
+
+  Scene scene;
+  Assets assets(file.parent_path());
+  MaterialReader materials(scene, assets);
+  Draft draft;
+  if (film) scene.film = read_film(*film);
+  if (animation) scene.animation = read_animation(*animation);
+  if (environment) scene.environment = read_environment(*environment, assets);
+  if (named_materials) materials.read_named(*named_materials);
+  if (objects) draft = read_objects(*objects, materials, assets);
+  if (camera) scene.camera = read_camera(*camera, scene.animation, draft.names);
+
+  assets.load(scene);
+  expand(std::move(draft), assets, materials, scene);
+  materials.settle_channels();
+  return scene;
+}
+
+Scene load_scene(const std::filesystem::path& file) { return parse_scene(read_file(file), file); }
+
+}  // namespace cutrace

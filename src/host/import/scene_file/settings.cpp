@@ -1,0 +1,98 @@
+#include "host/import/scene_file/settings.h"
+
+#include <fmt/core.h>
+
+#include "host/import/limits.h"
+#include "host/import/scene_file/fields.h"
+#include "host/scene/validate.h"
+
+namespace cutrace::scene_file {
+namespace {
+
+void read_sky(Fields& fields, ConstantSky& sky, Assets& /*assets*/) {
+  fields.read("color", sky.color, not_negative);
+  fields.finish({"color"});
+}
+
+void read_sky(Fields& fields, GradientSky& sky, Assets& /*assets*/) {
+  fields.read("bottom", sky.bottom, not_negative);
+  fields.read("top", sky.top, not_negative);
+  fields.finish();
+}
+
+void read_sky(Fields& fields, PaletteSky& sky, Assets& /*assets*/) {
+  fields.read("brightness", sky.brightness);
+  fields.read("contrast", sky.contrast);
+  fields.read("frequency", sky.frequency);
+  fields.read("offsets", sky.offsets);
+  fields.read("shift", sky.shift);
+  fields.finish();
+}
+
+void read_sky(Fields& fields, ImageSky& sky, Assets& assets) {
+  if (const auto file = fields.find("file")) assets.name_sky(*file);
+  fields.read("scale", sky.scale, not_negative);
+  fields.read("rotate", sky.rotate);
+  fields.finish({"file"});
+}
+
+}  // namespace
+
+FilmSettings read_film(Json json) {
+  FilmSettings film;
+  Fields fields(json);
+  constexpr Range side{1, limits::image_side};
+  fields.read("width", film.width, side);
+  fields.read("height", film.height, side);
+  fields.read("spp", film.spp, {1, 1e9});
+  fields.read("max_bounces", film.max_bounces, {0, 1e4});
+  fields.choose("filter", film.filter, {"box", "gaussian"});
+  fields.read("exposure", film.exposure, {-64, 64});
+  fields.choose("tonemap", film.tonemap, {"neutral", "aces", "none"});
+  fields.finish();
+  if (static_cast<std::size_t>(film.width) * film.height > limits::image_pixels) {
+    json.fail(fmt::format("an image may have at most {} pixels", limits::image_pixels));
+  }
+  return film;
+}
+
+Animation read_animation(Json json) {
+  Animation animation;
+  Fields fields(json);
+  fields.read("duration", animation.duration, positive);
+  fields.read("fps", animation.fps, positive);
+  fields.read("shutter", animation.shutter, zero_to_one);
+  fields.finish({"duration"});
+  if (animation.duration * animation.fps > limits::frames) {
+    json.fail(fmt::format("an animation may have at most {} frames", limits::frames));
+  }
+  return animation;
+}
+
+Camera read_camera(Json json, const Animation& animation, const Handles& names) {
+  Camera camera;
+  Fields fields(json);
+  fields.read("position", camera.position, coordinates);
+  fields.read("look_at", camera.look_at, coordinates);
+  read_direction(fields, "up", camera.up);
+  fields.read("fov", camera.fov, {.min = 0, .max = 180, .open = true});
+  fields.read("height", camera.height, positive);
+  fields.read("aperture", camera.aperture, not_negative);
+  fields.read("focus_distance", camera.focus_distance, positive);
+  if (const auto parent = fields.find("parent")) camera.parent = look_up(names, *parent, "object name");
+  fields.finish();
+  if (camera.height && find_member(json, "fov")) {
+    fields.fail("height", R"(a camera takes "fov" for perspective or "height" for an orthographic view, not both)");
+  }
+  if (const auto fault = camera_fault(camera, animation)) json.fail(*fault);
+  return camera;
+}
+
+Environment read_environment(Json json, Assets& assets) {
+  Fields fields(json);
+  auto environment = alternative_at<Environment>(fields.type({"constant", "gradient", "palette", "image"}));
+  std::visit([&](auto& sky) { read_sky(fields, sky, assets); }, environment);
+  return environment;
+}
+
+}  // namespace cutrace::scene_file

@@ -1,0 +1,20 @@
+// The parts of a scene file that come once.
+#pragma once
+
+#include "cutrace/scene.h"
+#include "host/import/scene_file/assets.h"
+#include "host/import/scene_file/fields.h"
+#include "host/import/scene_file/json_tree.h"
+
+namespace cutrace::scene_file {
+
+FilmSettings read_film(Json json);
+
+Animation read_animation(Json json);
+
+/// Refuses a camera that has no view at one of its keys, or in one of the animation's frames.
+Camera read_camera(Json json, const Animation& animation, const Handles& names);
+
+Environment read_environment(Json json, Assets& assets);
+
+}  // namespace cutrace::scene_file

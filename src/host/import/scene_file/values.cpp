@@ -1,0 +1,106 @@
+#include "host/import/scene_file/values.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+#include <string>
+
+namespace cutrace::scene_file {
+namespace {
+
+std::string describe(const Range& range, double found) {
+  if (range.max < largest_number || std::abs(found) >= largest_number) {
+    return range.open ? fmt::format("above {} and below {}", range.min, range.max)
+                      : fmt::format("from {} to {}", range.min, range.max);
+  }
+  return range.open ? fmt::format("above {}", range.min) : fmt::format("of at least {}", range.min);
+}
+
+template <int size>
+void read_vector(Json json, const Range& range, glm::vec<size, double>& value) {
+  if (range.repeats && json.is(JsonKind::number)) {
+    read_value(json, range, value.x);
+    value = glm::vec<size, double>(value.x);
+    return;
+  }
+  if (!json.is(JsonKind::array) || json.size() != size) {
+    json.fail_expected(fmt::format("{}a list of {} numbers", range.repeats ? "a number or " : "", size));
+  }
+  int axis = 0;
+  for (const Json item : json) read_value(item, range, value[axis++]);
+}
+
+}  // namespace
+
+void read_value(Json json, const Range& /*range*/, bool& value) { value = json.boolean(); }
+
+void read_value(Json json, const Range& range, int& value) {
+  const double number = json.number();
+  if (number != std::floor(number) || number < range.min || number > range.max) {
+    json.fail_expected("a whole number " + describe(range, number));
+  }
+  value = static_cast<int>(number);
+}
+
+void read_value(Json json, const Range& range, double& value) {
+  value = json.number();
+  const bool inside = range.open ? value > range.min && value < range.max : value >= range.min && value <= range.max;
+  if (!inside) json.fail_expected("a number " + describe(range, value));
+}
+
+void read_value(Json json, const Range& range, glm::dvec2& value) { read_vector(json, range, value); }
+
+void read_value(Json json, const Range& range, glm::dvec3& value) { read_vector(json, range, value); }
+
+std::array<Json, 2> read_pair(Json json, std::string_view form) {
+  if (!json.is(JsonKind::array) || json.size() != 2) json.fail_expected(form);
+  return {*json.begin(), *++json.begin()};
+}
+
+std::size_t read_name(Json json, std::string_view noun, std::span<const std::string_view> names) {
+  const auto found = std::ranges::find(names, json.string());
+  if (found == names.end()) fail_unknown(json, noun, names);
+  return found - names.begin();
+}
+
+void fail_unknown(Json json, std::string_view noun, std::span<const std::string_view> names) {
+  const std::string unknown = fmt::format("unknown {} {}", noun, in_quotes(json.string()));
+  if (names.empty()) json.fail(unknown + "; none is defined");
+  const auto distance = [&](std::string_view name) {
+    // "filename" is nearer to "file" than to anything that merely has its length.
+    const bool part =
+        name.size() > 2 && json.string().size() > 2 &&
+        (json.string().starts_with(name) || name.starts_with(json.string()) || name.ends_with(json.string()));
+    return std::min(2 * edit_distance(json.string(), name), part ? 3 : std::string_view::npos);
+  };
+  std::string cause = fmt::format("{}; did you mean {}?", unknown, in_quotes(std::ranges::min(names, {}, distance)));
+  constexpr std::size_t longest_list = 32;
+  if (names.size() > 1 && names.size() <= longest_list) {
+    cause += " Known here:";
+    for (const std::string_view name : names) cause += " " + in_quotes(name);
+  }
+  json.fail(cause);
+}
+
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  constexpr std::size_t compared = 40;
+  a = a.substr(0, compared);
+  b = b.substr(0, compared);
+  const auto same = [&](std::size_t i, std::size_t j) {
+    return std::tolower(static_cast<unsigned char>(a[i - 1])) == std::tolower(static_cast<unsigned char>(b[j - 1]));
+  };
+  std::array<std::array<std::size_t, compared + 1>, compared + 1> cost{};
+  for (std::size_t i = 0; i <= a.size(); ++i) {
+    for (std::size_t j = 0; j <= b.size(); ++j) {
+      std::size_t& least = cost[i][j] = i + j;
+      if (i == 0 || j == 0) continue;
+      least = std::min({cost[i - 1][j] + 1, cost[i][j - 1] + 1, cost[i - 1][j - 1] + (same(i, j) ? 0 : 1)});
+      if (i > 1 && j > 1 && same(i, j - 1) && same(i - 1, j)) least = std::min(least, cost[i - 2][j - 2] + 1);
+    }
+  }
+  return cost[a.size()][b.size()];
+}
+
+}  // namespace cutrace::scene_file

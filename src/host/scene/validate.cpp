@@ -1,0 +1,215 @@
+#include "host/scene/validate.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <string_view>
+
+#include "host/scene/overloaded.h"
+#include "host/scene/pose.h"
+#include "host/system/fail.h"
+
+namespace cutrace {
+namespace {
+
+/// As a float, which is what a device computes in.
+bool fits_float(double value) { return std::abs(value) <= std::numeric_limits<float>::max(); }
+
+template <class Components>
+bool fits_float(const Components& value) {
+  for (int i = 0; i < Components::length(); ++i) {
+    if (!fits_float(double{value[i]})) return false;
+  }
+  return true;
+}
+
+/// Free of branches, so that it runs at the speed of memory.
+template <class Vec>
+bool all_finite(const std::vector<Vec>& values) {
+  constexpr std::uint32_t exponent = 0x7F800000;
+  std::uint32_t highest = 0;
+  for (const Vec& value : values) {
+    for (int i = 0; i < Vec::length(); ++i)
+      highest = std::max(highest, std::bit_cast<std::uint32_t>(value[i]) & exponent);
+  }
+  return highest != exponent;
+}
+
+template <class T>
+bool sound_keys(const Keyed<T>& value) {
+  const auto keys = value.keys();
+  return fits_float(value.at(0)) && std::ranges::is_sorted(keys, {}, &Key<T>::time) &&
+         std::ranges::all_of(keys, [](const Key<T>& key) { return fits_float(key.time) && fits_float(key.value); });
+}
+
+/// The part of a scene that is being checked.
+struct ScenePart {
+  std::string_view noun;
+  std::ptrdiff_t index = -1;
+
+  void require(bool holds, std::string_view cause) const {
+    if (holds) return;
+    if (index < 0) fail("the scene's {}: {}", noun, cause);
+    fail("the scene's {} {}: {}", noun, index, cause);
+  }
+
+  template <class... Values>
+  void require_numbers(const Values&... values) const {
+    require((sound_keys(values) && ...), "a number is not finite, or keys are not in order of time");
+  }
+
+  template <class Pixel>
+  void require_raster(const Raster<Pixel>& image) const {
+    require(image.width > 0 && image.height > 0 &&
+                image.pixels.size() == static_cast<std::size_t>(image.width) * static_cast<std::size_t>(image.height),
+            "the image is empty, or does not have width x height pixels");
+  }
+};
+
+bool is_handle_or_none(std::int32_t handle, std::size_t count) {
+  return handle >= -1 && handle < std::ptrdiff_t(count);
+}
+
+void validate_mesh(const ScenePart& part, const Mesh& mesh, const Scene& scene) {
+  const auto attribute = [&](const auto& values, std::string_view name) {
+    if (!values.empty() && values.size() != mesh.positions.size()) {
+      part.require(false, fmt::format("it has {} {} for {} positions", values.size(), name, mesh.positions.size()));
+    }
+    if (!all_finite(values)) part.require(false, fmt::format("one of its {} is not finite", name));
+  };
+  attribute(mesh.positions, "positions");
+  attribute(mesh.normals, "normals");
+  attribute(mesh.uvs, "uvs");
+  attribute(mesh.second_uvs, "second uvs");
+  attribute(mesh.tangents, "tangents");
+  attribute(mesh.colors, "colors");
+  part.require(fits_float(mesh.origin), "its origin is not finite");
+  glm::uvec3 highest(0);
+  for (const glm::uvec3& triangle : mesh.triangles) highest = glm::max(highest, triangle);
+  part.require(mesh.triangles.empty() || std::max({highest.x, highest.y, highest.z}) < mesh.positions.size(),
+               "a triangle names a position that it does not have");
+  part.require(mesh.materials.empty() || mesh.materials.size() == mesh.triangles.size(),
+               "it does not have one material for each triangle");
+  const auto known = [&](std::int32_t material) { return is_handle_or_none(material, scene.materials.size()); };
+  part.require(std::ranges::all_of(mesh.materials, known), "a triangle's material is not in the scene");
+}
+
+void validate_material(const ScenePart& part, const Material& own, const Scene& scene) {
+  part.require(own.type <= MaterialType::principled, "its type is unknown");
+  part.require_numbers(own.color, own.roughness, own.ior, own.emission, own.opacity, Number(own.alpha_cutoff),
+                       own.spread, own.axis, own.metallic, own.specular, own.specular_color, own.transmission,
+                       own.attenuation_color, own.attenuation_distance, own.clearcoat, own.clearcoat_roughness,
+                       own.anisotropy, own.anisotropy_rotation);
+  for (const Texture& texture : own.textures) {
+    if (texture.bitmap == -1) continue;
+    part.require(is_handle_or_none(texture.bitmap, scene.bitmaps.size()), "a texture's bitmap is not in the scene");
+    part.require(texture.channel < 4, "a texture's channel is above 3");
+    part.require(fits_float(texture.transform[0]) && fits_float(texture.transform[1]) &&
+                     fits_float(texture.transform[2]) && std::isfinite(texture.strength),
+                 "a texture's transform or strength is not finite");
+  }
+}
+
+void validate_object(const ScenePart& part, const Object& object, const Scene& scene) {
+  part.require(is_handle_or_none(object.parent, part.index), "its parent is not an earlier object");
+  part.require(is_handle_or_none(object.material, scene.materials.size()), "its material is not in the scene");
+  const Transform& own = object.transform;
+  part.require_numbers(own.scale, own.rotate, own.orientation, own.translate);
+  const auto bulb = [&](const PointLight& light) {
+    part.require_numbers(light.position, light.intensity, light.radius);
+  };
+  std::visit(
+      Overloaded{[](const Group&) {}, [&](const Sphere& sphere) { part.require_numbers(sphere.center, sphere.radius); },
+                 [&](const Quad& quad) { part.require_numbers(quad.corner, quad.u, quad.v); },
+                 [&](const Box& box) { part.require_numbers(box.min, box.max); },
+                 [&](const MeshInstance& instance) {
+                   part.require(instance.mesh >= 0 && instance.mesh < std::ssize(scene.meshes),
+                                "its mesh is not in the scene");
+                 },
+                 bulb,
+                 [&](const SpotLight& spot) {
+                   bulb(spot.bulb);
+                   part.require_numbers(spot.direction, spot.angle, spot.inner_angle);
+                 },
+                 [&](const Sun& sun) { part.require_numbers(sun.direction, sun.irradiance, sun.angle); }},
+      object.shape);
+}
+
+void validate_environment(const Environment& environment) {
+  const ScenePart part{"environment"};
+  std::visit(Overloaded{[&](const ConstantSky& sky) { part.require_numbers(sky.color); },
+                        [&](const GradientSky& sky) { part.require_numbers(sky.bottom, sky.top); },
+                        [&](const PaletteSky& sky) {
+                          part.require_numbers(sky.brightness, sky.contrast, sky.frequency, sky.offsets, sky.shift);
+                        },
+                        [&](const ImageSky& sky) {
+                          part.require_numbers(sky.scale, sky.rotate);
+                          part.require_raster(sky.image);
+                          part.require(all_finite(sky.image.pixels), "a pixel is not finite");
+                        }},
+             environment);
+}
+
+void validate_settings(const Scene& scene) {
+  const FilmSettings& film = scene.film;
+  ScenePart{"film"}.require(
+      film.width > 0 && film.height > 0 && film.spp > 0 && film.max_bounces >= 0 && std::isfinite(film.exposure),
+      "width, height and spp must be positive, max_bounces not negative, and exposure finite");
+  const Animation& animation = scene.animation;
+  ScenePart{"animation"}.require(animation.duration >= 0 && animation.fps > 0 && animation.shutter >= 0 &&
+                                     animation.shutter <= 1 &&
+                                     animation.duration * animation.fps < std::numeric_limits<int>::max(),
+                                 "fps must be positive, duration not negative, both finite, and shutter from 0 to 1");
+  const Camera& camera = scene.camera;
+  const ScenePart part{"camera"};
+  part.require_numbers(camera.position, camera.look_at, camera.up, camera.fov, camera.aperture,
+                       camera.height.value_or(1.0), camera.focus_distance.value_or(1.0));
+  part.require(is_handle_or_none(camera.parent, scene.objects.size()), "its parent is not in the scene");
+  if (const auto fault = camera_fault(camera, animation)) part.require(false, *fault);
+}
+
+const char* view_fault(const Camera& camera, double time) {
+  const glm::dvec3 forward = camera.look_at.at(time) - camera.position.at(time);
+  const glm::dvec3 up = camera.up.at(time);
+  if (glm::length(forward) == 0) return R"(the camera looks at itself: "look_at" equals "position")";
+  if (glm::length(glm::cross(forward, up)) <= 1e-9 * glm::length(forward) * glm::length(up)) {
+    return R"(the camera looks along its "up"; give another, such as "up": [0, 0, -1] to look straight down)";
+  }
+  if (camera.height ? camera.height->at(time) <= 0 : camera.fov.at(time) <= 0 || camera.fov.at(time) >= 180) {
+    return R"("fov" must be between 0 and 180, and "height" positive)";
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+std::optional<std::string> camera_fault(const Camera& camera, const Animation& animation) {
+  std::vector<double> times;
+  for (const Vector* value : {&camera.position, &camera.look_at, &camera.up}) {
+    for (const auto& key : value->keys()) times.push_back(key.time);
+  }
+  const bool moves = !times.empty();
+  for (int frame = 0; frame < (moves ? frame_count(animation) : 1); ++frame) times.push_back(frame / animation.fps);
+  for (const double time : times) {
+    if (const char* fault = view_fault(camera, time)) return moves ? fmt::format("at {:g} s {}", time, fault) : fault;
+  }
+  return {};
+}
+
+void validate(const Scene& scene) {
+  validate_settings(scene);
+  validate_environment(scene.environment);
+  for (std::ptrdiff_t i = 0; i < std::ssize(scene.bitmaps); ++i)
+    ScenePart{"bitmap", i}.require_raster(scene.bitmaps[i]);
+  for (std::ptrdiff_t i = 0; i < std::ssize(scene.meshes); ++i) validate_mesh({"mesh", i}, scene.meshes[i], scene);
+  for (std::ptrdiff_t i = 0; i < std::ssize(scene.materials); ++i) {
+    validate_material({"material", i}, scene.materials[i], scene);
+  }
+  for (std::ptrdiff_t i = 0; i < std::ssize(scene.objects); ++i)
+    validate_object({"object", i}, scene.objects[i], scene);
+}
+
+}  // namespace cutrace

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "cutrace/scene.h"
+
+namespace cutrace {
+
+/// Throws an Error that names the first handle, size or number with which the scene cannot be rendered.
+/// One pass over everything but the pixels of bitmaps.
+void validate(const Scene& scene);
+
+/// Why the camera has no view at one of its keys or in one of the frames, if that is so.
+std::optional<std::string> camera_fault(const Camera& camera, const Animation& animation);
+
+}  // namespace cutrace
