@@ -36,6 +36,14 @@ bool is_model_file(const std::filesystem::path& file);
 /// Reads a model and stores its meshes, materials and bitmaps in the scene, but places nothing. Throws Error.
 Model import_model(const std::filesystem::path& file, const ModelOptions& options, Scene& scene);
 
+struct ModelRequest {
+  std::filesystem::path file;
+  ModelOptions options;
+};
+
+/// Reads the files in parallel, with the result of import_model for each in turn. Throws the first one's Error.
+std::vector<Model> import_models(const std::vector<ModelRequest>& requests, Scene& scene);
+
 /// Adds a copy of the model's objects under `parent`, all with one `id` and, unless it is -1, one `material`.
 /// Returns the index of the first.
 int place_model(const Model& model, int parent, int material, std::uint32_t id, Scene& scene);

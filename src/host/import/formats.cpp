@@ -1,0 +1,63 @@
+#include "host/import/formats.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "host/import/geometry/vertices.h"
+#include "host/import/limits.h"
+
+namespace cutrace {
+namespace {
+
+/// NaN becomes `low`.
+double within(double value, double low, double high) { return value > low ? std::min(value, high) : low; }
+
+void clamp_number(Number& number, double low, double high) { number = within(number.at(0), low, high); }
+
+void clamp_color(Color& color, double high) {
+  const glm::dvec3 value = color.at(0);
+  color = glm::dvec3(within(value.x, 0, high), within(value.y, 0, high), within(value.z, 0, high));
+}
+
+}  // namespace
+
+void check_triangle_count(std::size_t triangles, const Import& import) {
+  if (triangles > limits::triangles)
+    import.refuse("{} triangles are past the limit of {}", triangles, limits::triangles);
+}
+
+void note_zero_normals(std::span<const glm::vec3> normals, Import& import) {
+  const auto count = std::ranges::count_if(normals, [](const glm::vec3& n) { return unit_or_zero(n) == glm::vec3(0); });
+  if (count > 0) import.note_repair("gave the face's own normal in place of zero ones: {}", count);
+}
+
+void prefer_textures_to_colors(Mesh& mesh, const std::vector<Material>& materials) {
+  if (mesh.colors.empty()) return;
+  for (std::size_t i = 0; i < mesh.triangles.size(); ++i) {
+    if (materials[mesh.materials[i]].texture(Slot::color).bitmap < 0) continue;
+    for (int corner = 0; corner < 3; ++corner) mesh.colors[mesh.triangles[i][corner]] = glm::vec4(1);
+  }
+}
+
+void clamp_material(Material& material) {
+  constexpr double huge = 1e12;
+  for (Number* share :
+       {&material.roughness, &material.opacity, &material.metallic, &material.specular, &material.transmission,
+        &material.clearcoat, &material.clearcoat_roughness, &material.anisotropy}) {
+    clamp_number(*share, 0, 1);
+  }
+  clamp_number(material.ior, 1, 1000);
+  clamp_number(material.attenuation_distance, 1 / huge, huge);
+  clamp_number(material.anisotropy_rotation, -huge, huge);
+  clamp_color(material.color, 1);
+  clamp_color(material.attenuation_color, 1);
+  clamp_color(material.specular_color, 1000);
+  clamp_color(material.emission, huge);
+  for (Texture& texture : material.textures) {
+    texture.strength = static_cast<float>(within(texture.strength, -1000, 1000));
+    const glm::vec2 sum = texture.transform * glm::vec3(1);
+    if (!std::isfinite(sum.x + sum.y)) texture.transform = glm::mat3x2(1);
+  }
+}
+
+}  // namespace cutrace

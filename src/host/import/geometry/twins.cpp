@@ -1,0 +1,62 @@
+#include "host/import/geometry/twins.h"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+namespace cutrace {
+namespace {
+
+/// The last step of SplitMix64.
+std::uint64_t scrambled(std::uint64_t bits) {
+  bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
+  bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
+  return bits ^ (bits >> 31);
+}
+
+/// Keeps every index whose key stands twice, and about one in 16 of the others. `turn` picks the keys' bits.
+std::vector<std::uint32_t> sieve(std::span<const std::uint64_t> keys, std::size_t count, int turn, auto index_at) {
+  const std::size_t words = std::bit_ceil(count / 4 + 1);
+  std::vector<std::uint64_t> seen(words);
+  std::vector<std::uint64_t> repeated(words);
+  const auto place = [&](std::size_t i) {
+    const std::uint64_t key = std::rotr(keys[index_at(i)], turn);
+    return std::pair((key >> 6) & (words - 1), std::uint64_t{1} << (key & 63));
+  };
+  for (std::size_t i = 0; i < count; ++i) {
+    const auto [word, bit] = place(i);
+    if ((seen[word] & bit) != 0) repeated[word] |= bit;
+    seen[word] |= bit;
+  }
+  std::vector<std::uint32_t> kept;
+  for (std::size_t i = 0; i < count; ++i) {
+    const auto [word, bit] = place(i);
+    if ((repeated[word] & bit) != 0) kept.push_back(index_at(i));
+  }
+  return kept;
+}
+
+}  // namespace
+
+std::uint64_t point_key(const glm::vec3& point) {
+  const glm::u64vec3 bits = glm::floatBitsToUint(point + 0.0F);  // The sum makes -0 into 0.
+  return scrambled(scrambled(bits.x << 32 | bits.y) + bits.z + 1);
+}
+
+std::vector<std::vector<std::uint32_t>> find_twins(std::span<const std::uint64_t> keys) {
+  const std::vector<std::uint32_t> rough = sieve(keys, keys.size(), 0, [](std::size_t i) { return i; });
+  std::vector<std::pair<std::uint64_t, std::uint32_t>> suspects;
+  for (const std::uint32_t index : sieve(keys, rough.size(), 32, [&](std::size_t i) { return rough[i]; })) {
+    suspects.emplace_back(keys[index], index);
+  }
+  std::ranges::sort(suspects);
+  std::vector<std::vector<std::uint32_t>> twins;
+  for (std::size_t i = 1; i < suspects.size(); ++i) {
+    if (suspects[i].first != suspects[i - 1].first) continue;
+    if (twins.empty() || twins.back().back() != suspects[i - 1].second) twins.push_back({suspects[i - 1].second});
+    twins.back().push_back(suspects[i].second);
+  }
+  return twins;
+}
+
+}  // namespace cutrace

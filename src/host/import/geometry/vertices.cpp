@@ -1,0 +1,69 @@
+#include "host/import/geometry/vertices.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "host/import/geometry/twins.h"
+#include "host/scene/pose.h"
+
+namespace cutrace {
+
+void set_positions(Mesh& mesh, std::span<const glm::dvec3> points) {
+  Bounds bounds;
+  for (const glm::dvec3& point : points) {
+    if (std::isfinite(point.x + point.y + point.z)) bounds.add(point);
+  }
+  // Nearer than this little is gained, and meshes that meet keep the same floats along their seam.
+  constexpr double far_in_sizes = 64;
+  const double distance = bounds.empty() ? 0 : glm::length(bounds.center());
+  const bool far = std::isfinite(distance) && distance > far_in_sizes * glm::distance(bounds.min, bounds.max);
+  mesh.origin = far ? bounds.center() : glm::dvec3(0);
+  mesh.positions.resize(points.size());
+  std::ranges::transform(points, mesh.positions.begin(), [&](const glm::dvec3& point) { return point - mesh.origin; });
+}
+
+glm::vec3 unit_or_zero(const glm::dvec3& vector) {
+  const double length = glm::length(vector);
+  return length > 0 && std::isfinite(length) ? glm::vec3(vector / length) : glm::vec3(0);
+}
+
+void smooth_normals(Mesh& mesh, std::span<const std::uint32_t> shared) {
+  std::vector<glm::vec3> sums(mesh.positions.size(), glm::vec3(0));
+  for (const glm::uvec3& triangle : mesh.triangles) {
+    const glm::dvec3 area = area_vector(mesh, triangle);
+    const double size = glm::length(area);
+    if (!(size > 0) || !std::isfinite(size)) continue;
+    for (int i = 0; i < 3; ++i) {
+      if (shared[triangle[i]] == stays_flat) continue;
+      const glm::dvec3 corner = mesh.positions[triangle[i]];
+      const double along = glm::dot(glm::dvec3(mesh.positions[triangle[(i + 1) % 3]]) - corner,
+                                    glm::dvec3(mesh.positions[triangle[(i + 2) % 3]]) - corner);
+      sums[shared[triangle[i]]] += area * (std::atan2(1.0F, static_cast<float>(along / size)) / size);
+    }
+  }
+  mesh.normals.resize(mesh.positions.size(), glm::vec3(0));
+  constexpr float cancelled = 1e-4F;  // What rounding leaves of faces that lie back to back.
+  for (std::size_t i = 0; i < shared.size(); ++i) {
+    if (shared[i] == stays_flat || mesh.normals[i] != glm::vec3(0)) continue;
+    if (glm::length(sums[shared[i]]) > cancelled) mesh.normals[i] = glm::normalize(sums[shared[i]]);
+  }
+}
+
+std::vector<std::uint32_t> welded_vertices(const Mesh& mesh) {
+  constexpr std::uint32_t vacant = ~0U;
+  std::vector<std::uint32_t> table(std::bit_ceil(2 * mesh.positions.size()), vacant);
+  std::vector<std::uint32_t> first(mesh.positions.size());
+  for (std::uint32_t i = 0; i < first.size(); ++i) {
+    const glm::vec3& point = mesh.positions[i];
+    first[i] = i;
+    if (glm::any(glm::isnan(point))) continue;
+    std::size_t slot = point_key(point) & (table.size() - 1);
+    while (table[slot] != vacant && mesh.positions[table[slot]] != point) slot = (slot + 1) & (table.size() - 1);
+    if (table[slot] == vacant) table[slot] = i;
+    first[i] = table[slot];
+  }
+  return first;
+}
+
+}  // namespace cutrace

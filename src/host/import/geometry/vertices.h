@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "cutrace/mesh.h"
+
+namespace cutrace {
+
+/// Stores the points as floats, about an origin of their own if they lie far from the file's.
+void set_positions(Mesh& mesh, std::span<const glm::dvec3> points);
+
+/// Twice the triangle's area, along its normal. Doubles hold the square of any float.
+inline glm::dvec3 area_vector(const Mesh& mesh, const glm::uvec3& triangle) {
+  const glm::dvec3 corner = mesh.positions[triangle.x];
+  return glm::cross(glm::dvec3(mesh.positions[triangle.y]) - corner, glm::dvec3(mesh.positions[triangle.z]) - corner);
+}
+
+/// Of unit length, or zero where the vector has no direction.
+glm::vec3 unit_or_zero(const glm::dvec3& vector);
+
+inline constexpr std::uint32_t stays_flat = ~0U;
+
+/// Gives each vertex that has no normal the mean of the faces around it, weighted by their angles there.
+/// `shared` holds for each vertex the one that gathers for it, or `stays_flat`.
+void smooth_normals(Mesh& mesh, std::span<const std::uint32_t> shared);
+
+/// For each vertex, the first one at its position.
+std::vector<std::uint32_t> welded_vertices(const Mesh& mesh);
+
+}  // namespace cutrace

@@ -1,0 +1,59 @@
+#include "host/import/image_file.h"
+
+#include <array>
+#include <cmath>
+
+#include "cutrace/load.h"
+#include "host/import/image/decoders.h"
+#include "host/import/srgb.h"
+#include "host/system/read_file.h"
+
+namespace cutrace {
+namespace {
+
+bool is_exr(std::string_view bytes) { return bytes.starts_with("\x76\x2f\x31\x01"); }
+
+Image linear_image(const Bitmap& bitmap) {
+  std::array<float, 256> linear{};
+  for (int i = 0; i < 256; ++i) linear[i] = linear_from_srgb(glm::vec4(static_cast<float>(i) / 255)).x;
+  Image image{bitmap.width, bitmap.height};
+  image.pixels.reserve(bitmap.pixels.size());
+  for (const glm::u8vec4 pixel : bitmap.pixels) {
+    const float alpha = static_cast<float>(pixel.w) / 255;
+    image.pixels.push_back(glm::vec4(linear[pixel.x], linear[pixel.y], linear[pixel.z], 1) * alpha);
+  }
+  return image;
+}
+
+}  // namespace
+
+Bitmap decode_bitmap(std::span<const std::byte> bytes, const std::string& name) {
+  const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+  if (text.starts_with("\xff\xd8")) return decode_jpeg(text, name);
+  if (text.starts_with("RIFF")) return decode_webp(text, name);
+  if (is_exr(text)) fail("{}: an EXR can be an environment, but not a texture", name);
+  return decode_stb_bitmap(text, name);
+}
+
+Bitmap load_bitmap(const std::filesystem::path& file) {
+  return decode_bitmap(bytes_of(read_file(file)), file.string());
+}
+
+Image load_stored_image(const std::filesystem::path& file) {
+  const std::string bytes = read_file(file);
+  if (is_exr(bytes)) return decode_exr(bytes, file.string());
+  if (bytes.starts_with("#?")) return decode_hdr(bytes, file.string());
+  return linear_image(decode_bitmap(bytes_of(bytes), file.string()));
+}
+
+Image load_image(const std::filesystem::path& file) {
+  Image image = load_stored_image(file);
+  const std::span<float> values(&image.pixels[0].x, image.pixels.size() * 4);
+  // An infinity is a sun that overflowed 16 bits, so it stays the brightest thing.
+  float brightest = 0;
+  for (const float value : values) brightest = std::isfinite(value) ? std::max(brightest, value) : brightest;
+  for (float& value : values) value = value > 0 ? std::min(value, brightest) : 0;
+  return image;
+}
+
+}  // namespace cutrace

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <utility>
+
+#include "host/import/model.h"
+#include "host/system/fail.h"
+
+namespace cutrace {
+
+/// One file on its way in. A format's reader fills in the scene and the model, whose handles are their own.
+struct Import {
+  std::filesystem::path file;
+  ModelOptions options;
+  Scene scene;
+  Model model;
+
+  template <class... Args>
+  [[noreturn]] void refuse(fmt::format_string<Args...> cause, Args&&... args) const {
+    throw Error(about(fmt::format(cause, std::forward<Args>(args)...)));
+  }
+
+  template <class... Args>
+  void warn(fmt::format_string<Args...> text, Args&&... args) {
+    scene.warnings.push_back(about(fmt::format(text, std::forward<Args>(args)...)));
+  }
+
+  template <class... Args>
+  void note_repair(fmt::format_string<Args...> text, Args&&... args) {
+    scene.repairs.push_back(about(fmt::format(text, std::forward<Args>(args)...)));
+  }
+
+  [[nodiscard]] std::string about(const std::string& text) const { return file.string() + ": " + text; }
+};
+
+/// Returns the item's handle.
+template <class T>
+int append(std::vector<T>& items, std::type_identity_t<T> item) {
+  items.push_back(std::move(item));
+  return static_cast<int>(items.size()) - 1;
+}
+
+/// Lambert's, yet with the smooth shadow edge of `principled`.
+inline Material matte(std::string name, const glm::dvec3& color) {
+  return {.name = std::move(name), .type = MaterialType::principled, .color = color, .roughness = 1.0, .specular = 0.0};
+}
+
+/// For faces that name no material: grey, or white to show the colours of their vertices.
+inline Material default_material(bool vertex_colors) { return matte("default", glm::dvec3(vertex_colors ? 1 : 0.5)); }
+
+}  // namespace cutrace

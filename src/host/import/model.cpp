@@ -1,0 +1,143 @@
+#include "host/import/model.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "host/import/each_in_parallel.h"
+#include "host/import/file_search.h"
+#include "host/import/formats.h"
+#include "host/import/geometry/repair.h"
+#include "host/import/limits.h"
+#include "host/import/words.h"
+#include "host/system/read_file.h"
+
+namespace cutrace {
+namespace {
+
+using ModelReader = void (*)(std::string, Import&);
+
+ModelReader reader_for(const std::filesystem::path& file) {
+  static const std::map<std::string, ModelReader> readers{{".obj", read_obj}};
+  const auto entry = readers.find(lower_case(file.extension().string()));
+  return entry == readers.end() ? nullptr : entry->second;
+}
+
+/// An object whose mesh has no faces stays, for it may carry others.
+void require_faces(Import& import) {
+  bool found = false;
+  for (Object& object : import.model.objects) {
+    const auto* instance = std::get_if<MeshInstance>(&object.shape);
+    if (instance == nullptr) continue;
+    if (import.scene.meshes[instance->mesh].triangles.empty()) {
+      object.shape = Group{};
+    } else {
+      found = true;
+    }
+  }
+  if (!found) import.refuse("the file has no faces; points and lines are not drawn");
+}
+
+void read_model(Import& import) {
+  const ModelReader read = reader_for(import.file);
+  if (read == nullptr) import.refuse("not a model: its name must end in .obj, .gltf, .glb, .ply, .stl, .fbx or .dae");
+  std::error_code error;
+  if (exists(import.file, error) && !lies_within(import.file, import.options.root)) {
+    import.refuse("it lies outside {}", import.options.root.string());
+  }
+  std::string bytes = read_file(import.file);
+  if (bytes.empty()) import.refuse("the file is empty");
+  if (bytes.starts_with("version https://git-lfs")) import.refuse("this is a Git LFS pointer; run 'git lfs pull'");
+  read(std::move(bytes), import);
+  if (!import.options.materials) {
+    for (Mesh& mesh : import.scene.meshes) {
+      mesh.materials = std::vector<std::int32_t>();
+      mesh.colors = std::vector<glm::vec4>();
+    }
+  }
+  for (Material& material : import.scene.materials) clamp_material(material);
+  repair_meshes(import);
+  require_faces(import);
+}
+
+/// Moves items from one list to another when a handle first names them, so that those with no use stay behind.
+template <class T>
+class Mover {
+ public:
+  Mover(std::vector<T>& from, std::vector<T>& to) : from_(from), to_(to), moved_(from.size(), -1), first_(to.size()) {}
+
+  void rename(std::int32_t& handle) {
+    if (handle < 0) return;
+    if (moved_[handle] < 0) moved_[handle] = append(to_, std::move(from_[handle]));
+    handle = moved_[handle];
+  }
+
+  [[nodiscard]] std::span<T> moved() const { return std::span(to_).subspan(first_); }
+
+ private:
+  std::vector<T>& from_;
+  std::vector<T>& to_;
+  std::vector<std::int32_t> moved_;
+  std::size_t first_;
+};
+
+void add_distinct(const std::vector<std::string>& notes, std::vector<std::string>& to) {
+  std::set<std::string_view> seen;
+  std::ranges::copy_if(notes, std::back_inserter(to),
+                       [&](const std::string& note) { return seen.insert(note).second; });
+}
+
+Model move_into(Import& import, Scene& scene) {
+  Mover meshes(import.scene.meshes, scene.meshes);
+  Mover materials(import.scene.materials, scene.materials);
+  Mover bitmaps(import.scene.bitmaps, scene.bitmaps);
+  for (Object& object : import.model.objects) {
+    if (auto* instance = std::get_if<MeshInstance>(&object.shape)) meshes.rename(instance->mesh);
+  }
+  for (Mesh& mesh : meshes.moved()) {
+    for (std::int32_t& material : mesh.materials) materials.rename(material);
+  }
+  for (Material& material : materials.moved()) {
+    for (Texture& texture : material.textures) bitmaps.rename(texture.bitmap);
+  }
+  add_distinct(import.scene.warnings, scene.warnings);
+  add_distinct(import.scene.repairs, scene.repairs);
+  return std::move(import.model);
+}
+
+}  // namespace
+
+bool is_model_file(const std::filesystem::path& file) { return reader_for(file) != nullptr; }
+
+Model import_model(const std::filesystem::path& file, const ModelOptions& options, Scene& scene) {
+  Import import{file, options};
+  read_model(import);
+  return move_into(import, scene);
+}
+
+std::vector<Model> import_models(const std::vector<ModelRequest>& requests, Scene& scene) {
+  std::vector<Import> imports;
+  imports.reserve(requests.size());
+  for (const ModelRequest& request : requests) imports.push_back({request.file, request.options});
+  each_in_parallel(imports.size(), [&](std::size_t i) { read_model(imports[i]); });
+  std::vector<Model> models;
+  models.reserve(imports.size());
+  for (Import& import : imports) models.push_back(move_into(import, scene));
+  return models;
+}
+
+int place_model(const Model& model, int parent, int material, std::uint32_t id, Scene& scene) {
+  if (scene.objects.size() + model.objects.size() > limits::objects) {
+    fail("the scene has more objects than the limit of {}", limits::objects);
+  }
+  const int first = static_cast<int>(scene.objects.size());
+  for (Object object : model.objects) {
+    object.parent = object.parent < 0 ? parent : first + object.parent;
+    if (material >= 0) object.material = material;
+    object.id = id;
+    scene.objects.push_back(std::move(object));
+  }
+  return first;
+}
+
+}  // namespace cutrace

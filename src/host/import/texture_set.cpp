@@ -1,0 +1,103 @@
+#include "host/import/texture_set.h"
+
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+
+#include "host/import/file_search.h"
+#include "host/import/image_file.h"
+#include "host/import/words.h"
+#include "host/system/read_file.h"
+
+namespace cutrace {
+namespace {
+
+/// The normals of a surface lean on average toward +Z, which is blue.
+bool looks_like_normals(const Bitmap& bitmap) {
+  glm::dvec3 sum(0);
+  for (const glm::u8vec4 pixel : bitmap.pixels) sum += glm::dvec3(pixel);
+  return sum.z > 1.25 * std::max(sum.x, sum.y);
+}
+
+Bitmap normals_from_heights(const Bitmap& heights) {
+  // No format says how high white stands above black. As a share of the image's width, this suits brick and cloth.
+  constexpr float relief = 0.01F;
+  const int width = heights.width;
+  const int height = heights.height;
+  const auto level = [&](int x, int y) {
+    const glm::vec3 pixel =
+        heights.pixels[static_cast<std::size_t>((y + height) % height) * width + (x + width) % width];
+    return (pixel.x + pixel.y + pixel.z) / (3 * 255);
+  };
+  Bitmap normals{width, height, std::vector<glm::u8vec4>(heights.pixels.size())};
+  tbb::parallel_for(0, height, [&](int y) {
+    for (int x = 0; x < width; ++x) {
+      const glm::vec2 rise(level(x + 1, y) - level(x - 1, y), level(x, y - 1) - level(x, y + 1));
+      const glm::vec3 normal = glm::normalize(glm::vec3(-rise * (relief * static_cast<float>(width) / 2), 1));
+      normals.pixels[static_cast<std::size_t>(y) * width + x] = glm::u8vec4(normal * 127.5F + 128.0F, 255);
+    }
+  });
+  return normals;
+}
+
+}  // namespace
+
+void TextureSet::add_file(const std::string& name, const std::filesystem::path& folder) {
+  const auto [entry, is_new] = source_by_name_.try_emplace({name, folder}, -1);
+  if (!is_new) return;
+  const std::optional<std::filesystem::path> file = find_named_file(name, folder, import_);
+  if (!file) {
+    import_.warn("cannot find the texture '{}'", printable(name));
+    import_.note_repair("left out the missing texture '{}'", printable(name));
+    return;
+  }
+  const auto [known, is_new_file] = source_by_file_.try_emplace(file->lexically_normal());
+  if (is_new_file) known->second = append(sources_, {.file = *file});
+  entry->second = known->second;
+}
+
+void TextureSet::add_embedded(const std::string& name, std::string_view bytes) {
+  const auto [entry, is_new] = source_by_name_.try_emplace({name, {}});
+  if (is_new) entry->second = append(sources_, {.name = printable(name), .bytes = bytes});
+}
+
+void TextureSet::decode() {
+  std::vector<Bitmap> bitmaps(sources_.size());
+  std::vector<std::string> faults(sources_.size());
+  tbb::parallel_for(std::size_t{0}, sources_.size(), [&](std::size_t i) {
+    const Source& source = sources_[i];
+    try {
+      bitmaps[i] = source.file.empty() ? decode_bitmap(bytes_of(source.bytes), source.name) : load_bitmap(source.file);
+    } catch (const Error& error) {
+      faults[i] = error.what();
+    }
+  });
+  for (std::size_t i = 0; i < sources_.size(); ++i) {
+    if (faults[i].empty()) {
+      sources_[i].bitmap = append(import_.scene.bitmaps, std::move(bitmaps[i]));
+    } else {
+      import_.warn("cannot use the texture {}", faults[i]);
+      import_.note_repair("left out the texture {}", faults[i]);
+    }
+  }
+}
+
+int TextureSet::bitmap(const std::string& name, const std::filesystem::path& folder) const {
+  const auto entry = source_by_name_.find({name, folder});
+  return entry == source_by_name_.end() || entry->second < 0 ? -1 : sources_[entry->second].bitmap;
+}
+
+std::uint8_t TextureSet::opacity_channel(int bitmap) const {
+  const auto is_clear = [](glm::u8vec4 pixel) { return pixel.w < 255; };
+  return std::ranges::any_of(import_.scene.bitmaps[bitmap].pixels, is_clear) ? 3 : 1;
+}
+
+int TextureSet::as_normal_map(int bitmap) {
+  const auto [entry, is_new] = normal_maps_.try_emplace(bitmap, bitmap);
+  std::vector<Bitmap>& bitmaps = import_.scene.bitmaps;
+  if (is_new && !looks_like_normals(bitmaps[bitmap]))
+    entry->second = append(bitmaps, normals_from_heights(bitmaps[bitmap]));
+  return entry->second;
+}
+
+}  // namespace cutrace
