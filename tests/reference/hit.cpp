@@ -1,0 +1,179 @@
+#include "reference/hit.h"
+
+#include <algorithm>
+
+#include "reference/lookup.h"
+
+namespace cutrace::reference {
+namespace {
+
+/// Keeps the nearest of the crossings that one ray finds.
+class Search {
+ public:
+  Search(const World& world, const Ray& ray, Random& random, double limit)
+      : world_(world), ray_(ray), random_(random), limit_(limit) {}
+
+  void try_body(const Body& body) {
+    // The direction keeps its scale, so distances stay those of the world.
+    const Ray local{move_point(body.to_local, ray_.origin), move_vector(body.to_local, ray_.direction)};
+    if (body.form == Body::Form::sphere) {
+      try_sphere(body, local);
+    } else if (body.form == Body::Form::square) {
+      try_square(body, local);
+    } else {
+      for (std::size_t i = 0; i < body.mesh->triangles.size(); ++i) try_triangle(body, local, i);
+    }
+  }
+
+  [[nodiscard]] const std::optional<Hit>& nearest() const { return nearest_; }
+
+ private:
+  [[nodiscard]] bool in_reach(double distance) const { return distance > 0 && distance < limit_; }
+
+  void try_sphere(const Body& body, const Ray& ray) {
+    const double speed_squared = dot(ray.direction, ray.direction);
+    const double middle = -dot(ray.origin, ray.direction) / speed_squared;
+    const dvec3 closest = ray.origin + middle * ray.direction;
+    if (dot(closest, closest) >= 1) return;
+    const double half_chord = std::sqrt((1 - dot(closest, closest)) / speed_squared);
+    for (const double distance : {middle - half_chord, middle + half_chord}) {
+      if (!in_reach(distance)) continue;
+      const dvec3 p = normalize(ray.origin + distance * ray.direction);
+      const dvec3 east(p.z, 0, -p.x);
+      const dvec2 uv(glm::fract(std::atan2(-p.x, -p.z) / (2 * pi)), std::acos(std::clamp(-p.y, -1.0, 1.0)) / pi);
+      offer({.distance = distance,
+             .position = p,
+             .normal = p,
+             .smooth_normal = p,
+             .tangent = east,
+             .bitangent = cross(p, east),
+             .uv = uv,
+             .second_uv = uv},
+            body);
+    }
+  }
+
+  void try_square(const Body& body, const Ray& ray) {
+    const double distance = -ray.origin.z / ray.direction.z;
+    if (!in_reach(distance)) return;
+    const dvec2 uv = ray.origin + distance * ray.direction;
+    if (uv.x < 0 || uv.x > 1 || uv.y < 0 || uv.y > 1) return;
+    offer({.distance = distance,
+           .position = {uv, 0},
+           .normal = {0, 0, 1},
+           .smooth_normal = {0, 0, 1},
+           .tangent = {1, 0, 0},
+           .bitangent = {0, 1, 0},
+           .uv = uv,
+           .second_uv = uv},
+          body);
+  }
+
+  /// Solves origin + distance direction = a + u (b - a) + v (c - a) by Cramer's rule.
+  void try_triangle(const Body& body, const Ray& ray, std::size_t triangle) {
+    const Mesh& mesh = *body.mesh;
+    const glm::uvec3 corners = mesh.triangles[triangle];
+    const dvec3 a = mesh.positions[corners.x];
+    const dvec3 ab = dvec3(mesh.positions[corners.y]) - a;
+    const dvec3 ac = dvec3(mesh.positions[corners.z]) - a;
+    const dvec3 normal = cross(ab, ac);
+    const dvec3 swept = cross(ray.origin - a, ray.direction);
+    const dvec3 solution =
+        dvec3(dot(swept, ac), -dot(swept, ab), dot(ray.origin - a, normal)) * (-1 / dot(ray.direction, normal));
+    const double u = solution.x;
+    const double v = solution.y;
+    if (!(std::min({u, v, 1 - u - v}) >= 0 && in_reach(solution.z))) return;
+
+    Hit hit{.distance = solution.z, .position = a + u * ab + v * ac, .normal = normal, .smooth_normal = normal};
+    read_vertices(hit, mesh, corners, {1 - u - v, u, v}, {ab, ac});
+    offer(hit, body, mesh.materials.empty() ? -1 : mesh.materials[triangle]);
+  }
+
+  static void read_vertices(Hit& hit, const Mesh& mesh, const glm::uvec3& corners, const dvec3& shares,
+                            const glm::dmat2x3& edges) {
+    const auto blend = [&]<int size>(const std::vector<glm::vec<size, float>>& values) {
+      glm::vec<size, double> sum(0);
+      for (int i = 0; i < 3; ++i) sum += shares[i] * glm::vec<size, double>(values[corners[i]]);
+      return sum;
+    };
+    const auto has_normal = [&](int i) { return mesh.normals[corners[i]] != glm::vec3(0); };
+    if (!mesh.normals.empty() && has_normal(0) && has_normal(1) && has_normal(2)) {
+      hit.smooth_normal = blend(mesh.normals);
+    }
+    if (!mesh.colors.empty()) hit.vertex_color = blend(mesh.colors);
+    if (!mesh.uvs.empty()) {
+      hit.uv = blend(mesh.uvs);
+      const glm::dmat2 steps(mesh.uvs[corners.y] - mesh.uvs[corners.x], mesh.uvs[corners.z] - mesh.uvs[corners.x]);
+      if (determinant(steps) != 0) {
+        hit.tangent = edges * inverse(steps)[0];
+        hit.bitangent = edges * inverse(steps)[1];
+      }
+    }
+    hit.second_uv = mesh.second_uvs.empty() ? hit.uv : blend(mesh.second_uvs);
+    if (!mesh.tangents.empty()) {
+      const dvec4 tangent = blend(mesh.tangents);
+      hit.tangent = tangent;
+      hit.bitangent = tangent.w * cross(hit.smooth_normal, hit.tangent);
+    }
+  }
+
+  /// Takes a crossing in the body's own space.
+  void offer(Hit hit, const Body& body, int mesh_material = -1) {
+    static const Material plain;
+    static const Material black{.color = dvec3(0)};
+    const int own = world_.scene->objects[body.object].material;
+    const int material = own >= 0 ? own : mesh_material;
+    hit.material = material >= 0 ? &world_.scene->materials[material] : &plain;
+    if (body.bulb >= 0) hit.material = &black;
+    hit.world = &world_;
+    hit.body = &body;
+
+    const dmat3 for_normals = transpose(dmat3(body.to_local));
+    hit.position = move_point(body.to_world, hit.position);
+    hit.normal = normalize(for_normals * hit.normal);
+    hit.smooth_normal = normalize(for_normals * hit.smooth_normal);
+    hit.tangent = move_vector(body.to_world, hit.tangent);
+    hit.bitangent = move_vector(body.to_world, hit.bitangent);
+    if (!stops_ray(hit)) return;
+    limit_ = hit.distance;
+    nearest_ = hit;
+  }
+
+  bool stops_ray(const Hit& hit) {
+    const Material& material = *hit.material;
+    if (material.one_sided && dot(hit.normal, ray_.direction) > 0) return false;
+    const double opacity = hit.number(material.opacity, Slot::opacity) * hit.vertex_color.a;
+    if (material.alpha_cutoff > 0) return opacity >= material.alpha_cutoff;
+    return opacity >= 1 || random_.uniform() < opacity;
+  }
+
+  const World& world_;
+  const Ray& ray_;
+  Random& random_;
+  double limit_;
+  std::optional<Hit> nearest_;
+};
+
+}  // namespace
+
+dvec4 Hit::texture(Slot slot) const { return texture_value(*world->scene, *material, slot, uv, second_uv); }
+
+double Hit::number(const Number& value, Slot slot) const {
+  return value.at(world->frame_time) * texture(slot)[material->texture(slot).channel];
+}
+
+dvec3 Hit::color(const Color& value, Slot slot) const { return value.at(world->frame_time) * dvec3(texture(slot)); }
+
+Ray Hit::ray_toward(const dvec3& direction) const {
+  // Far above what doubles round away, and far below what floats can tell.
+  const double gap = 1e-11 * (largest(abs(position)) + largest(abs(dvec3(body->to_world[3]))) + distance);
+  return {position + std::copysign(gap, dot(direction, normal)) * normal, direction};
+}
+
+std::optional<Hit> nearest_hit(const World& world, const Ray& ray, Random& random, double limit) {
+  Search search(world, ray, random, limit);
+  for (const Body& body : world.bodies) search.try_body(body);
+  return search.nearest();
+}
+
+}  // namespace cutrace::reference

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <limits>
+#include <optional>
+
+#include "reference/random.h"
+#include "reference/world.h"
+
+namespace cutrace::reference {
+
+/// A point of a surface, in world space.
+struct Hit {
+  const World* world = nullptr;
+  const Body* body = nullptr;
+  const Material* material = nullptr;
+  double distance = 0;
+  dvec3 position{0};
+  dvec3 normal{0};         ///< Of the front.
+  dvec3 smooth_normal{0};  ///< From the vertices.
+  dvec3 tangent{0};        ///< Toward +u, of any length.
+  dvec3 bitangent{0};      ///< Toward +v.
+  dvec2 uv{0};
+  dvec2 second_uv{0};
+  dvec4 vertex_color{1};
+
+  [[nodiscard]] dvec4 texture(Slot slot) const;
+
+  /// A number of the material, times its texture.
+  [[nodiscard]] double number(const Number& value, Slot slot) const;
+  [[nodiscard]] dvec3 color(const Color& value, Slot slot) const;
+  [[nodiscard]] dvec3 base_color() const { return color(material->color, Slot::color) * dvec3(vertex_color); }
+
+  /// A ray that starts just off the surface.
+  [[nodiscard]] Ray ray_toward(const dvec3& direction) const;
+};
+
+/// Tries every primitive. A surface that is not opaque is met by chance.
+std::optional<Hit> nearest_hit(const World& world, const Ray& ray, Random& random,
+                               double limit = std::numeric_limits<double>::infinity());
+
+}  // namespace cutrace::reference

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "reference/microfacets.h"
+
+namespace cutrace::reference {
+
+struct Scattered {
+  dvec3 direction{0, 0, 1};
+  dvec3 weight{0};
+  bool sharp = false;  ///< No other direction was possible, so light sampling cannot have found this one.
+};
+
+/// One way of scattering. A material is a sum of them. Directions are in the world, and point away from the surface.
+struct Lobe {
+  enum class Kind : std::uint8_t { lambert, reflection, refraction, brushed };
+
+  Kind kind = Kind::lambert;
+  dmat3 frame;  ///< Its z is the normal, on the viewer's side.
+  dvec3 toward_viewer;
+  /// The share of light that takes this way, by the cosine between the viewer and the facet.
+  std::function<dvec3(double)> share;
+  Microfacets facets;
+  double eta = 1;
+  dvec2 spread{0};
+
+  /// The scattering function times the cosine. Zero for a sharp lobe.
+  [[nodiscard]] dvec3 response(const dvec3& toward_light) const;
+  [[nodiscard]] Scattered scatter(Random& random) const;
+
+  /// How often it is worth following; positive if it scatters at all.
+  [[nodiscard]] double worth() const;
+};
+
+}  // namespace cutrace::reference

@@ -1,0 +1,70 @@
+#include "reference/lookup.h"
+
+#include <algorithm>
+
+namespace cutrace::reference {
+namespace {
+
+int wrapped_index(int index, int size, Wrap wrap) {
+  if (wrap == Wrap::clamp) return std::clamp(index, 0, size - 1);
+  const int period = wrap == Wrap::mirror ? 2 * size : size;
+  const int place = (index % period + period) % period;
+  return place < size ? place : period - 1 - place;
+}
+
+/// Decodes the pixels around `uv`, and then mixes them.
+template <class Pixel, class Decode>
+dvec4 filtered(const Raster<Pixel>& raster, const Texture& texture, const dvec2& uv, Decode decode) {
+  const auto pixel = [&](const glm::ivec2& at) {
+    const int row = raster.height - 1 - wrapped_index(at.y, raster.height, texture.wrap_v);
+    return decode(raster.pixels[row * raster.width + wrapped_index(at.x, raster.width, texture.wrap_u)]);
+  };
+  const dvec2 place = uv * dvec2(raster.width, raster.height);
+  if (texture.nearest) return pixel(floor(place));
+  const glm::ivec2 low = floor(place - 0.5);
+  const dvec2 share = place - 0.5 - dvec2(low);
+  return mix(mix(pixel(low), pixel({low.x + 1, low.y}), share.x),
+             mix(pixel({low.x, low.y + 1}), pixel(low + 1), share.x), share.y);
+}
+
+double from_srgb(double value) { return value <= 0.04045 ? value / 12.92 : std::pow((value + 0.055) / 1.055, 2.4); }
+
+dvec3 radiance_of(const ConstantSky& sky, const dvec3& /*direction*/, double time) { return sky.color.at(time); }
+
+dvec3 radiance_of(const GradientSky& sky, const dvec3& direction, double time) {
+  return mix(sky.bottom.at(time), sky.top.at(time), (direction.y + 1) / 2);
+}
+
+dvec3 radiance_of(const PaletteSky& sky, const dvec3& direction, double time) {
+  const double f = sky.shift.at(time) + std::sin(3 * direction.x) + 2 * direction.y;
+  const dvec3 wave = cos(2 * pi * (sky.frequency.at(time) * f + sky.offsets.at(time)));
+  return max(sky.brightness.at(time) + sky.contrast.at(time) * wave, 0.0);
+}
+
+dvec3 radiance_of(const ImageSky& sky, const dvec3& direction, double time) {
+  // A right-handed turn about +Y carries the centre from -Z toward -X, which is to the left.
+  const double longitude = std::atan2(direction.x, -direction.z) + glm::radians(sky.rotate.at(time));
+  const double latitude = std::asin(std::clamp(direction.y, -1.0, 1.0));
+  const dvec4 value = filtered(sky.image, {.wrap_v = Wrap::clamp}, dvec2(longitude / (2 * pi), latitude / pi) + 0.5,
+                               [](const glm::vec4& pixel) { return dvec4(pixel); });
+  return dvec3(value) * sky.scale.at(time);
+}
+
+}  // namespace
+
+dvec4 texture_value(const Scene& scene, const Material& material, Slot slot, const dvec2& uv, const dvec2& second_uv) {
+  const Texture& texture = material.texture(slot);
+  if (texture.bitmap < 0) return dvec4(1);
+  const bool srgb = slot == Slot::color || slot == Slot::emission || slot == Slot::specular_color;
+  const dvec2 place = glm::dmat3x2(texture.transform) * dvec3(texture.second_uvs ? second_uv : uv, 1);
+  return filtered(scene.bitmaps[texture.bitmap], texture, place, [srgb](const glm::u8vec4& pixel) {
+    const dvec4 value = dvec4(pixel) / 255.0;
+    return srgb ? dvec4(from_srgb(value.r), from_srgb(value.g), from_srgb(value.b), value.a) : value;
+  });
+}
+
+dvec3 sky_radiance(const Environment& sky, const dvec3& direction, double time) {
+  return std::visit([&](const auto& kind) { return radiance_of(kind, direction, time); }, sky);
+}
+
+}  // namespace cutrace::reference

@@ -1,0 +1,49 @@
+// The GGX distribution, after Walter et al. 2007 and Heitz 2014. Directions are in the frame of the surface.
+#pragma once
+
+#include "reference/random.h"
+
+namespace cutrace::reference {
+
+struct Microfacets {
+  dvec2 alpha{0};
+
+  [[nodiscard]] bool smooth() const { return alpha == dvec2(0); }
+
+  /// Their area by direction of their normal.
+  [[nodiscard]] double distribution(const dvec3& normal) const {
+    const dvec3 stretched(dvec2(normal) / alpha, normal.z);
+    return 1 / (pi * alpha.x * alpha.y * squared(dot(stretched, stretched)));
+  }
+
+  /// The share that is seen from both directions, with heights correlated.
+  [[nodiscard]] double unmasked(const dvec3& a, const dvec3& b) const { return 1 / (1 + lambda(a) + lambda(b)); }
+
+  /// With the density distribution(normal) normal.z, whether or not it is visible.
+  [[nodiscard]] dvec3 sample(Random& random) const {
+    const dvec2 point = random.in_disk();
+    return normalize(dvec3(alpha * point, std::sqrt(1 - dot(point, point))));
+  }
+
+ private:
+  [[nodiscard]] double lambda(const dvec3& direction) const {
+    const dvec2 slope = alpha * dvec2(direction) / direction.z;
+    return (std::sqrt(1 + dot(slope, slope)) - 1) / 2;
+  }
+};
+
+/// Of unpolarised light. `eta` is the index beyond the surface over the index before it.
+inline double dielectric_reflectance(double cosine, double eta) {
+  const double refracted_sine_squared = (1 - squared(cosine)) / squared(eta);
+  if (refracted_sine_squared >= 1) return 1;
+  const double refracted = std::sqrt(1 - refracted_sine_squared);
+  const double s = (cosine - eta * refracted) / (cosine + eta * refracted);
+  const double p = (eta * cosine - refracted) / (eta * cosine + refracted);
+  return (s * s + p * p) / 2;
+}
+
+inline dvec3 schlick_reflectance(double cosine, const dvec3& head_on) {
+  return mix(head_on, dvec3(1), squared(squared(1 - cosine)) * (1 - cosine));
+}
+
+}  // namespace cutrace::reference

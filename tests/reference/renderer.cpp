@@ -1,0 +1,104 @@
+#include "reference/renderer.h"
+
+#include "reference/camera.h"
+#include "reference/hit.h"
+#include "reference/lookup.h"
+#include "reference/surface.h"
+
+namespace cutrace::reference {
+namespace {
+
+dvec3 bulb_radiance(const World& world, const Bulb& bulb, const dvec3& toward_viewer) {
+  return world.intensity_toward(bulb, toward_viewer) / (pi * squared(bulb.radius));
+}
+
+/// The cosine-weighted solid angle of a cone is pi times its squared sine.
+dvec3 sun_radiance(const SunDisk& sun) { return sun.irradiance / (pi * squared(std::sin(sun.half_angle))); }
+
+dvec3 from_bulb(const Hit& hit, const Surface& surface, const Bulb& bulb, Random& random) {
+  const World& world = *hit.world;
+  const double range = distance(bulb.position, hit.position);
+  const dvec3 axis = (bulb.position - hit.position) / range;
+  if (bulb.radius == 0) {
+    const dvec3 light = surface.response(axis) * world.intensity_toward(bulb, -axis) / squared(range);
+    return light == dvec3(0) || nearest_hit(world, hit.ray_toward(axis), random, range) ? dvec3(0) : light;
+  }
+  const double depth = range > bulb.radius ? 1 - std::sqrt(1 - squared(bulb.radius / range)) : 2;
+  const dvec3 direction = random.in_cone(axis, depth);
+  const dvec3 light = surface.response(direction) * bulb_radiance(world, bulb, -direction) * (2 * pi * depth);
+  if (light == dvec3(0)) return light;
+  const std::optional<Hit> met = nearest_hit(world, hit.ray_toward(direction), random);
+  return met && met->body->bulb == &bulb - world.bulbs.data() ? light : dvec3(0);
+}
+
+dvec3 from_sun(const Hit& hit, const Surface& surface, const SunDisk& sun, Random& random) {
+  const double depth = 1 - std::cos(sun.half_angle);
+  const dvec3 direction = random.in_cone(sun.direction, depth);
+  const dvec3 light = surface.response(direction) * (depth > 0 ? sun_radiance(sun) * (2 * pi * depth) : sun.irradiance);
+  return light == dvec3(0) || nearest_hit(*hit.world, hit.ray_toward(direction), random) ? dvec3(0) : light;
+}
+
+dvec3 from_small_lights(const Hit& hit, const Surface& surface, Random& random) {
+  dvec3 sum(0);
+  for (const Bulb& bulb : hit.world->bulbs) sum += from_bulb(hit, surface, bulb, random);
+  for (const SunDisk& sun : hit.world->suns) sum += from_sun(hit, surface, sun, random);
+  return sum;
+}
+
+/// What shines back along a ray. Bulbs and suns count only where from_small_lights has not counted them.
+dvec3 emitted(const World& world, const Ray& ray, const std::optional<Hit>& hit, bool with_small_lights) {
+  if (!hit) {
+    dvec3 sum = sky_radiance(world.scene->environment, ray.direction, world.frame_time);
+    for (const SunDisk& sun : world.suns) {
+      const bool on_disk = sun.half_angle > 0 && dot(ray.direction, sun.direction) > std::cos(sun.half_angle);
+      if (with_small_lights && on_disk) sum += sun_radiance(sun);
+    }
+    return sum;
+  }
+  if (hit->body->bulb >= 0) {
+    return with_small_lights ? bulb_radiance(world, world.bulbs[hit->body->bulb], -ray.direction) : dvec3(0);
+  }
+  const Material& material = *hit->material;
+  if (material.unlit) return hit->base_color();
+  const bool shines = material.emits_from_back || dot(ray.direction, hit->normal) < 0;
+  return shines ? hit->color(material.emission, Slot::emission) : dvec3(0);
+}
+
+dvec3 path_radiance(const World& world, Ray ray, std::optional<Hit> hit, Random& random) {
+  dvec3 sum(0);
+  dvec3 throughput(1);
+  bool sharp = true;
+  for (int bounces = 0;; ++bounces) {
+    sum += throughput * emitted(world, ray, hit, sharp);
+    if (!hit || bounces == world.scene->film.max_bounces || hit->material->unlit) return sum;
+    const Surface surface(*hit, -ray.direction);
+    sum += throughput * from_small_lights(*hit, surface, random);
+    const Scattered next = surface.scatter(random);
+    throughput *= next.weight;
+    if (throughput == dvec3(0)) return sum;
+    sharp = next.sharp;
+    ray = hit->ray_toward(next.direction);
+    hit = nearest_hit(world, ray, random);
+  }
+}
+
+}  // namespace
+
+dvec4 Renderer::sample(int x, int y, Random& random) const {
+  const Scene& scene = *at_opening_.scene;
+  const double open = scene.animation.shutter / scene.animation.fps;
+  const double time = shot_.time + open * random.uniform();
+  const dvec2 film = dvec2(x, y) + 0.5 + filter_offset(scene.film.filter, random);
+  const Ray ray = camera_ray(scene, time, film, random.in_disk());
+  return open > 0 ? trace(World(scene, shot_.time, time), ray, random) : trace(at_opening_, ray, random);
+}
+
+dvec4 Renderer::trace(const World& world, const Ray& ray, Random& random) const {
+  const std::optional<Hit> hit = nearest_hit(world, ray, random);
+  if (shot_.quantity == Quantity::albedo) return {hit ? hit->base_color() : dvec3(0), 1};
+  if (shot_.quantity == Quantity::normal) return {hit ? Surface(*hit, -ray.direction).normal() : dvec3(0), 1};
+  if (!hit && shot_.transparent) return dvec4(0);
+  return {path_radiance(world, ray, hit, random), 1};
+}
+
+}  // namespace cutrace::reference

@@ -1,0 +1,100 @@
+#include "reference/world.h"
+
+#include <algorithm>
+
+namespace cutrace::reference {
+namespace {
+
+dmat4 with_columns(const dvec3& x, const dvec3& y, const dvec3& z, const dvec3& origin) {
+  return {dvec4(x, 0), dvec4(y, 0), dvec4(z, 0), dvec4(origin, 1)};
+}
+
+dmat4 scaled_at(double scale, const dvec3& origin) {
+  return with_columns({scale, 0, 0}, {0, scale, 0}, {0, 0, scale}, origin);
+}
+
+/// Adds one object to the world.
+struct Placer {
+  World& world;
+  int object;
+  double time;
+  dmat4 to_world = object_to_world(*world.scene, object, time);
+
+  void add(Body::Form form, const dmat4& matrix, const Mesh* mesh = nullptr, int bulb = -1) const {
+    if (determinant(matrix) == 0) return;
+    world.bodies.push_back({form, matrix, inverse(matrix), to_world, object, mesh, bulb});
+  }
+
+  void add_quad(const dvec3& corner, const dvec3& u, const dvec3& v) const {
+    add(Body::Form::square, to_world * with_columns(u, v, cross(u, v), corner));
+  }
+
+  [[nodiscard]] dvec3 aim(const Vector& direction) const {
+    const dmat4 at_opening = object_to_world(*world.scene, object, world.frame_time);
+    return normalize(move_vector(at_opening, direction.at(world.frame_time)));
+  }
+
+  void operator()(const Group& /*group*/) const {}
+
+  void operator()(const Sphere& sphere) const {
+    add(Body::Form::sphere, to_world * scaled_at(sphere.radius.at(time), sphere.center.at(time)));
+  }
+
+  void operator()(const Quad& quad) const { add_quad(quad.corner.at(time), quad.u.at(time), quad.v.at(time)); }
+
+  void operator()(const Box& box) const {
+    const dvec3 low = box.min.at(time);
+    const dvec3 size = box.max.at(time) - low;
+    const dvec3 x(size.x, 0, 0);
+    const dvec3 y(0, size.y, 0);
+    const dvec3 z(0, 0, size.z);
+    add_quad(low + x + z, -z, y);
+    add_quad(low, z, y);
+    add_quad(low + y + z, x, -z);
+    add_quad(low, x, z);
+    add_quad(low + z, x, y);
+    add_quad(low + x, -x, y);
+  }
+
+  void operator()(const MeshInstance& instance) const {
+    const Mesh& mesh = world.scene->meshes[instance.mesh];
+    add(Body::Form::mesh, to_world * scaled_at(1, mesh.origin), &mesh);
+  }
+
+  void operator()(const PointLight& light) const {
+    const Bulb bulb{move_point(to_world, light.position.at(time)), light.radius.at(time),
+                    light.intensity.at(world.frame_time)};
+    add(Body::Form::sphere, scaled_at(bulb.radius, bulb.position), nullptr, static_cast<int>(world.bulbs.size()));
+    world.bulbs.push_back(bulb);
+  }
+
+  void operator()(const SpotLight& spot) const {
+    (*this)(spot.bulb);
+    world.bulbs.back().spot = &spot;
+    world.bulbs.back().axis = aim(spot.direction);
+  }
+
+  void operator()(const Sun& sun) const {
+    world.suns.push_back(
+        {aim(sun.direction), sun.irradiance.at(world.frame_time), glm::radians(sun.angle.at(world.frame_time)) / 2});
+  }
+};
+
+}  // namespace
+
+World::World(const Scene& source, double time, double ray_time) : scene(&source), frame_time(time) {
+  for (int object = 0; object < std::ssize(source.objects); ++object) {
+    std::visit(Placer{*this, object, ray_time}, source.objects[object].shape);
+  }
+}
+
+dvec3 World::intensity_toward(const Bulb& bulb, const dvec3& direction) const {
+  if (bulb.spot == nullptr) return bulb.intensity;
+  const double cosine = dot(direction, bulb.axis);
+  const double outer = std::cos(glm::radians(bulb.spot->angle.at(frame_time)));
+  const double inner = std::cos(glm::radians(bulb.spot->inner_angle.at(frame_time)));
+  if (cosine <= outer) return dvec3(0);
+  return cosine >= inner ? bulb.intensity : bulb.intensity * squared((cosine - outer) / (inner - outer));
+}
+
+}  // namespace cutrace::reference

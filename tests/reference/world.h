@@ -1,0 +1,53 @@
+// A scene at one instant: a plain list of shapes, and the lights that no ray would find by chance.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "reference/space.h"
+
+namespace cutrace::reference {
+
+/// The sphere of radius 1, the square from 0 to 1 that faces +Z, or a mesh: each moved by a matrix.
+struct Body {
+  enum class Form : std::uint8_t { sphere, square, mesh };
+
+  Form form = Form::sphere;
+  dmat4 to_world;
+  dmat4 to_local;
+  dmat4 object_to_world;
+  int object = 0;
+  const Mesh* mesh = nullptr;
+  int bulb = -1;  ///< For the glowing sphere of a light, its index in World::bulbs.
+};
+
+/// A point light or a spot light.
+struct Bulb {
+  dvec3 position;
+  double radius = 0;
+  dvec3 intensity;
+  const SpotLight* spot = nullptr;
+  dvec3 axis{0};
+};
+
+struct SunDisk {
+  dvec3 direction;
+  dvec3 irradiance;
+  double half_angle = 0;  ///< Radians.
+};
+
+struct World {
+  /// Shapes stand where they are at `ray_time`; all else is as at `time`, when the shutter opens.
+  World(const Scene& source, double time, double ray_time);
+
+  /// How much of a bulb's intensity leaves in a direction.
+  [[nodiscard]] dvec3 intensity_toward(const Bulb& bulb, const dvec3& direction) const;
+
+  const Scene* scene;
+  double frame_time;
+  std::vector<Body> bodies;
+  std::vector<Bulb> bulbs;
+  std::vector<SunDisk> suns;
+};
+
+}  // namespace cutrace::reference
