@@ -15,7 +15,8 @@ function(cutrace_install_toolkit folder)
   # Under another name until it is whole, so that an interrupted download is not taken for a toolkit.
   set(download ${folder}.part)
   file(REMOVE_RECURSE ${folder} ${download})
-  execute_process(COMMAND ${Python3_EXECUTABLE} -m pip install --quiet --no-compile --target ${download} ${package}
+  execute_process(COMMAND ${CMAKE_COMMAND} -E env PIP_ROOT_USER_ACTION=ignore
+                          ${Python3_EXECUTABLE} -m pip install --quiet --no-compile --target ${download} ${package}
                   RESULT_VARIABLE failed)
   if(failed)
     message(FATAL_ERROR "pip could not install the CUDA Toolkit. Install pip (python3-pip), or put nvcc on the PATH.")
@@ -39,4 +40,8 @@ if(NOT CMAKE_CUDA_COMPILER)
 endif()
 
 set(CUDAToolkit_NVCC_EXECUTABLE ${CMAKE_CUDA_COMPILER})
-find_package(CUDAToolkit REQUIRED)
+block(SCOPE_FOR VARIABLES PROPAGATE CUDAToolkit_INCLUDE_DIRS)
+  # For a project that asks for 3.25, CMake 3.25.1 fails on a toolkit that has no libnvToolsExt.
+  set(CMAKE_MINIMUM_REQUIRED_VERSION 3.24)
+  find_package(CUDAToolkit REQUIRED)
+endblock()
