@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <glm/glm.hpp>
 #include <optional>
 #include <string>
@@ -79,8 +80,9 @@ struct Scene {
   std::vector<Material> materials;
   std::vector<Mesh> meshes;
   std::vector<Bitmap> bitmaps;
-  std::vector<std::string> warnings;  ///< From loading: what a user should hear of.
-  std::vector<std::string> repairs;   ///< From loading: what was mended.
+  std::vector<std::string> warnings;           ///< From loading: what a user should hear of.
+  std::vector<std::string> repairs;            ///< From loading: what was mended.
+  std::vector<std::filesystem::path> sources;  ///< From loading: every file that was read, so that none is overwritten.
 };
 
 }  // namespace cutrace
