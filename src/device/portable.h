@@ -1,0 +1,74 @@
+// All that differs between nvcc and a host compiler.
+#pragma once
+
+#include <bit>
+#include <cmath>
+#include <cstdint>
+
+#ifdef __CUDACC__
+#define CUTRACE_FN __host__ __device__ __forceinline__
+#else
+#define CUTRACE_FN inline __attribute__((always_inline))
+#endif
+
+// A loop inside a stage must be unrolled whole, or clang cannot vectorise the stage.
+#if defined(__CUDA_ARCH__) || (defined(__clang__) && !defined(__CUDACC__))
+#define CUTRACE_UNROLL _Pragma("unroll")
+#else
+#define CUTRACE_UNROLL
+#endif
+
+namespace cutrace::device {
+
+CUTRACE_FN float as_float(std::uint32_t bits) { return __builtin_bit_cast(float, bits); }
+CUTRACE_FN std::uint32_t as_bits(float value) { return __builtin_bit_cast(std::uint32_t, value); }
+
+#ifdef __CUDA_ARCH__
+
+CUTRACE_FN float min(float a, float b) { return fminf(a, b); }
+CUTRACE_FN float max(float a, float b) { return fmaxf(a, b); }
+CUTRACE_FN float inverse_sqrt(float x) { return rsqrtf(x); }
+CUTRACE_FN int count_bits(std::uint32_t bits) { return __popc(bits); }
+CUTRACE_FN int highest_bit(std::uint32_t bits) { return 31 - __clz(bits); }
+CUTRACE_FN std::uint32_t reverse_bits(std::uint32_t bits) { return __brev(bits); }
+CUTRACE_FN float unfused_difference(float a, float b, float c, float d) { return __fmul_rn(a, b) - __fmul_rn(c, d); }
+CUTRACE_FN float byte_above_one(std::uint32_t word, int byte) {
+  return as_float(__byte_perm(word, 0x3f800000, 0x7604 + (byte << 4)));
+}
+
+#else
+
+/// If `a` is not a number, the result is `b`.
+CUTRACE_FN float min(float a, float b) { return a < b ? a : b; }
+CUTRACE_FN float max(float a, float b) { return a > b ? a : b; }
+CUTRACE_FN float inverse_sqrt(float x) { return 1 / std::sqrt(x); }
+CUTRACE_FN int count_bits(std::uint32_t bits) { return std::popcount(bits); }
+CUTRACE_FN int highest_bit(std::uint32_t bits) { return 31 - std::countl_zero(bits); }
+
+CUTRACE_FN std::uint32_t reverse_bits(std::uint32_t bits) {
+#if defined(__clang__) && !defined(__CUDACC__)
+  return __builtin_bitreverse32(bits);
+#else
+  bits = (bits & 0x55555555) << 1 | (bits >> 1 & 0x55555555);
+  bits = (bits & 0x33333333) << 2 | (bits >> 2 & 0x33333333);
+  return __builtin_bswap32((bits & 0x0f0f0f0f) << 4 | (bits >> 4 & 0x0f0f0f0f));
+#endif
+}
+
+/// a b - c d with both products rounded, so that swapping them negates the result exactly. The build lets the host
+/// compiler fuse only within an expression.
+template <class Real>
+CUTRACE_FN Real unfused_difference(Real a, Real b, Real c, Real d) {
+  const Real first = a * b;
+  const Real second = c * d;
+  return first - second;
+}
+
+/// 1 + (one byte of the word) / 32768, which takes no conversion from an integer.
+CUTRACE_FN float byte_above_one(std::uint32_t word, int byte) {
+  return as_float(0x3f800000 | (word >> 8 * byte & 0xff) << 8);
+}
+
+#endif
+
+}  // namespace cutrace::device
