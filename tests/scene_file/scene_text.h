@@ -15,7 +15,7 @@ namespace cutrace {
 template <class Work>
 std::string message_of(const Work& work) {
   try {
-    work();
+    static_cast<void>(work());
   } catch (const Error& error) {
     return error.what();
   }

@@ -1,8 +1,5 @@
 #include "host/import/scene_file/assets.h"
 
-#include <tbb/parallel_for.h>
-#include <tbb/partitioner.h>
-
 #include <algorithm>
 #include <functional>
 #include <string>
@@ -10,30 +7,25 @@
 
 #include "cutrace/error.h"
 #include "cutrace/load.h"
+#include "host/import/each_in_parallel.h"
 #include "host/import/image_file.h"
-#include "host/import/merge.h"
 
 namespace cutrace::scene_file {
 namespace {
 
-struct LoadTask {
-  Json place;
-  std::function<void()> work;
-  std::optional<std::string> error;
-};
-
-/// Which error is told does not depend on which thread came first.
-void run_all(std::vector<LoadTask>& tasks) {
-  const auto run = [&](std::size_t i) {
-    try {
-      tasks[i].work();
-    } catch (const Error& error) {
-      tasks[i].error = error.what();
+/// Vertex colours belong to a file's own materials, but would tint any other too.
+void drop_vertex_colors(Model& model, Scene& scene) {
+  std::map<std::int32_t, std::int32_t> copies;
+  for (Object& object : model.objects) {
+    auto* instance = std::get_if<MeshInstance>(&object.shape);
+    if (instance == nullptr || scene.meshes[instance->mesh].colors.empty()) continue;
+    const auto [entry, added] = copies.try_emplace(instance->mesh, std::ssize(scene.meshes));
+    if (added) {
+      Mesh copy = scene.meshes[instance->mesh];
+      copy.colors = std::vector<glm::vec4>();
+      scene.meshes.push_back(std::move(copy));
     }
-  };
-  tbb::parallel_for(std::size_t{0}, tasks.size(), run, tbb::simple_partitioner());
-  for (const LoadTask& task : tasks) {
-    if (task.error) task.place.fail(*task.error);
+    instance->mesh = entry->second;
   }
 }
 
@@ -69,33 +61,41 @@ int Assets::name_bitmap(Json file) {
 
 int Assets::name_model(Json file, bool smooth, bool own_materials) {
   const std::size_t index = file_index(file);
-  const auto [entry, added] = model_by_file_.try_emplace({index, smooth}, static_cast<int>(models_.size()));
-  if (added) models_.push_back({index, {.smooth = smooth, .materials = false}});
-  models_[entry->second].options.materials |= own_materials;
-  return entry->second;
+  const auto [request, new_request] = request_by_file_.try_emplace({index, smooth}, requests_.size());
+  if (new_request) requests_.push_back({files_[index].path, {.smooth = smooth, .materials = false}});
+  requests_[request->second].options.materials |= own_materials;
+  return model_by_use_.try_emplace({request->second, own_materials}, std::ssize(model_by_use_)).first->second;
 }
 
 void Assets::name_sky(Json file) { sky_ = file_index(file); }
 
 void Assets::load(Scene& scene) {
-  std::vector<LoadTask> tasks;
-  const auto add_task = [&](std::size_t index, auto work) {
-    tasks.push_back({files_[index].first_use, [work, &path = files_[index].path] { work(path); }});
+  std::vector<Model> imported;
+  std::vector<std::function<void()>> tasks{[&] { imported = import_models(requests_, scene); }};
+  const auto add_image = [&](std::size_t index, auto& image, auto load_file) {
+    scene.sources.push_back(files_[index].path);
+    tasks.emplace_back([&file = files_[index], &image, load_file] {
+      try {
+        image = load_file(file.path);
+      } catch (const Error& error) {
+        file.first_use.fail(error.what());
+      }
+    });
   };
-  std::vector<Scene> parts(models_.size());
-  for (std::size_t i = 0; i < models_.size(); ++i) {
-    add_task(models_[i].file,
-             [&, i](const auto& path) { models_[i].model = import_model(path, models_[i].options, parts[i]); });
-  }
-  if (sky_) add_task(*sky_, [&](const auto& path) { std::get<ImageSky>(scene.environment).image = load_image(path); });
-  scene.bitmaps.resize(bitmap_by_file_.size());
-  for (const auto& entry : bitmap_by_file_) {
-    add_task(entry.first, [&](const auto& path) { scene.bitmaps[entry.second] = load_bitmap(path); });
-  }
-  run_all(tasks);
-  for (std::size_t i = 0; i < models_.size(); ++i) {
-    merge_model(std::move(parts[i]), models_[i].model, scene);
-    if (scene.animation.duration == 0) hold_still(models_[i].model);
+  if (sky_) add_image(*sky_, std::get<ImageSky>(scene.environment).image, load_image);
+  // The models add theirs meanwhile, after these places.
+  std::vector<Bitmap> bitmaps(bitmap_by_file_.size());
+  scene.bitmaps.resize(bitmaps.size());
+  for (const auto& [file, bitmap] : bitmap_by_file_) add_image(file, bitmaps[bitmap], load_bitmap);
+  each_in_parallel(tasks.size(), [&](std::size_t i) { tasks[i](); });
+  std::ranges::move(bitmaps, scene.bitmaps.begin());
+
+  models_.resize(model_by_use_.size());
+  for (const auto& [use, handle] : model_by_use_) {
+    const auto [request, own_materials] = use;
+    Model& model = models_[handle] = imported[request];
+    if (!own_materials) drop_vertex_colors(model, scene);
+    if (scene.animation.duration == 0) hold_still(model);
   }
 }
 

@@ -31,17 +31,12 @@ class Assets {
   /// Loads in parallel into a scene that has no bitmaps yet. Throws Error.
   void load(Scene& scene);
 
-  [[nodiscard]] const Model& model(int handle) const { return models_[handle].model; }
+  [[nodiscard]] const Model& model(int handle) const { return models_[handle]; }
 
  private:
   struct File {
     Json first_use;
     std::filesystem::path path;
-  };
-  struct ModelFile {
-    std::size_t file = 0;
-    ModelOptions options;
-    Model model;
   };
 
   /// The same index for every way to spell one file's path.
@@ -52,8 +47,10 @@ class Assets {
   std::map<std::string_view, std::size_t> file_by_name_;
   std::map<std::filesystem::path, std::size_t> file_by_path_;
   std::map<std::size_t, int> bitmap_by_file_;
-  std::map<std::pair<std::size_t, bool>, int> model_by_file_;
-  std::vector<ModelFile> models_;
+  std::vector<ModelRequest> requests_;
+  std::map<std::pair<std::size_t, bool>, std::size_t> request_by_file_;  ///< And by `smooth`.
+  std::map<std::pair<std::size_t, bool>, int> model_by_use_;             ///< By request and `own_materials`.
+  std::vector<Model> models_;
   std::optional<std::size_t> sky_;
 };
 

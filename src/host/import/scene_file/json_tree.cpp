@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "host/import/limits.h"
+#include "host/import/words.h"
 #include "host/system/fail.h"
 
 namespace cutrace::scene_file {
@@ -158,8 +159,7 @@ class TreeBuilder {
 }  // namespace
 
 JsonTree parse_json(Source source) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (source.text.starts_with(byte_order_mark)) source.text.remove_prefix(byte_order_mark.size());
+  source.text = without_byte_order_mark(source.text);
   if (source.text.size() > limits::scene_file_bytes) {
     fail("{}: a scene file may have at most {} bytes", source.name, limits::scene_file_bytes);
   }

@@ -25,6 +25,7 @@ Scene parse_scene(std::string_view text, const std::filesystem::path& file) {
   fields.finish();
 
   Scene scene;
+  scene.sources.push_back(file);
   Assets assets(file.parent_path());
   MaterialReader materials(scene, assets);
   Draft draft;

@@ -13,24 +13,24 @@ bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0x
 
 std::size_t characters(std::string_view text) { return std::ranges::count_if(text, starts_character); }
 
-std::string printable(std::string_view text) {
+std::string blanked(std::string_view text) {
   std::string shown(text);
   std::ranges::replace_if(shown, [](unsigned char byte) { return byte < ' ' || byte == 0x7F; }, ' ');
   return shown;
 }
 
 std::string head_of(std::string_view text) {
-  if (text.size() <= excerpt_reach) return printable(text);
+  if (text.size() <= excerpt_reach) return blanked(text);
   std::size_t end = excerpt_reach;
   while (end > 0 && !starts_character(text[end])) --end;
-  return printable(text.substr(0, end)) + "...";
+  return blanked(text.substr(0, end)) + "...";
 }
 
 std::string tail_of(std::string_view text) {
-  if (text.size() <= excerpt_reach) return printable(text);
+  if (text.size() <= excerpt_reach) return blanked(text);
   std::size_t start = text.size() - excerpt_reach;
   while (start < text.size() && !starts_character(text[start])) ++start;
-  return "..." + printable(text.substr(start));
+  return "..." + blanked(text.substr(start));
 }
 
 }  // namespace

@@ -1,0 +1,1 @@
+cutrace_tests(scene_file cutrace_import)

@@ -1,0 +1,109 @@
+#include <filesystem>
+#include <fstream>
+
+#include "host/scene/validate.h"
+#include "scene_file/scene_text.h"
+
+namespace cutrace {
+namespace {
+
+using namespace std::string_literals;
+
+class SceneFiles : public testing::Test {
+ protected:
+  void SetUp() override {
+    std::string pattern = testing::TempDir() + "cutrace-scene-XXXXXX";
+    ASSERT_NE(mkdtemp(pattern.data()), nullptr);
+    folder = pattern;
+    create_directory(folder / "parts");
+    write("parts/red.mtl", "newmtl red\nKd 1 0 0\nKs 0 0 0\n");
+    write("parts/a b.obj", "mtllib red.mtl\nusemtl red\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    write("painted.obj", "v 0 0 0 1 0 0\nv 1 0 0 0 1 0\nv 0 1 0 0 0 1\nf 1 2 3\n");
+    const std::string one_pixel = "\0\0\2\0\0\0\0\0\0\0\0\0\1\0\1\0\x20\x08"s;
+    write("solid.tga", one_pixel + "\x10\x20\x30\xFF");
+    write("clear.tga", one_pixel + "\x10\x20\x30\x80");
+  }
+  void TearDown() override { remove_all(folder); }
+
+  void write(const std::string& name, const std::string& bytes) const { std::ofstream(folder / name) << bytes; }
+
+  [[nodiscard]] Scene load(const std::string& text) const {
+    Scene scene = parse_scene(text, folder / "scene.json");
+    validate(scene);
+    return scene;
+  }
+
+  static const Mesh& mesh_of(const Scene& scene, int object) {
+    return scene.meshes.at(std::get<MeshInstance>(scene.objects.at(object).shape).mesh);
+  }
+
+  std::filesystem::path folder;
+};
+
+TEST_F(SceneFiles, AFileNamedManyTimesIsStoredOnce) {
+  const Scene scene = load(with_objects(R"(
+    {"type": "mesh", "file": "parts/a b.obj", "material": {"type": "diffuse", "color": {"file": "solid.tga"}}},
+    {"type": "mesh", "file": "./parts//../parts/a b.obj"},
+    {"type": "mesh", "file": "parts\\a b.obj", "material": {"type": "metal", "color": {"file": "./solid.tga"}}})"));
+  ASSERT_EQ(scene.meshes.size(), 1);
+  EXPECT_EQ(scene.bitmaps.size(), 1);
+  EXPECT_EQ(scene.bitmaps.at(0).pixels.at(0), glm::u8vec4(0x30, 0x20, 0x10, 0xFF));
+  EXPECT_EQ(scene.objects.at(1).material, -1);
+  EXPECT_EQ(scene.materials.at(mesh_of(scene, 1).materials.at(0)).color.at(0), glm::dvec3(1, 0, 0));
+  EXPECT_EQ(scene.materials.at(scene.objects.at(2).material).type, MaterialType::metal);
+  EXPECT_EQ(scene.objects.at(2).id, 3);
+  EXPECT_THAT(scene.sources, testing::Contains(folder / "solid.tga"));
+}
+
+TEST_F(SceneFiles, AMaterialReplacesVertexColoursOnlyWhereItIsGiven) {
+  const Scene scene = load(with_objects(R"({"type": "mesh", "file": "painted.obj"},
+    {"type": "mesh", "file": "painted.obj", "material": {"type": "mirror"}})"));
+  EXPECT_EQ(mesh_of(scene, 0).colors.size(), 3);
+  EXPECT_TRUE(mesh_of(scene, 1).colors.empty());
+}
+
+TEST_F(SceneFiles, ReadsTextures) {
+  const Scene scene = load(R"({"materials": {"m": {"type": "principled",
+    "color": {"file": "solid.tga", "repeat": [2, 3], "rotate": 90, "offset": [5, 7], "wrap": "mirror",
+              "filter": "nearest", "second_uvs": true},
+    "emission": {"file": "solid.tga", "factor": 9}, "metallic": {"file": "solid.tga"},
+    "roughness": {"file": "clear.tga", "channel": "a"}, "normal": {"file": "solid.tga", "strength": 0.5},
+    "opacity": {"file": "clear.tga"}, "specular": {"file": "solid.tga"}}}})");
+  const Material& own = scene.materials.at(0);
+  const Texture& color = own.texture(Slot::color);
+  EXPECT_LT(glm::distance(color.transform * glm::vec3(1, 1, 1), glm::vec2(5 - 3, 7 + 2)), 1e-6);
+  EXPECT_TRUE(color.wrap_u == Wrap::mirror && color.wrap_v == Wrap::mirror && color.nearest && color.second_uvs);
+  EXPECT_EQ(own.color.at(0), glm::dvec3(1));
+  EXPECT_EQ(own.emission.at(0), glm::dvec3(9));
+  EXPECT_EQ(own.metallic.at(0), 1);
+  EXPECT_EQ(own.texture(Slot::metallic).channel, 2);
+  EXPECT_EQ(own.texture(Slot::roughness).channel, 3);
+  EXPECT_EQ(own.texture(Slot::normal).strength, 0.5);
+  EXPECT_EQ(own.texture(Slot::opacity).channel, 3);
+  EXPECT_EQ(own.texture(Slot::specular).channel, 0) << "a mask with no alpha is read as grey";
+}
+
+TEST_F(SceneFiles, ReadsASkyImage) {
+  write("sky.hdr", "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 2\n\x80\x80\x80\x83\x80\x80\x80\x81");
+  const Scene scene = load(R"({"environment": {"type": "image", "file": "sky.hdr", "scale": 2, "rotate": 40}})");
+  const auto& sky = std::get<ImageSky>(scene.environment);
+  EXPECT_EQ(std::tuple(sky.image.pixels.at(0).r, sky.scale.at(0).g, sky.rotate.at(0)), std::tuple(4, 2, 40));
+}
+
+TEST_F(SceneFiles, ABadImageIsNamedWithItsPlace) {
+  const std::string message =
+      message_of([&] { return load("{\"environment\": {\"type\": \"image\",\n\"file\": \"painted.obj\"}}"); });
+  EXPECT_THAT(message, testing::HasSubstr("scene.json:2:9: " + (folder / "painted.obj").string()));
+}
+
+TEST_F(SceneFiles, AScatterInstancesAMesh) {
+  const Scene scene = load(with_objects(R"({"type": "scatter", "count": 50, "min": [0, 0, 0], "max": [30, 0, 30],
+    "object": {"type": "mesh", "file": "parts/a b.obj"}})"));
+  EXPECT_EQ(scene.meshes.size(), 1);
+  ASSERT_EQ(scene.objects.size(), 51);
+  EXPECT_EQ(mesh_of(scene, 50).triangles.size(), 1);
+  EXPECT_EQ(scene.objects[50].transform.translate.at(0).y, 0);
+}
+
+}  // namespace
+}  // namespace cutrace
