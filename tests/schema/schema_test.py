@@ -13,7 +13,7 @@ from pathlib import Path
 from jsonschema import Draft7Validator
 
 PARSER = sys.argv.pop(1)
-SCHEMA = json.loads(Path("scene.schema.json").read_text())
+SCHEMA = json.loads(Path("schema/scene.schema.json").read_text())
 IMAGE, MODEL = "textures/wheel.png", "models/cube.obj"
 NEEDED = {
     "constant": {"color": 1},
@@ -101,7 +101,7 @@ class SchemaTest(unittest.TestCase):
             self.assertTrue(list(disagreements(planted, [lambda members: {"film": members}])), wrong)
 
     def test_accepts_the_sample_scenes(self):
-        for file in set(Path().glob("*.json")) - {Path("scene.schema.json")}:
+        for file in Path().glob("*.json"):
             with self.subTest(file):
                 Draft7Validator(SCHEMA).validate(json.loads(re.sub(r"(?m)^\s*//.*", "", file.read_text())))
 
