@@ -1,0 +1,1 @@
+cutrace_benchmark(scene_file cutrace_import)
