@@ -15,6 +15,11 @@ void check_room(Json place, std::size_t objects) {
   if (objects > limits::objects) place.fail(fmt::format("a scene may have at most {} objects", limits::objects));
 }
 
+/// Spares a long list its moves, without making many short additions move it each time.
+void make_room(auto& list, std::size_t size) {
+  if (size > list.capacity()) list.reserve(std::max(size, 2 * list.capacity()));
+}
+
 /// Whether a model is one object with no transform, and so can take the place of the group that would carry it.
 bool is_bare(const Model& model) {
   if (model.objects.size() != 1) return false;
@@ -64,7 +69,10 @@ void expand_scatter(ScatterUse& scatter, const Assets& assets, MaterialReader& m
   for (const auto& choice : scatter.materials) sums.push_back((sums.empty() ? 0 : sums.back()) + choice.weight);
   Random random(~scatter.packing.seed);
   std::uint32_t id = scene.objects[scatter.group].id;
-  if (total > 2 * scene.objects.size()) scene.objects.reserve(total);
+  make_room(scene.objects, total);
+  if (std::ranges::any_of(scatter.materials, [](const auto& choice) { return choice.redrawn.has_value(); })) {
+    make_room(scene.materials, scene.materials.size() + count);
+  }
   for (const Spot& spot : spots) {
     scene.objects.push_back(
         {.transform = {.scale = glm::dvec3(spot.size), .rotate = glm::dvec3(0, spot.degrees, 0), .translate = spot.at},

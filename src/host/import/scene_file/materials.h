@@ -21,6 +21,8 @@ class MaterialReader {
   /// The index of a material that is named, or is defined in place. With `random`, it may have random values.
   int read(Json json, Random* random = nullptr);
 
+  void reserve(std::size_t more) { scene_.materials.reserve(scene_.materials.size() + more); }
+
   /// Once all is read and the bitmaps are loaded: a mask with no transparent pixel is read as grey, not as alpha.
   void settle_channels();
 

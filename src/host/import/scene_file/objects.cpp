@@ -159,7 +159,10 @@ class ObjectReader {
 
 Draft read_objects(Json list, MaterialReader& materials, Assets& assets) {
   Draft draft;
-  draft.objects.reserve(std::min(list.expect(JsonKind::array).size(), limits::objects / 16));
+  // Room that stays untouched costs nothing, and growing would move these large records again and again.
+  const std::size_t expected = std::min<std::size_t>(list.expect(JsonKind::array).size(), 1'000'000);
+  draft.objects.reserve(expected);
+  materials.reserve(expected);
   ObjectReader(draft, materials, assets).read_list(list, {});
   return draft;
 }
