@@ -9,7 +9,11 @@ from surfaces import Vec, lathe, tessellate, tube
 def knot() -> Model:
     def trefoil(t: float) -> Vec:
         reach = 0.5 + 0.23 * math.cos(3 * math.tau * t)
-        return (reach * math.sin(2 * math.tau * t), reach * math.cos(2 * math.tau * t), 0.27 * math.sin(3 * math.tau * t))
+        return (
+            reach * math.sin(2 * math.tau * t),
+            reach * math.cos(2 * math.tau * t),
+            0.27 * math.sin(3 * math.tau * t),
+        )
 
     return [(Material("gold", (1, 0.76, 0.34), 0.2, 1), tessellate(tube(trefoil, 0.15), 20, 200))]
 

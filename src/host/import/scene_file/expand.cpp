@@ -66,6 +66,7 @@ void expand_scatter(ScatterUse& scatter, const Assets& assets, MaterialReader& m
   }
 
   std::vector<double> sums;
+  sums.reserve(scatter.materials.size());
   for (const auto& choice : scatter.materials) sums.push_back((sums.empty() ? 0 : sums.back()) + choice.weight);
   Random random(~scatter.packing.seed);
   std::uint32_t id = scene.objects[scatter.group].id;
