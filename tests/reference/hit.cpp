@@ -85,12 +85,13 @@ class Search {
     if (!(std::min({u, v, 1 - u - v}) >= 0 && in_reach(solution.z))) return;
 
     Hit hit{.distance = solution.z, .position = a + u * ab + v * ac, .normal = normal, .smooth_normal = normal};
-    read_vertices(hit, mesh, corners, {1 - u - v, u, v}, {ab, ac});
+    read_vertices(hit, body, corners, {1 - u - v, u, v}, {ab, ac});
     offer(hit, body, mesh.materials.empty() ? -1 : mesh.materials[triangle]);
   }
 
-  static void read_vertices(Hit& hit, const Mesh& mesh, const glm::uvec3& corners, const dvec3& shares,
-                            const glm::dmat2x3& edges) {
+  void read_vertices(Hit& hit, const Body& body, const glm::uvec3& corners, const dvec3& shares,
+                     const glm::dmat2x3& edges) const {
+    const Mesh& mesh = *body.mesh;
     const auto blend = [&]<int size>(const std::vector<glm::vec<size, float>>& values) {
       glm::vec<size, double> sum(0);
       for (int i = 0; i < 3; ++i) sum += shares[i] * glm::vec<size, double>(values[corners[i]]);
@@ -99,6 +100,14 @@ class Search {
     const auto has_normal = [&](int i) { return mesh.normals[corners[i]] != glm::vec3(0); };
     if (!mesh.normals.empty() && has_normal(0) && has_normal(1) && has_normal(2)) {
       hit.smooth_normal = blend(mesh.normals);
+      const dvec3 side = normalize(hit.normal * dmat3(body.to_local));
+      for (int i = 0; i < 3; ++i) {
+        // Hanika 2021: the way from the point to each corner's tangent plane, where that is upward.
+        const dvec3 normal = mesh.normals[corners[i]];
+        const dvec3 way = normal * dot(dvec3(mesh.positions[corners[i]]) - hit.position, normal);
+        const double rise = dot(move_vector(body.to_world, way), side) * -glm::sign(dot(side, ray_.direction));
+        hit.bulge += shares[i] * std::max(rise, 0.0);
+      }
     }
     if (!mesh.colors.empty()) hit.vertex_color = blend(mesh.colors);
     if (!mesh.uvs.empty()) {
@@ -127,6 +136,7 @@ class Search {
     if (body.bulb >= 0) hit.material = &black;
     hit.world = &world_;
     hit.body = &body;
+    hit.toward_viewer = -ray_.direction;
 
     const dmat3 for_normals = transpose(dmat3(body.to_local));
     hit.position = move_point(body.to_world, hit.position);
@@ -141,7 +151,7 @@ class Search {
 
   bool stops_ray(const Hit& hit) {
     const Material& material = *hit.material;
-    if (material.one_sided && dot(hit.normal, ray_.direction) > 0) return false;
+    if (material.one_sided && !hit.front()) return false;
     const double opacity = hit.number(material.opacity, Slot::opacity) * hit.vertex_color.a;
     if (material.alpha_cutoff > 0) return opacity >= material.alpha_cutoff;
     return opacity >= 1 || random_.uniform() < opacity;
@@ -163,12 +173,6 @@ double Hit::number(const Number& value, Slot slot) const {
 }
 
 dvec3 Hit::color(const Color& value, Slot slot) const { return value.at(world->frame_time) * dvec3(texture(slot)); }
-
-Ray Hit::ray_toward(const dvec3& direction) const {
-  // Far above what doubles round away, and far below what floats can tell.
-  const double gap = 1e-11 * (largest(abs(position)) + largest(abs(dvec3(body->to_world[3]))) + distance);
-  return {position + std::copysign(gap, dot(direction, normal)) * normal, direction};
-}
 
 std::optional<Hit> nearest_hit(const World& world, const Ray& ray, Random& random, double limit) {
   Search search(world, ray, random, limit);

@@ -22,6 +22,14 @@ struct Hit {
   dvec2 uv{0};
   dvec2 second_uv{0};
   dvec4 vertex_color{1};
+  dvec3 toward_viewer{0};
+  double bulge = 0;  ///< How far over the viewer's side of a triangle the surface lies that its normals describe.
+
+  [[nodiscard]] bool front() const { return dot(toward_viewer, normal) > 0; }
+
+  /// The true and the smooth normal, on the viewer's side.
+  [[nodiscard]] dvec3 face() const { return front() ? normal : -normal; }
+  [[nodiscard]] dvec3 shading_normal() const { return dot(smooth_normal, face()) > 0 ? smooth_normal : -smooth_normal; }
 
   [[nodiscard]] dvec4 texture(Slot slot) const;
 
@@ -29,9 +37,6 @@ struct Hit {
   [[nodiscard]] double number(const Number& value, Slot slot) const;
   [[nodiscard]] dvec3 color(const Color& value, Slot slot) const;
   [[nodiscard]] dvec3 base_color() const { return color(material->color, Slot::color) * dvec3(vertex_color); }
-
-  /// A ray that starts just off the surface.
-  [[nodiscard]] Ray ray_toward(const dvec3& direction) const;
 };
 
 /// Tries every primitive. A surface that is not opaque is met by chance.

@@ -5,6 +5,8 @@ namespace {
 
 dvec3 flipped(const dvec3& direction) { return {direction.x, direction.y, -direction.z}; }
 
+dvec3 above(const dvec3& direction) { return direction.z < 0 ? flipped(direction) : direction; }
+
 /// Its z is the mirror direction, and its x lies along the strokes.
 dmat3 brushed_frame(const dvec3& view) { return frame_about(flipped(-view), {1, 0, 0}); }
 
@@ -24,18 +26,19 @@ bool is_sharp(const Lobe& lobe) {
 dvec3 Lobe::response(const dvec3& toward_light) const {
   const dvec3 view = toward_viewer * frame;
   const dvec3 light = toward_light * frame;
-  if (is_sharp(*this) || (light.z < 0) != (kind == Kind::refraction)) return dvec3(0);
+  if (is_sharp(*this) || (light.z < 0) != transmits()) return dvec3(0);
   if (kind == Kind::lambert) return share(view.z) * light.z / pi;
   if (kind == Kind::brushed) {
     return share(view.z) * (brushed_density(view, spread, light) + brushed_density(view, spread, flipped(light)));
   }
-  const dvec3 between = kind == Kind::reflection ? view + light : view + eta * light;
+  const bool bends = kind == Kind::refraction;
+  const dvec3 between = view + (bends ? eta * light : above(light));
   const dvec3 facet = normalize(between) * glm::sign(between.z);
   const double cosine = dot(view, facet);
-  if (cosine <= 0 || dot(light, facet) * light.z <= 0) return dvec3(0);
+  if (cosine <= 0 || (bends && dot(light, facet) >= 0)) return dvec3(0);
   const dvec3 seen = share(cosine) * facets.distribution(facet) * facets.unmasked(view, light) / view.z;
   // Walter's formula for refraction has a factor eta^2, which the change of radiance cancels.
-  return kind == Kind::reflection ? seen / 4.0 : seen * cosine * std::abs(dot(light, facet)) / dot(between, between);
+  return bends ? seen * cosine * -dot(light, facet) / dot(between, between) : seen / 4.0;
 }
 
 Scattered Lobe::scatter(Random& random) const {
@@ -46,20 +49,21 @@ Scattered Lobe::scatter(Random& random) const {
   }
   if (kind == Kind::brushed) {
     const dvec3 light = normalize(brushed_frame(view) * dvec3(spread * random.in_disk(), 1));
-    return {frame * (light.z < 0 ? flipped(light) : light), share(view.z), is_sharp(*this)};
+    return {frame * above(light), share(view.z), is_sharp(*this)};
   }
-  const dvec3 facet = facets.sample(random);
+  const dvec3 facet = facets.normal_at(random.in_disk());
   const double cosine = dot(view, facet);
-  const dvec3 light = kind == Kind::reflection ? reflect(-view, facet) : refract(-view, facet, 1 / eta);
-  if (cosine <= 0 || !(kind == Kind::reflection ? light.z > 0 : light.z < 0)) return {};
-  const dvec3 weight = share(cosine) * facets.unmasked(view, light) * cosine / (view.z * facet.z);
+  dvec3 light = kind == Kind::refraction ? refract(-view, facet, 1 / eta) : reflect(-view, facet);
+  if (kind == Kind::thin_transmission) light = flipped(light);
+  if (cosine <= 0 || !(transmits() ? light.z < 0 : light.z > 0)) return {};
+  const dvec3 weight = share(cosine) * facets.weight(view, facet, light);
   return {frame * light, kind == Kind::refraction ? weight / squared(eta) : weight, is_sharp(*this)};
 }
 
 double Lobe::worth() const {
-  const double head_on = largest(share(dot(toward_viewer, frame[2])));
+  const double head_on = largest(share(view_cosine()));
   // A tilted facet may pass light where the level one does not.
-  return facets.smooth() ? head_on : head_on + 0.1;
+  return facets.smooth() ? head_on : head_on + 0.05;
 }
 
 }  // namespace cutrace::reference

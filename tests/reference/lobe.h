@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "reference/microfacets.h"
+#include "reference/random.h"
 
 namespace cutrace::reference {
 
@@ -15,7 +16,7 @@ struct Scattered {
 
 /// One way of scattering. A material is a sum of them. Directions are in the world, and point away from the surface.
 struct Lobe {
-  enum class Kind : std::uint8_t { lambert, reflection, refraction, brushed };
+  enum class Kind : std::uint8_t { lambert, reflection, refraction, thin_transmission, brushed };
 
   Kind kind = Kind::lambert;
   dmat3 frame;  ///< Its z is the normal, on the viewer's side.
@@ -25,6 +26,9 @@ struct Lobe {
   Microfacets facets;
   double eta = 1;
   dvec2 spread{0};
+
+  [[nodiscard]] bool transmits() const { return kind == Kind::refraction || kind == Kind::thin_transmission; }
+  [[nodiscard]] double view_cosine() const { return dot(toward_viewer, frame[2]); }
 
   /// The scattering function times the cosine. Zero for a sharp lobe.
   [[nodiscard]] dvec3 response(const dvec3& toward_light) const;

@@ -1,7 +1,7 @@
 // The GGX distribution, after Walter et al. 2007 and Heitz 2014. Directions are in the frame of the surface.
 #pragma once
 
-#include "reference/random.h"
+#include "reference/space.h"
 
 namespace cutrace::reference {
 
@@ -19,10 +19,14 @@ struct Microfacets {
   /// The share that is seen from both directions, with heights correlated.
   [[nodiscard]] double unmasked(const dvec3& a, const dvec3& b) const { return 1 / (1 + lambda(a) + lambda(b)); }
 
-  /// With the density distribution(normal) normal.z, whether or not it is visible.
-  [[nodiscard]] dvec3 sample(Random& random) const {
-    const dvec2 point = random.in_disk();
+  /// For a point uniform over the unit disk, a normal with the density distribution(normal) normal.z.
+  [[nodiscard]] dvec3 normal_at(const dvec2& point) const {
     return normalize(dvec3(alpha * point, std::sqrt(1 - dot(point, point))));
+  }
+
+  /// Of the light that such a facet passes on (Walter's equation 41).
+  [[nodiscard]] double weight(const dvec3& view, const dvec3& normal, const dvec3& light) const {
+    return unmasked(view, light) * dot(view, normal) / (view.z * normal.z);
   }
 
  private:
@@ -42,8 +46,8 @@ inline double dielectric_reflectance(double cosine, double eta) {
   return (s * s + p * p) / 2;
 }
 
-inline dvec3 schlick_reflectance(double cosine, const dvec3& head_on) {
-  return mix(head_on, dvec3(1), squared(squared(1 - cosine)) * (1 - cosine));
+inline dvec3 schlick_reflectance(double cosine, const dvec3& head_on, double grazing) {
+  return mix(head_on, dvec3(grazing), squared(squared(1 - cosine)) * (1 - cosine));
 }
 
 }  // namespace cutrace::reference

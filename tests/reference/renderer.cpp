@@ -15,27 +15,34 @@ dvec3 bulb_radiance(const World& world, const Bulb& bulb, const dvec3& toward_vi
 /// The cosine-weighted solid angle of a cone is pi times its squared sine.
 dvec3 sun_radiance(const SunDisk& sun) { return sun.irradiance / (pi * squared(std::sin(sun.half_angle))); }
 
+/// What the viewer gets of `light`, which comes from that direction and distance unless something is in its way.
+dvec3 received(const Hit& hit, const Surface& surface, const dvec3& light, const dvec3& direction, double range,
+               Random& random) {
+  const dvec3 scattered = light * surface.response(direction);
+  const std::optional<dvec3> start = surface.departure(direction);
+  if (scattered == dvec3(0) || !start) return dvec3(0);
+  const Ray shadow{*start, direction - (*start - hit.position) / range};
+  return nearest_hit(*hit.world, shadow, random, range * (1 - 1e-7)) ? dvec3(0) : scattered;
+}
+
 dvec3 from_bulb(const Hit& hit, const Surface& surface, const Bulb& bulb, Random& random) {
-  const World& world = *hit.world;
   const double range = distance(bulb.position, hit.position);
   const dvec3 axis = (bulb.position - hit.position) / range;
-  if (bulb.radius == 0) {
-    const dvec3 light = surface.response(axis) * world.intensity_toward(bulb, -axis) / squared(range);
-    return light == dvec3(0) || nearest_hit(world, hit.ray_toward(axis), random, range) ? dvec3(0) : light;
-  }
-  const double depth = range > bulb.radius ? 1 - std::sqrt(1 - squared(bulb.radius / range)) : 2;
+  if (bulb.radius == 0)
+    return received(hit, surface, hit.world->intensity_toward(bulb, -axis) / squared(range), axis, range, random);
+  const bool outside = range > bulb.radius;
+  const double depth = outside ? 1 - std::sqrt(1 - squared(bulb.radius / range)) : 2;
   const dvec3 direction = random.in_cone(axis, depth);
-  const dvec3 light = surface.response(direction) * bulb_radiance(world, bulb, -direction) * (2 * pi * depth);
-  if (light == dvec3(0)) return light;
-  const std::optional<Hit> met = nearest_hit(world, hit.ray_toward(direction), random);
-  return met && met->body->bulb == &bulb - world.bulbs.data() ? light : dvec3(0);
+  const double half_chord =
+      std::sqrt(std::max(squared(bulb.radius) - squared(range * length(cross(axis, direction))), 0.0));
+  return received(hit, surface, bulb_radiance(*hit.world, bulb, -direction) * (2 * pi * depth), direction,
+                  range * dot(axis, direction) + (outside ? -half_chord : half_chord), random);
 }
 
 dvec3 from_sun(const Hit& hit, const Surface& surface, const SunDisk& sun, Random& random) {
   const double depth = 1 - std::cos(sun.half_angle);
-  const dvec3 direction = random.in_cone(sun.direction, depth);
-  const dvec3 light = surface.response(direction) * (depth > 0 ? sun_radiance(sun) * (2 * pi * depth) : sun.irradiance);
-  return light == dvec3(0) || nearest_hit(*hit.world, hit.ray_toward(direction), random) ? dvec3(0) : light;
+  return received(hit, surface, depth > 0 ? sun_radiance(sun) * (2 * pi * depth) : sun.irradiance,
+                  random.in_cone(sun.direction, depth), std::numeric_limits<double>::infinity(), random);
 }
 
 dvec3 from_small_lights(const Hit& hit, const Surface& surface, Random& random) {
@@ -60,8 +67,16 @@ dvec3 emitted(const World& world, const Ray& ray, const std::optional<Hit>& hit,
   }
   const Material& material = *hit->material;
   if (material.unlit) return hit->base_color();
-  const bool shines = material.emits_from_back || dot(ray.direction, hit->normal) < 0;
+  const bool shines = material.emits_from_back || hit->front();
   return shines ? hit->color(material.emission, Slot::emission) : dvec3(0);
+}
+
+/// What is left of light after the way from the hit to the viewer, which from a back lies inside the material.
+dvec3 transmittance(const Hit& hit) {
+  const Material& material = *hit.material;
+  if (hit.front() || material.type != MaterialType::principled) return dvec3(1);
+  const double time = hit.world->frame_time;
+  return pow(material.attenuation_color.at(time), dvec3(hit.distance / material.attenuation_distance.at(time)));
 }
 
 dvec3 path_radiance(const World& world, Ray ray, std::optional<Hit> hit, Random& random) {
@@ -71,13 +86,15 @@ dvec3 path_radiance(const World& world, Ray ray, std::optional<Hit> hit, Random&
   for (int bounces = 0;; ++bounces) {
     sum += throughput * emitted(world, ray, hit, sharp);
     if (!hit || bounces == world.scene->film.max_bounces || hit->material->unlit) return sum;
-    const Surface surface(*hit, -ray.direction);
+    const Surface surface(*hit);
+    throughput *= transmittance(*hit);
     sum += throughput * from_small_lights(*hit, surface, random);
     const Scattered next = surface.scatter(random);
     throughput *= next.weight;
-    if (throughput == dvec3(0)) return sum;
+    const std::optional<dvec3> start = surface.departure(next.direction);
+    if (throughput == dvec3(0) || !start) return sum;
     sharp = next.sharp;
-    ray = hit->ray_toward(next.direction);
+    ray = {*start, next.direction};
     hit = nearest_hit(world, ray, random);
   }
 }
@@ -96,7 +113,7 @@ dvec4 Renderer::sample(int x, int y, Random& random) const {
 dvec4 Renderer::trace(const World& world, const Ray& ray, Random& random) const {
   const std::optional<Hit> hit = nearest_hit(world, ray, random);
   if (shot_.quantity == Quantity::albedo) return {hit ? hit->base_color() : dvec3(0), 1};
-  if (shot_.quantity == Quantity::normal) return {hit ? Surface(*hit, -ray.direction).normal() : dvec3(0), 1};
+  if (shot_.quantity == Quantity::normal) return {hit ? hit->shading_normal() : dvec3(0), 1};
   if (!hit && shot_.transparent) return dvec4(0);
   return {path_radiance(world, ray, hit, random), 1};
 }

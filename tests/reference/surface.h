@@ -1,5 +1,7 @@
+// The materials of docs/materials.md.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "reference/hit.h"
@@ -10,22 +12,20 @@ namespace cutrace::reference {
 /// How a hit scatters light toward one viewer.
 class Surface {
  public:
-  Surface(const Hit& hit, const dvec3& toward_viewer);
-
-  /// The shading normal, on the viewer's side.
-  [[nodiscard]] dvec3 normal() const { return normal_; }
+  /// The hit must outlive it.
+  explicit Surface(const Hit& hit);
 
   /// The scattering function times the cosine, without its sharp lobes.
   [[nodiscard]] dvec3 response(const dvec3& toward_light) const;
   [[nodiscard]] Scattered scatter(Random& random) const;
 
- private:
-  /// A reflection must stay above the geometric surface, and a refraction must cross it.
-  [[nodiscard]] bool on_right_side(const Lobe& lobe, const dvec3& direction) const;
+  /// Where a ray in that direction starts; nowhere if it is lost.
+  [[nodiscard]] std::optional<dvec3> departure(const dvec3& direction) const;
 
-  dvec3 face_;  ///< The geometric normal, on the viewer's side.
-  dvec3 normal_;
+ private:
+  const Hit* hit_;
   std::vector<Lobe> lobes_;
+  bool transmits_ = false;
 };
 
 }  // namespace cutrace::reference

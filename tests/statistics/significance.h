@@ -12,7 +12,7 @@ namespace cutrace::statistics {
 
 /// Scales every sample count: CUTRACE_TEST_EFFORT, or 1. With a quarter, tests see faults only if twice as large.
 inline double effort() {
-  static const char* const text = std::getenv("CUTRACE_TEST_EFFORT");  // NOLINT(concurrency-mt-unsafe): never set
+  static const char* const text = std::getenv("CUTRACE_TEST_EFFORT");
   return text != nullptr ? std::stod(text) : 1;
 }
 
