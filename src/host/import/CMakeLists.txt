@@ -1,5 +1,7 @@
 find_package(JPEG REQUIRED)
-pkg_check_modules(ImportLibraries REQUIRED IMPORTED_TARGET GLOBAL tinyobjloader_double stb libwebp)
+# Draco and Assimp come last: they export copies of other versions of the libraries before them.
+pkg_check_modules(ImportLibraries REQUIRED IMPORTED_TARGET GLOBAL
+                  pugixml stb tinygltf tinyobjloader_double libwebp assimp draco)
 
 cutrace_module(import cutrace_scene nlohmann_json::nlohmann_json)
 target_link_libraries(cutrace_import PRIVATE PkgConfig::ImportLibraries JPEG::JPEG OpenEXR::OpenEXR)

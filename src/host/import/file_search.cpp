@@ -76,6 +76,7 @@ std::optional<Path> find_named_file(std::string_view written, const Path& folder
       if (any_case) import.warn("'{}' is there only in another letter case, as {}", printable(written), found.string());
       if (any_case || path.string() != written)
         import.note_repair("found '{}' at {}", printable(written), found.string());
+      import.scene.sources.push_back(found);
       return found;
     }
   }

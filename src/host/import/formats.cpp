@@ -5,6 +5,7 @@
 
 #include "host/import/geometry/vertices.h"
 #include "host/import/limits.h"
+#include "host/import/srgb.h"
 
 namespace cutrace {
 namespace {
@@ -29,6 +30,16 @@ void check_triangle_count(std::size_t triangles, const Import& import) {
 void note_zero_normals(std::span<const glm::vec3> normals, Import& import) {
   const auto count = std::ranges::count_if(normals, [](const glm::vec3& n) { return unit_or_zero(n) == glm::vec3(0); });
   if (count > 0) import.note_repair("gave the face's own normal in place of zero ones: {}", count);
+}
+
+std::vector<glm::vec4> scan_colors(const std::vector<glm::vec3>& written) {
+  const bool bytes = std::ranges::any_of(written, [](const glm::vec3& c) { return std::max({c.x, c.y, c.z}) >= 2; });
+  std::vector<glm::vec4> colors;
+  colors.reserve(written.size());
+  for (const glm::vec3& color : written) {
+    colors.push_back(color == glm::vec3(-1) ? glm::vec4(1) : linear_from_srgb({bytes ? color / 255.0F : color, 1}));
+  }
+  return colors;
 }
 
 void prefer_textures_to_colors(Mesh& mesh, const std::vector<Material>& materials) {

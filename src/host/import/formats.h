@@ -9,10 +9,18 @@
 namespace cutrace {
 
 void read_obj(std::string bytes, Import& import);
+void read_gltf(std::string bytes, Import& import);
+void read_ply(std::string bytes, Import& import);
+void read_stl(std::string bytes, Import& import);
+void read_fbx(std::string bytes, Import& import);
+void read_collada(std::string bytes, Import& import);
 
 void check_triangle_count(std::size_t triangles, const Import& import);
 
 void note_zero_normals(std::span<const glm::vec3> normals, Import& import);
+
+/// From the sRGB colours of an OBJ or a PLY, which run to 1 or to 255. -1 stands for none, and gives white.
+std::vector<glm::vec4> scan_colors(const std::vector<glm::vec3>& written);
 
 /// A scan may hold its colours twice, and their product would be too dark: whitens the vertices under a texture.
 void prefer_textures_to_colors(Mesh& mesh, const std::vector<Material>& materials);

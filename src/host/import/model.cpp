@@ -18,7 +18,9 @@ namespace {
 using ModelReader = void (*)(std::string, Import&);
 
 ModelReader reader_for(const std::filesystem::path& file) {
-  static const std::map<std::string, ModelReader> readers{{".obj", read_obj}};
+  static const std::map<std::string, ModelReader> readers{
+      {".obj", read_obj}, {".gltf", read_gltf}, {".glb", read_gltf},   {".ply", read_ply},
+      {".stl", read_stl}, {".fbx", read_fbx},   {".dae", read_collada}};
   const auto entry = readers.find(lower_case(file.extension().string()));
   return entry == readers.end() ? nullptr : entry->second;
 }
@@ -36,6 +38,18 @@ void require_faces(Import& import) {
     }
   }
   if (!found) import.refuse("the file has no faces; points and lines are not drawn");
+}
+
+/// The limit leaves room to multiply them in floats.
+void require_sound_transforms(const Import& import) {
+  for (const Object& object : import.model.objects) {
+    const Transform& transform = object.transform;
+    const auto* instance = std::get_if<MeshInstance>(&object.shape);
+    const double origin = instance != nullptr ? glm::length(import.scene.meshes[instance->mesh].origin) : 0;
+    if (!(origin + glm::length(transform.scale.at(0)) + glm::length(transform.translate.at(0)) < 1e30)) {
+      import.refuse("a position or a node's transform is not finite, or is beyond 1e30");
+    }
+  }
 }
 
 void read_model(Import& import) {
@@ -58,6 +72,7 @@ void read_model(Import& import) {
   for (Material& material : import.scene.materials) clamp_material(material);
   repair_meshes(import);
   require_faces(import);
+  require_sound_transforms(import);
 }
 
 /// Moves items from one list to another when a handle first names them, so that those with no use stay behind.
@@ -102,6 +117,8 @@ Model move_into(Import& import, Scene& scene) {
   }
   add_distinct(import.scene.warnings, scene.warnings);
   add_distinct(import.scene.repairs, scene.repairs);
+  scene.sources.push_back(import.file);
+  std::ranges::move(import.scene.sources, std::back_inserter(scene.sources));
   return std::move(import.model);
 }
 

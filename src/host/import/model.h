@@ -19,7 +19,8 @@ struct ModelOptions {
 
 struct NamedCamera {
   std::string name;
-  Camera camera;  ///< Its parent is an index into Model::objects.
+  Camera camera;          ///< Its parent is an index into Model::objects.
+  std::string lens_name;  ///< A file names both the node and the camera that it carries.
 };
 
 /// The contents of one file. Its meshes, materials, bitmaps, warnings and repairs are in the scene.

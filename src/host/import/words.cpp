@@ -34,6 +34,19 @@ std::string printable(std::string_view text) {
   return text.size() > longest ? shown + "..." : shown;
 }
 
+std::string path_from_uri(std::string_view uri) {
+  if (uri.starts_with("file://")) uri.remove_prefix(7);
+  std::string path;
+  for (; !uri.empty(); uri.remove_prefix(1)) {
+    unsigned char byte = 0;
+    const bool escaped =
+        uri.size() >= 3 && uri[0] == '%' && std::from_chars(&uri[1], &uri[2] + 1, byte, 16).ptr == &uri[2] + 1;
+    path.push_back(escaped ? static_cast<char>(byte) : uri[0]);
+    if (escaped) uri.remove_prefix(2);
+  }
+  return path;
+}
+
 std::string_view without_byte_order_mark(std::string_view text) {
   return text.starts_with("\xef\xbb\xbf") ? text.substr(3) : text;
 }

@@ -35,6 +35,9 @@ std::optional<double> parse_number(std::string_view word);
 /// A part of a file for a message: short, and with no control characters.
 std::string printable(std::string_view text);
 
+/// Undoes the %20 escapes of a URI, and removes a leading `file://`.
+std::string path_from_uri(std::string_view uri);
+
 std::string_view without_byte_order_mark(std::string_view text);
 
 }  // namespace cutrace

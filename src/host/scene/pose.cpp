@@ -122,7 +122,7 @@ glm::dmat4 shape_matrix(const Scene& scene, const Shape& shape, double time) {
       shape);
 }
 
-Bounds scene_bounds(const Scene& scene, double time) {
+Bounds scene_bounds(const Scene& scene, double time, const glm::dmat4& frame) {
   // Past this many triangles, further copies of a mesh count by the corners of its box.
   constexpr std::size_t triangle_budget = 4'000'000;
   std::vector<std::size_t> spent(scene.meshes.size());
@@ -131,7 +131,7 @@ Bounds scene_bounds(const Scene& scene, double time) {
   Bounds bounds;
   for (std::size_t i = 0; i < matrices.size(); ++i) {
     const Shape& shape = scene.objects[i].shape;
-    const glm::dmat4 matrix = matrices[i] * shape_matrix(scene, shape, time);
+    const glm::dmat4 matrix = frame * matrices[i] * shape_matrix(scene, shape, time);
     if (std::holds_alternative<Sphere>(shape)) {
       const glm::dmat3 rows = glm::transpose(glm::dmat3(matrix));
       const glm::dvec3 reach(glm::length(rows[0]), glm::length(rows[1]), glm::length(rows[2]));

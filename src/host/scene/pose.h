@@ -37,7 +37,8 @@ struct Bounds {
 };
 
 /// A box around the surfaces, lights left out. It is tight, except around copies of a much used mesh.
-Bounds scene_bounds(const Scene& scene, double time);
+/// The box is in the coordinates that `frame` takes the world to.
+Bounds scene_bounds(const Scene& scene, double time, const glm::dmat4& frame = glm::dmat4(1));
 
 /// ceil(duration x fps), and 1 for a still.
 int frame_count(const Animation& animation);

@@ -23,6 +23,35 @@ void set_positions(Mesh& mesh, std::span<const glm::dvec3> points) {
   std::ranges::transform(points, mesh.positions.begin(), [&](const glm::dvec3& point) { return point - mesh.origin; });
 }
 
+void join_meshes(Mesh& whole, Mesh part) {
+  if (part.triangles.empty()) return;
+  if (whole.triangles.empty()) {
+    part.name = std::move(whole.name);
+    whole = std::move(part);
+    return;
+  }
+  const std::size_t first = whole.positions.size();
+  const auto join = [&]<class T>(std::vector<T> Mesh::* attribute, float missing) {
+    std::vector<T>& values = whole.*attribute;
+    if (values.empty() && (part.*attribute).empty()) return;
+    values.resize(first, T(missing));
+    values.insert(values.end(), (part.*attribute).begin(), (part.*attribute).end());
+    values.resize(first + part.positions.size(), T(missing));
+  };
+  for (glm::vec3& position : part.positions) position = glm::dvec3(position) + (part.origin - whole.origin);
+  // Tangents that only some parts have are all made again from the uvs.
+  if (whole.tangents.empty() || part.tangents.empty()) whole.tangents = part.tangents = {};
+  join(&Mesh::positions, 0);
+  join(&Mesh::normals, 0);
+  join(&Mesh::uvs, 0);
+  join(&Mesh::second_uvs, 0);
+  join(&Mesh::tangents, 0);
+  join(&Mesh::colors, 1);
+  for (const glm::uvec3& triangle : part.triangles)
+    whole.triangles.push_back(triangle + static_cast<std::uint32_t>(first));
+  whole.materials.insert(whole.materials.end(), part.materials.begin(), part.materials.end());
+}
+
 glm::vec3 unit_or_zero(const glm::dvec3& vector) {
   const double length = glm::length(vector);
   return length > 0 && std::isfinite(length) ? glm::vec3(vector / length) : glm::vec3(0);

@@ -11,6 +11,9 @@ namespace cutrace {
 /// Stores the points as floats, about an origin of their own if they lie far from the file's.
 void set_positions(Mesh& mesh, std::span<const glm::dvec3> points);
 
+/// Adds a part's vertices and triangles to a mesh. Both have a material for each triangle.
+void join_meshes(Mesh& whole, Mesh part);
+
 /// Twice the triangle's area, along its normal. Doubles hold the square of any float.
 inline glm::dvec3 area_vector(const Mesh& mesh, const glm::uvec3& triangle) {
   const glm::dvec3 corner = mesh.positions[triangle.x];

@@ -5,7 +5,6 @@
 #include "host/import/geometry/vertices.h"
 #include "host/import/obj/mtl.h"
 #include "host/import/obj/obj_text.h"
-#include "host/import/srgb.h"
 
 namespace cutrace {
 namespace {
@@ -115,16 +114,6 @@ std::vector<T> gathered(const std::vector<T>& values, std::span<const ObjCorner>
   return picked;
 }
 
-std::vector<glm::vec4> linear_colors(const std::vector<glm::vec3>& written) {
-  const bool bytes = std::ranges::any_of(written, [](const glm::vec3& c) { return std::max({c.x, c.y, c.z}) >= 2; });
-  std::vector<glm::vec4> colors;
-  colors.reserve(written.size());
-  for (const glm::vec3& color : written) {
-    colors.push_back(color == glm::vec3(-1) ? glm::vec4(1) : linear_from_srgb({bytes ? color / 255.0F : color, 1}));
-  }
-  return colors;
-}
-
 /// The vertices of one position and one group share a normal, also across a seam of the texture.
 void smooth_groups(Mesh& mesh, std::span<const ObjCorner> corners, std::size_t positions) {
   CornerTable table(positions);
@@ -165,7 +154,7 @@ void read_obj(std::string bytes, Import& import) {
     smooth_groups(mesh, corners, obj.positions.size());
   }
   if (import.options.materials) {
-    mesh.colors = linear_colors(gathered(obj.colors, corners, &ObjCorner::position));
+    mesh.colors = scan_colors(gathered(obj.colors, corners, &ObjCorner::position));
     read_obj_materials(faces.libraries.names(), faces.materials.names(), faces.has_usemtl, !mesh.colors.empty(),
                        import);
     prefer_textures_to_colors(mesh, import.scene.materials);

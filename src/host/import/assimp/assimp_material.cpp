@@ -1,0 +1,131 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "host/import/assimp/assimp_scene.h"
+#include "host/import/texture_set.h"
+#include "host/import/words.h"
+
+namespace cutrace {
+namespace {
+
+/// Of two textures for one slot the later wins.
+constexpr std::array<std::pair<aiTextureType, Slot>, 10> assimp_slots{
+    {{aiTextureType_DIFFUSE, Slot::color},
+     {aiTextureType_BASE_COLOR, Slot::color},
+     {aiTextureType_EMISSIVE, Slot::emission},
+     {aiTextureType_EMISSION_COLOR, Slot::emission},
+     {aiTextureType_OPACITY, Slot::opacity},
+     {aiTextureType_METALNESS, Slot::metallic},
+     {aiTextureType_DIFFUSE_ROUGHNESS, Slot::roughness},
+     {aiTextureType_HEIGHT, Slot::normal},
+     {aiTextureType_NORMALS, Slot::normal},
+     {aiTextureType_NORMAL_CAMERA, Slot::normal}}};
+
+/// The arguments after the fallback are what an AI_MATKEY_ macro expands to.
+template <class T>
+T property_or(const aiMaterial& source, T fallback, const char* key, unsigned type, unsigned index) {
+  source.Get(key, type, index, fallback);
+  return fallback;
+}
+
+glm::dvec3 color_or(const aiMaterial& source, float fallback, const char* key, unsigned type, unsigned index) {
+  const aiColor3D color = property_or(source, aiColor3D(fallback), key, type, index);
+  return {color.r, color.g, color.b};
+}
+
+std::string texture_name(const aiMaterial& source, aiTextureType type) {
+  return property_or(source, aiString(), AI_MATKEY_TEXTURE(type, 0)).C_Str();
+}
+
+/// Null for a texture in a file of its own.
+const aiTexture* embedded_texture(const aiScene& scene, const std::string& name) {
+  const aiTexture* texture = scene.GetEmbeddedTexture(name.c_str());
+  return texture != nullptr && texture->mHeight == 0 && texture->mWidth > 0 ? texture : nullptr;
+}
+
+Texture texture_settings(const aiMaterial& source, aiTextureType type, int bitmap) {
+  const auto wrap = [](int mode) {
+    return mode == aiTextureMapMode_Mirror ? Wrap::mirror : mode == aiTextureMapMode_Wrap ? Wrap::repeat : Wrap::clamp;
+  };
+  const aiUVTransform move = property_or(source, aiUVTransform(), AI_MATKEY_UVTRANSFORM(type, 0));
+  return {.bitmap = bitmap,
+          .transform = {move.mScaling.x, 0, 0, move.mScaling.y, move.mTranslation.x, move.mTranslation.y},
+          .wrap_u = wrap(property_or(source, 0, AI_MATKEY_MAPPINGMODE_U(type, 0))),
+          .wrap_v = wrap(property_or(source, 0, AI_MATKEY_MAPPINGMODE_V(type, 0))),
+          .second_uvs = property_or(source, 0, AI_MATKEY_UVWSRC(type, 0)) == 1,
+          .channel = 1};
+}
+
+Material plain_values(const aiMaterial& source, Import& import) {
+  Material material = matte(source.GetName().C_Str(), color_or(source, 0.8F, AI_MATKEY_COLOR_DIFFUSE));
+  material.emission = color_or(source, 0, AI_MATKEY_COLOR_EMISSIVE);
+  material.metallic = property_or(source, 0.0F, AI_MATKEY_METALLIC_FACTOR);
+  // For a Lambert surface Assimp makes up a highlight, and calls the shading Gouraud's.
+  const int shading = property_or(source, int{aiShadingMode_Phong}, AI_MATKEY_SHADING_MODEL);
+  if (shading != aiShadingMode_Gouraud && color_or(source, 0, AI_MATKEY_COLOR_SPECULAR) != glm::dvec3(0)) {
+    material.specular = 1.0;
+  }
+  const float exponent = std::max(0.0F, property_or(source, 0.0F, AI_MATKEY_SHININESS));
+  material.roughness = property_or(source, std::pow(2 / (exponent + 2), 0.25F), AI_MATKEY_ROUGHNESS_FACTOR);
+  const float opacity = property_or(source, 1.0F, AI_MATKEY_OPACITY);
+  if (opacity > 0) {
+    material.opacity = opacity;
+  } else if (texture_name(source, aiTextureType_OPACITY).empty()) {
+    // Exporters disagree on which end of the scale is clear.
+    import.warn("the material '{}' is wholly transparent, which is taken for opaque", printable(material.name));
+  }
+  return material;
+}
+
+/// A texture takes the place of its slot's plain value.
+void set_texture(Material& material, Slot slot, Texture texture, TextureSet& textures) {
+  if (slot == Slot::color) material.color = glm::dvec3(1);
+  if (slot == Slot::emission) material.emission = glm::dvec3(1);
+  if (slot == Slot::metallic) material.metallic = 1.0;
+  if (slot == Slot::roughness) material.roughness = material.specular = 1.0;
+  if (slot == Slot::normal) texture.bitmap = textures.as_normal_map(texture.bitmap);
+  if (slot == Slot::opacity) {
+    texture.channel = textures.opacity_channel(texture.bitmap);
+    if (texture.channel != 3 && texture.bitmap == material.texture(Slot::color).bitmap) return;
+    material.opacity = 1.0;
+  }
+  material.texture(slot) = texture;
+}
+
+}  // namespace
+
+void read_assimp_materials(const aiScene& scene, Import& import) {
+  const std::span sources(scene.mMaterials, scene.mNumMaterials);
+  const std::filesystem::path folder = import.file.parent_path();
+  TextureSet textures(import);
+  for (const aiMaterial* source : sources) {
+    for (const auto& [type, slot] : assimp_slots) {
+      const std::string name = texture_name(*source, type);
+      if (name.empty()) continue;
+      if (const aiTexture* embedded = embedded_texture(scene, name)) {
+        textures.add_embedded(name, {reinterpret_cast<const char*>(embedded->pcData), embedded->mWidth});
+      } else {
+        textures.add_file(name, folder);
+      }
+    }
+  }
+  textures.decode();
+  for (const aiMaterial* source : sources) {
+    Material& material = import.scene.materials.emplace_back(plain_values(*source, import));
+    for (const auto& [type, slot] : assimp_slots) {
+      const std::string name = texture_name(*source, type);
+      if (name.empty()) continue;
+      const int bitmap = textures.bitmap(name, embedded_texture(scene, name) != nullptr ? "" : folder);
+      if (bitmap >= 0) {
+        set_texture(material, slot, texture_settings(*source, type, bitmap), textures);
+      } else if (slot == Slot::color && material.color.at(0) == glm::dvec3(0)) {
+        material.color = default_material(false).color;
+      }
+    }
+  }
+  import.scene.materials.push_back(default_material(false));
+  import.scene.materials.push_back(default_material(true));
+}
+
+}  // namespace cutrace

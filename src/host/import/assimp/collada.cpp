@@ -1,0 +1,82 @@
+#include <algorithm>
+#include <map>
+#include <pugixml.hpp>
+
+#include "host/import/assimp/assimp_scene.h"
+#include "host/import/formats.h"
+#include "host/import/limits.h"
+#include "host/import/nodes.h"
+#include "host/import/words.h"
+
+namespace cutrace {
+namespace {
+
+/// Checks what Assimp would take on trust: the depth of the elements, their counts, and the links between nodes.
+class ColladaSurvey {
+ public:
+  ColladaSurvey(std::string_view text, const Import& import) : text_(text), import_(import) {
+    pugi::xml_document document;
+    if (const pugi::xml_parse_result result = document.load_buffer(text.data(), text.size()); !result) {
+      refuse_at(result.offset, fmt::format("damaged or cut short: {}", result.description()));
+    }
+    if (!document.child("COLLADA")) import.refuse("not COLLADA: it has no <COLLADA> element");
+    const std::string_view axis = trimmed(document.child("COLLADA").child("asset").child_value("up_axis"));
+    up_ = axis == "Z_UP" ? UpAxis::z : axis == "X_UP" ? UpAxis::x : UpAxis::y;
+    links_.push_back({"root"});
+    visit(document, 0, 0);
+    for (const auto& [node, target] : instances_) {
+      if (const auto found = by_name_.find(target); found != by_name_.end())
+        links_[node].children.push_back(found->second);
+    }
+    check_node_links(links_, import);
+  }
+
+  [[nodiscard]] UpAxis up() const { return up_; }
+
+ private:
+  [[noreturn]] void refuse_at(std::size_t offset, const std::string& cause) const {
+    import_.refuse("line {}: {}", 1 + std::ranges::count(text_.substr(0, offset), '\n'), cause);
+  }
+
+  void visit(const pugi::xml_node& element, std::size_t node, std::size_t depth) {
+    const std::string_view name = element.name();
+    if (depth > limits::nesting) {
+      refuse_at(element.offset_debug(), fmt::format("elements nest deeper than the limit of {}", limits::nesting));
+    }
+    for (const char* size : {"count", "stride", "offset"}) {
+      const double claim = element.attribute(size).as_double();
+      if (!(claim >= 0 && claim <= static_cast<double>(text_.size()))) {
+        refuse_at(element.offset_debug(),
+                  fmt::format("<{}> has a {} of {}, which the file cannot hold", printable(name), size, claim));
+      }
+    }
+    if (name == "node" || name == "visual_scene") {
+      links_[node].children.push_back(links_.size());
+      node = append(links_, {fmt::format("'{}'", element.attribute("id").value())});
+      // Assimp falls back on a node's name.
+      by_name_[element.attribute("id").value()] = node;
+      by_name_.emplace(element.attribute("name").value(), node);
+    }
+    if (const std::string_view url = element.attribute("url").value();
+        name == "instance_node" && url.starts_with('#')) {
+      instances_.emplace_back(node, url.substr(1));
+    }
+    for (const pugi::xml_node& child : element.children()) visit(child, node, depth + 1);
+  }
+
+  std::string_view text_;
+  const Import& import_;
+  UpAxis up_ = UpAxis::y;
+  std::vector<NodeLinks> links_;
+  std::map<std::string, std::size_t> by_name_;
+  std::vector<std::pair<std::size_t, std::string>> instances_;
+};
+
+}  // namespace
+
+void read_collada(std::string bytes, Import& import) {
+  import.model.up = ColladaSurvey(bytes, import).up();
+  read_assimp_tree(*AssimpScene(bytes, "dae", import), 1, import);  // Assimp has applied the file's unit.
+}
+
+}  // namespace cutrace

@@ -1,0 +1,200 @@
+#include "host/import/gltf/document.h"
+
+#include <algorithm>
+#include <cstring>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "host/import/file_search.h"
+#include "host/import/limits.h"
+#include "host/import/words.h"
+#include "host/system/read_file.h"
+
+namespace cutrace {
+namespace {
+
+struct GltfChunks {
+  std::string_view json;
+  std::string_view binary;
+};
+
+GltfChunks split_chunks(std::string_view bytes, const Import& import) {
+  if (!bytes.starts_with("glTF")) return {bytes};
+  const auto word = [&](std::size_t offset) {
+    if (offset + 4 > bytes.size()) import.refuse("the file is cut short at byte {}", bytes.size());
+    std::uint32_t value = 0;
+    std::memcpy(&value, &bytes[offset], 4);
+    return std::size_t{value};
+  };
+  if (word(4) != 2) import.refuse("this is glTF {}, and only version 2 is read", word(4));
+  const std::size_t length = word(8);
+  if (length > bytes.size()) import.refuse("the file is cut short: it has {} of its {} bytes", bytes.size(), length);
+  GltfChunks chunks;
+  for (std::size_t offset = 12; offset + 8 <= length; offset += 8 + word(offset)) {
+    if (offset + 8 + word(offset) > bytes.size()) import.refuse("the chunk at byte {} is cut short", offset);
+    const std::string_view content = bytes.substr(offset + 8, word(offset));
+    if (offset == 12) chunks.json = content;
+    if (bytes.substr(offset + 4).starts_with("BIN") && chunks.binary.empty()) chunks.binary = content;
+  }
+  return chunks;
+}
+
+/// Both libraries recurse once for each bracket.
+void check_bracket_depth(std::string_view json, const Import& import) {
+  std::ptrdiff_t depth = 0;
+  bool quoted = false;
+  for (std::size_t i = 0; i < json.size(); ++i) {
+    const char letter = json[i];
+    if (letter == '"') quoted = !quoted;
+    if (letter == '\\') ++i;
+    if (quoted) continue;
+    if (letter == ']' || letter == '}') --depth;
+    if ((letter == '[' || letter == '{') && ++depth > std::ptrdiff_t{limits::nesting}) {
+      import.refuse("at byte {} of the JSON, brackets nest deeper than the limit of {}", i, limits::nesting);
+    }
+  }
+}
+
+/// Removes a list from an object and returns it.
+nlohmann::json take_list(nlohmann::json& object, const char* key) {
+  nlohmann::json list = object.contains(key) ? std::move(object[key]) : nlohmann::json::array();
+  object.erase(key);
+  return list;
+}
+
+void check_extensions(nlohmann::json& root, Import& import) {
+  static const std::set<std::string> known{"EXT_mesh_gpu_instancing",
+                                           "EXT_texture_webp",
+                                           "KHR_draco_mesh_compression",
+                                           "KHR_lights_punctual",
+                                           "KHR_materials_anisotropy",
+                                           "KHR_materials_clearcoat",
+                                           "KHR_materials_emissive_strength",
+                                           "KHR_materials_ior",
+                                           "KHR_materials_pbrSpecularGlossiness",
+                                           "KHR_materials_specular",
+                                           "KHR_materials_transmission",
+                                           "KHR_materials_unlit",
+                                           "KHR_materials_volume",
+                                           "KHR_mesh_quantization",
+                                           "KHR_texture_transform"};
+  for (const std::string name : take_list(root, "extensionsRequired")) {
+    if (!known.contains(name)) import.refuse("it requires the extension {}, which is not supported", printable(name));
+  }
+  for (const std::string name : take_list(root, "extensionsUsed")) {
+    if (!known.contains(name)) import.warn("the extension {} is not supported, and is left out", printable(name));
+  }
+}
+
+void list_indices_as_attributes(nlohmann::json& root) {
+  if (!root.contains("meshes")) return;
+  for (nlohmann::json& mesh : root["meshes"]) {
+    for (nlohmann::json& primitive : mesh.at("primitives")) {
+      if (primitive.contains("indices")) primitive["attributes"][Gltf::indices] = primitive["indices"];
+      primitive.erase("indices");
+      // tinygltf would leave out such a primitive and say nothing.
+      for (const nlohmann::json& accessor : primitive.at("attributes")) accessor.get_ref<const std::uint64_t&>();
+    }
+  }
+}
+
+/// Empty if it is not base64. tinygltf knows only some media types, and content tells an image's type anyway.
+std::string decode_data_uri(std::string_view uri) {
+  const std::size_t start = uri.find(";base64,");
+  std::vector<unsigned char> bytes;
+  std::string type;
+  if (start != std::string_view::npos) {
+    tinygltf::DecodeDataURI(&bytes, type, "data:application/octet-stream" + std::string(uri.substr(start)), 0, false);
+  }
+  return {bytes.begin(), bytes.end()};
+}
+
+std::string read_buffer(const std::string& uri, Import& import) {
+  if (uri.starts_with("data:")) return decode_data_uri(uri);
+  const auto file = find_named_file(path_from_uri(uri), import.file.parent_path(), import);
+  if (!file) import.refuse("cannot find the buffer '{}'", printable(path_from_uri(uri)));
+  return read_file(*file);
+}
+
+}  // namespace
+
+Gltf::Gltf(std::string bytes, Import& into) : import(into) {
+  const GltfChunks chunks = split_chunks(keep(std::move(bytes)), import);
+  check_bracket_depth(chunks.json, import);
+  try {
+    nlohmann::json root = nlohmann::json::parse(chunks.json);
+    if (const std::string version = root.at("asset").at("version"); !version.starts_with('2')) {
+      import.refuse("this is glTF {}, and only version 2 is read", printable(version));
+    }
+    check_extensions(root, import);
+    list_indices_as_attributes(root);
+    const nlohmann::json image_list = take_list(root, "images");
+    std::map<std::string, std::string_view> by_uri;
+    for (const nlohmann::json& buffer : take_list(root, "buffers")) {
+      const auto [entry, is_new] = by_uri.try_emplace(buffer.value("uri", ""), chunks.binary);
+      if (is_new && !entry->first.empty()) entry->second = keep(read_buffer(entry->first, import));
+      buffers_.push_back(entry->second);
+    }
+
+    const std::string text = root.dump();
+    root = nullptr;
+    std::string error;
+    std::string warning;
+    if (!tinygltf::TinyGLTF().LoadASCIIFromString(&model, &error, &warning, text.data(), text.size(), "")) {
+      import.refuse("not valid glTF: {}", printable(trimmed(error)));
+    }
+
+    for (const nlohmann::json& image : image_list) {
+      const std::string uri = image.value("uri", "");
+      const std::string name = fmt::format("image {}", images.size());
+      if (image.contains("bufferView")) {
+        images.push_back({name, view(image["bufferView"]), true});
+      } else if (uri.empty() || uri.starts_with("data:")) {
+        images.push_back({name, keep(decode_data_uri(uri)), true});
+      } else {
+        images.push_back({path_from_uri(uri)});
+      }
+    }
+  } catch (const nlohmann::json::exception& error) {
+    const std::string_view message = error.what();
+    import.refuse("not valid glTF: {}", printable(message.substr(message.find(' ') + 1)));
+  }
+}
+
+std::string_view Gltf::view(int index) const {
+  const tinygltf::BufferView& range = item(model.bufferViews, index, "buffer view");
+  const std::string_view buffer = item(buffers_, range.buffer, "buffer");
+  if (range.byteOffset > buffer.size() || range.byteLength > buffer.size() - range.byteOffset) {
+    import.refuse("buffer view {} ends past the {} bytes of buffer {}, which may be cut short", index, buffer.size(),
+                  range.buffer);
+  }
+  return buffer.substr(range.byteOffset, range.byteLength);
+}
+
+const tinygltf::Value& extension(const tinygltf::ExtensionMap& extensions, const std::string& name) {
+  static const tinygltf::Value none;
+  const auto entry = extensions.find(name);
+  return entry == extensions.end() ? none : entry->second;
+}
+
+const tinygltf::Value& member(const tinygltf::Value& object, const std::string& key) {
+  return extension(object.Get<tinygltf::Value::Object>(), key);
+}
+
+double number_or(const tinygltf::Value& value, double fallback) {
+  return value.IsNumber() ? value.GetNumberAsDouble() : fallback;
+}
+
+int index_or_none(const tinygltf::Value& value) { return value.IsInt() ? value.GetNumberAsInt() : -1; }
+
+glm::dvec4 vector_or(const tinygltf::Value& array, glm::dvec4 fallback) {
+  for (int i = 0; i < std::min<int>(4, array.ArrayLen()); ++i) fallback[i] = number_or(array.Get(i), fallback[i]);
+  return fallback;
+}
+
+glm::dvec4 vector_or(const std::vector<double>& numbers, glm::dvec4 fallback) {
+  for (int i = 0; i < std::min<int>(4, numbers.size()); ++i) fallback[i] = numbers[i];
+  return fallback;
+}
+
+}  // namespace cutrace

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <tiny_gltf.h>
+
+#include <deque>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "host/import/import.h"
+
+namespace cutrace {
+
+/// A glTF file as tinygltf parses it. tinygltf is shown no buffer and no image, so it reads no file and copies no data.
+class Gltf {
+ public:
+  struct ImageSource {
+    std::string name;        ///< A path, unless it is embedded.
+    std::string_view bytes;  ///< If it is.
+    bool embedded = false;
+  };
+
+  /// A primitive's indices are listed among its attributes under this name, since tinygltf refuses an accessor of
+  /// indices that has no view, as a compressed or a sparse one has not.
+  static constexpr const char* indices = "_INDICES";
+
+  /// Throws Error.
+  Gltf(std::string bytes, Import& into);
+
+  template <class T>
+  const T& item(const std::vector<T>& items, int index, std::string_view kind) const {
+    if (index < 0 || static_cast<std::size_t>(index) >= items.size()) {
+      import.refuse("{} {} is out of range: there are {}", kind, index, items.size());
+    }
+    return items[index];
+  }
+
+  /// The bytes of a buffer view.
+  [[nodiscard]] std::string_view view(int index) const;
+
+  Import& import;
+  tinygltf::Model model;
+  std::vector<ImageSource> images;
+
+ private:
+  std::string_view keep(std::string bytes) { return storage_.emplace_back(std::move(bytes)); }
+
+  std::deque<std::string> storage_;
+  std::vector<std::string_view> buffers_;
+};
+
+/// These give a null value, or the fallback, for what is missing or of another type.
+const tinygltf::Value& extension(const tinygltf::ExtensionMap& extensions, const std::string& name);
+const tinygltf::Value& member(const tinygltf::Value& object, const std::string& key);
+double number_or(const tinygltf::Value& value, double fallback);
+int index_or_none(const tinygltf::Value& value);
+glm::dvec4 vector_or(const tinygltf::Value& array, glm::dvec4 fallback);
+glm::dvec4 vector_or(const std::vector<double>& numbers, glm::dvec4 fallback);
+
+}  // namespace cutrace

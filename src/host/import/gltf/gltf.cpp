@@ -1,0 +1,213 @@
+#include <algorithm>
+#include <glm/gtc/type_ptr.hpp>
+#include <set>
+
+#include "host/import/each_in_parallel.h"
+#include "host/import/formats.h"
+#include "host/import/gltf/accessor.h"
+#include "host/import/gltf/animation.h"
+#include "host/import/gltf/material.h"
+#include "host/import/gltf/mesh.h"
+#include "host/import/limits.h"
+#include "host/import/nodes.h"
+#include "host/scene/pose.h"
+
+namespace cutrace {
+namespace {
+
+Transform own_transform(const tinygltf::Node& node) {
+  return {.scale = glm::dvec3(vector_or(node.scale, glm::dvec4(1))),
+          .orientation = unit_rotation(vector_or(node.rotation, {0, 0, 0, 1})),
+          .translate = glm::dvec3(vector_or(node.translation, glm::dvec4(0)))};
+}
+
+glm::dmat4 own_matrix(const tinygltf::Node& node) {
+  return node.matrix.size() == 16 ? glm::make_mat4(node.matrix.data()) : matrix_at(own_transform(node), 0);
+}
+
+/// Candela and lux are taken in the unit in which emission is radiance.
+Shape punctual_light(const tinygltf::Light& light) {
+  const glm::dvec3 power = glm::clamp(glm::dvec3(vector_or(light.color, glm::dvec4(1))) * light.intensity, 0.0, 1e15);
+  if (light.type == "directional") return Sun{.direction = glm::dvec3(0, 0, 1), .irradiance = power, .angle = 0.0};
+  if (light.type != "spot") return PointLight{.intensity = power};
+  const double angle = std::clamp(glm::degrees(light.spot.outerConeAngle), 0.01, 90.0);
+  return SpotLight{.bulb = {.intensity = power},
+                   .direction = glm::dvec3(0, 0, -1),
+                   .angle = angle,
+                   .inner_angle = std::clamp(glm::degrees(light.spot.innerConeAngle), 0.0, angle)};
+}
+
+Camera camera_under(const tinygltf::Camera& source, int parent) {
+  Camera camera{.position = glm::dvec3(0), .look_at = glm::dvec3(0, 0, -1), .parent = parent};
+  if (source.type == "orthographic") {
+    camera.height = std::clamp(2 * std::abs(source.orthographic.ymag), 1e-20, 1e20);
+  } else {
+    camera.fov = std::clamp(glm::degrees(source.perspective.yfov), 0.01, 179.0);
+  }
+  return camera;
+}
+
+/// Turns the nodes into the model's objects, and gathers the meshes that they need.
+class GltfNodes {
+ public:
+  explicit GltfNodes(const Gltf& gltf)
+      : gltf_(gltf), nodes_(gltf.model.nodes), model_(gltf.import.model), parents_(nodes_.size(), -1) {
+    std::vector<NodeLinks> links;
+    for (const tinygltf::Node& node : nodes_) {
+      const int index = append(links, {std::to_string(links.size())});
+      for (const int child : node.children) {
+        gltf.item(nodes_, child, "node");
+        links.back().children.push_back(child);
+        parents_[child] = index;
+      }
+    }
+    check_node_links(links, gltf.import);
+    tracks_ = read_gltf_animations(gltf, skeletons());
+    for (const int root : roots()) place(root, -1);
+  }
+
+  [[nodiscard]] const std::vector<GltfPose>& poses() const { return poses_; }
+
+ private:
+  /// A skin is posed once, so what carries its joints must stay, or it would part from what hangs on them.
+  [[nodiscard]] std::vector<bool> skeletons() const {
+    std::vector<bool> held(nodes_.size());
+    for (const tinygltf::Skin& skin : gltf_.model.skins) {
+      for (int node : skin.joints) {
+        for (gltf_.item(nodes_, node, "node"); node >= 0 && !held[node]; node = parents_[node]) held[node] = true;
+      }
+    }
+    return held;
+  }
+
+  [[nodiscard]] std::set<int> roots() const {
+    const tinygltf::Model& file = gltf_.model;
+    std::set<int> listed;
+    if (file.scenes.empty()) {
+      for (int i = 0; i < static_cast<int>(nodes_.size()); ++i) listed.insert(i);
+    } else {
+      const std::vector<int>& named = gltf_.item(file.scenes, std::max(file.defaultScene, 0), "scene").nodes;
+      listed.insert(named.begin(), named.end());
+    }
+    // Some exporters list every node of the scene.
+    std::set<int> roots;
+    std::ranges::copy_if(listed, std::inserter(roots, roots.end()), [&](int node) {
+      for (gltf_.item(nodes_, node, "node"); parents_[node] >= 0; node = parents_[node]) {
+        if (listed.contains(parents_[node])) return false;
+      }
+      return true;
+    });
+    return roots;
+  }
+
+  void place(int index, int parent) {
+    const tinygltf::Node& node = nodes_[index];
+    const int object = node.matrix.size() == 16
+                           ? add_matrix_node(own_matrix(node), parent, gltf_.import)
+                           : append(model_.objects, {.transform = own_transform(node), .parent = parent});
+    if (const auto moving = tracks_.find(index); moving != tracks_.end()) {
+      Transform& transform = model_.objects[object].transform;
+      transform.scale = moving->second.scale.value_or(transform.scale);
+      transform.orientation = moving->second.orientation.value_or(transform.orientation);
+      transform.translate = moving->second.translate.value_or(transform.translate);
+    }
+    if (node.mesh >= 0) place_mesh(node, object);
+    if (const int light = index_or_none(member(extension(node.extensions, "KHR_lights_punctual"), "light"));
+        light >= 0) {
+      add_node_shape(object, punctual_light(gltf_.item(gltf_.model.lights, light, "light")), model_);
+    }
+    if (node.camera >= 0) {
+      const tinygltf::Camera& camera = gltf_.item(gltf_.model.cameras, node.camera, "camera");
+      model_.cameras.push_back(
+          {node.name.empty() ? camera.name : node.name, camera_under(camera, object), camera.name});
+    }
+    for (const int child : node.children) place(child, object);
+  }
+
+  void place_mesh(const tinygltf::Node& node, int object) {
+    const tinygltf::Mesh& mesh = gltf_.item(gltf_.model.meshes, node.mesh, "mesh");
+    const auto has_joints = [](const tinygltf::Primitive& primitive) {
+      return primitive.attributes.contains("JOINTS_0");
+    };
+    const int skin = node.skin >= 0 && std::ranges::any_of(mesh.primitives, has_joints) ? node.skin : -1;
+    const std::vector<double>& weights = node.weights.empty() ? mesh.weights : node.weights;
+    const auto [entry, is_new] = pose_numbers_.try_emplace({node.mesh, skin, weights});
+    if (is_new) entry->second = append(poses_, {node.mesh, weights, skin >= 0 ? &joints_of(skin) : nullptr});
+    const MeshInstance instance{entry->second};
+    const tinygltf::Value& copies = member(extension(node.extensions, "EXT_mesh_gpu_instancing"), "attributes");
+    if (skin >= 0) {
+      model_.objects.push_back({.shape = instance});  // Its joints alone place it.
+    } else if (copies.IsObject()) {
+      place_copies(copies, instance, object);
+    } else {
+      add_node_shape(object, instance, model_);
+    }
+  }
+
+  void place_copies(const tinygltf::Value& attributes, MeshInstance instance, int parent) {
+    std::map<std::string, Accessor> lists;
+    std::size_t count = 0;
+    for (const char* name : {"TRANSLATION", "ROTATION", "SCALE"}) {
+      const int accessor = index_or_none(member(attributes, name));
+      if (accessor >= 0) count = std::max(count, lists.try_emplace(name, gltf_, accessor).first->second.stored());
+    }
+    if (model_.objects.size() + count > limits::objects)
+      gltf_.import.refuse("its instances pass the limit of {}", limits::objects);
+    for (std::size_t i = 0; i < count; ++i) {
+      const auto value = [&](const char* name, const glm::dvec4& fallback) {
+        return lists.contains(name) && i < lists.at(name).size() ? lists.at(name)[i] : fallback;
+      };
+      const Transform transform{.scale = glm::dvec3(value("SCALE", glm::dvec4(1))),
+                                .orientation = unit_rotation(value("ROTATION", {0, 0, 0, 1})),
+                                .translate = glm::dvec3(value("TRANSLATION", glm::dvec4(0)))};
+      model_.objects.push_back({instance, transform, parent});
+    }
+  }
+
+  const std::vector<glm::dmat4>& joints_of(int index) {
+    std::vector<glm::dmat4>& joints = joints_[index];
+    if (!joints.empty()) return joints;
+    const tinygltf::Skin& skin = gltf_.item(gltf_.model.skins, index, "skin");
+    if (skin.joints.empty()) gltf_.import.refuse("skin {} has no joints", index);
+    for (int node : skin.joints) {
+      glm::dmat4& matrix = joints.emplace_back(1);
+      for (; node >= 0; node = parents_[node]) matrix = own_matrix(nodes_[node]) * matrix;
+    }
+    if (skin.inverseBindMatrices < 0) return joints;
+    const Accessor unbind(gltf_, skin.inverseBindMatrices);
+    if (unbind.components() != 16 || unbind.size() < joints.size())
+      gltf_.import.refuse("skin {} lacks a matrix for each joint", index);
+    for (std::size_t i = 0; i < joints.size(); ++i) {
+      glm::dmat4 matrix;
+      for (int k = 0; k < 16; ++k) matrix[k / 4][k % 4] = unbind.number(i, k);
+      joints[i] *= matrix;
+    }
+    return joints;
+  }
+
+  const Gltf& gltf_;
+  const std::vector<tinygltf::Node>& nodes_;
+  Model& model_;
+  std::vector<int> parents_;
+  std::map<int, NodeTracks> tracks_;
+  std::map<int, std::vector<glm::dmat4>> joints_;
+  std::map<std::tuple<int, int, std::vector<double>>, int> pose_numbers_;
+  std::vector<GltfPose> poses_;
+};
+
+}  // namespace
+
+void read_gltf(std::string bytes, Import& import) {
+  const Gltf gltf(std::move(bytes), import);
+  const GltfNodes nodes(gltf);
+  std::size_t triangles = 0;
+  for (const GltfPose& pose : nodes.poses())
+    check_triangle_count(triangles += count_triangles(gltf, pose.mesh), import);
+  std::vector<Mesh>& meshes = import.scene.meshes;
+  meshes.resize(nodes.poses().size());
+  each_in_parallel(meshes.size(), [&](std::size_t i) { meshes[i] = read_gltf_mesh(gltf, nodes.poses()[i]); });
+  if (import.options.materials) read_gltf_materials(gltf);
+  import.model.up = UpAxis::y;
+}
+
+}  // namespace cutrace

@@ -1,0 +1,129 @@
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "cutrace/load.h"
+#include "host/import/import.h"
+#include "host/import/staging/framing.h"
+#include "host/import/staging/studio.h"
+#include "host/import/words.h"
+#include "host/scene/overloaded.h"
+
+namespace cutrace {
+namespace {
+
+/// Places each model upright, where its own coordinates put it. Returns their cameras.
+std::vector<NamedCamera> place_upright(const std::vector<Model>& models, const Staging& staging, Scene& scene) {
+  std::vector<NamedCamera> cameras;
+  std::uint32_t id = 0;
+  for (const Model& model : models) {
+    const UpAxis up = staging.up.value_or(model.up.value_or(UpAxis::y));
+    const int stand = append(scene.objects, {.transform = {.orientation = turn_to_y_up(up)}});
+    const int first = place_model(model, stand, -1, ++id, scene);
+    for (const NamedCamera& camera : model.cameras) cameras.emplace_back(camera).camera.parent += first;
+    scene.animation.duration = std::max(scene.animation.duration, model.duration);
+  }
+  return cameras;
+}
+
+Camera chosen_camera(const std::vector<NamedCamera>& cameras, const std::string& choice, const std::string& files) {
+  std::vector<std::string> listed;
+  for (const NamedCamera& camera : cameras) {
+    if (camera.name == choice || camera.lens_name == choice) return camera.camera;
+    listed.push_back(fmt::format("{} '{}'", listed.size(), printable(camera.name)));
+  }
+  for (std::size_t i = 0; i < cameras.size(); ++i) {
+    if (std::to_string(i) == choice) return cameras[i].camera;
+  }
+  if (cameras.empty()) fail("{}: there is no camera in it", files);
+  fail("{}: there is no camera '{}'; it has {}", files, printable(choice), fmt::join(listed, ", "));
+}
+
+/// Exporters disagree by a factor of 683 on a light's unit, and the brighter reading would burn the picture white.
+void dim_glaring_lights(const Bounds& bounds, const std::string& files, Scene& scene) {
+  constexpr double glaring = 10;
+  constexpr double bright = 3;
+  std::vector<Color*> powers;
+  double irradiance = 0;
+  for (int i = 0; i < static_cast<int>(scene.objects.size()); ++i) {
+    const auto add = [&](Color& power, double share) {
+      powers.push_back(&power);
+      irradiance += share * std::max({power.at(0).x, power.at(0).y, power.at(0).z});
+    };
+    const auto add_bulb = [&](PointLight& light) {
+      const double distance = std::max(glm::distance(glm::dvec3(world_matrix(scene, i, 0)[3]), bounds.center()),
+                                       glm::distance(bounds.min, bounds.max) / 4);
+      add(light.intensity, 1 / (distance * distance));
+    };
+    std::visit(Overloaded{[&](Sun& sun) { add(sun.irradiance, 1); }, [&](PointLight& light) { add_bulb(light); },
+                          [&](SpotLight& spot) { add_bulb(spot.bulb); }, [](auto&) {}},
+               scene.objects[i].shape);
+  }
+  if (irradiance <= glaring) return;
+  for (Color* power : powers) *power = power->at(0) * (bright / irradiance);
+  scene.repairs.push_back(
+      fmt::format("{}: dimmed its lights {:.3g} times to suit the studio", files, irradiance / bright));
+}
+
+void add_floor(const Bounds& bounds, std::uint32_t id, Scene& scene) {
+  const double size = glm::distance(bounds.min, bounds.max);
+  const double side = 100 * size;
+  // A little below the model, which may have a floor of its own.
+  const glm::dvec3 middle(bounds.center().x, bounds.min.y - size / 2000, bounds.center().z);
+  const int material = append(scene.materials, {.name = "floor", .color = glm::dvec3(studio_floor_albedo)});
+  const Quad floor{middle - glm::dvec3(side, 0, side) / 2.0, glm::dvec3(0, 0, side), glm::dvec3(side, 0, 0)};
+  scene.objects.push_back({.shape = floor, .material = material, .id = id});
+}
+
+/// From `start`, through a turntable's one turn.
+template <class T>
+Keyed<T> turning(const T& start, const T& axis, double seconds) {
+  if (seconds <= 0) return start;
+  return {{{0, start}, {seconds, start + turntable_degrees * axis}}, Ease::linear};
+}
+
+}  // namespace
+
+Scene load_models(const std::vector<std::filesystem::path>& files, const Staging& staging) {
+  if (files.empty()) fail("no model was given");
+  const std::string names = files[0].string() + (files.size() > 1 ? " and the others" : "");
+  if (staging.camera && (staging.view || staging.ortho || staging.turntable > 0)) {
+    fail("{}: its own camera cannot be combined with a view, an orthographic camera or a turntable", names);
+  }
+  std::vector<ModelRequest> requests;
+  requests.reserve(files.size());
+  for (const std::filesystem::path& file : files) requests.push_back({file});
+  Scene scene{.film = staging.film};
+  const std::vector<NamedCamera> cameras = place_upright(import_models(requests, scene), staging, scene);
+  if (staging.turntable > 0) scene.animation.duration = staging.turntable;
+
+  const Bounds bounds = bounds_over_time(scene);
+  const double size = glm::distance(bounds.min, bounds.max);
+  if (!(size > 0 && size < 1e30)) fail("{}: its transforms leave it no size, or one beyond 1e30", names);
+
+  // On a turntable the camera and the sky go round together, which looks the same and leaves the index as it is.
+  glm::dvec2 view = staging.view.value_or(glm::dvec2(30, 20));
+  if (staging.camera) {
+    scene.camera = chosen_camera(cameras, *staging.camera, names);
+    const glm::dvec3 back = world_matrix(scene, scene.camera.parent, 0)[2];
+    view.x = glm::degrees(std::atan2(back.x, back.z));
+  } else {
+    scene.camera = frame_scene(scene, bounds, view, staging);
+    const Transform orbit{.rotate = turning(glm::dvec3(0, view.x, 0), glm::dvec3(0, 1, 0), staging.turntable),
+                          .translate = bounds.center()};
+    scene.camera.parent = append(scene.objects, {.transform = orbit});
+  }
+
+  scene.environment = staging.environment ? *staging.environment : studio_sky();
+  if (auto* sky = std::get_if<ImageSky>(&scene.environment)) {
+    sky->rotate = turning(staging.environment ? sky->rotate.at(0) : view.x, 1.0, staging.turntable);
+  }
+  if (!staging.environment) dim_glaring_lights(bounds, names, scene);
+
+  const glm::dvec4 eye = world_matrix(scene, scene.camera.parent, 0) * glm::dvec4(scene.camera.position.at(0), 1);
+  if (staging.floor && view.y >= 0 && eye.y > bounds.min.y) add_floor(bounds, files.size() + 1, scene);
+  return scene;
+}
+
+}  // namespace cutrace

@@ -1,0 +1,72 @@
+#include "host/import/staging/studio.h"
+
+#include <array>
+#include <cmath>
+#include <glm/gtc/constants.hpp>
+
+namespace cutrace {
+namespace {
+
+struct Softbox {
+  glm::vec2 place;  ///< Degrees to the camera's right, and above the horizon.
+  glm::vec2 reach;  ///< Half of its width and of its height, at a distance of 1.
+  glm::vec3 radiance;
+};
+
+/// The key, a fill, a rim and a broad light overhead. None is more than 30 times as bright as the room.
+const std::array<Softbox, 4> softboxes{{{{-48, 44}, {0.34F, 0.30F}, {7.2F, 6.9F, 6.4F}},
+                                        {{62, 27}, {0.26F, 0.28F}, {1.9F, 2.05F, 2.3F}},
+                                        {{152, 40}, {0.42F, 0.16F}, {3.0F, 3.1F, 3.3F}},
+                                        {{-170, 80}, {0.5F, 0.35F}, {0.9F, 0.9F, 0.9F}}}};
+constexpr float room_radiance = 0.26F;
+
+glm::vec3 direction_at(const glm::vec2& angles) {
+  return {std::sin(angles.x) * std::cos(angles.y), std::sin(angles.y), std::cos(angles.x) * std::cos(angles.y)};
+}
+
+/// Rows that take a direction to the box's own plane, where the box reaches from -1 to 1.
+glm::mat3 frame_of(const Softbox& box) {
+  const glm::vec3 axis = direction_at(glm::radians(box.place));
+  const glm::vec3 across = glm::normalize(glm::cross(glm::vec3(0, 1, 0), axis));
+  return glm::transpose(glm::mat3(across / box.reach.x, glm::cross(axis, across) / box.reach.y, axis));
+}
+
+float softbox_cover(const glm::vec3& local) {
+  if (local.z <= 0) return 0;
+  const glm::vec2 fade = 1.0F - glm::smoothstep(0.85F, 1.15F, glm::abs(glm::vec2(local)) / local.z);
+  return fade.x * fade.y;
+}
+
+}  // namespace
+
+ImageSky studio_sky() {
+  constexpr int width = 256;
+  constexpr int height = width / 2;
+  constexpr float step = glm::pi<float>() / height;
+  std::array<glm::mat3, 4> frames{};
+  for (std::size_t i = 0; i < frames.size(); ++i) frames[i] = frame_of(softboxes[i]);
+
+  // Until the end, alpha holds the backdrop's share of a texel.
+  Image image{width, height, std::vector<glm::vec4>(std::size_t{width} * height, glm::vec4(0, 0, 0, 1))};
+  glm::vec4 on_floor(0);
+  for (int y = 0; y < height / 2; ++y) {
+    const float elevation = glm::half_pi<float>() - (static_cast<float>(y) + 0.5F) * step;
+    const float room = glm::smoothstep(0.02F, 0.45F, elevation);
+    for (int x = 0; x < width; ++x) {
+      const glm::vec3 direction = direction_at({-(static_cast<float>(x) + 0.5F) * step, elevation});
+      glm::vec3 radiance(room * room_radiance);
+      for (std::size_t i = 0; i < frames.size(); ++i)
+        radiance += softboxes[i].radiance * softbox_cover(frames[i] * direction);
+      const glm::vec4 texel(radiance, 1 - room);
+      image.pixels[y * width + x] = texel;
+      on_floor += texel * (std::sin(2 * elevation) / 2 * step * step);
+    }
+  }
+  // The backdrop lights the floor too: backdrop = albedo / pi (lights + its share x backdrop).
+  const glm::vec4 reflected = on_floor * static_cast<float>(studio_floor_albedo / glm::pi<double>());
+  const glm::vec3 backdrop = glm::vec3(reflected) / (1 - reflected.w);
+  for (glm::vec4& texel : image.pixels) texel = {glm::vec3(texel) + texel.w * backdrop, 1};
+  return {.image = std::move(image)};
+}
+
+}  // namespace cutrace
