@@ -1,0 +1,29 @@
+#pragma once
+
+#include "cutrace/image.h"
+#include "cutrace/records/film_options.h"
+#include "cutrace/records/work.h"
+
+namespace cutrace {
+
+/// Which outputs are wanted beside the colour.
+struct AovSet {
+  bool depth = false;
+  bool normal = false;
+  bool albedo = false;
+  bool id = false;
+
+  [[nodiscard]] bool any() const { return depth || normal || albedo || id; }
+};
+
+/// What a render gives.
+struct Picture {
+  Image color;               ///< With no exposure or tone curve.
+  bool transparent = false;  ///< If not, every alpha is 1.
+  double exposure = 0;       ///< The scene's, for the formats that are made for a screen.
+  Tonemap tonemap = Tonemap::neutral;
+  AovSet aov_set;
+  Raster<Aovs> aovs;  ///< Only the members named in `aov_set` have a meaning.
+};
+
+}  // namespace cutrace

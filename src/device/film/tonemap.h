@@ -1,0 +1,51 @@
+// From radiance to what a screen shows. Nothing here branches, so that loops over pixels become vector code.
+#pragma once
+
+#include <cmath>
+#include <glm/glm.hpp>
+
+#include "device/portable.h"
+
+namespace cutrace::device {
+
+/// Unlike glm::clamp, it turns NaN into 0.
+CUTRACE_FN float clamp_to(float value, float most) { return min(max(value, 0), most); }
+
+CUTRACE_FN glm::vec3 clamp_to(const glm::vec3& color, float most) {
+  return {clamp_to(color.r, most), clamp_to(color.g, most), clamp_to(color.b, most)};
+}
+
+/// Khronos PBR Neutral: base colours stay as they are, and highlights fade toward white.
+CUTRACE_FN glm::vec3 tonemap_neutral(const glm::vec3& radiance) {
+  constexpr float knee = 0.76F;
+  constexpr float headroom = 1 - knee;
+  constexpr float desaturation = 0.15F;
+  const float darkest = min(min(radiance.r, radiance.g), min(radiance.b, 0.08F));
+  const glm::vec3 color = radiance - (darkest - 6.25F * darkest * darkest);
+  // Below the knee, both peaks are the knee and the colour passes unchanged.
+  const float peak = max(max(color.r, color.g), max(color.b, knee));
+  const float new_peak = 1 - headroom * headroom / (peak + headroom - knee);
+  const float kept = 1 / (desaturation * (peak - new_peak) + 1);
+  return color * (new_peak / peak * kept) + new_peak * (1 - kept);
+}
+
+/// Stephen Hill's fit to the ACES reference rendering and its transform for sRGB screens.
+CUTRACE_FN glm::vec3 tonemap_aces(const glm::vec3& radiance) {
+  const glm::vec3 wide(glm::dot(radiance, {0.59719F, 0.35458F, 0.04823F}),
+                       glm::dot(radiance, {0.07600F, 0.90834F, 0.01566F}),
+                       glm::dot(radiance, {0.02840F, 0.13383F, 0.83777F}));
+  const glm::vec3 shown =
+      (wide * (wide + 0.0245786F) - 0.000090537F) / (wide * (0.983729F * wide + 0.432951F) + 0.238081F);
+  return {glm::dot(shown, {1.60475F, -0.53108F, -0.07367F}), glm::dot(shown, {-0.10208F, 1.10813F, -0.00605F}),
+          glm::dot(shown, {-0.00327F, -0.07276F, 1.07602F})};
+}
+
+/// The sRGB curve from 0 to 1. A polynomial in the fourth root is within 1e-5 of the power.
+CUTRACE_FN float srgb_from_linear(float value) {
+  const float t = std::sqrt(std::sqrt(value));
+  const float curve =
+      -0.061629706F + t * (0.164974F + t * (1.244214F + t * (-0.55755565F + t * (0.27275224F - t * 0.06275899F))));
+  return value < 0.0031308F ? 12.92F * value : curve;
+}
+
+}  // namespace cutrace::device

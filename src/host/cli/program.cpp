@@ -1,0 +1,57 @@
+#include "host/cli/program.h"
+
+#include <tbb/global_control.h>
+
+#include <new>
+
+#include "host/cli/arguments.h"
+#include "host/cli/console.h"
+#include "host/cli/interruption.h"
+#include "host/cli/manual.h"
+#include "host/system/usage_error.h"
+
+namespace cutrace {
+namespace {
+
+/// The text that an option asks for in place of the command's work.
+std::optional<std::string> requested_text(const Arguments& arguments, const Commands& commands) {
+  enum class Generated : std::uint8_t { man, bash };
+  if (arguments.has("help")) return help_text(commands, arguments.command());
+  if (arguments.has("version")) return "cutrace " CUTRACE_VERSION "\n";
+  const std::optional<Generated> generated = arguments.choice<Generated>("generate");
+  if (!generated) return std::nullopt;
+  return generated == Generated::man ? man_page(commands) : bash_completion(commands);
+}
+
+int dispatch(const Arguments& arguments, const Commands& commands, Console& console) {
+  if (const std::optional<std::string> text = requested_text(arguments, commands)) {
+    print_result(*text);
+    return exit_done;
+  }
+  if (arguments.has("quiet")) console.be_quiet();
+  std::optional<tbb::global_control> thread_limit;
+  if (const std::optional<int> threads = arguments.number("threads", 1, 65'536)) {
+    thread_limit.emplace(tbb::global_control::max_allowed_parallelism, *threads);
+  }
+  return arguments.command().run(arguments, console);
+}
+
+}  // namespace
+
+int run_program(int argc, const char* const* argv, const Commands& commands) {
+  handle_signals();
+  Console console;
+  try {
+    return dispatch(Arguments({argv, argv + argc}, commands), commands, console);
+  } catch (const UsageError& error) {
+    console.error(fmt::format("{}\nTry 'cutrace --help'.", error.what()));
+    return exit_usage;
+  } catch (const std::bad_alloc&) {
+    console.error("out of memory");
+  } catch (const std::exception& error) {
+    console.error(error.what());
+  }
+  return exit_failed;
+}
+
+}  // namespace cutrace

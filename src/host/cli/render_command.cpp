@@ -1,0 +1,115 @@
+#include "host/cli/render_command.h"
+
+#include <future>
+#include <limits>
+
+#include "host/cli/console.h"
+#include "host/cli/interruption.h"
+#include "host/cli/render_report.h"
+#include "host/cli/shared_options.h"
+#include "host/image/formats.h"
+#include "host/job/output_check.h"
+#include "host/system/output_file.h"
+#include "host/system/stage.h"
+#include "host/system/usage_error.h"
+
+namespace cutrace {
+namespace {
+
+std::optional<FrameRange> read_frames(const Arguments& arguments) {
+  if (!arguments.has("frames")) return std::nullopt;
+  const std::size_t count = arguments.text("frames")->find(':') == std::string::npos ? 1 : 2;
+  const std::vector<int> ends = *arguments.numbers("frames", ":", count, 0, std::numeric_limits<int>::max() - 1);
+  if (ends.front() > ends.back()) arguments.refuse("frames", "A:B with A not after B");
+  return FrameRange{ends.front(), ends.back()};
+}
+
+RenderJob read_job(const Arguments& arguments, const Inputs& inputs) {
+  RenderJob job{.render = read_render_options(arguments),
+                .save = read_save_options(arguments),
+                .time = arguments.number("time", 0.0, 1e9),
+                .frames = read_frames(arguments),
+                .checkpoint = arguments.text("checkpoint")};
+  job.checkpoint_interval = arguments.number("checkpoint-interval", 1e-3, 1e9).value_or(job.checkpoint_interval);
+  if (arguments.has("checkpoint-interval") && !job.checkpoint) fail_usage("--checkpoint-interval needs --checkpoint");
+  const std::string stem = inputs.files.front().stem();
+  if (const std::optional<std::string> output = arguments.text("output")) {
+    job.output = OutputName::parse(*output);
+  } else {
+    job.output = job.frames && job.frames->count() > 1 ? OutputName(stem + "-", 4, ".png") : OutputName(stem + ".png");
+  }
+  return job;
+}
+
+int run_render(const Arguments& arguments, Console& console, const JobRunner& runner) {
+  const Inputs inputs = read_inputs(arguments);
+  RenderJob job = read_job(arguments, inputs);
+  const std::optional<std::string> stats_file = arguments.text("stats");
+  // The commonest slips are found before a long load.
+  format_of(job.output.pattern());
+  check_writable(job.output.at(job.frames ? job.frames->first : 0));
+
+  // A GPU takes about as long to start as a large scene takes to load.
+  auto opening = std::async(std::launch::async, [device = arguments.text("device").value_or("auto")] {
+    return std::make_unique<Renderer>(device);
+  });
+  std::optional<Stage> loading(std::in_place, "load");
+  const Scene scene = load_inputs(inputs);
+  const double load_seconds = loading->seconds();
+  loading.reset();
+  for (const std::string& warning : scene.warnings) console.warn(warning);
+
+  const JobPlan plan = plan_job(job, scene);
+  std::vector<std::filesystem::path> outputs = plan.outputs;
+  if (stats_file) outputs.emplace_back(*stats_file);
+  check_outputs(outputs, scene.sources);
+  const std::unique_ptr<Renderer> renderer = opening.get();
+  announce_job(console, *renderer, scene, job, plan);
+
+  const GentleStop stop;
+  job.render.progress = [&](double share) {
+    console.progress(share);
+    return !GentleStop::asked();
+  };
+  const JobResult result = runner(*renderer, scene, job, plan);
+  report_job(console, scene, job, plan, result);
+  if (result.stats.cancelled) return exit_interrupted;
+  if (stats_file) write_file(*stats_file, stats_json(*renderer, scene, load_seconds, result));
+  return exit_done;
+}
+
+}  // namespace
+
+Command render_command(const JobRunner& runner) {
+  const OptionGroup output{
+      "Output",
+      {{"output", "FILE",
+        ".png, .jpg, .exr or .hdr; .mp4, .webm or .gif for an animation. A run of # is the frame number (default: the "
+        "input's name with .png)",
+        'o'},
+       {"region", "X,Y,W,H", "Only these pixels, from the top left"},
+       environment_option,
+       {"transparent", "", "The camera does not see the environment, and the image gets alpha"},
+       background_option,
+       aov_option,
+       half_option,
+       {"stats", "FILE", "Write the device, the times, the samples and the rays as JSON"}}};
+  const OptionGroup time{
+      "Animations and long renders",
+      {{"time", "SECONDS", "One instant of the animation (default: 0)"},
+       {"frames", "A:B", "Frames A to B, both included, from 0"},
+       {"time-limit", "SECONDS", "Stop sampling a picture then, and write what there is"},
+       {"checkpoint", "FILE", "Save the samples at intervals and when interrupted, and go on from them"},
+       {"checkpoint-interval", "SECONDS", "Between those saves (default: 60)"}}};
+  return {
+      .operands = "INPUT...",
+      .summary = "Render one scene file (.json), or model files together, framed and lit",
+      .groups = {output, film_options(), sampling_options(), staging_options(), time},
+      .examples = {"cutrace scene.json -o out.png", "cutrace model.glb --view 30,15 --size 1024x1024 --transparent",
+                   "cutrace model.glb --turntable 4 -o turn.mp4",
+                   "cutrace scene.json --frames 0:99 --aov depth,normal -o frame-####.exr",
+                   "cutrace scene.json --spp 16384 --checkpoint out.ckpt --device cuda:all -o out.exr"},
+      .run = [runner](const Arguments& arguments, Console& console) { return run_render(arguments, console, runner); }};
+}
+
+}  // namespace cutrace

@@ -1,0 +1,156 @@
+#include "host/cli/shared_options.h"
+
+#include <limits>
+
+#include "host/import/limits.h"
+#include "host/import/srgb.h"
+#include "host/system/usage_error.h"
+
+namespace cutrace {
+namespace {
+
+constexpr int longest_side = limits::image_side;
+
+/// One linear number, or three.
+std::optional<glm::dvec3> parse_linear_color(std::string_view text) {
+  const std::vector<std::string_view> parts = split_at(text, ",");
+  if (parts.size() != 1 && parts.size() != 3) return std::nullopt;
+  glm::dvec3 color;
+  for (int i = 0; i < 3; ++i) {
+    const std::optional<double> value = whole_number(parts[i % parts.size()], 0.0, 1e18);
+    if (!value) return std::nullopt;
+    color[i] = *value;
+  }
+  return color;
+}
+
+std::optional<glm::dvec3> parse_color(std::string_view text) {
+  if (text == "white" || text == "black") return glm::dvec3(text == "white" ? 1 : 0);
+  if (!text.starts_with('#')) return parse_linear_color(text);
+  unsigned code = 0;
+  const char* end = text.data() + text.size();
+  if (text.size() != 7 || std::from_chars(text.data() + 1, end, code, 16).ptr != end) return std::nullopt;
+  return glm::dvec3(linear_from_srgb(glm::vec4(code >> 16, code >> 8 & 255, code & 255, 255) / 255.0F));
+}
+
+AovSet read_aovs(const Arguments& arguments) {
+  const std::map<std::string_view, bool AovSet::*> members{
+      {"depth", &AovSet::depth}, {"normal", &AovSet::normal}, {"albedo", &AovSet::albedo}, {"id", &AovSet::id}};
+  AovSet aovs;
+  for (const std::string& list : arguments.all("aov")) {
+    for (const std::string_view name : split_at(list, ",")) {
+      if (!members.contains(name)) fail_usage("--aov takes depth, normal, albedo and id, not '{}'", name);
+      aovs.*members.at(name) = true;
+    }
+  }
+  return aovs;
+}
+
+Staging read_staging(const Arguments& arguments) {
+  Staging staging;
+  staging.up = arguments.choice<UpAxis>("up");
+  if (const auto angles = arguments.numbers("view", ",", 2, -3600.0, 3600.0)) {
+    staging.view = glm::dvec2((*angles)[0], (*angles)[1]);
+    if (std::abs(staging.view->y) > 90) arguments.refuse("view", "an elevation from -90 to 90");
+  }
+  staging.camera = arguments.text("camera");
+  staging.turntable = arguments.number("turntable", 0.01, 86'400.0).value_or(0);
+  staging.ortho = arguments.has("ortho");
+  staging.floor = !arguments.has("no-floor") && !arguments.has("transparent") && !arguments.has("background");
+  if (staging.camera && (staging.view || staging.ortho)) fail_usage("--camera leaves no room for --view or --ortho");
+  return staging;
+}
+
+}  // namespace
+
+OptionGroup film_options() {
+  return {"Film (in place of the scene's)",
+          {{"size", "WxH", "Width and height in pixels"},
+           {"spp", "N", "Samples per pixel"},
+           {"max-bounces", "N", "Scattering events on a path; 1 is direct light"},
+           {"filter", "box|gaussian", "The pixel filter"},
+           {"exposure", "STOPS", "Brightens a PNG, JPEG or video"},
+           {"tonemap", "neutral|aces|none", "Their tone curve"}}};
+}
+
+FilmOverrides read_film(const Arguments& arguments) {
+  const auto sides = arguments.numbers("size", "xX", 2, 1, longest_side);
+  return {.size = sides ? std::optional(glm::ivec2((*sides)[0], (*sides)[1])) : std::nullopt,
+          .spp = arguments.number("spp", 1, 1'000'000'000),
+          .max_bounces = arguments.number("max-bounces", 0, 10'000),
+          .filter = arguments.choice<Filter>("filter"),
+          .exposure = arguments.number("exposure", -100.0, 100.0),
+          .tonemap = arguments.choice<Tonemap>("tonemap")};
+}
+
+std::optional<EnvironmentChoice> read_environment(const Arguments& arguments) {
+  const std::optional<std::string> text = arguments.text("environment");
+  if (!text) return std::nullopt;
+  if (const std::optional<glm::dvec3> radiance = parse_color(*text)) return *radiance;
+  if (text->find_first_not_of("0123456789+-.,e") == std::string::npos) {
+    arguments.refuse("environment", "a file, or one or three numbers from 0 up");
+  }
+  return std::filesystem::path(*text);
+}
+
+OptionGroup staging_options() {
+  return {"Models (with no scene file)",
+          {up_option,
+           {"view", "AZIMUTH,ELEVATION", "Where the camera stands, in degrees"},
+           {"camera", "NAME", "One of the file's own cameras, by name or number"},
+           {"ortho", "", "An orthographic camera"},
+           {"turntable", "SECONDS", "An animation of one turn"},
+           {"no-floor", "", "Leave out the floor"}}};
+}
+
+Inputs read_inputs(const Arguments& arguments) {
+  Inputs inputs{{arguments.operands().begin(), arguments.operands().end()},
+                read_film(arguments),
+                read_environment(arguments),
+                read_staging(arguments)};
+  if (inputs.files.empty()) fail_usage("name a scene file or a model");
+  for (const Option& option : staging_options().options) {
+    if (arguments.has(option.name) && inputs.has_scene_file()) {
+      fail_usage("--{} is for model files: a scene file sets its own camera and objects", option.name);
+    }
+  }
+  return inputs;
+}
+
+OptionGroup sampling_options() {
+  return {"Sampling",
+          {device_option,
+           accel_option,
+           {"seed", "N", "Different seeds give independent noise (default: 0)"},
+           {"noise", "LEVEL", "Stop where the relative error is below LEVEL, such as 0.02; --spp is then the most"},
+           {"clamp", "RADIANCE", "Cut brighter scattered light, against fireflies; it darkens the picture"},
+           {"denoise", "", "Remove noise with Open Image Denoise"}}};
+}
+
+RenderOptions read_render_options(const Arguments& arguments) {
+  RenderOptions options;
+  options.seed = arguments.number<std::uint64_t>("seed", 0, std::numeric_limits<std::uint64_t>::max()).value_or(0);
+  options.accel = arguments.choice<Accel>("accel").value_or(Accel::wide);
+  if (const auto sides = arguments.numbers("region", ",", 4, 0, longest_side)) {
+    options.region = Region{(*sides)[0], (*sides)[1], (*sides)[2], (*sides)[3]};
+  }
+  options.transparent = arguments.has("transparent") || arguments.has("background");
+  options.aovs = read_aovs(arguments);
+  options.denoise = arguments.has("denoise");
+  options.clamp = arguments.number("clamp", 1e-6, 1e18).value_or(0);
+  options.noise = arguments.number("noise", 1e-6, 1.0).value_or(0);
+  options.time_limit = arguments.number("time-limit", 1e-6, 1e9).value_or(0);
+  return options;
+}
+
+SaveOptions read_save_options(const Arguments& arguments) {
+  SaveOptions options{.half = arguments.has("half")};
+  if (const std::optional<std::string> text = arguments.text("background")) {
+    const std::optional<glm::dvec3> color = parse_color(*text);
+    if (!color) arguments.refuse("background", "white, black, #rrggbb, or one or three linear numbers");
+    options.background = *color;
+  }
+  return options;
+}
+
+}  // namespace cutrace

@@ -1,0 +1,45 @@
+// Options that several commands have, each beside the function that reads it.
+#pragma once
+
+#include <optional>
+
+#include "cutrace/render.h"
+#include "cutrace/save.h"
+#include "host/cli/arguments.h"
+#include "host/job/inputs.h"
+
+namespace cutrace {
+
+OptionGroup film_options();
+FilmOverrides read_film(const Arguments& arguments);
+
+inline constexpr Option environment_option{
+    "environment", "FILE|NUMBER", "An .hdr or .exr sky, or a constant radiance, in place of the scene's or the studio"};
+std::optional<EnvironmentChoice> read_environment(const Arguments& arguments);
+
+inline constexpr Option up_option{"up", "x|y|z|-x|-y|-z",
+                                  "The models' upward axis (default: what the file says, or y)"};
+OptionGroup staging_options();
+
+/// The operands, with the three above.
+Inputs read_inputs(const Arguments& arguments);
+
+inline constexpr Option accel_option{"accel", "wide|octant|none",
+                                     "The index: an 8-wide tree (default), octants for each mesh, or no index"};
+inline constexpr Option device_option{"device", "auto|cpu|cuda|cuda:N|cuda:all",
+                                      "Where to render; auto (default) takes a GPU if there is one. A list such as "
+                                      "cuda:0,cuda:2 shares the work"};
+OptionGroup sampling_options();
+
+inline constexpr Option aov_option{"aov", "depth,normal,albedo,id",
+                                   "More channels of an .exr; beside another image, a.depth.exr and so on"};
+inline constexpr Option background_option{"background", "COLOR",
+                                          "Show this in place of the environment: white, black, #rrggbb, or linear "
+                                          "as one number or R,G,B"};
+inline constexpr Option half_option{"half", "", "16-bit colours in an .exr"};
+
+/// All but the progress. An option that the command lacks keeps its default.
+RenderOptions read_render_options(const Arguments& arguments);
+SaveOptions read_save_options(const Arguments& arguments);
+
+}  // namespace cutrace

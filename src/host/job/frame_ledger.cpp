@@ -1,0 +1,61 @@
+#include "host/job/frame_ledger.h"
+
+#include <sstream>
+
+#include "host/render/fingerprint.h"
+#include "host/system/fail.h"
+#include "host/system/output_file.h"
+#include "host/system/read_file.h"
+
+namespace cutrace {
+namespace {
+
+constexpr std::string_view ledger_heading = "cutrace frames, version 1\n";
+
+std::uint64_t seal_of(int frame, std::uint64_t fingerprint, std::span<const std::filesystem::path> files) {
+  Fingerprint seal;
+  seal.add(frame, fingerprint);
+  for (const std::filesystem::path& file : files) {
+    std::error_code absent;
+    seal.add(file_size(file, absent), last_write_time(file, absent).time_since_epoch().count());
+  }
+  return seal.value();
+}
+
+}  // namespace
+
+FrameLedger::FrameLedger(std::filesystem::path file) : file_(std::move(file)) {
+  if (!exists(file_)) return;
+  const std::string text = read_file(file_);
+  if (!text.starts_with(ledger_heading)) {
+    fail("{}: this is not the checkpoint of numbered frames. It is left as it is: remove it or name another",
+         file_.string());
+  }
+  // A line that a kill cut short fails to match its frame, which is then rendered again.
+  std::istringstream lines(text.substr(ledger_heading.size()));
+  for (std::string line; std::getline(lines, line);) {
+    int frame = 0;
+    std::uint64_t seal = 0;
+    if (std::istringstream(line) >> frame >> std::hex >> seal) done_[frame] = seal;
+  }
+}
+
+bool FrameLedger::is_done(int frame, std::uint64_t fingerprint, std::span<const std::filesystem::path> files) {
+  const std::scoped_lock lock(mutex_);
+  const auto found = done_.find(frame);
+  if (found != done_.end() && found->second == seal_of(frame, fingerprint, files)) return true;
+  under_way_[frame] = fingerprint;
+  return false;
+}
+
+void FrameLedger::record(int frame, std::span<const std::filesystem::path> files) {
+  const std::scoped_lock lock(mutex_);
+  if (!lines_.is_open()) {
+    if (!exists(file_)) write_file(file_, ledger_heading);
+    lines_.open(file_, std::ios::app);
+  }
+  lines_ << fmt::format("\n{} {:016x}", frame, seal_of(frame, under_way_.extract(frame).mapped(), files)) << std::flush;
+  if (!lines_) fail("{}: cannot write: {}", file_.string(), std::generic_category().message(errno));
+}
+
+}  // namespace cutrace

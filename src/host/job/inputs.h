@@ -1,0 +1,41 @@
+// From the files that a user names, and the options that change them, to a scene.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include "cutrace/load.h"
+
+namespace cutrace {
+
+struct FilmOverrides {
+  std::optional<glm::ivec2> size;
+  std::optional<int> spp;
+  std::optional<int> max_bounces;
+  std::optional<Filter> filter;
+  std::optional<double> exposure;
+  std::optional<Tonemap> tonemap;
+
+  [[nodiscard]] FilmSettings applied_to(FilmSettings film) const;
+};
+
+/// A constant radiance, or an image.
+using EnvironmentChoice = std::variant<glm::dvec3, std::filesystem::path>;
+
+Environment load_environment(const EnvironmentChoice& choice);
+
+struct Inputs {
+  std::vector<std::filesystem::path> files;  ///< One scene file, or models.
+  FilmOverrides film;
+  std::optional<EnvironmentChoice> environment;
+  Staging staging;  ///< For models. Its film and environment come from the above.
+
+  [[nodiscard]] bool has_scene_file() const;
+};
+
+/// The scene's `sources` include the inputs and the environment.
+Scene load_inputs(const Inputs& inputs);
+
+}  // namespace cutrace

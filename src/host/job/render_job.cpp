@@ -1,0 +1,112 @@
+#include "host/job/render_job.h"
+
+#include <fmt/core.h>
+
+#include <atomic>
+
+#include "host/image/picture_files.h"
+#include "host/image/video.h"
+#include "host/job/frame_ledger.h"
+#include "host/render/fingerprint.h"
+#include "host/system/stage.h"
+
+namespace cutrace {
+namespace {
+
+/// Renders frames, times their writing, and turns the progress of one frame into that of the job.
+JobResult run_frames(Renderer& renderer, const Scene& scene, const RenderJob& job, FrameRange range, Frames frames) {
+  std::atomic<int> latest = range.first;
+  std::atomic<double> write_seconds = 0;
+  frames.next = [&, next = frames.next] {
+    const std::optional<int> frame = next();
+    if (frame) latest = *frame;
+    return frame;
+  };
+  frames.ready = [&, write = frames.ready](int frame, const Picture& picture) {
+    const Stage stage("deliver frame");
+    write(frame, picture);
+    write_seconds += stage.seconds();
+  };
+  RenderOptions options = job.render;
+  if (options.progress) {
+    options.progress = [&](double share) {
+      return job.render.progress((latest - range.first + share) / range.count());
+    };
+  }
+  renderer.render_frames(scene, options, frames);
+  return {renderer.stats(), write_seconds};
+}
+
+}  // namespace
+
+NextFrame count_through(FrameRange frames) {
+  return [frames]() mutable { return frames.count() > 0 ? std::optional(frames.first++) : std::nullopt; };
+}
+
+JobResult run_still(Renderer& renderer, const Scene& scene, const RenderJob& job, const JobPlan& plan) {
+  JobResult result;
+  const auto write = [&](const Picture& picture) {
+    const Stage stage("deliver picture");
+    save(picture, job.output.at(plan.frames.first), job.save);
+    result.write_seconds += stage.seconds();
+  };
+  Still still{plan.time};
+  if (job.checkpoint) still.checkpoint = {*job.checkpoint, job.checkpoint_interval, write};
+  const Picture picture = renderer.render(scene, job.render, still);
+  result.stats = renderer.stats();
+  if (!result.stats.cancelled || job.checkpoint) write(picture);
+  return result;
+}
+
+std::filesystem::path ledger_file(const RenderJob& job, FrameRange frames) {
+  if (job.checkpoint) return *job.checkpoint;
+  // Runs that share a folder, such as the tasks of a Slurm array, each have their own.
+  const std::filesystem::path pattern = job.output.pattern();
+  const std::uint64_t run = Fingerprint().add_bytes(pattern.filename().native()).add(frames.first, frames.last).value();
+  return pattern.parent_path() / fmt::format(".cutrace-{:016x}.frames", run);
+}
+
+JobResult run_numbered(Renderer& renderer, const Scene& scene, const RenderJob& job, const JobPlan& plan,
+                       const NextFrame& next) {
+  FrameLedger ledger(ledger_file(job, plan.frames));
+  const auto files_of = [&](int frame) { return picture_files(job.output.at(frame), job.render.aovs); };
+  const glm::vec3 background = job.save.background.value_or(glm::vec3(-1));
+  std::atomic<int> kept = 0;
+  const auto wanted = [&](int frame, std::uint64_t pixels) {
+    const std::uint64_t fingerprint =
+        Fingerprint().add(pixels, job.save.half, background.r, background.g, background.b).value();
+    const bool done = ledger.is_done(frame, fingerprint, files_of(frame));
+    kept += done ? 1 : 0;
+    return !done;
+  };
+  const auto write = [&](int frame, const Picture& picture) {
+    save(picture, job.output.at(frame), job.save);
+    ledger.record(frame, files_of(frame));
+  };
+  JobResult result = run_frames(renderer, scene, job, plan.frames, {next, wanted, write});
+  result.kept_frames = kept;
+  if (!result.stats.cancelled && !job.checkpoint) remove(ledger_file(job, plan.frames));
+  return result;
+}
+
+JobResult run_video(Renderer& renderer, const Scene& scene, const RenderJob& job, const JobPlan& plan) {
+  const Region region = job.render.region.value_or(Region{0, 0, scene.film.width, scene.film.height});
+  const bool alpha = job.render.transparent && !job.save.background;
+  VideoFile video(job.output.pattern(), {region.width, region.height, scene.animation.fps, alpha}, job.save);
+  const auto write = [&](int, const Picture& picture) { video.add(picture); };
+  JobResult result = run_frames(renderer, scene, job, plan.frames,
+                                {.next = count_through(plan.frames), .ready = write, .in_order = true});
+  if (result.stats.cancelled) return result;
+  const Stage stage("finish video");
+  video.finish();
+  result.write_seconds += stage.seconds();
+  return result;
+}
+
+JobResult run_job(Renderer& renderer, const Scene& scene, const RenderJob& job, const JobPlan& plan) {
+  if (plan.kind == JobKind::video) return run_video(renderer, scene, job, plan);
+  if (plan.kind == JobKind::numbered) return run_numbered(renderer, scene, job, plan, count_through(plan.frames));
+  return run_still(renderer, scene, job, plan);
+}
+
+}  // namespace cutrace

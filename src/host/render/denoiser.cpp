@@ -1,0 +1,119 @@
+#include "host/render/denoiser.h"
+
+#include <dlfcn.h>
+
+#include <cstddef>
+#include <cstdlib>
+#include <mutex>
+#include <string>
+
+#include "host/system/fail.h"
+#include "host/system/stage.h"
+
+namespace cutrace {
+namespace {
+
+// From the C interface of Open Image Denoise 2.
+using OidnHandle = void*;
+using OidnOwner = std::unique_ptr<void, void (*)(OidnHandle)>;
+constexpr int oidn_best_device = 0;
+constexpr int oidn_float3 = 3;
+
+void* open_oidn() {
+  const std::string name = "libOpenImageDenoise.so.2";
+  const char* chosen = std::getenv("CUTRACE_OIDN");
+  const bool is_chosen = chosen != nullptr && *chosen != 0;
+  // It is never closed: its threads outlive its devices.
+  if (void* library = dlopen(is_chosen ? chosen : name.c_str(), RTLD_NOW)) return library;
+  const std::string cause = dlerror();
+  if (const char* conda = std::getenv("CONDA_PREFIX"); conda != nullptr && !is_chosen) {
+    if (void* library = dlopen((conda + ("/lib/" + name)).c_str(), RTLD_NOW)) return library;
+  }
+  fail(
+      "denoising needs Open Image Denoise 2 ({}). Get it with 'conda install -c conda-forge openimagedenoise', or "
+      "unpack its makers' build, which also runs on GPUs, from openimagedenoise.org and set CUTRACE_OIDN to its {}",
+      cause, name);
+}
+
+}  // namespace
+
+struct Denoiser::State {
+  template <class Signature>
+  Signature* find(const char* name) const {
+    void* function = dlsym(library, name);
+    if (function == nullptr) fail("the library for denoising has no {}: Open Image Denoise 2 is needed", name);
+    return reinterpret_cast<Signature*>(function);
+  }
+
+  template <class Result = void, class... Args>
+  Result call(const char* name, Args... args) const {
+    return find<Result(Args...)>(name)(args...);
+  }
+
+  void check() const {
+    const char* message = nullptr;
+    if (call<int>("oidnGetDeviceError", device.get(), &message) != 0) {
+      fail("Open Image Denoise failed: {}", message != nullptr ? message : "it gave no cause");
+    }
+  }
+
+  /// Building a filter takes longer than a small image does, so one is kept while the size stays.
+  void build_filter(const Image& image) {
+    if (filter && size == glm::ivec2(image.width, image.height)) return;
+    filter.reset(call<OidnHandle>("oidnNewFilter", device.get(), "RT"));
+    colors.reset(call<OidnHandle>("oidnNewBuffer", device.get(), image.pixels.size() * sizeof(glm::vec4)));
+    guides.reset(call<OidnHandle>("oidnNewBuffer", device.get(), image.pixels.size() * sizeof(Aovs)));
+    check();
+    const auto attach = [&](const char* name, const OidnOwner& buffer, std::size_t offset, std::size_t stride) {
+      call("oidnSetFilterImage", filter.get(), name, buffer.get(), oidn_float3, static_cast<std::size_t>(image.width),
+           static_cast<std::size_t>(image.height), offset, stride, stride * image.width);
+    };
+    attach("color", colors, 0, sizeof(glm::vec4));
+    attach("output", colors, 0, sizeof(glm::vec4));
+    attach("albedo", guides, offsetof(Aovs, albedo), sizeof(Aovs));
+    attach("normal", guides, offsetof(Aovs, normal), sizeof(Aovs));
+    call("oidnSetFilterBool", filter.get(), "hdr", true);
+    call("oidnCommitFilter", filter.get());
+    check();
+    size = {image.width, image.height};
+  }
+
+  void* library = open_oidn();
+  OidnOwner device{call<OidnHandle>("oidnNewDevice", oidn_best_device), find<void(OidnHandle)>("oidnReleaseDevice")};
+  OidnOwner colors{nullptr, find<void(OidnHandle)>("oidnReleaseBuffer")};
+  OidnOwner guides{nullptr, colors.get_deleter()};
+  OidnOwner filter{nullptr, find<void(OidnHandle)>("oidnReleaseFilter")};
+  glm::ivec2 size{0};
+  std::mutex mutex;
+};
+
+Denoiser::Denoiser() : state_(std::make_unique<State>()) {
+  state_->check();
+  // Pinned threads would fight the renderer's.
+  state_->call("oidnSetDeviceBool", state_->device.get(), "setAffinity", false);
+  state_->call("oidnCommitDevice", state_->device.get());
+  state_->check();
+}
+
+Denoiser::~Denoiser() = default;
+
+void Denoiser::denoise(Image& color, const Raster<Aovs>& guides) {
+  State& oidn = *state_;
+  const std::scoped_lock lock(oidn.mutex);
+  const Stage stage("denoise");
+  oidn.build_filter(color);
+  const auto copy = [&](const char* function, const OidnOwner& buffer, auto& pixels) {
+    oidn.call(function, buffer.get(), std::size_t{0}, pixels.size() * sizeof(pixels[0]), pixels.data());
+  };
+  copy("oidnWriteBuffer", oidn.colors, color.pixels);
+  copy("oidnWriteBuffer", oidn.guides, guides.pixels);
+  oidn.call("oidnExecuteFilter", oidn.filter.get());
+  copy("oidnReadBuffer", oidn.colors, color.pixels);
+  oidn.check();
+  // The filter lets a little colour leak past an outline.
+  for (glm::vec4& pixel : color.pixels) {
+    if (pixel.a == 0) pixel = glm::vec4(0);
+  }
+}
+
+}  // namespace cutrace

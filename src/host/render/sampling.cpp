@@ -1,0 +1,121 @@
+#include "host/render/sampling.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "host/system/stage.h"
+
+namespace cutrace {
+namespace {
+
+/// The tiles that lag furthest behind, and how far they can go together.
+struct Laggards {
+  std::vector<std::uint32_t> tiles;
+  std::uint32_t have = NoiseGauge::undecided;
+  std::uint32_t end = NoiseGauge::undecided;
+  std::uint64_t done = 0;     // Tile samples, over the whole film.
+  std::uint64_t missing = 0;  // The same.
+};
+
+Laggards find_laggards(const Negative& negative, std::uint32_t spp) {
+  const std::span<const std::uint32_t> samples = negative.film.samples();
+  const std::vector<std::uint32_t>& goals = negative.gauge.goals;
+  const auto goal = [&](std::uint32_t tile) { return goals.empty() ? spp : std::min(spp, goals[tile]); };
+  Laggards laggards;
+  for (std::uint32_t tile = 0; tile < samples.size(); ++tile) {
+    laggards.done += samples[tile];
+    if (samples[tile] >= goal(tile)) continue;
+    laggards.missing += goal(tile) - samples[tile];
+    laggards.have = std::min(laggards.have, samples[tile]);
+  }
+  laggards.tiles.reserve(samples.size());
+  for (const std::uint32_t tile : negative.order) {
+    if (samples[tile] >= goal(tile)) continue;
+    const bool lags = samples[tile] == laggards.have;
+    if (lags) laggards.tiles.push_back(tile);
+    laggards.end = std::min(laggards.end, lags ? goal(tile) : samples[tile]);
+  }
+  return laggards;
+}
+
+/// Doubles the samples, up to rounds of a few hundred, where the caches have nothing more to gain.
+std::uint32_t progressive_end(const Laggards& laggards, const Device::Traits& traits) {
+  const std::uint64_t blocks_to_fill = std::uint64_t{16} * traits.full_load / laggards.tiles.size();
+  const std::uint64_t longest = std::max<std::uint64_t>(256, blocks_to_fill * traits.sample_block);
+  const std::uint64_t end = laggards.have + std::clamp<std::uint64_t>(laggards.have, 1, longest);
+  const std::uint64_t edge = end / traits.sample_block * traits.sample_block;
+  return static_cast<std::uint32_t>(edge > laggards.have ? edge : end);
+}
+
+}  // namespace
+
+SamplingPlan sampling_plan(const FilmSettings& film, const RenderOptions& options) {
+  const bool limited = options.time_limit > 0;
+  return {.spp = static_cast<std::uint32_t>(film.spp),
+          .noise = options.noise,
+          .seconds = limited ? std::optional(options.time_limit) : std::nullopt,
+          .progressive = limited,
+          .progress = options.progress};
+}
+
+Sampled sample_color(Scheduler& scheduler, const TraceSettings& settings, const SamplingPlan& plan,
+                     Negative& negative) {
+  const Stage stage("sample");
+  Sampled sampled;
+  double traced = 0;  // Tile samples.
+  while (!sampled.stopped) {
+    Laggards laggards = find_laggards(negative, plan.spp);
+    const auto out_of_time = [&] { return plan.seconds && laggards.have > 0 && stage.seconds() >= *plan.seconds; };
+    if (laggards.tiles.empty() || out_of_time()) break;
+    if (plan.noise > 0 && laggards.have == negative.gauge.next_reading) {
+      negative.gauge.read(negative.film, plan.noise);
+      continue;
+    }
+    if (plan.noise > 0) laggards.end = std::min(laggards.end, negative.gauge.next_reading);
+    if (plan.progressive) laggards.end = std::min(laggards.end, progressive_end(laggards, scheduler.traits()));
+    SampleRange range{laggards.have, laggards.end - laggards.have};
+    if (plan.seconds && traced > 0) {
+      // Only as many as there is time to give every tile.
+      const double fit = (*plan.seconds / stage.seconds() - 1) * traced / static_cast<double>(laggards.tiles.size());
+      range.count = static_cast<std::uint32_t>(std::clamp<double>(fit, 1, range.count));
+    }
+    const auto total = static_cast<double>(laggards.done + laggards.missing);
+    const auto watch = [&](std::uint64_t tile_samples) {
+      traced += static_cast<double>(tile_samples);
+      laggards.done += tile_samples;
+      double share = static_cast<double>(laggards.done) / total;
+      if (plan.seconds) share = std::clamp(stage.seconds() / std::max(*plan.seconds, 1e-9), share, 1.0);
+      if (plan.progress && !plan.progress(share)) sampled.stopped = true;
+      return !sampled.stopped && !out_of_time();
+    };
+    sampled.rays += scheduler.trace(settings, {laggards.tiles, range}, negative.film, watch);
+  }
+  return sampled;
+}
+
+Sampled sample_aovs(Scheduler& scheduler, const TraceSettings& settings, const RenderOptions& options,
+                    Negative& negative) {
+  Sampled sampled;
+  if (negative.aovs.empty()) return sampled;
+  const Stage stage("sample AOVs");
+  const bool averaged = options.aovs.normal || options.aovs.albedo || options.denoise;
+  const std::uint32_t count = std::clamp(std::ranges::max(negative.film.samples()), 1U, averaged ? 64U : 1U);
+  std::vector<std::uint32_t> tiles(negative.order.size());
+  std::iota(tiles.begin(), tiles.end(), 0);
+  sampled.rays = scheduler.trace_aovs(settings, {tiles, {0, count}}, negative.aovs, [&](std::uint64_t) {
+    if (options.progress && !options.progress(1)) sampled.stopped = true;
+    return !sampled.stopped;
+  });
+  return sampled;
+}
+
+Sampled expose(Scheduler& scheduler, const TraceSettings& settings, const FilmSettings& film,
+               const RenderOptions& options, Negative& negative) {
+  negative.clear();
+  const Sampled color = sample_color(scheduler, settings, sampling_plan(film, options), negative);
+  if (color.stopped) return color;
+  const Sampled aovs = sample_aovs(scheduler, settings, options, negative);
+  return {color.rays + aovs.rays, aovs.stopped};
+}
+
+}  // namespace cutrace
