@@ -83,7 +83,9 @@ std::string describe_list(std::string_view label, const std::vector<std::string>
 
 int run_info(const Arguments& arguments, Console& /*console*/) {
   const Accel accel = arguments.choice<Accel>("accel").value_or(Accel::wide);
-  const Scene scene = load_inputs(read_inputs(arguments));
+  Inputs inputs = read_inputs(arguments);
+  inputs.staging.floor = false;
+  const Scene scene = load_inputs(inputs);
   const FilmSettings& film = scene.film;
   std::string text =
       info_row("film", "{}x{}, {} samples, {} bounces", film.width, film.height, film.spp, film.max_bounces);

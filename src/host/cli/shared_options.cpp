@@ -57,7 +57,9 @@ Staging read_staging(const Arguments& arguments) {
   staging.turntable = arguments.number("turntable", 0.01, 86'400.0).value_or(0);
   staging.ortho = arguments.has("ortho");
   staging.floor = !arguments.has("no-floor") && !arguments.has("transparent") && !arguments.has("background");
-  if (staging.camera && (staging.view || staging.ortho)) fail_usage("--camera leaves no room for --view or --ortho");
+  for (const char* other : {"view", "ortho", "turntable"}) {
+    if (staging.camera && arguments.has(other)) fail_usage("give --camera or --{}, not both", other);
+  }
   return staging;
 }
 

@@ -111,7 +111,8 @@ std::string encode_exr(const Image* color, bool alpha, const Raster<Aovs>& aovs,
                  [i](const glm::vec4& pixel) -> auto& { return pixel[i]; });
   }
   add_aov_channels(channels, aovs, aov_set, half);
-  channels.header.compression() = Imf::ZIP_COMPRESSION;
+  // The low bits of 32-bit radiance are noise: ZIP takes ten times as long as RLE and saves only a twentieth more.
+  channels.header.compression() = color != nullptr && !half ? Imf::RLE_COMPRESSION : Imf::ZIP_COMPRESSION;
   channels.header.zipCompressionLevel() = 1;
 
   ExrBytes stream;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 
 #include "cutrace/save.h"
@@ -14,5 +15,13 @@ inline bool keeps_alpha(const Picture& picture, const SaveOptions& options) {
 
 /// Tone-maps a picture to 8-bit sRGB with straight alpha, in 3 or 4 bytes a pixel.
 void to_screen(const Picture& picture, const SaveOptions& options, int channels, std::span<std::uint8_t> bytes);
+
+/// The same, into new memory.
+inline std::unique_ptr<std::uint8_t[]> to_screen(const Picture& picture, const SaveOptions& options, int channels) {
+  const std::size_t size = picture.color.pixels.size() * channels;
+  auto bytes = std::make_unique_for_overwrite<std::uint8_t[]>(size);
+  to_screen(picture, options, channels, {bytes.get(), size});
+  return bytes;
+}
 
 }  // namespace cutrace

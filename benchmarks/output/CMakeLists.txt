@@ -1,0 +1,1 @@
+cutrace_benchmark(output cutrace_job)

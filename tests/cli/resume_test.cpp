@@ -1,0 +1,101 @@
+#include <sys/stat.h>
+
+#include <nlohmann/json.hpp>
+#include <random>
+
+#include "cli/program.h"
+#include "host/import/image_file.h"
+#include "image/listing.h"
+#include "render/pixels.h"
+
+namespace cutrace {
+namespace {
+
+struct Interruptions : ProgramTest {
+  [[nodiscard]] nlohmann::json stats_of(const Words& words) const {
+    expect_success(words + Words{"--stats", "stats.json"});
+    return nlohmann::json::parse(content("stats.json"));
+  }
+
+  /// Leaves frames 0 to 3 of 12 finished: frame 4 is a pipe that nobody reads, and so is every later one.
+  void interrupt_frames(const Words& words) const {
+    create_directory(file("out"));
+    const auto stuck = [&](int frame) { return file("out/" + std::to_string(frame) + ".exr"); };
+    for (int frame = 4; frame < 12; ++frame) mkfifo(stuck(frame).c_str(), 0600);
+    Process process(program() + words, folder.path());
+    ASSERT_TRUE(eventually([&] {
+      const std::string first = *listing(file("out")).begin();
+      return first.starts_with(".") && std::ranges::count(content("out/" + first), ' ') == 3 + 4;
+    }));
+    process.stop(SIGKILL);
+    for (int frame = 4; frame < 12; ++frame) remove(stuck(frame));
+  }
+
+  const Words numbered{"rolling.json", "-o", "out/#.exr"};
+};
+
+TEST_F(Interruptions, ASignalSavesTheSamplesAndThePicture) {
+  for (const int signal : {SIGINT, SIGTERM}) {
+    const Words words{"ball.json", "--checkpoint", "saved", "-o", "a.exr"};
+    Process process(program() + words + endless, folder.path());
+    ASSERT_TRUE(eventually([&] { return !process.errors().empty(); }));
+    expect_failure(process.stop(signal), 130, "saved holds");
+    EXPECT_EQ(load_stored_image(file("a.exr")).width, 37);
+    EXPECT_GT(file_size(file("saved")), 0U);
+    remove(file("a.exr"));
+  }
+}
+
+TEST_F(Interruptions, TwentyKillsLoseAndCorruptNothing) {
+  // As many samples as this machine does in a third of a second, so that the kills fall inside the work.
+  const int spp = stats_of(Words{"ball.json", "--time-limit", "0.3"} + endless).at("samples").get<double>();
+  const Words scene{"ball.json", "--spp", std::to_string(spp)};
+  const Words resumable = scene + Words{"--checkpoint", "saved", "--checkpoint-interval", "0.001", "-o", "resumed.exr"};
+  std::mt19937 random(1);
+  int killed = 0;
+  for (int round = 0; round < 20; ++round) {
+    Process process(program() + resumable, folder.path());
+    ASSERT_TRUE(eventually([&] { return !process.errors().empty(); }));
+    std::this_thread::sleep_for(std::chrono::microseconds(random() % 30'000));
+    const Outcome outcome = process.stop(SIGKILL);
+    ASSERT_THAT(outcome.status, testing::AnyOf(-SIGKILL, 0)) << outcome.errors;
+    killed += outcome.status != 0 ? 1 : 0;
+    if (exists(file("resumed.exr"))) load_stored_image(file("resumed.exr"));
+  }
+  EXPECT_GT(killed, 0);
+  const nlohmann::json rest = stats_of(resumable);
+  EXPECT_LT(rest.at("rays"), stats_of(scene + Words{"-o", "whole.exr"}).at("rays"));
+  EXPECT_EQ(rest.at("samples"), spp);
+  EXPECT_LT(largest_gap(load_stored_image(file("resumed.exr")), load_stored_image(file("whole.exr"))), summation_gap);
+}
+
+TEST_F(Interruptions, NumberedFramesGoOnWhereTheyStopped) {
+  interrupt_frames(numbered);
+  remove(file("out/1.exr"));
+  folder.write("out/2.exr", "someone changed it");
+  EXPECT_EQ(stats_of(numbered).at("frames"), 10);
+  EXPECT_EQ(listing(file("out")).size(), 12U);
+  EXPECT_EQ(stats_of({"rolling.json", "-o", "whole#.exr"}).at("frames"), 12);
+  for (int frame = 0; frame < 12; ++frame) {
+    EXPECT_EQ(content("out/" + std::to_string(frame) + ".exr"), content("whole" + std::to_string(frame) + ".exr"));
+  }
+}
+
+TEST_F(Interruptions, FramesOfOtherSettingsAreNotKept) {
+  interrupt_frames(numbered);
+  EXPECT_EQ(stats_of(numbered + Words{"--spp", "9"}).at("frames"), 12);
+}
+
+TEST_F(Interruptions, ANamedLedgerOutlastsItsRunAndFollowsTheScene) {
+  const Words words{"rolling.json", "-o", "#.png", "--checkpoint", "frames"};
+  EXPECT_EQ(stats_of(words).at("frames"), 12);
+  EXPECT_EQ(stats_of(words).at("frames"), 0);
+  EXPECT_EQ(stats_of(words + Words{"--exposure", "1"}).at("frames"), 12);
+  EXPECT_EQ(stats_of(words + Words{"--exposure", "1", "--environment", "2"}).at("frames"), 12);
+  folder.write("frames", "my notes");
+  expect_failure(run(words), 1, "frames: this is not the checkpoint");
+  EXPECT_EQ(content("frames"), "my notes");
+}
+
+}  // namespace
+}  // namespace cutrace

@@ -1,0 +1,1 @@
+cutrace_tests(image cutrace_image cutrace_import OpenEXR::OpenEXR)

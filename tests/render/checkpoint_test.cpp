@@ -1,0 +1,96 @@
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "cutrace/error.h"
+#include "cutrace/render.h"
+#include "host/import/scene_file/scene_file.h"
+#include "host/system/read_file.h"
+#include "import/scratch_folder.h"
+#include "render/pixels.h"
+#include "render/test_scenes.h"
+
+namespace cutrace {
+namespace {
+
+struct Resuming : testing::Test {
+  Image render(const RenderOptions& options = {}) { return renderer.render(scene, options, still).color; }
+
+  void expect_refused(const RenderOptions& options, const std::string& cause) {
+    const std::string before = read_file(still.checkpoint->file);
+    EXPECT_THAT([&] { render(options); }, testing::ThrowsMessage<Error>(testing::HasSubstr(cause)));
+    EXPECT_EQ(read_file(still.checkpoint->file), before);
+  }
+
+  ScratchFolder folder;
+  Scene scene = parse_scene(ball_scene);
+  Renderer renderer{"cpu"};
+  Still still{.checkpoint = Checkpoint{folder.path() / "saved"}};
+};
+
+TEST_F(Resuming, MoreSamplesGiveTheResultOfOneRun) {
+  render();
+  scene.film.spp = 100;
+  const Image resumed = render();
+  const std::uint64_t added_rays = renderer.stats().rays;
+  EXPECT_LT(largest_gap(resumed, renderer.render(scene).color), summation_gap);
+  EXPECT_NEAR(static_cast<double>(added_rays) / static_cast<double>(renderer.stats().rays), 0.76, 0.02);
+  EXPECT_EQ(render().pixels, resumed.pixels);
+  EXPECT_EQ(renderer.stats().rays, 0U);
+}
+
+TEST_F(Resuming, GoesOnAfterEveryPieceEvenWithANoiseLevel) {
+  scene.film.spp = 300;
+  const Image whole = renderer.render(scene, {.noise = 0.02}).color;
+  const double samples = renderer.stats().samples;
+  Image resumed;
+  int runs = 0;
+  do {
+    resumed = render({.noise = 0.02, .progress = [](double) { return false; }});
+    ++runs;
+  } while (renderer.stats().cancelled);
+  EXPECT_GT(runs, 5);
+  EXPECT_EQ(renderer.stats().samples, samples);
+  EXPECT_LT(largest_gap(resumed, whole), summation_gap);
+}
+
+TEST_F(Resuming, ShowsThePictureAtIntervals) {
+  std::vector<Image> previews;
+  still.checkpoint->interval = 0;
+  still.checkpoint->preview = [&](const Picture& picture) { previews.push_back(picture.color); };
+  const Image last = render();
+  ASSERT_GT(previews.size(), 2U);
+  EXPECT_NE(previews.front().pixels, last.pixels);
+  EXPECT_LT(largest_gap(last, renderer.render(scene).color), summation_gap);
+}
+
+TEST_F(Resuming, RefusesAnotherRender) {
+  render();
+  expect_refused({.seed = 1}, "other settings");
+  expect_refused({.region = Region{0, 0, 8, 8}}, "other settings");
+  expect_refused({.transparent = true}, "other settings");
+  scene.materials.back().emission = glm::dvec3(13);
+  expect_refused({}, "another scene");
+  scene = parse_scene(ball_scene);
+  scene.camera.fov = 41.0;
+  expect_refused({}, "another scene");
+}
+
+TEST_F(Resuming, RefusesAnyDamage) {
+  render();
+  const std::string sound = read_file(still.checkpoint->file);
+  std::mt19937 random(1);
+  for (std::size_t trial = 0; trial < 80; ++trial) {
+    std::string damaged = sound;
+    damaged[trial < 60 ? trial : random() % sound.size()] ^= 1;
+    folder.write("saved", damaged);
+    expect_refused({}, trial < 16 ? "not the checkpoint" : trial < 24 ? "version" : "damaged");
+  }
+  for (const std::string& other_length : {sound.substr(0, 30), sound.substr(0, sound.size() - 1), sound + "x"}) {
+    folder.write("saved", other_length);
+    expect_refused({}, "damaged");
+  }
+}
+
+}  // namespace
+}  // namespace cutrace
