@@ -21,6 +21,7 @@ struct Look {
   float flatten = 0;  // 1 lays the picture over the background.
 };
 
+// NOLINTNEXTLINE(bugprone-incorrect-roundings): no value is negative, and lround is not vectorised
 inline std::uint32_t to_byte(float value) { return static_cast<std::int32_t>(value * 255 + 0.5F); }
 
 /// The tone curve takes the colour without its coverage, so that an edge has the colour of its object.

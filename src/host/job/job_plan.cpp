@@ -44,6 +44,11 @@ JobPlan plan_job(const RenderJob& job, const Scene& scene) {
     check_video_job(job, scene);
     plan.kind = JobKind::video;
   } else if (job.output.numbered() && !job.time && plan.frames.count() > 1) {
+    constexpr int most_frames = 1'000'000;
+    if (plan.frames.count() > most_frames) {
+      fail_usage("one run writes at most {} numbered frames, not {}: choose some with --frames", most_frames,
+                 plan.frames.count());
+    }
     plan.kind = JobKind::numbered;
   } else {
     if (job.frames && job.frames->count() > 1) {

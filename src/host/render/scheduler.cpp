@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <mutex>
 
 #include "host/system/stage.h"
@@ -65,7 +66,7 @@ SampleRange take_samples(std::uint32_t first, std::uint32_t end, std::size_t til
                          double budget) {
   const std::size_t least = divide_up(traits.full_load, tiles);
   const std::size_t blocks =
-      std::max(least, static_cast<std::size_t>(budget / static_cast<double>(tiles * traits.sample_block) + 0.5));
+      std::max(least, static_cast<std::size_t>(std::round(budget / static_cast<double>(tiles * traits.sample_block))));
   const std::size_t cut = (first / traits.sample_block + blocks) * traits.sample_block;
   const bool fills_another = cut + (least - 1) * traits.sample_block < end;
   return {first, (fills_another ? static_cast<std::uint32_t>(cut) : end) - first};
