@@ -11,6 +11,7 @@ namespace {
 /// Past the end of its input stb_image goes on with zeros, so only the reader can tell that a file is cut short.
 struct StbInput {
   std::string_view rest;
+  bool padded = false;  ///< Its decoder of HDR would take zeros for empty runs, for ever.
   bool overrun = false;
 };
 
@@ -22,7 +23,9 @@ constexpr stbi_io_callbacks stb_callbacks{
           input.rest.remove_prefix(count);
           constexpr int read_ahead = 128;
           if (size > 0 && (count == 0 || (size != read_ahead && static_cast<int>(count) < size))) input.overrun = true;
-          return static_cast<int>(count);
+          if (count > 0 || !input.padded) return static_cast<int>(count);
+          std::fill_n(data, size, 1);
+          return size;
         },
     .skip =
         [](void* user, int count) {
@@ -42,7 +45,7 @@ Raster<Pixel> decode_with_stb(std::string_view bytes, const std::string& name, a
   // Deflate packs 1,032 bytes into one, of 8 pixels at most. A run of the other formats holds 128 pixels in 2 bytes.
   const std::size_t pixels_per_byte = bytes.starts_with("\x89PNG") || bytes.starts_with("GIF8") ? 8256 : 64;
   check_image_size(image.width, std::abs(std::int64_t{image.height}), bytes.size() * pixels_per_byte, name);
-  StbInput input{bytes};
+  StbInput input{bytes, bytes.starts_with("#?")};
   int channels = 0;
   const std::unique_ptr<void, void (*)(void*)> decoded(
       load(&stb_callbacks, &input, &image.width, &image.height, &channels, 4), stbi_image_free);

@@ -43,6 +43,16 @@ WordScan scan_words(std::string_view text, char mark) {
   return {words, odd == 0};
 }
 
+/// Whether one word has.
+bool has_two_points(std::string_view text) {
+  int points = 0;
+  for (const char letter : text) {
+    points = letter == ' ' ? 0 : points + static_cast<int>(letter == '.');
+    if (points > 1) return true;
+  }
+  return false;
+}
+
 VertexCounts count_vertices(std::string_view part) {
   constexpr std::size_t shortest_with_colors = 11;
   VertexCounts counts;
@@ -123,7 +133,7 @@ class ObjPartReader : std::streambuf {
   void copy_numbers(int least) {
     std::string_view rest = statement_.arguments();
     const WordScan scan = scan_words(rest, '.');
-    if (scan.plain && std::ranges::count(rest, '.') <= scan.words) {
+    if (scan.plain && !has_two_points(rest)) {
       line_ += rest;
     } else {
       for (std::string_view word = take_word(rest); !word.empty(); word = take_word(rest)) {

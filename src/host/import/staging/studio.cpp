@@ -59,7 +59,7 @@ ImageSky studio_sky() {
         radiance += softboxes[i].radiance * softbox_cover(frames[i] * direction);
       const glm::vec4 texel(radiance, 1 - room);
       image.pixels[y * width + x] = texel;
-      on_floor += texel * (std::sin(2 * elevation) / 2 * step * step);
+      on_floor += texel * (std::sin(2 * elevation) / 2 * std::sin(step) * step);
     }
   }
   // The backdrop lights the floor too: backdrop = albedo / pi (lights + its share x backdrop).
