@@ -66,6 +66,7 @@ TEST_F(Ply, BadFilesAreRefusedWithTheirPlaceAndCause) {
   const std::string binary = ply_header("binary_little_endian", "float") + std::string(36, '\0') + binary_face;
   EXPECT_THAT(refusal("a.ply", text + "3 0 1"), HasSubstr("face 0 of 1: the file is cut short"));
   EXPECT_THAT(refusal("a.ply", binary.substr(0, binary.size() - 1)), HasSubstr("cut short"));
+  EXPECT_THAT(refusal("a.ply", text + "3 0 1 2\n3 2 1 0\n"), HasSubstr("more numbers"));
   EXPECT_THAT(refusal("a.ply", text + "3 0 1 3\n"), HasSubstr("vertex 3 is out of range"));
   EXPECT_THAT(refusal("a.ply", replaced(binary, "vertex 3", "vertex 2000000000")), HasSubstr("cannot hold"));
   EXPECT_THAT(refusal("a.ply", replaced(text, "face 1", "face 0")), HasSubstr("no faces"));
@@ -100,6 +101,16 @@ TEST_F(Collada, NodesAreInstancedInMetresAndNotTurned) {
   EXPECT_EQ(faces[0].material->specular.at(0), 0);
 }
 
+TEST_F(Collada, ASkinStandsInItsBindPose) {
+  std::string text =
+      replaced(replaced(seed_file("card.dae"), "instance_geometry", "instance_controller"), "#card", "#body");
+  text = replaced(text, "<library_nodes>", R"(<library_controllers><controller id="body"><skin source="#card">
+      <bind_shape_matrix>1 0 0 0 0 1 0 700 0 0 1 0 0 0 0 1</bind_shape_matrix></skin></controller></library_controllers>
+      <library_nodes>)");
+  EXPECT_EQ(load("a.dae", text).at(0).material->name, "paint");
+  EXPECT_THAT(scene_bounds(scene, 0).max, near(4, 7, 2));
+}
+
 TEST_F(Collada, ClaimsCyclesAndDepthAreRefused) {
   const auto with = [&](const std::string& old, const std::string& by) {
     return refusal("a.dae", replaced(seed_file("card.dae"), old, by));
@@ -112,6 +123,11 @@ TEST_F(Collada, ClaimsCyclesAndDepthAreRefused) {
   EXPECT_THAT(with("count=\"12\"", "count=\"11\""), HasSubstr("<accessor> reads past"));
   EXPECT_THAT(with("<p>0 1", "<p>0 !"), HasSubstr("<p> holds something"));
   EXPECT_THAT(with("<vcount>4", "<vcount>400000000"), HasSubstr("more corners"));
+  EXPECT_THAT(with("<vcount>4</vcount>", ""), HasSubstr("lacks its <vcount>"));
+  EXPECT_THAT(
+      with("<profile_COMMON>",
+           "<profile_COMMON><newparam sid='picture'><sampler2D><source>picture</source></sampler2D></newparam>"),
+      HasSubstr("a ring"));
   EXPECT_THAT(with("</COLLADA>", ""), HasSubstr("cut short"));
 }
 

@@ -15,9 +15,9 @@ TEST_F(Obj, EverySpellingOfAFileGivesTheSameMesh) {
   for (const std::string& text :
        {plain, replaced(plain, "\n", "\r\n"), replaced(plain, "\n", "\r"), replaced(plain, " ", " \t "),
         replaced(plain, "\n", " # C:\\notes\\\n"), replaced(plain, " ", " \\\r\n"), "\xef\xbb\xbf" + plain,
-        replaced(plain, ".", ","), replaced(plain, "0.5", "+5.E-1"), replaced(plain, "0.", "."),
-        replaced(plain, "/1/1", "/-1/-1"), plain.substr(0, plain.size() - 1), plain + "l 1 2\np 3\nf 1 2\n",
-        plain + std::string(3, '\0')}) {
+        replaced(plain, ".", ","), replaced(plain, " ", "\xc2\xa0"), replaced(plain, "0.5", "+5.E-1"),
+        replaced(plain, "0.", "."), replaced(plain, "/1/1", "/-1/-1"), plain.substr(0, plain.size() - 1),
+        plain + "l 1 2\np 3\nf 1 2\n", plain + std::string(3, '\0')}) {
     SCOPED_TRACE(text);
     const std::vector<Face> faces = load("a.OBJ", text);
     ASSERT_EQ(faces.size(), 1);

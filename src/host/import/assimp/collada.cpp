@@ -2,6 +2,7 @@
 #include <cmath>
 #include <map>
 #include <pugixml.hpp>
+#include <sstream>
 
 #include "host/import/assimp/assimp_scene.h"
 #include "host/import/formats.h"
@@ -12,17 +13,15 @@
 namespace cutrace {
 namespace {
 
+std::ptrdiff_t line_at(std::string_view text, std::size_t offset) {
+  return 1 + std::ranges::count(text.substr(0, offset), '\n');
+}
+
 /// Checks what Assimp would take on trust: the depth of the elements, their counts, and the links between nodes.
 class ColladaSurvey {
  public:
-  ColladaSurvey(std::string_view text, const Import& import) : text_(text), import_(import) {
-    pugi::xml_document document;
-    if (const pugi::xml_parse_result result = document.load_buffer(text.data(), text.size()); !result) {
-      refuse_at(result.offset, fmt::format("damaged or cut short: {}", result.description()));
-    }
-    if (!document.child("COLLADA")) import.refuse("not COLLADA: it has no <COLLADA> element");
-    const std::string_view axis = trimmed(document.child("COLLADA").child("asset").child_value("up_axis"));
-    up_ = axis == "Z_UP" ? UpAxis::z : axis == "X_UP" ? UpAxis::x : UpAxis::y;
+  ColladaSurvey(const pugi::xml_document& document, std::string_view text, const Import& import)
+      : text_(text), import_(import) {
     links_.push_back({"root"});
     visit(document, 0, 0);
     for (const auto& [node, target] : instances_) {
@@ -32,15 +31,9 @@ class ColladaSurvey {
     check_node_links(links_, import);
   }
 
-  [[nodiscard]] UpAxis up() const { return up_; }
-
  private:
-  [[noreturn]] void refuse_at(std::size_t offset, const std::string& cause) const {
-    import_.refuse("line {}: {}", 1 + std::ranges::count(text_.substr(0, offset), '\n'), cause);
-  }
-
   [[noreturn]] void refuse(const pugi::xml_node& element, std::string_view cause) const {
-    refuse_at(element.offset_debug(), fmt::format("<{}> {}", printable(element.name()), cause));
+    import_.refuse("line {}: <{}> {}", line_at(text_, element.offset_debug()), printable(element.name()), cause);
   }
 
   void check_claims(const pugi::xml_node& element) const {
@@ -56,7 +49,9 @@ class ColladaSurvey {
   /// At any other letter Assimp adds zeros to the list until the memory is full.
   void check_integers(const pugi::xml_node& element) const {
     const std::string_view list = element.text().get();
-    const auto belongs = [](char letter) { return (letter >= '0' && letter <= '9') || is_blank(letter); };
+    const auto belongs = [](char letter) {
+      return (letter >= '0' && letter <= '9') || (is_blank(letter) && letter != '\v' && letter != '\f');
+    };
     const bool is_counts = element.name() == std::string_view("vcount");
     const auto is_odd = [&](char letter) { return !belongs(letter) && (letter != '-' || is_counts); };
     if (std::ranges::any_of(list, is_odd)) refuse(element, "holds something that is not an index");
@@ -80,16 +75,33 @@ class ColladaSurvey {
           (!part.attribute("count") || !part.find_child_by_attribute("input", "semantic", "VERTEX"))) {
         refuse(part, "lacks its count or its vertices");
       }
+      if (part.name() == std::string_view("polylist") && part.child("p") && !part.child("p").previous_sibling("vcount"))
+        refuse(part, "lacks its <vcount>");
+    }
+  }
+
+  /// A texture names a sampler, which names a surface, which names an image. Assimp would follow a ring for ever.
+  void check_effect(const pugi::xml_node& effect) const {
+    std::map<std::string_view, std::string_view> references;
+    for (const pugi::xpath_node& found : effect.select_nodes(".//newparam")) {
+      const pugi::xml_node target = found.node().select_node(".//source | .//init_from").node();
+      references[found.node().attribute("sid").value()] = target.child_value();
+    }
+    for (auto [sid, target] : references) {
+      for (std::size_t steps = 0; references.contains(target); target = references.at(target)) {
+        if (++steps > limits::nesting)
+          refuse(effect, fmt::format("has a ring of parameters through '{}'", printable(sid)));
+      }
     }
   }
 
   void visit(const pugi::xml_node& element, std::size_t node, std::size_t depth) {
     const std::string_view name = element.name();
     if (depth > limits::nesting) {
-      refuse_at(element.offset_debug(), fmt::format("elements nest deeper than the limit of {}", limits::nesting));
+      refuse(element, fmt::format("and its parents nest deeper than the limit of {}", limits::nesting));
     }
     check_claims(element);
-    if ((name == "p" || name == "vcount" || name == "v") && element.parent().child("input")) check_integers(element);
+    if (name == "p" || name == "vcount") check_integers(element);
     if (name == "float_array") arrays_[element.attribute("id").value()] = element.attribute("count").as_uint();
     if (name == "node" || name == "visual_scene") {
       links_[node].children.push_back(links_.size());
@@ -104,22 +116,59 @@ class ColladaSurvey {
     }
     for (const pugi::xml_node& child : element.children()) visit(child, node, depth + 1);
     if (name == "mesh") check_mesh(element);
+    if (name == "effect") check_effect(element);
   }
 
   std::string_view text_;
   const Import& import_;
-  UpAxis up_ = UpAxis::y;
   std::map<std::string, std::size_t, std::less<>> arrays_;  ///< Their counts, by id.
   std::vector<NodeLinks> links_;
   std::map<std::string, std::size_t> by_name_;
   std::vector<std::pair<std::size_t, std::string>> instances_;
 };
 
+/// Puts each skin or morph's own mesh in its place, in the bind pose. Assimp would leave out the bind shape's matrix,
+/// and it reads the weights and the animations, which are not used, without checking them.
+void keep_bind_pose(pugi::xml_node root) {
+  std::map<std::string, pugi::xml_node> controllers;
+  for (const pugi::xpath_node& found : root.select_nodes("library_controllers/controller/*[@source]")) {
+    controllers[fmt::format("#{}", found.parent().attribute("id").value())] = found.node();
+  }
+  for (const pugi::xpath_node& found : root.select_nodes("//node/instance_controller")) {
+    const pugi::xml_node skin = controllers[found.node().attribute("url").value()];
+    const pugi::xml_node morph = controllers[skin.attribute("source").value()];
+    pugi::xml_node holder = found.parent().append_child("node");
+    if (const pugi::xml_node shape = skin.child("bind_shape_matrix")) holder.append_copy(shape).set_name("matrix");
+    pugi::xml_node instance = holder.append_move(found.node());
+    instance.set_name("instance_geometry");
+    instance.attribute("url") = (morph ? morph : skin).attribute("source").value();
+  }
+  for (const char* unused : {"library_controllers", "library_animations", "library_animation_clips"}) {
+    while (root.remove_child(unused)) {
+    }
+  }
+}
+
 }  // namespace
 
 void read_collada(std::string bytes, Import& import) {
-  import.model.up = ColladaSurvey(bytes, import).up();
-  read_assimp_tree(*AssimpScene(bytes, "dae", import), 1, import);  // Assimp has applied the file's unit.
+  std::ostringstream plain;
+  {
+    pugi::xml_document document;
+    const pugi::xml_parse_result result =
+        document.load_buffer(bytes.data(), bytes.size(), pugi::parse_default | pugi::parse_trim_pcdata);
+    if (!result)
+      import.refuse("line {}: damaged or cut short: {}", line_at(bytes, result.offset), result.description());
+    const pugi::xml_node root = document.child("COLLADA");
+    if (!root) import.refuse("not COLLADA: it has no <COLLADA> element");
+    const std::string_view axis = root.child("asset").child_value("up_axis");
+    import.model.up = axis == "Z_UP" ? UpAxis::z : axis == "X_UP" ? UpAxis::x : UpAxis::y;
+    const ColladaSurvey survey(document, bytes, import);
+    keep_bind_pose(root);
+    root.print(plain, "", pugi::format_raw);
+    bytes = std::string();
+  }
+  read_assimp_tree(*AssimpScene(plain.view(), "dae", import), 1, import);  // Assimp has applied the file's unit.
 }
 
 }  // namespace cutrace

@@ -93,6 +93,10 @@ PlyHeader take_ply_header(std::string_view& bytes, const Import& import) {
       if (understood) header.elements.push_back({std::string(first), static_cast<std::size_t>(count)});
     } else if (keyword == "property") {
       understood = !header.elements.empty() && add_ply_property(header.elements.back(), first, words);
+    } else {
+      // Old exporters leave out the word "comment", but a damaged declaration would shift all of the data.
+      understood =
+          keyword.find("property") == std::string_view::npos && keyword.find("element") == std::string_view::npos;
     }
     if (!understood) import.refuse("cannot read the header's line '{}'", printable(line));
   }

@@ -29,6 +29,7 @@ class PlySurveyor {
       else if (&element == &faces)
         face_data = std::move(data);
     }
+    if (is_text_ && parse_number(take_word(rest_))) import_.refuse("it holds more numbers than its header declares");
     // Assimp takes binary data that begins like the end of a line for a part of the header, so a letter comes first.
     survey_.plain = fmt::format("ply\nformat {} 1.0\n{}{}{}end_header\n{}", header_.format,
                                 is_text_ ? "" : "element edge 1\nproperty uchar unused\n", declaration(vertices),

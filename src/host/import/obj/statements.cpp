@@ -12,6 +12,10 @@ StatementText::StatementText(std::string bytes, std::filesystem::path file)
   if (bytes_.starts_with("\xff\xfe") || bytes_.starts_with("\xfe\xff")) {
     fail("{}: the text is UTF-16; save it as UTF-8", file_.string());
   }
+  // Text that was copied from a web page has no-break spaces.
+  for (std::size_t at = bytes_.find("\xc2\xa0"); at != std::string::npos; at = bytes_.find("\xc2\xa0", at)) {
+    bytes_[at] = bytes_[at + 1] = ' ';
+  }
 }
 
 std::vector<std::string_view> StatementText::parts(std::size_t size) const {
