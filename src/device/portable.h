@@ -1,6 +1,7 @@
 // All that differs between nvcc and a host compiler.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstdint>
@@ -36,6 +37,14 @@ CUTRACE_FN float byte_above_one(std::uint32_t word, int byte) {
   return as_float(__byte_perm(word, 0x3f800000, 0x7604 + (byte << 4)));
 }
 
+// One instruction from sm_90 on.
+CUTRACE_FN float max_of_three(float a, float b, float c) {
+  return __int_as_float(__vimax3_s32(__float_as_int(a), __float_as_int(b), __float_as_int(c)));
+}
+CUTRACE_FN float min_of_three(float a, float b, float c) {
+  return __int_as_float(__vimin3_s32(__float_as_int(a), __float_as_int(b), __float_as_int(c)));
+}
+
 #else
 
 /// If `a` is not a number, the result is `b`.
@@ -67,6 +76,14 @@ CUTRACE_FN Real unfused_difference(Real a, Real b, Real c, Real d) {
 /// 1 + (one byte of the word) / 32768, which takes no conversion from an integer.
 CUTRACE_FN float byte_above_one(std::uint32_t word, int byte) {
   return as_float(0x3f800000 | (word >> 8 * byte & 0xff) << 8);
+}
+
+/// Compares bits as integers. That is right unless the result is negative, and then it is some negative argument.
+CUTRACE_FN float max_of_three(float a, float b, float c) {
+  return std::bit_cast<float>(std::max({std::bit_cast<int>(a), std::bit_cast<int>(b), std::bit_cast<int>(c)}));
+}
+CUTRACE_FN float min_of_three(float a, float b, float c) {
+  return std::bit_cast<float>(std::min({std::bit_cast<int>(a), std::bit_cast<int>(b), std::bit_cast<int>(c)}));
 }
 
 #endif

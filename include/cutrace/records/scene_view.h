@@ -1,12 +1,62 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <glm/glm.hpp>
+
+#include "cutrace/records/geometry.h"
+#include "cutrace/records/index.h"
+#include "cutrace/records/lighting.h"
+#include "cutrace/records/shading.h"
+#include "cutrace/records/span.h"
 
 namespace cutrace {
 
-/// The two encodings of the wide tree: float bounds for a CPU, and 80-byte nodes for a GPU.
-enum class TreeFormat : std::uint8_t { plain, compressed };
+namespace device {
 
-struct SceneView {};
+/// What a scene uses. Device code takes a set of these as a template argument, and leaves out the code of the others.
+using Features = std::uint32_t;
+namespace feature {
+inline constexpr Features trees = 1;
+inline constexpr Features instances = 2;
+inline constexpr Features motion = 4;  ///< While the shutter is open.
+inline constexpr Features cut_outs = 8;
+inline constexpr Features principled = 16;
+inline constexpr Features special_lights = 32;  ///< Placed or patterned ones.
+inline constexpr Features mesh_boxes = 64;      ///< The `octant` and `none` indexes.
+inline constexpr Features all = 127;
+}  // namespace feature
+
+}  // namespace device
+
+/// All that a device reads of a scene. It heads the baked block.
+struct SceneView {
+  template <class T>
+  using Span = device::Span<T>;
+
+  Span<std::byte> block;  ///< The whole of it, for places given as numbers. It has no size.
+  device::Features features = 0;
+  bool glows = false;  ///< Whether a ray can come upon any light by chance.
+
+  Span<device::Quad> quads;
+  Span<device::Sphere> spheres;  ///< The last is the unit sphere, which only instances show.
+  Span<glm::uvec3> triangles;
+  std::uint32_t first_triangle = 0;
+  Span<device::Vertex> vertices;
+  Span<glm::vec2> second_uvs;  ///< Empty, or one for each vertex.
+  Span<std::uint32_t> primitive_materials;
+  Span<device::Part> parts;
+  Span<device::Instance> instances;
+  Span<device::Affine> poses;
+  device::Index index;
+
+  Span<device::Material> materials;
+  Span<device::Texture> textures;
+  Span<device::Tables> tables;
+  device::Lighting lighting;
+
+  Span<device::Camera> cameras;  ///< For each view, `camera_poses` of them, evenly over the open shutter.
+  std::uint32_t camera_poses = 1;
+};
 
 }  // namespace cutrace

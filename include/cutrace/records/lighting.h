@@ -1,0 +1,91 @@
+// Lights and the sky as a device reads them.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <glm/glm.hpp>
+
+#include "cutrace/records/index.h"
+#include "cutrace/records/span.h"
+
+namespace cutrace::device {
+
+/// One bit each, so that a set of them is a mask, and clang makes no switch of the tests.
+namespace light_kind {
+inline constexpr std::uint32_t point = 1;   ///< At a, with the Cone (b, c.x).
+inline constexpr std::uint32_t sun = 2;     ///< Toward a. c.x is 1 - cos(radius).
+inline constexpr std::uint32_t sphere = 4;  ///< With anchor a, spoke b and radius c.x.
+inline constexpr std::uint32_t flat = 8;    ///< A triangle with corner a and edges b and c.
+inline constexpr std::uint32_t sky = 16;
+inline constexpr std::uint32_t shapes = 31;
+
+// Added to a shape.
+inline constexpr std::uint32_t placed = 32;      ///< Given in the space of its instance.
+inline constexpr std::uint32_t patterned = 64;   ///< Its radiance varies, and is read from its surface.
+inline constexpr std::uint32_t two_sided = 128;
+inline constexpr std::uint32_t parallelogram = 256;
+}  // namespace light_kind
+
+/// Lights lie in this order: the sky, suns, points, and then surfaces by instance and primitive.
+struct alignas(16) Light {
+  glm::vec3 color;  ///< Radiance; a point's intensity; a sun's irradiance.
+  std::uint32_t kind;
+  glm::vec3 a;
+  std::uint32_t instance;
+  glm::vec3 b;
+  std::uint32_t primitive;
+  glm::vec3 c;
+  std::uint32_t seat;  ///< In the light tree: node x 8 + child.
+};
+
+/// Eight lights or clusters of them, with enough to guess what each is worth at a point. Unused ones have no power.
+struct alignas(32) LightNode {
+  using Lanes = std::array<float, tree_width>;
+  std::array<Lanes, 3> center;
+  Lanes finite;  ///< 0 where the centre is a direction.
+  Lanes radius;
+  Lanes power;
+  /// Nothing is sent in a direction d with dot(axis, d) + spread <= 0, or the same of -d times `both_ways`.
+  std::array<Lanes, 3> axis;
+  Lanes spread;
+  Lanes both_ways;
+  std::array<std::uint32_t, tree_width> children;  ///< A light, or a node plus `inner`.
+  std::uint32_t count;
+  std::uint32_t seat;  ///< In its parent.
+
+  static constexpr std::uint32_t inner = 0x80000000;
+};
+
+enum class SkyKind : std::uint8_t { gradient, palette, image };
+
+/// The sampling grid of a sky image has at most 2 to these powers of columns and rows.
+inline constexpr int sky_column_bits = 10;
+inline constexpr int sky_row_bits = 9;
+
+struct Sky {
+  SkyKind kind = SkyKind::gradient;
+  glm::vec3 base{0};   ///< A gradient's mean; a palette's brightness.
+  glm::vec3 scale{0};  ///< A gradient's slope; a palette's contrast; an image's factor.
+  glm::vec3 frequency{0};
+  glm::vec3 phase{0};  ///< In turns.
+  float turn = 0;      ///< An image's, about +Y.
+  std::int32_t width = 0;
+  std::int32_t height = 0;
+  Span<glm::vec3> texels;
+  std::int32_t columns = 0;
+  std::int32_t rows = 0;
+  Span<float> row_sums;     ///< rows + 1 running sums from 0 to 1.
+  Span<float> column_sums;  ///< columns + 1 of the same for each row.
+};
+
+struct Lighting {
+  Sky sky;
+  Span<Light> lights;
+  Span<LightNode> nodes;  ///< The root is first. If the sky is sampled, it is the root's first child.
+  std::uint32_t kinds = 0;      ///< Of all the lights together.
+  std::uint32_t first_sun = 0;  ///< Of those that have a disk.
+  std::uint32_t sun_count = 0;
+  std::uint32_t first_surface = 0;
+};
+
+}  // namespace cutrace::device

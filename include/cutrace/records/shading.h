@@ -1,0 +1,82 @@
+// Materials and textures as a device reads them.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <glm/glm.hpp>
+
+#include "cutrace/records/texture_options.h"
+
+namespace cutrace::device {
+
+/// How a material scatters, with its special cases told apart. An absorber does not.
+enum class Lobe : std::uint8_t { diffuse, metal, brushed, rough_glass, principled, mirror, glass, absorber };
+inline constexpr std::uint32_t lobe_count = 8;
+
+/// The bits of Material::traits, above its Lobe.
+namespace trait {
+inline constexpr std::uint32_t lobe_mask = 7;
+inline constexpr std::uint32_t emits = 1 << 3;
+inline constexpr std::uint32_t emits_from_back = 1 << 4;
+inline constexpr std::uint32_t painted = 1 << 5;  ///< By a colour texture or by vertex colours.
+inline constexpr std::uint32_t cut_out = 1 << 6;  ///< Some rays pass through.
+inline constexpr std::uint32_t one_sided = 1 << 7;
+inline constexpr std::uint32_t vertex_colors = 1 << 8;
+inline constexpr std::uint32_t unlit = 1 << 9;
+inline constexpr std::uint32_t thin = 1 << 10;
+inline constexpr std::uint32_t soft_shadow_edge = 1 << 11;
+inline constexpr std::uint32_t schlick = 1 << 12;  ///< A mirror that whitens at grazing angles, as polished metal does.
+}  // namespace trait
+
+struct Texture {
+  glm::mat3x2 transform;
+  std::uint32_t texels;  ///< The place in the block, in units of 64 bytes, of RGBA bytes with the top row first.
+  std::int32_t width;
+  std::int32_t height;
+  float strength;
+  Wrap wrap_u;
+  Wrap wrap_v;
+  bool nearest;
+  bool second_uvs;
+  std::uint32_t channel;
+};
+
+/// A spot light's share in direction d is the square of dot(xyz, d) + w, clamped to [0, 1].
+using Cone = glm::vec4;
+
+struct alignas(16) Material {
+  glm::vec3 color;
+  std::uint32_t traits;
+  glm::vec3 emission;
+  float opacity;
+  Cone cone;
+  float roughness;
+  float ior;
+  glm::vec2 spread;
+  glm::vec3 axis;  ///< Of the brush strokes, in the world.
+  float alpha_cutoff;
+  glm::vec3 pivot;  ///< A point on that axis.
+  float metallic;
+  glm::vec3 specular_color;
+  float specular;
+  glm::vec3 absorption;  ///< Per unit of length inside.
+  float transmission;
+  glm::vec2 anisotropy_direction;
+  float anisotropy;
+  float clearcoat;
+  float clearcoat_roughness;
+  std::uint32_t textured_slots;  ///< A bit for each Slot.
+  std::uint32_t first_texture;   ///< Those slots' textures follow one another.
+  std::uint32_t unused;
+};
+
+inline constexpr int albedo_table_side = 16;
+
+/// Small tables that never change.
+struct Tables {
+  std::array<float, 256> from_srgb;
+  /// GGX reflects x f0 + y f90 under Schlick's Fresnel term. By roughness, then the root of the view's cosine.
+  std::array<glm::vec2, std::size_t{albedo_table_side} * albedo_table_side> ggx_albedo;
+};
+
+}  // namespace cutrace::device

@@ -1,0 +1,194 @@
+// The GPU's traversal, after Ylitie, Karras and Laine 2017. One loop serves nearest and any hits, all kinds of leaf
+// and both levels.
+#pragma once
+
+#include <array>
+
+#include "device/accel/query.h"
+#include "device/kernel_choices.h"
+
+namespace cutrace::device {
+
+/// Children of one node that are still to be visited: nodes if any of the top 8 bits is set, or else leaf items.
+struct alignas(8) Pending {
+  uint32_t place;
+  uint32_t bits;
+};
+
+/// Where a thread keeps the first entries of its stack, one every `stride`.
+struct FastStack {
+  Pending* entries;
+  int stride;
+};
+
+class PendingStack {
+ public:
+  CUTRACE_FN PendingStack(const FastStack& fast, Pending* slow) : fast_(fast), slow_(slow) {}
+
+  [[nodiscard]] CUTRACE_FN int size() const { return size_; }
+
+  CUTRACE_FN void push(const Pending& pending) {
+    if (size_ < CUTRACE_SHARED_STACK) {
+      fast_.entries[static_cast<std::ptrdiff_t>(size_ * fast_.stride)] = pending;
+    } else {
+      slow_[size_ - CUTRACE_SHARED_STACK] = pending;
+    }
+    ++size_;
+  }
+
+  CUTRACE_FN Pending pop() {
+    --size_;
+    if (size_ < CUTRACE_SHARED_STACK) return fast_.entries[static_cast<std::ptrdiff_t>(size_ * fast_.stride)];
+    return slow_[size_ - CUTRACE_SHARED_STACK];
+  }
+
+  /// An entry for each level of two trees, the other roots, and the instances that wait in a node.
+  static constexpr int capacity = 2 * max_tree_depth + kind_count;
+  using Slow = std::array<Pending, capacity - CUTRACE_SHARED_STACK>;
+
+ private:
+  FastStack fast_;
+  Pending* slow_;  // apart from the rest, which can then stay in registers
+  int size_ = 0;
+};
+
+/// What node and triangle tests need of a ray, in the space that it is in.
+struct TreeRay {
+  vec3 origin;
+  vec3 inverse;
+  uint32_t flips;  ///< In each byte: a child's slot XOR this is higher the sooner it is visited.
+  ShearedRay sheared;
+};
+
+CUTRACE_FN TreeRay make_tree_ray(const Ray& ray) {
+  const vec3 inverse(safe_inverse(ray.direction.x), safe_inverse(ray.direction.y), safe_inverse(ray.direction.z));
+  const uint32_t flips = (inverse.x < 0 ? 0 : 0x01010101) | (inverse.y < 0 ? 0 : 0x02020202) | (inverse.z < 0 ? 0 : 0x04040404);
+  return {ray.origin, inverse, flips, shear(ray)};
+}
+
+CUTRACE_FN float grid_coordinate(uint32_t word, int byte) {
+  if constexpr (CUTRACE_NODE_DECODE == 0) return static_cast<float>(word >> 8 * byte & 0xff);
+  return byte_above_one(word, byte);
+}
+
+/// The distances to one axis's planes of a node's grid: grid_coordinate x scale + offset.
+struct Slabs {
+  float scale;
+  float near_offset;
+  float far_offset;
+};
+
+CUTRACE_FN Slabs make_slabs(float node_origin, uint32_t exponent, float ray_origin, float inverse) {
+  const float start = (node_origin - ray_origin) * inverse;
+  const float scale = as_float((exponent + (CUTRACE_NODE_DECODE == 0 ? 0 : 15)) << 23) * inverse;
+  const float offset = CUTRACE_NODE_DECODE == 0 ? start : start - scale;
+  const float error = box_slack * std::fabs(start) + (CUTRACE_NODE_DECODE == 0 ? 255 * box_slack : 3 * epsilon) * std::fabs(scale);
+  return {scale, offset - error, offset + error};
+}
+
+/// The top 8 bits are the child nodes that the ray meets, the first to visit highest; the rest are leaf items.
+CUTRACE_FN uint32_t test_node(const CompressedNode& node, const TreeRay& ray, float reach) {
+  const Slabs x = make_slabs(node.origin.x, node.exponents & 0xff, ray.origin.x, ray.inverse.x);
+  const Slabs y = make_slabs(node.origin.y, node.exponents >> 8 & 0xff, ray.origin.y, ray.inverse.y);
+  const Slabs z = make_slabs(node.origin.z, node.exponents >> 16 & 0xff, ray.origin.z, ray.inverse.z);
+  uint32_t hits = 0;
+  CUTRACE_UNROLL
+  for (int half = 0; half < 2; ++half) {
+    const uint32_t meta = node.meta[half];
+    const uint32_t inner = (meta & meta << 1 & 0x10101010) >> 4;
+    const uint32_t places = (meta ^ (ray.flips & inner * 7)) & 0x1f1f1f1f;
+    const uint32_t counts = meta >> 5 & 0x07070707;
+    const auto side = [&](int axis, bool high) { return high ? node.bounds[axis][1][half] : node.bounds[axis][0][half]; };
+    const glm::uvec3 near(side(0, ray.inverse.x < 0), side(1, ray.inverse.y < 0), side(2, ray.inverse.z < 0));
+    const glm::uvec3 far(side(0, ray.inverse.x >= 0), side(1, ray.inverse.y >= 0), side(2, ray.inverse.z >= 0));
+    CUTRACE_UNROLL
+    for (int i = 0; i < 4; ++i) {
+      const float entry = max_of_three(grid_coordinate(near.x, i) * x.scale + x.near_offset, grid_coordinate(near.y, i) * y.scale + y.near_offset,
+                                       max(grid_coordinate(near.z, i) * z.scale + z.near_offset, 0));
+      const float exit = min_of_three(grid_coordinate(far.x, i) * x.scale + x.far_offset, grid_coordinate(far.y, i) * y.scale + y.far_offset,
+                                      min(grid_coordinate(far.z, i) * z.scale + z.far_offset, reach));
+      if (entry <= exit) hits |= (counts >> 8 * i & 0xff) << (places >> 8 * i & 0xff);
+    }
+  }
+  return hits;
+}
+
+/// Tells a caller how much work a search took.
+struct Uncounted {
+  CUTRACE_FN void node() {}
+  CUTRACE_FN void item() {}
+};
+
+template <Features F, class Counter = Uncounted>
+CUTRACE_FN void search_compressed_tree(const SceneView& scene, Query<F>& query, bool any_hit, const FastStack& fast,
+                                       Counter&& counter = {}) {
+  constexpr uint32_t node_bits = 0xff000000;
+  constexpr uint32_t root_bits = 0x80000000;
+  PendingStack::Slow slow;  // NOLINT(*-member-init): written before it is read
+  PendingStack stack(fast, slow.data());
+  for (uint32_t i = 0; i < scene.index.root_count; ++i) stack.push({scene.index.roots[i], root_bits});
+  TreeRay ray = make_tree_ray(query.ray);
+  uint32_t instance = none;
+  int world_size = -1;  // of the stack, when the instance was entered
+  Pending nodes{0, 0};
+  while (true) {
+    if ((nodes.bits & node_bits) == 0) {
+      if ((F & feature::instances) != 0 && stack.size() == world_size) {
+        ray = make_tree_ray(query.ray);
+        instance = none;
+        world_size = -1;
+      }
+      if (stack.size() == 0) return;
+      nodes = stack.pop();
+    }
+    Pending items = nodes;
+    if ((F & feature::instances) == 0 || (nodes.bits & node_bits) != 0) {
+      const int bit = highest_bit(nodes.bits);
+      nodes.bits ^= 1U << bit;
+      if ((nodes.bits & node_bits) != 0) stack.push(nodes);
+      const uint32_t slot = (bit ^ ray.flips) & 7;
+      const uint32_t place = nodes.place + count_bits(nodes.bits & ((1U << slot) - 1)) * (sizeof(CompressedNode) / 16);
+      const CompressedNode node = *in_block<CompressedNode>(scene, std::size_t{place} * 16);
+      const uint32_t hits = test_node(node, ray, query.best.distance * (1 + box_slack));
+      counter.node();
+      nodes = {node.nodes, (hits & node_bits) | node.exponents >> 24};
+      items = {node.leaves, hits & ~node_bits};
+    }
+
+    const auto kind = static_cast<Kind>(items.place >> compressed_kind_shift);
+    const std::size_t bytes = std::size_t{items.place & ((1U << compressed_kind_shift) - 1)} * 16;
+    while (items.bits != 0) {
+      const int item = highest_bit(items.bits);
+      items.bits ^= 1U << item;
+      counter.item();
+      if (kind == Kind::triangle) {
+        const TriangleRow* rows = in_block<TriangleRow>(scene, bytes) + static_cast<std::ptrdiff_t>(3 * item);
+        const TriangleRow x = rows[ray.sheared.x_axis];
+        const TriangleRow y = rows[ray.sheared.y_axis];
+        const TriangleRow z = rows[ray.sheared.z_axis];
+        const auto corners = [](const TriangleRow& row) { return Corners<float>{row.corners.x, row.corners.y, row.corners.z}; };
+        query.offer(scene, intersect_triangle(ray.sheared, corners(x), corners(y), corners(z), x.primitive, instance));
+      } else {
+        const uint32_t number = in_block<uint32_t>(scene, bytes)[item];
+        if (kind == Kind::quad) {
+          query.try_quad(scene, number);
+        } else if ((F & feature::instances) == 0 || kind == Kind::sphere) {
+          query.try_sphere(scene, query.ray, number, none);
+        } else if (const uint32_t root = scene.instances[number].root; root == sphere_root) {
+          query.try_sphere(scene, query.in_space_of(scene, number), unit_sphere(scene), number);
+        } else {
+          if ((nodes.bits & node_bits) != 0) stack.push(nodes);
+          if (items.bits != 0) stack.push(items);
+          world_size = stack.size();
+          instance = number;
+          ray = make_tree_ray(query.in_space_of(scene, number));
+          nodes = {root, root_bits};
+          break;
+        }
+      }
+      if (any_hit && query.best.found()) return;
+    }
+  }
+}
+
+}  // namespace cutrace::device

@@ -1,0 +1,74 @@
+// What every index does with a primitive that it comes upon, so that all of them find the same hits.
+#pragma once
+
+#include "device/geometry/triangle.h"
+#include "device/material/texture.h"
+#include "device/sampling/sobol.h"
+
+namespace cutrace::device {
+
+/// Whether a ray passes through a half-transparent surface by chance, or stops at any that can be seen at all.
+enum class Veils : std::uint8_t { by_chance, solid };
+
+/// The hook for alpha. Its chance is a hash of the ray and the primitive, and so is the same in any order of tests.
+template <Features F>
+CUTRACE_FN bool stops_ray(const SceneView& scene, const Ray& ray, const Hit& hit, Veils veils) {
+  const Material& material = scene.materials[material_of<F>(scene, hit)];
+  if ((material.traits & trait::one_sided) != 0) {
+    const Ray local = local_ray<F>(scene, ray, hit);
+    if (dot(local_contact(scene, local, hit).normal, local.direction) >= 0) return false;
+  }
+  if ((material.traits & trait::cut_out) == 0) return true;
+  uint32_t hash = mix_bits(hit.primitive) + hit.instance;
+  for (int axis = 0; axis < 3; ++axis) hash = mix_bits(mix_bits(hash ^ as_bits(ray.origin[axis])) + as_bits(ray.direction[axis]));
+  return Paint<F>{scene, material, ray, hit}.opacity() > (veils == Veils::solid ? 0.01F : unit_float(hash));
+}
+
+/// One ray's search for its nearest hit.
+template <Features F>
+struct Query {
+  Ray ray;  ///< In the world.
+  Hit best;
+  Veils veils;
+
+  /// Returns whether the hit is the best so far.
+  CUTRACE_FN bool offer(const SceneView& scene, const Hit& hit) {
+    if (!(hit.distance > 0) || !precedes(hit, best)) return false;
+    if (has<F>(scene, feature::cut_outs) && !stops_ray<F>(scene, ray, hit, veils)) return false;
+    best = hit;
+    return true;
+  }
+
+  CUTRACE_FN bool try_quad(const SceneView& scene, uint32_t primitive) {
+    return offer(scene, {intersect_quad(scene.quads[primitive], ray), primitive, none, 0, 0});
+  }
+
+  /// `local` is the ray in the sphere's space.
+  CUTRACE_FN bool try_sphere(const SceneView& scene, const Ray& local, uint32_t primitive, uint32_t instance) {
+    const Chord chord = intersect_sphere(sphere_of(scene, primitive), local);
+    if (offer(scene, {chord.first(), primitive, instance, 0, 0})) return true;
+    return has<F>(scene, feature::cut_outs) && offer(scene, {chord.exit, primitive, instance, 0, 0});
+  }
+
+  [[nodiscard]] CUTRACE_FN Ray in_space_of(const SceneView& scene, uint32_t instance) const {
+    return placement_at<F>(scene, scene.instances[instance], ray.time).ray_to_local(ray);
+  }
+};
+
+/// 1 / direction, finite even along an axis.
+CUTRACE_FN float safe_inverse(float x) { return 1 / std::copysign(max(std::fabs(x), 1e-18F), x); }
+
+/// Box tests widen their distances by this share, so that rounding never loses a hit.
+inline constexpr float box_slack = 8 * epsilon;
+
+/// Whether the ray may be within the box before `reach`.
+CUTRACE_FN bool meets_box(const vec3& low, const vec3& high, const Ray& ray, float reach) {
+  const vec3 inverse(safe_inverse(ray.direction.x), safe_inverse(ray.direction.y), safe_inverse(ray.direction.z));
+  const vec3 a = (low - ray.origin) * inverse;
+  const vec3 b = (high - ray.origin) * inverse;
+  const float entry = max(max(min(a.x, b.x), min(a.y, b.y)), max(min(a.z, b.z), 0));
+  const float exit = min(min(max(a.x, b.x), max(a.y, b.y)), min(max(a.z, b.z), reach));
+  return entry <= exit * (1 + box_slack);
+}
+
+}  // namespace cutrace::device

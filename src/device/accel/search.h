@@ -1,0 +1,34 @@
+// One ray at a time through any index, as a CUDA thread traces it.
+#pragma once
+
+#include "device/accel/compressed_tree.h"
+#include "device/accel/mesh_boxes.h"
+
+namespace cutrace::device {
+
+template <Features F>
+CUTRACE_FN Hit search(const SceneView& scene, Query<F> query, bool any_hit, const FastStack& stack) {
+  if (has<F>(scene, feature::mesh_boxes)) {
+    search_mesh_boxes(scene, query, any_hit);
+    return query.best;
+  }
+  // Loose primitives are never cut out.
+  Query<F & ~feature::cut_outs> plain{query.ray, query.best, query.veils};
+  for (uint32_t i = 0; i < scene.index.loose_quads; ++i) plain.try_quad(scene, i);
+  for (uint32_t i = 0; i < scene.index.loose_spheres; ++i) plain.try_sphere(scene, plain.ray, scene.quads.size + i, none);
+  query.best = plain.best;
+  if (has<F>(scene, feature::trees) && !(any_hit && query.best.found())) search_compressed_tree(scene, query, any_hit, stack);
+  return query.best;
+}
+
+template <Features F>
+CUTRACE_FN Hit closest_hit(const SceneView& scene, const Ray& ray, const FastStack& stack, Veils veils = Veils::by_chance) {
+  return search<F>(scene, {ray, no_hit(far_away), veils}, false, stack);
+}
+
+template <Features F>
+CUTRACE_FN bool occluded(const SceneView& scene, const Ray& ray, float reach, const FastStack& stack) {
+  return search<F>(scene, {ray, no_hit(reach), Veils::by_chance}, true, stack).found();
+}
+
+}  // namespace cutrace::device

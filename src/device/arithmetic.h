@@ -1,0 +1,119 @@
+// Small arithmetic in forms that vectorise and stay in single precision.
+#pragma once
+
+#include <cstdint>
+#include <glm/glm.hpp>
+
+#include "device/portable.h"
+
+namespace cutrace::device {
+
+using glm::vec2;
+using glm::vec3;
+using glm::vec4;
+using std::uint32_t;
+
+inline constexpr float pi = 3.14159265F;
+inline constexpr float epsilon = 0x1p-24F;  ///< The relative error of one rounding.
+inline constexpr float below_one = 1 - epsilon;
+inline constexpr float tiny = 1e-30F;
+inline constexpr float far_away = 1e30F;
+
+CUTRACE_FN float square(float x) { return x * x; }
+CUTRACE_FN float saturate(float x) { return min(max(x, 0), 1); }
+CUTRACE_FN float safe_sqrt(float x) { return std::sqrt(max(x, 0)); }
+CUTRACE_FN vec3 absolute(const vec3& v) { return {std::fabs(v.x), std::fabs(v.y), std::fabs(v.z)}; }
+CUTRACE_FN float largest(const vec3& v) { return max(max(v.x, v.y), v.z); }
+CUTRACE_FN float mean(const vec3& v) { return (v.x + v.y + v.z) * (1.0F / 3); }
+CUTRACE_FN vec3 choose(bool first, const vec3& a, const vec3& b) {
+  return {first ? a.x : b.x, first ? a.y : b.y, first ? a.z : b.z};
+}
+CUTRACE_FN float plane_at(const vec4& plane, const vec3& point) {
+  return plane.x * point.x + (plane.y * point.y + (plane.z * point.z + plane.w));
+}
+
+template <class T>
+CUTRACE_FN T blend(const T& a, const T& b, float share) {
+  return a + (b - a) * share;
+}
+
+/// A place between two of several values that lie evenly from 0 to 1.
+struct GridPlace {
+  uint32_t before;
+  float share;
+};
+
+CUTRACE_FN GridPlace grid_place(uint32_t count, float x) {
+  const float place = min(x, 1 - 2 * epsilon) * static_cast<float>(static_cast<int>(count) - 1);
+  const int before = static_cast<int>(place);
+  return {static_cast<uint32_t>(before), place - static_cast<float>(before)};
+}
+
+/// Zero for a zero vector.
+CUTRACE_FN vec3 unit(const vec3& v) { return v * inverse_sqrt(max(dot(v, v), 1e-37F)); }
+
+/// `direction` points away from the surface, and so does the result.
+CUTRACE_FN vec3 mirrored(const vec3& direction, const vec3& normal) {
+  return normal * (2 * dot(direction, normal)) - direction;
+}
+
+/// For sizes under 2^22.
+CUTRACE_FN float nearest_whole(float x) { return (x + 0x1.8p23F) - 0x1.8p23F; }
+
+/// The cosine and the sine of an angle in turns, by Taylor's series for half of it.
+CUTRACE_FN vec2 circle_point(float turns) {
+  const float x = pi * (turns - nearest_whole(turns));
+  const float q = x * x;
+  const float sine =
+      x * (1 + q * (-1.0F / 6 + q * (1.0F / 120 + q * (-1.0F / 5040 + q * (1.0F / 362880 - q * 2.47e-8F)))));
+  const float cosine = 1 + q * (-0.5F + q * (1.0F / 24 + q * (-1.0F / 720 + q * (2.48016e-5F - q * 2.705e-7F))));
+  return {1 - 2 * sine * sine, 2 * sine * cosine};
+}
+
+/// atan2(y, x) in turns, by Abramowitz and Stegun's formula 4.4.49.
+CUTRACE_FN float angle_of(float x, float y) {
+  const float width = std::fabs(x);
+  const float height = std::fabs(y);
+  const float a = min(width, height) / max(max(width, height), tiny);
+  const float q = a * a;
+  const float tail = 0.1065626393F + q * (-0.0752896400F + q * (0.0429096138F + q * (-0.0161657367F + q * 0.0028662257F)));
+  float turns = a * (1 + q * (-0.3333314528F + q * (0.1999355085F + q * (-0.1420889944F + q * tail)))) * (0.5F / pi);
+  turns = height > width ? 0.25F - turns : turns;
+  return std::copysign(x < 0 ? 0.5F - turns : turns, y);
+}
+
+/// For a positive normal number.
+CUTRACE_FN float logarithm(float x) {
+  const auto exponent = static_cast<std::int32_t>(as_bits(x) - 0x3f3504f3) >> 23;  // leaves a factor near 1
+  const float rest = as_float(as_bits(x) - (static_cast<uint32_t>(exponent) << 23));
+  const float s = (rest - 1) / (rest + 1);
+  const float q = s * s;
+  return static_cast<float>(exponent) * 0.69314718F + s * (2 + q * (2.0F / 3 + q * (0.4F + q * (2.0F / 7))));
+}
+
+/// Three unit vectors at right angles. Materials work in one whose z is the normal.
+struct Frame {
+  vec3 x;
+  vec3 y;
+  vec3 z;
+
+  [[nodiscard]] CUTRACE_FN vec3 to_local(const vec3& v) const { return {dot(v, x), dot(v, y), dot(v, z)}; }
+  [[nodiscard]] CUTRACE_FN vec3 to_world(const vec3& v) const { return x * v.x + y * v.y + z * v.z; }
+};
+
+/// Duff et al. 2017, "Building an orthonormal basis, revisited".
+CUTRACE_FN Frame frame_around(const vec3& z) {
+  const float sign = std::copysign(1.0F, z.z);
+  const float a = -1 / (sign + z.z);
+  const float b = z.x * z.y * a;
+  return {{1 + sign * z.x * z.x * a, sign * b, -sign * z.x}, {b, sign + z.y * z.y * a, -z.y}, z};
+}
+
+/// With x as near to `toward` as it can be, or anywhere if that gives no direction.
+CUTRACE_FN Frame frame_around(const vec3& z, const vec3& toward) {
+  const vec3 side = cross(z, unit(toward));
+  const vec3 y = choose(dot(side, side) > 1e-8F, unit(side), frame_around(z).y);
+  return {cross(y, z), y, z};
+}
+
+}  // namespace cutrace::device

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "device/geometry/ray.h"
+#include "device/scene_access.h"
+
+namespace cutrace::device {
+
+/// Where an instance is at one time.
+struct Placement {
+  Affine to_world;
+  glm::mat3 inverse;
+
+  [[nodiscard]] CUTRACE_FN vec3 point_to_world(const vec3& p) const { return to_world.linear * p + to_world.translation; }
+  [[nodiscard]] CUTRACE_FN vec3 point_to_local(const vec3& p) const { return inverse * (p - to_world.translation); }
+  /// Not of unit length. A mirroring transform keeps the side.
+  [[nodiscard]] CUTRACE_FN vec3 normal_to_world(const vec3& n) const { return n * inverse; }
+  /// Distances along it stay what they were.
+  [[nodiscard]] CUTRACE_FN Ray ray_to_local(const Ray& ray) const {
+    return {point_to_local(ray.origin), inverse * ray.direction, ray.time};
+  }
+};
+
+/// The one way to read an instance's transform.
+template <Features F>
+CUTRACE_FN Placement placement_at(const SceneView& scene, const Instance& instance, float time) {
+  if (!has<F>(scene, feature::motion) || instance.pose_count == 0) return {instance.to_world, instance.inverse};
+  const GridPlace at = grid_place(instance.pose_count, time);
+  const Affine& a = scene.poses[instance.first_pose + at.before];
+  const Affine& b = scene.poses[instance.first_pose + at.before + 1];
+  const glm::mat3 linear = blend(a.linear, b.linear, at.share);
+  return {{linear, blend(a.translation, b.translation, at.share)}, glm::inverse(linear)};
+}
+
+}  // namespace cutrace::device

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "cutrace/records/span.h"
+#include "device/arithmetic.h"
+
+namespace cutrace::device {
+
+struct Ray {
+  vec3 origin;
+  vec3 direction;  ///< Of unit length on a path; not so inside an instance.
+  float time;      ///< From 0 to 1 over the open shutter.
+};
+
+struct Hit {
+  float distance;  ///< While there is no primitive, how far the ray reaches.
+  uint32_t primitive;
+  uint32_t instance;
+  float u;  ///< In a triangle, the shares of its second and third corners.
+  float v;
+
+  [[nodiscard]] CUTRACE_FN bool found() const { return primitive != none; }
+};
+
+CUTRACE_FN Hit no_hit(float reach) { return {reach, none, none, 0, 0}; }
+
+/// Ties go to the lowest primitive, so that the order of the tests does not matter.
+CUTRACE_FN bool precedes(const Hit& a, const Hit& b) {
+  if (a.distance != b.distance) return a.distance < b.distance;
+  return a.primitive != b.primitive ? a.primitive < b.primitive : a.instance < b.instance;
+}
+
+}  // namespace cutrace::device

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "cutrace/records/geometry.h"
+#include "device/geometry/ray.h"
+
+namespace cutrace::device {
+
+/// The squared distance from the centre less the squared radius, without taking the difference of those two.
+CUTRACE_FN float sphere_power(const Sphere& sphere, const vec3& point) {
+  const vec3 offset = point - sphere.anchor;
+  return dot(offset, offset + sphere.spoke * 2.0F);
+}
+
+/// Distances along a ray, which are not positive where there is no such crossing ahead.
+struct Chord {
+  float entry;
+  float exit;
+
+  [[nodiscard]] CUTRACE_FN float first() const { return entry > 0 ? entry : exit; }
+};
+
+/// Haines et al. 2019, "Precision improvements for ray/sphere intersection".
+CUTRACE_FN Chord intersect_sphere(const Sphere& sphere, const Ray& ray) {
+  const vec3 from_center = (ray.origin - sphere.anchor) + sphere.spoke;
+  const float scale = 1 / dot(ray.direction, ray.direction);
+  const float middle = -dot(from_center, ray.direction) * scale;
+  const float power = sphere_power(sphere, ray.origin);
+  const vec3 nearest = from_center + ray.direction * middle;
+  const float radius2 = square(sphere.radius);
+  // The first form is exact near the sphere, and the second far from it.
+  const float half2 = power < radius2 ? square(middle) - power * scale : (radius2 - dot(nearest, nearest)) * scale;
+  if (half2 < 0) return {0, 0};
+  const float one = middle + std::copysign(std::sqrt(half2), middle);
+  const float other = power * scale / one;
+  return {min(other, one), max(other, one)};
+}
+
+}  // namespace cutrace::device

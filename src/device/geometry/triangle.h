@@ -1,0 +1,80 @@
+// Woop, Benthin and Wald 2013, "Watertight ray/triangle intersection". Corners are seen along the ray, each the same
+// for all triangles that share it, so a ray cannot slip between two of them. `Real` is float, or a vector of them.
+#pragma once
+
+#include "device/geometry/ray.h"
+
+namespace cutrace::device {
+
+/// A ray with its axes renamed so that it runs mostly along z.
+struct ShearedRay {
+  int x_axis;
+  int y_axis;
+  int z_axis;
+  vec3 origin;
+  float x_slope;
+  float y_slope;
+  float z_inverse;
+};
+
+CUTRACE_FN vec3 renamed(const vec3& v, int z_axis) {
+  return choose(z_axis == 2, v, choose(z_axis == 1, {v.z, v.x, v.y}, {v.y, v.z, v.x}));
+}
+
+CUTRACE_FN ShearedRay shear(const Ray& ray) {
+  const vec3 size = absolute(ray.direction);
+  const int z = size.z >= max(size.x, size.y) ? 2 : static_cast<int>(size.y >= size.x);
+  const vec3 direction = renamed(ray.direction, z);
+  const float inverse = 1 / direction.z;
+  return {z == 2 ? 0 : z + 1, z == 0 ? 2 : z - 1, z, renamed(ray.origin, z), direction.x * inverse, direction.y * inverse, inverse};
+}
+
+/// One coordinate of a triangle's three corners.
+template <class Real>
+struct Corners {
+  Real a;
+  Real b;
+  Real c;
+};
+
+/// The corners' shares in the point that the ray meets, times a common factor. It is inside unless their signs differ.
+template <class Real>
+CUTRACE_FN Corners<Real> corner_shares(const ShearedRay& ray, const Corners<Real>& x, const Corners<Real>& y,
+                                       const Corners<Real>& z) {
+  const Corners<Real> depth{z.a - ray.origin.z, z.b - ray.origin.z, z.c - ray.origin.z};
+  const Real ax = (x.a - ray.origin.x) - depth.a * ray.x_slope;
+  const Real bx = (x.b - ray.origin.x) - depth.b * ray.x_slope;
+  const Real cx = (x.c - ray.origin.x) - depth.c * ray.x_slope;
+  const Real ay = (y.a - ray.origin.y) - depth.a * ray.y_slope;
+  const Real by = (y.b - ray.origin.y) - depth.b * ray.y_slope;
+  const Real cy = (y.c - ray.origin.y) - depth.c * ray.y_slope;
+  return {unfused_difference(cx, by, cy, bx), unfused_difference(ax, cy, ay, cx), unfused_difference(bx, ay, by, ax)};
+}
+
+/// To the triangle's plane. Unlike a mix of the corners' depths, this is exact for a vast floor along the axes.
+template <class Real>
+CUTRACE_FN Real plane_distance(const ShearedRay& ray, const Corners<Real>& x, const Corners<Real>& y,
+                               const Corners<Real>& z) {
+  const Real nx = (y.b - y.a) * (z.c - z.a) - (z.b - z.a) * (y.c - y.a);
+  const Real ny = (z.b - z.a) * (x.c - x.a) - (x.b - x.a) * (z.c - z.a);
+  const Real nz = (x.b - x.a) * (y.c - y.a) - (y.b - y.a) * (x.c - x.a);
+  const Real height = nx * (x.a - ray.origin.x) + (ny * (y.a - ray.origin.y) + nz * (z.a - ray.origin.z));
+  return height / (nx * ray.x_slope + (ny * ray.y_slope + nz)) * ray.z_inverse;
+}
+
+CUTRACE_FN Hit triangle_hit(float distance, const Corners<float>& shares, uint32_t primitive, uint32_t instance) {
+  const float scale = 1 / (shares.a + shares.b + shares.c);
+  return {distance, primitive, instance, shares.b * scale, shares.c * scale};
+}
+
+/// The coordinates are on the ray's own axes. A miss has distance 0.
+CUTRACE_FN Hit intersect_triangle(const ShearedRay& ray, const Corners<float>& x, const Corners<float>& y,
+                                  const Corners<float>& z, uint32_t primitive, uint32_t instance) {
+  const Corners<float> shares = corner_shares(ray, x, y, z);
+  const float low = min(min(shares.a, shares.b), shares.c);
+  const float high = max(max(shares.a, shares.b), shares.c);
+  if ((low < 0) == (high > 0)) return no_hit(0);
+  return triangle_hit(plane_distance(ray, x, y, z), shares, primitive, instance);
+}
+
+}  // namespace cutrace::device

@@ -1,0 +1,101 @@
+// Every kind of light behind two calls: sample one, and give the density of having sampled a hit.
+#pragma once
+
+#include "device/light/area.h"
+#include "device/light/choice.h"
+#include "device/light/punctual.h"
+#include "device/light/sky.h"
+#include "device/material/surface.h"
+
+namespace cutrace::device {
+
+CUTRACE_FN LightSample shine(const AreaSample& sample, const vec3& radiance) {
+  return {sample.direction, sample.reach, radiance * (sample.pdf > 0 ? 1 / sample.pdf : 0), sample.pdf};
+}
+
+/// For a light that is neither placed nor patterned, and whose shape is among `Shapes`.
+template <uint32_t Shapes>
+CUTRACE_FN LightSample sample_plain_light(const Lighting& lighting, const Light& light, const vec3& origin, const vec2& u) {
+  const auto is = [&](uint32_t shape) { return Shapes == shape || (Shapes & light.kind & shape) != 0; };
+  if (is(light_kind::point)) return sample_point(light, light.a, origin);
+  if (is(light_kind::sun)) return sample_sun(light, u);
+  if (is(light_kind::sky)) return sample_sky(lighting.sky, u);
+  const AreaSample sample = is(light_kind::sphere) ? sample_sphere_light(light, origin, u) : sample_flat_light(light, origin, u);
+  return shine(sample, light.color * static_cast<float>(sample.front != 0 || (light.kind & light_kind::two_sided) != 0));
+}
+
+/// By what a density of directions is multiplied in the world, given the local form of a unit direction there.
+CUTRACE_FN float direction_jacobian(const Placement& placement, const vec3& local_direction) {
+  const glm::mat3 inverse = placement.inverse * inverse_sqrt(dot(local_direction, local_direction));
+  return std::fabs(dot(inverse[0], cross(inverse[1], inverse[2])));
+}
+
+template <Features F>
+CUTRACE_FN Placement light_placement(const SceneView& scene, const Light& light, float time) {
+  if ((light.kind & light_kind::placed) == 0) return {{glm::mat3(1), vec3(0)}, glm::mat3(1)};
+  return placement_at<F>(scene, scene.instances[light.instance], time);
+}
+
+template <Features F>
+CUTRACE_FN LightSample sample_special_light(const SceneView& scene, const Light& light, const vec3& origin, float time,
+                                            const vec2& u) {
+  const Placement placement = light_placement<F>(scene, light, time);
+  if ((light.kind & light_kind::point) != 0) return sample_point(light, placement.to_world.translation, origin);
+  const vec3 local = placement.point_to_local(origin);
+  AreaSample sample = (light.kind & light_kind::sphere) != 0 ? sample_sphere_light(light, local, u) : sample_flat_light(light, local, u);
+  const vec3 step = placement.to_world.linear * sample.direction;
+  const float stretch = std::sqrt(dot(step, step));
+  sample.pdf *= direction_jacobian(placement, sample.direction / stretch);
+  sample.direction = step / stretch;
+  sample.reach = sample.reach * stretch - light_error(origin, 0);
+  if (!(sample.pdf > 0)) return no_light();
+  const Ray ray{origin, sample.direction, time};
+  const Hit hit{sample.distance * stretch, light.primitive, light.instance, sample.u, sample.v};
+  const Material& material = scene.materials[material_of<F>(scene, hit)];
+  const float opacity = Paint<F>{scene, material, ray, hit}.opacity();
+  return shine(sample, emitted<F>(scene, material, ray, hit, sample.front != 0) * opacity);
+}
+
+inline constexpr uint32_t special_light_kinds = light_kind::placed | light_kind::patterned;
+
+template <Features F>
+CUTRACE_FN LightSample sample_light(const SceneView& scene, const Light& light, const vec3& origin, float time, const vec2& u) {
+  if ((F & feature::special_lights) != 0 && (light.kind & special_light_kinds) != 0) {
+    return sample_special_light<F>(scene, light, origin, time, u);
+  }
+  return sample_plain_light<light_kind::shapes>(scene.lighting, light, origin, u);
+}
+
+/// The light that a hit is on, or `none` if that surface is not sampled.
+CUTRACE_FN uint32_t find_light(const Lighting& lighting, const Hit& hit) {
+  uint32_t low = lighting.first_surface;
+  uint32_t high = lighting.lights.size;
+  while (low < high) {
+    const uint32_t middle = (low + high) / 2;
+    const Light& light = lighting.lights[middle];
+    if (light.instance == hit.instance && light.primitive == hit.primitive) return middle;
+    if (light.instance != hit.instance ? light.instance < hit.instance : light.primitive < hit.primitive) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return none;
+}
+
+/// The density with which sample_light, from the ray's origin, gives its direction.
+template <Features F>
+CUTRACE_FN float surface_light_pdf(const SceneView& scene, const Light& light, Ray ray, float distance) {
+  float jacobian = 1;
+  if ((F & feature::special_lights) != 0 && (light.kind & light_kind::placed) != 0) {
+    const Placement placement = light_placement<F>(scene, light, ray.time);
+    ray = placement.ray_to_local(ray);
+    jacobian = direction_jacobian(placement, ray.direction);
+    distance *= std::sqrt(dot(ray.direction, ray.direction));
+    ray.direction = unit(ray.direction);
+  }
+  if ((light.kind & light_kind::sphere) != 0) return jacobian * sphere_light_pdf(light, ray.origin);
+  return jacobian * flat_light_pdf(light, view_flat(light, ray.origin), ray.direction, distance);
+}
+
+}  // namespace cutrace::device

@@ -1,0 +1,35 @@
+// Lights with no surface: points, spots and suns.
+#pragma once
+
+#include "cutrace/records/lighting.h"
+#include "device/light/light_sample.h"
+#include "device/sampling/warp.h"
+
+namespace cutrace::device {
+
+CUTRACE_FN LightSample sample_point(const Light& light, const vec3& position, const vec3& origin) {
+  const vec3 offset = position - origin;
+  const float scale = inverse_sqrt(max(dot(offset, offset), tiny));
+  const vec3 direction = offset * scale;
+  const float share = saturate(light.c.x - dot(light.b, direction));
+  // A light set on a surface still shines.
+  const float reach = (1 - 64 * epsilon) / scale - 64 * epsilon * largest(absolute(position));
+  return {direction, reach, light.color * square(share * scale), 0};
+}
+
+/// A sun's irradiance over its radiance times its solid angle.
+CUTRACE_FN float sun_foreshortening(const Light& sun) { return 1 - 0.5F * sun.c.x; }
+
+CUTRACE_FN LightSample sample_sun(const Light& sun, const vec2& u) {
+  const float depth = sun.c.x;
+  return {frame_around(sun.a).to_world(sample_cone(u, depth)), far_away, sun.color * (1 / sun_foreshortening(sun)),
+          depth > 0 ? cone_pdf(depth) : 0};
+}
+
+CUTRACE_FN bool sees_sun(const Light& sun, const vec3& direction) {
+  return dot(direction - sun.a, direction - sun.a) <= 2 * sun.c.x;
+}
+
+CUTRACE_FN vec3 sun_radiance(const Light& sun) { return sun.color * (cone_pdf(sun.c.x) / sun_foreshortening(sun)); }
+
+}  // namespace cutrace::device

@@ -1,0 +1,97 @@
+#pragma once
+
+#include "device/geometry/mapping.h"
+
+namespace cutrace::device {
+
+/// The two texels on one axis that a coordinate lies between.
+struct TexelPair {
+  int first;
+  int second;
+  float share;
+};
+
+CUTRACE_FN TexelPair texel_pair(float coordinate, int size, Wrap wrap, bool nearest) {
+  if (wrap == Wrap::repeat) coordinate -= std::floor(coordinate);
+  if (wrap == Wrap::mirror) coordinate = 2 * std::fabs(0.5F * coordinate - std::floor(0.5F * coordinate + 0.5F));
+  const float place = saturate(coordinate) * static_cast<float>(size) + 0.5F;
+  const int second = static_cast<int>(place);
+  const float share = place - static_cast<float>(second);
+  const int before_start = wrap == Wrap::repeat ? size - 1 : 0;
+  return {second == 0 ? before_start : second - 1, second == size ? size - 1 - before_start : second,
+          nearest ? static_cast<float>(share >= 0.5F) : share};
+}
+
+CUTRACE_FN vec4 linear_bytes(uint32_t bytes) {
+  return vec4(glm::ivec4(bytes & 0xff, bytes >> 8 & 0xff, bytes >> 16 & 0xff, bytes >> 24)) * (1.0F / 255);
+}
+
+CUTRACE_FN vec4 srgb_bytes(const SceneView& scene, uint32_t bytes) {
+  const auto& linear = scene.tables[0].from_srgb;
+  return {linear[bytes & 0xff], linear[bytes >> 8 & 0xff], linear[bytes >> 16 & 0xff],
+          static_cast<float>(bytes >> 24) * (1.0F / 255)};
+}
+
+/// Texels are made linear first, and then filtered.
+CUTRACE_FN vec4 look_up(const SceneView& scene, const Texture& texture, const vec2& uv, bool srgb) {
+  const vec2 place = texture.transform * vec3(uv, 1);
+  const TexelPair x = texel_pair(place.x, texture.width, texture.wrap_u, texture.nearest);
+  const TexelPair y = texel_pair(1 - place.y, texture.height, texture.wrap_v, texture.nearest);
+  const auto* texels = in_block<uint32_t>(scene, std::size_t{texture.texels} * 64);
+  const auto texel = [&](int column, int row) {
+    const uint32_t bytes = texels[static_cast<uint32_t>(row * texture.width + column)];
+    return srgb ? srgb_bytes(scene, bytes) : linear_bytes(bytes);
+  };
+  return blend(blend(texel(x.first, y.first), texel(x.second, y.first), x.share),
+               blend(texel(x.first, y.second), texel(x.second, y.second), x.share), y.share);
+}
+
+/// Reads a material's textures at one hit. An empty slot gives 1.
+template <Features F>
+struct Paint {
+  const SceneView& scene;
+  const Material& material;
+  const Ray& ray;
+  const Hit& hit;
+  vec2 uv = material.textured_slots != 0 ? texture_coordinates<F>(scene, ray, hit, false) : vec2(0);
+
+  [[nodiscard]] CUTRACE_FN bool covers(Slot slot) const {
+    return (material.textured_slots >> static_cast<int>(slot) & 1) != 0;
+  }
+
+  [[nodiscard]] CUTRACE_FN const Texture& texture(Slot slot) const {
+    const uint32_t earlier = material.textured_slots & ((1U << static_cast<int>(slot)) - 1);
+    return scene.textures[material.first_texture + count_bits(earlier)];
+  }
+
+  [[nodiscard]] CUTRACE_FN vec4 texel(Slot slot) const {
+    if (!covers(slot)) return vec4(1);
+    const Texture& source = texture(slot);
+    const bool second = (F & feature::principled) != 0 && source.second_uvs;
+    return look_up(scene, source, second ? texture_coordinates<F>(scene, ray, hit, true) : uv, slot <= Slot::specular_color);
+  }
+
+  [[nodiscard]] CUTRACE_FN float number(Slot slot) const {
+    if (!covers(slot)) return 1;
+    const vec4 value = texel(slot);
+    const uint32_t channel = texture(slot).channel;
+    if (channel < 2) return channel == 0 ? value.x : value.y;
+    return channel == 2 ? value.z : value.w;
+  }
+
+  [[nodiscard]] CUTRACE_FN vec4 vertex_color() const {
+    if ((material.traits & trait::vertex_colors) == 0 || kind_of(scene, hit.primitive) != Kind::triangle) return vec4(1);
+    const glm::uvec3 i = triangle_of(scene, hit.primitive);
+    return interpolate(srgb_bytes(scene, scene.vertices[i.x].color), srgb_bytes(scene, scene.vertices[i.y].color),
+                       srgb_bytes(scene, scene.vertices[i.z].color), hit);
+  }
+
+  [[nodiscard]] CUTRACE_FN vec3 color() const { return material.color * vec3(texel(Slot::color) * vertex_color()); }
+
+  [[nodiscard]] CUTRACE_FN float opacity() const {
+    const float alpha = material.opacity * number(Slot::opacity) * vertex_color().w;
+    return material.alpha_cutoff > 0 ? static_cast<float>(alpha >= material.alpha_cutoff) : alpha;
+  }
+};
+
+}  // namespace cutrace::device

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "device/material/shading.h"
+#include "device/path/camera.h"
+
+namespace cutrace::device {
+
+/// Through the pixel's centre and the lens's, as the shutter opens.
+CUTRACE_FN Ray center_ray(const SceneView& scene, const FilmLayout& layout, const Pixel& pixel) {
+  return camera_ray(first_camera(scene, pixel.view), layout, vec2(pixel.x, pixel.y) + 0.5F, vec2(0), 0);
+}
+
+CUTRACE_FN uint32_t object_id(const SceneView& scene, const Hit& hit) {
+  if (hit.instance != none) return scene.instances[hit.instance].id;
+  uint32_t low = 0;
+  for (uint32_t high = scene.parts.size; high - low > 1;) {
+    const uint32_t middle = (low + high) / 2;
+    (scene.parts[middle].first <= hit.primitive ? low : high) = middle;
+  }
+  return scene.parts[low].id;
+}
+
+/// A pixel's outputs from its centre ray, before any sample is added.
+CUTRACE_FN Aovs start_aovs(const SceneView& scene, const Pixel& pixel, const Ray& ray, const Hit& hit) {
+  if (!hit.found()) return {vec3(0), 0, vec3(0), 0};
+  return {vec3(0), hit.distance * dot(ray.direction, first_camera(scene, pixel.view).forward), vec3(0), object_id(scene, hit)};
+}
+
+CUTRACE_FN void add_to_aovs(const SceneView& scene, const Ray& ray, const Hit& hit, float weight, Aovs& aovs) {
+  if (!hit.found()) return;
+  constexpr Features all = feature::all;
+  const Material& material = scene.materials[material_of<all>(scene, hit)];
+  const Surface surface = face_viewer(find_contact<all>(scene, ray, hit), ray.direction, vec3(0));
+  const Paint<all> paint{scene, material, ray, hit};
+  const vec3 normal = paint.covers(Slot::normal) ? mapped_normal(paint, Slot::normal, tangent_frame(paint, surface), surface)
+                                                 : surface.shading;
+  aovs.albedo += paint.color() * weight;
+  aovs.normal += normal * weight;
+}
+
+}  // namespace cutrace::device

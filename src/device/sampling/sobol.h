@@ -1,0 +1,55 @@
+// Burley 2020, "Practical hash-based Owen scrambling": every pair of dimensions is the first two of Sobol's sequence,
+// shuffled and scrambled in its own way.
+#pragma once
+
+#include "device/arithmetic.h"
+
+namespace cutrace::device {
+
+CUTRACE_FN uint32_t mix_bits(uint32_t x) {
+  x = (x ^ x >> 16) * 0x21f0aaad;
+  x = (x ^ x >> 15) * 0x735a2d97;
+  return x ^ x >> 15;
+}
+
+/// In [0, 1).
+CUTRACE_FN float unit_float(uint32_t bits) { return static_cast<float>(static_cast<std::int32_t>(bits >> 8)) * epsilon; }
+
+/// Flips each bit by a hash of those below it: Owen's scramble of the reversed number. The constants are from Nathan
+/// Vegdahl's "Building a better LK hash".
+CUTRACE_FN uint32_t scramble(uint32_t x, uint32_t seed) {
+  x ^= x * 0x3d20adea;
+  x = (x + seed) * (seed >> 16 | 1);
+  x ^= x * 0x05526c56;
+  return x ^ x * 0x53a22864;
+}
+
+/// Sobol's second dimension with its bits reversed: the index times Pascal's triangle, modulo 2.
+CUTRACE_FN uint32_t second_dimension(uint32_t index) {
+  index ^= index >> 1 & 0x55555555;
+  index ^= index >> 2 & 0x33333333;
+  index ^= index >> 4 & 0x0f0f0f0f;
+  index ^= index >> 8 & 0x00ff00ff;
+  return index ^ index >> 16;
+}
+
+/// What a pair of numbers is for. Those from `light` on are drawn anew at each bounce.
+enum class Use : std::uint8_t { pixel, lens, time, light, far_light, scatter, choices };
+
+/// The random numbers of one sample of one pixel.
+struct Sampler {
+  uint32_t key;
+  uint32_t reversed_sample;
+
+  [[nodiscard]] CUTRACE_FN vec2 pair(Use use, int bounce = 0) const {
+    const uint32_t seed = mix_bits(key + (static_cast<uint32_t>(use) + 8 * bounce) * 0x9e3779b9);
+    const uint32_t index = reverse_bits(scramble(reversed_sample, seed));
+    const uint32_t x_seed = mix_bits(seed);
+    return {unit_float(reverse_bits(scramble(index, x_seed))),
+            unit_float(reverse_bits(scramble(second_dimension(index), mix_bits(x_seed))))};
+  }
+};
+
+CUTRACE_FN Sampler make_sampler(uint32_t key, uint32_t sample) { return {key, reverse_bits(sample)}; }
+
+}  // namespace cutrace::device
