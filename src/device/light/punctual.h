@@ -27,7 +27,7 @@ CUTRACE_FN LightSample sample_sun(const Light& sun, const vec2& u) {
 }
 
 CUTRACE_FN bool sees_sun(const Light& sun, const vec3& direction) {
-  return dot(direction - sun.a, direction - sun.a) <= 2 * sun.c.x;
+  return dot(direction - sun.a, direction - sun.a) < 2 * sun.c.x;
 }
 
 CUTRACE_FN vec3 sun_radiance(const Light& sun) { return sun.color * (cone_pdf(sun.c.x) / sun_foreshortening(sun)); }

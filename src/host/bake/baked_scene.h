@@ -8,14 +8,23 @@
 
 namespace cutrace {
 
-/// One block with offsets and no pointers, so that a copy of its bytes, aligned to 64, is the same scene. It begins
-/// with a SceneView. It does not own the bytes.
+/// The block begins with this. What no frame changes follows, and then the frame's own part.
+struct BlockHeader {
+  SceneView offsets;
+  std::uint64_t fixed_bytes = 0;  ///< Where the frame's part begins.
+  std::uint64_t fixed_hash = 0;   ///< Of what is fixed, less the index.
+};
+
+/// One block with offsets and no pointers, so that a copy of its bytes, aligned to 64, is the same scene.
+/// It does not own the bytes.
 class BakedScene {
  public:
   BakedScene() = default;
   explicit BakedScene(std::span<const std::byte> bytes) : bytes_(bytes) {}
 
   [[nodiscard]] std::span<const std::byte> bytes() const { return bytes_; }
+
+  [[nodiscard]] const BlockHeader& header() const { return *reinterpret_cast<const BlockHeader*>(bytes_.data()); }
 
   /// The scene as read from a copy of the block at `base`, which may be on a GPU.
   [[nodiscard]] SceneView view(const std::byte* base) const;

@@ -1,0 +1,1 @@
+cutrace_module(accel cutrace_system)

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <glm/glm.hpp>
+#include <limits>
+
+namespace cutrace {
+
+using Float4 = float __attribute__((vector_size(16)));
+
+inline Float4 to_lanes(const glm::vec3& v) { return Float4{v.x, v.y, v.z, 0}; }
+inline glm::vec3 from_lanes(Float4 v) { return {v[0], v[1], v[2]}; }
+
+/// A box along the axes, in the first three lanes of two vectors. It starts empty.
+struct Aabb {
+  static constexpr float endless = std::numeric_limits<float>::infinity();
+  Float4 low{endless, endless, endless, endless};
+  Float4 high{-endless, -endless, -endless, -endless};
+
+  void add(const Aabb& other) {
+    low = low < other.low ? low : other.low;
+    high = high > other.high ? high : other.high;
+  }
+  void add(Float4 point) { add({point, point}); }
+  void add(const glm::vec3& point) { add(to_lanes(point)); }
+
+  [[nodiscard]] bool empty() const { return !(low[0] <= high[0] && low[1] <= high[1] && low[2] <= high[2]); }
+  [[nodiscard]] Float4 doubled_center() const { return low + high; }
+
+  [[nodiscard]] float half_area() const {
+    const Float4 size = high - low;
+    return size[0] * size[1] + (size[0] + size[1]) * size[2];
+  }
+
+  [[nodiscard]] Aabb grown(Float4 margin) const { return {low - margin, high + margin}; }
+
+  [[nodiscard]] Aabb within(const Aabb& other) const {
+    return {low > other.low ? low : other.low, high < other.high ? high : other.high};
+  }
+};
+
+/// What a tree is built over: a box, with a number in its spare lane.
+struct BuildItem {
+  Aabb box;
+
+  BuildItem() = default;
+  BuildItem(const Aabb& bounds, std::uint32_t number) : box(bounds) { box.low[3] = std::bit_cast<float>(number | normal); }
+
+  [[nodiscard]] std::uint32_t number() const { return std::bit_cast<std::uint32_t>(float{box.low[3]}) & ~normal; }
+
+  static constexpr std::uint32_t max_number = (1U << 29) - 1;
+
+ private:
+  static constexpr std::uint32_t normal = 0x40000000;  // arithmetic on subnormal floats is slow
+};
+
+}  // namespace cutrace

@@ -1,0 +1,183 @@
+#include "host/accel/binary_tree.h"
+
+#include <tbb/parallel_invoke.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+
+namespace cutrace {
+namespace {
+
+using Int4 = std::int32_t __attribute__((vector_size(16)));
+
+constexpr int max_bins = 32;
+constexpr std::size_t parallel_items = 2048;
+constexpr std::size_t most_binned = 1 << 16;  // a sample of so many places a split well enough
+constexpr float split_cost = 0.4F;            // of one more child in a wide node, against an item's test
+
+struct ItemRange {
+  std::span<BuildItem> items;
+  Aabb box;
+  Aabb centers;
+
+  explicit ItemRange(std::span<BuildItem> span) : items(span) {
+    Aabb all;
+    Aabb middles;
+    for (const BuildItem& item : span) {
+      all.add(item.box);
+      middles.add(item.box.doubled_center());
+    }
+    box = all;
+    centers = middles;
+  }
+};
+
+struct Binning {
+  int count;
+  Float4 start;
+  Float4 scale{};
+
+  explicit Binning(const ItemRange& range)
+      : count(static_cast<int>(std::min<std::size_t>(max_bins, 4 + range.items.size() / 8))), start(range.centers.low) {
+    const Float4 size = range.centers.high - start;
+    for (int axis = 0; axis < 3; ++axis) scale[axis] = size[axis] > 1e-30F ? 0.999F * count / size[axis] : 0;
+  }
+
+  [[nodiscard]] Float4 place(const BuildItem& item) const { return (item.box.doubled_center() - start) * scale; }
+};
+
+struct Cut {
+  float cost = Aabb::endless;
+  int axis = -1;
+  int bin = 0;  ///< The first on the far side.
+};
+
+Cut cheapest_cut(const ItemRange& range, const Binning& binning, const LeafRule& rule) {
+  struct Bin {
+    Float4 low;
+    Float4 high;
+  };
+  std::array<std::array<Bin, 3>, max_bins> bins;  // only those in use are set
+  std::array<Int4, max_bins> counts;
+  for (int bin = 0; bin < binning.count; ++bin) {
+    bins[bin].fill({Aabb{}.low, Aabb{}.high});
+    counts[bin] = Int4{};
+  }
+  const std::size_t stride = range.items.size() / most_binned | 1;
+  for (std::size_t i = 0; i < range.items.size(); i += stride) {
+    const Aabb box = range.items[i].box;
+    const Int4 places = __builtin_convertvector(binning.place(range.items[i]), Int4);
+    for (int axis = 0; axis < 3; ++axis) {
+      Bin& bin = bins[places[axis]][axis];
+      bin = {bin.low < box.low ? bin.low : box.low, bin.high > box.high ? bin.high : box.high};
+      ++reinterpret_cast<std::int32_t*>(&counts[places[axis]])[axis];
+    }
+  }
+
+  // One side's cost on all three axes, as bins join it. That of an empty side is not a number.
+  struct Side {
+    std::array<Aabb, 3> boxes;
+    Int4 count{};
+  };
+  const int rounding = rule.at_once ? static_cast<int>(rule.most) - 1 : 0;
+  const auto cost_with = [&](Side& side, int bin) {
+    std::array<Float4, 3> size;
+    for (int axis = 0; axis < 3; ++axis) {
+      side.boxes[axis].add({bins[bin][axis].low, bins[bin][axis].high});
+      size[axis] = side.boxes[axis].high - side.boxes[axis].low;
+    }
+    side.count += counts[bin];
+    const auto along = [&](int i) { return Float4{size[0][i], size[1][i], size[2][i], 0}; };
+    const Float4 areas = along(0) * along(1) + (along(0) + along(1)) * along(2);
+    return areas * __builtin_convertvector((side.count + rounding) & ~rounding, Float4);
+  };
+  std::array<Float4, max_bins> far_costs;
+  Side far;
+  for (int bin = binning.count - 1; bin > 0; --bin) far_costs[bin] = cost_with(far, bin);
+  Side near;
+  Float4 least = Aabb{}.low;
+  Int4 best{};
+  for (int bin = 1; bin < binning.count; ++bin) {
+    const Float4 cost = cost_with(near, bin - 1) + far_costs[bin];
+    best = cost < least ? Int4{} + bin : best;
+    least = cost < least ? cost : least;
+  }
+  Cut cut;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (least[axis] < cut.cost) cut = {least[axis], axis, best[axis]};
+  }
+  return cut;
+}
+
+/// Has no branch to mispredict.
+std::size_t partition_at(std::span<BuildItem> items, const Binning& binning, const Cut& cut) {
+  const float start = binning.start[cut.axis];
+  const float scale = binning.scale[cut.axis];
+  const auto limit = static_cast<float>(cut.bin);
+  std::size_t middle = 0;
+  for (BuildItem& item : items) {
+    const auto* lanes = reinterpret_cast<const float*>(&item) + cut.axis;
+    const bool near = (lanes[0] + lanes[4] - start) * scale < limit;
+    std::swap(item, items[middle]);
+    middle += near ? 1 : 0;
+  }
+  return middle;
+}
+
+std::size_t partition_in_halves(const ItemRange& range) {
+  const Float4 size = range.centers.high - range.centers.low;
+  const int axis = size[0] > std::max(size[1], size[2]) ? 0 : (size[1] > size[2] ? 1 : 2);
+  const std::size_t middle = range.items.size() / 2;
+  std::ranges::nth_element(range.items, range.items.begin() + middle, {},
+                           [axis](const BuildItem& item) { return float{item.box.doubled_center()[axis]}; });
+  return middle;
+}
+
+struct BinaryBuilder {
+  BinaryTree::Node* nodes;
+  const BuildItem* first_item;
+  LeafRule rule;
+  std::atomic<std::uint32_t> node_count = 1;
+
+  /// Where to split, or 0 for a leaf.
+  [[nodiscard]] std::size_t split(const ItemRange& range, std::uint32_t levels_left) const {
+    const std::size_t count = range.items.size();
+    const bool fits = count <= rule.most;
+    if (count == 1 || (fits && rule.at_once)) return 0;
+    // Halving is sure to end within the levels that are left.
+    if (count > std::size_t{1} << (levels_left - 1) || (count == 2 && !fits)) return partition_in_halves(range);
+    const Binning binning(range);
+    const Cut cut = cheapest_cut(range, binning, rule);
+    if (fits && !(cut.cost < (static_cast<float>(count) - split_cost) * range.box.half_area())) return 0;
+    return cut.axis < 0 ? partition_in_halves(range) : partition_at(range.items, binning, cut);
+  }
+
+  void build(std::uint32_t index, std::span<BuildItem> items, std::uint32_t levels_left) {
+    const ItemRange range(items);
+    const std::size_t middle = split(range, levels_left);
+    if (middle == 0) {
+      nodes[index] = {range.box, static_cast<std::uint32_t>(items.data() - first_item), static_cast<std::uint32_t>(items.size()), 0};
+      return;
+    }
+    const std::uint32_t first = node_count.fetch_add(2, std::memory_order_relaxed);
+    const auto near = [&] { build(first, items.first(middle), levels_left - 1); };
+    const auto far = [&] { build(first + 1, items.subspan(middle), levels_left - 1); };
+    if (items.size() > parallel_items) {
+      tbb::parallel_invoke(near, far);
+    } else {
+      near();
+      far();
+    }
+    nodes[index] = {range.box, first, 0, 1 + std::max(nodes[first].height, nodes[first + 1].height)};
+  }
+};
+
+}  // namespace
+
+BinaryTree::BinaryTree(std::span<BuildItem> items, const LeafRule& rule, std::uint32_t max_height)
+    : nodes_(2 * items.size() * sizeof(Node)) {
+  BinaryBuilder{reinterpret_cast<Node*>(nodes_.data()), items.data(), rule}.build(0, items, max_height);
+}
+
+}  // namespace cutrace

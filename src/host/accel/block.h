@@ -1,0 +1,59 @@
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+#include <span>
+#include <vector>
+
+#include "cutrace/records/span.h"
+#include "host/system/fail.h"
+#include "host/system/pages.h"
+
+namespace cutrace {
+
+/// The baked block while it is written. Arrays are known by their offsets, since appending may move it.
+class Block {
+ public:
+  static constexpr std::size_t alignment = 64;
+  /// What the compressed tree's 30-bit places can reach.
+  static constexpr std::size_t max_bytes = std::size_t{16} << 30;
+
+  /// Zeroed.
+  template <class T>
+  device::Span<T> append(std::size_t count) {
+    const std::size_t start = size_;
+    const std::size_t end = start + (count * sizeof(T) + alignment - 1) / alignment * alignment;
+    if (end > max_bytes || count >= device::none) fail("the scene needs more than the limit of {} GiB", max_bytes >> 30);
+    if (end > capacity_) pages_.reserve(capacity_ = end + end / 2);
+    if (start < used_) std::memset(pages_.data() + start, 0, std::min(end, used_) - start);
+    size_ = end;
+    used_ = std::max(used_, end);
+    return {{start}, static_cast<std::uint32_t>(count)};
+  }
+
+  template <class T>
+  device::Span<T> append(const std::vector<T>& values) {
+    const device::Span<T> span = append<T>(values.size());
+    std::ranges::copy(values, (*this)[span].begin());
+    return span;
+  }
+
+  /// Good until the next append.
+  template <class T>
+  std::span<T> operator[](const device::Span<T>& span) const {
+    return {reinterpret_cast<T*>(pages_.data() + span.offset), span.size};
+  }
+
+  void truncate(std::size_t size) { size_ = size; }
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] std::span<std::byte> bytes() const { return {pages_.data(), size_}; }
+
+ private:
+  Pages pages_;
+  std::size_t size_ = 0;
+  std::size_t used_ = 0;
+  std::size_t capacity_ = 0;
+};
+
+}  // namespace cutrace

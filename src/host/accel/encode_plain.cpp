@@ -1,0 +1,90 @@
+#include <tbb/parallel_for.h>
+
+#include <limits>
+
+#include "host/accel/encode.h"
+
+namespace cutrace {
+namespace {
+
+using device::PlainLeaf;
+using device::PlainNode;
+using device::tree_width;
+
+std::uint32_t link_to(std::size_t offset, std::uint32_t tag) {
+  return static_cast<std::uint32_t>(offset / Block::alignment) << device::link::tag_bits | tag;
+}
+
+/// For each octant, the children by how far their centres lie along its diagonal.
+std::array<std::uint32_t, tree_width> octant_orders(const WideNode& node) {
+  std::array<std::uint32_t, tree_width> order{};
+  for (int octant = 0; octant < 4; ++octant) {
+    std::array<float, tree_width> distances{};
+    for (std::uint32_t i = 0; i < node.count; ++i) {
+      const Float4 center = node.slots[i].box.doubled_center();
+      distances[i] = ((octant & 1) != 0 ? -center[0] : center[0]) + ((octant & 2) != 0 ? -center[1] : center[1]) + center[2];
+    }
+    for (std::uint32_t i = 0; i < tree_width; ++i) {
+      int farther = 0;
+      for (std::uint32_t j = 0; j < tree_width; ++j) farther += static_cast<int>(j < i ? distances[j] >= distances[i] : distances[j] > distances[i]);
+      order[farther] |= i << 4 * octant;
+      order[tree_width - 1 - farther] |= i << 4 * (7 - octant);
+    }
+  }
+  return order;
+}
+
+void fill_leaf(PlainLeaf& leaf, std::span<const BuildItem> items, const TriangleSource& triangles) {
+  for (auto& axis : leaf.corners) {
+    for (auto& lanes : axis) lanes.fill(std::numeric_limits<float>::quiet_NaN());
+  }
+  for (std::size_t lane = 0; lane < items.size(); ++lane) {
+    leaf.primitives[lane] = items[lane].number();
+    const TriangleCorners corners = triangles(items[lane].number());
+    for (int axis = 0; axis < 3; ++axis) {
+      for (int corner = 0; corner < 3; ++corner) leaf.corners[axis][corner][lane] = corners[corner][axis];
+    }
+  }
+}
+
+}  // namespace
+
+std::uint32_t encode_plain(const WideTree& tree, device::Kind kind, const TriangleSource& triangles, Block& block) {
+  const bool has_leaves = kind == device::Kind::triangle;
+  std::vector<std::uint32_t> first_leaves;
+  std::uint32_t leaf_count = 0;
+  for (const WideNode& node : tree.nodes) {
+    first_leaves.push_back(leaf_count);
+    for (const WideChild& child : node.children()) leaf_count += has_leaves && child.count > 0 ? 1 : 0;
+  }
+  const auto nodes = block.append<PlainNode>(tree.nodes.size());
+  const auto leaves = block.append<PlainLeaf>(leaf_count);
+
+  const auto encode = [&](std::size_t index) {
+    const WideNode& source = tree.nodes[index];
+    PlainNode& node = block[nodes][index];
+    node.order = octant_orders(source);
+    std::uint32_t leaf = first_leaves[index];
+    for (std::uint32_t i = 0; i < tree_width; ++i) {
+      const WideChild& child = source.slots[i];
+      for (int axis = 0; axis < 3; ++axis) {
+        node.bounds[axis][0][i] = child.box.low[axis];
+        node.bounds[axis][1][i] = child.box.high[axis];
+      }
+      if (child.count == 0) {
+        node.links[i] = link_to(nodes.offset + child.first * sizeof(PlainNode), device::link::node);
+      } else if (has_leaves) {
+        fill_leaf(block[leaves][leaf], std::span(tree.items).subspan(child.first, child.count), triangles);
+        node.links[i] = link_to(leaves.offset + leaf++ * sizeof(PlainLeaf), static_cast<std::uint32_t>(kind));
+      } else {
+        node.links[i] = tree.items[child.first].number() << device::link::tag_bits | static_cast<std::uint32_t>(kind);
+      }
+    }
+  };
+  tbb::parallel_for(tbb::blocked_range<std::size_t>(0, tree.nodes.size(), 256), [&](const auto& range) {
+    for (std::size_t index = range.begin(); index < range.end(); ++index) encode(index);
+  });
+  return link_to(nodes.offset, device::link::node);
+}
+
+}  // namespace cutrace

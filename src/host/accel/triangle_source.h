@@ -1,0 +1,46 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "cutrace/records/scene_view.h"
+#include "host/accel/aabb.h"
+#include "host/accel/block.h"
+
+namespace cutrace {
+
+using TriangleCorners = std::array<glm::vec3, 3>;
+
+struct PrimitiveRange {
+  std::uint32_t first = 0;
+  std::uint32_t count = 0;
+
+  [[nodiscard]] std::uint32_t end() const { return first + count; }
+};
+
+/// The triangles of a block that is being written, by their numbers as primitives.
+struct TriangleSource {
+  const Block& block;
+  const SceneView& offsets;
+
+  [[nodiscard]] glm::uvec3 indices(std::uint32_t primitive) const {
+    return block[offsets.triangles][primitive - offsets.first_triangle];
+  }
+
+  [[nodiscard]] TriangleCorners operator()(std::uint32_t primitive) const {
+    const glm::uvec3 corners = indices(primitive);
+    const auto vertices = block[offsets.vertices];
+    return {vertices[corners.x].position, vertices[corners.y].position, vertices[corners.z].position};
+  }
+};
+
+inline Aabb box_around(const TriangleCorners& corners) {
+  Aabb box;
+  for (const glm::vec3& corner : corners) box.add(corner);
+  return box;
+}
+
+/// The watertight test may give a triangle a ray that passes outside it by this much on each axis.
+inline Float4 test_margin(const Aabb& triangle) { return (triangle.high - triangle.low) * 0x1p-21F; }
+
+}  // namespace cutrace

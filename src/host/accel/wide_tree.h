@@ -1,0 +1,36 @@
+// The 8-wide tree, before it is encoded for a device.
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "cutrace/records/index.h"
+#include "host/accel/binary_tree.h"
+
+namespace cutrace {
+
+struct WideChild {
+  Aabb box;
+  std::uint32_t first = 0;  ///< A leaf's first item, or else a node.
+  std::uint32_t count = 0;  ///< 0 unless it is a leaf.
+};
+
+struct WideNode {
+  std::array<WideChild, device::tree_width> slots;
+  std::uint32_t count = 0;
+
+  [[nodiscard]] std::span<const WideChild> children() const { return {slots.data(), count}; }
+};
+
+/// The root is node 0, and a node comes before its children. No path has more than max_tree_depth nodes.
+struct WideTree {
+  Aabb box;
+  std::vector<WideNode> nodes;
+  std::vector<BuildItem> items;
+};
+
+/// There is at least one item.
+WideTree build_wide_tree(std::vector<BuildItem> items, const LeafRule& rule);
+
+}  // namespace cutrace

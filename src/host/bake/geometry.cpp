@@ -1,0 +1,166 @@
+#include "host/bake/geometry.h"
+
+#include <tbb/parallel_for.h>
+
+#include <glm/gtc/color_space.hpp>
+
+#include "device/geometry/packed_direction.h"
+
+namespace cutrace {
+namespace {
+
+double largest_size(const glm::dvec3& v) { return std::max({std::abs(v.x), std::abs(v.y), std::abs(v.z)}); }
+
+/// Quads reach over their edges by a few roundings, so that no ray passes between two that meet.
+glm::dvec3 overhang(const Face& face) {
+  return 0x1p-22 * (glm::abs(face.corner) + glm::abs(face.u) + glm::abs(face.v) + largest_size(glm::abs(face.u) + glm::abs(face.v)));
+}
+
+device::Quad make_quad(const Face& face) {
+  const glm::dvec3 across = glm::cross(face.u, face.v);
+  const double area = glm::length(across);
+  if (!(area > 0)) return {{0, 0, 1, 0}, {0, 0, 0, 2}, {0, 0, 0, 2}};  // no point is inside
+  const glm::dvec3 center = face.corner + 0.5 * (face.u + face.v);
+  const auto plane = [&](const glm::dvec3& normal) { return glm::vec4(normal, -glm::dot(glm::dvec3(glm::vec3(normal)), center)); };
+  const auto edge_plane = [&](const glm::dvec3& side) {
+    const glm::dvec3 gradient = side * (2 / (area * area));
+    return plane(gradient / (1 + glm::dot(glm::abs(gradient), overhang(face))));
+  };
+  return {plane(across / (face.mirrored ? -area : area)), edge_plane(glm::cross(face.v, across)), edge_plane(glm::cross(across, face.u))};
+}
+
+std::uint32_t packed_or_none(const glm::vec3& direction) {
+  return glm::dot(direction, direction) > 1e-30F ? device::pack_direction(direction) : 0;
+}
+
+std::uint32_t packed_color(const glm::vec4& color) {
+  const glm::uvec4 bytes(glm::convertLinearToSRGB(glm::clamp(color, 0.0F, 1.0F)) * 255.0F + 0.5F);
+  return bytes.r | bytes.g << 8 | bytes.b << 16 | bytes.a << 24;
+}
+
+/// One mesh on its way into the block.
+struct MeshCopy {
+  const Mesh* mesh;
+  glm::dmat4 matrix;
+  std::uint32_t material;
+  std::uint32_t first_primitive;
+  std::uint32_t first_vertex = 0;
+};
+
+void copy_vertices(const MeshCopy& copy, const Block& block, const SceneView& view) {
+  const Mesh& mesh = *copy.mesh;
+  const glm::dmat3 linear(copy.matrix);
+  const glm::dmat3 turn = linear / std::max({largest_size(linear[0]), largest_size(linear[1]), largest_size(linear[2]), 1e-300});
+  const bool mirrored = glm::determinant(linear) < 0;
+  const glm::mat3 for_normals = cofactors(turn) * (mirrored ? -1.0 : 1.0);
+  const glm::mat3 for_tangents = turn;
+  tbb::parallel_for(tbb::blocked_range<std::size_t>(0, mesh.positions.size(), 4096), [&](const auto& range) {
+    for (std::size_t i = range.begin(); i < range.end(); ++i) {
+      device::Vertex& vertex = block[view.vertices][copy.first_vertex + i];
+      vertex.position = copy.matrix * glm::dvec4(mesh.positions[i], 1);
+      if (!mesh.normals.empty()) vertex.normal = packed_or_none(for_normals * mesh.normals[i]);
+      if (!mesh.uvs.empty()) vertex.uv = mesh.uvs[i];
+      vertex.color = mesh.colors.empty() || copy.material != device::none ? 0xffffffff : packed_color(mesh.colors[i]);
+      const std::uint32_t tangent = mesh.tangents.empty() ? 0 : packed_or_none(for_tangents * glm::vec3(mesh.tangents[i]));
+      if (tangent != 0) vertex.tangent = (tangent & ~1U) | ((mesh.tangents[i].w < 0) != mirrored ? 1 : 0);
+      if (view.second_uvs.size > 0) block[view.second_uvs][copy.first_vertex + i] = mesh.second_uvs.empty() ? vertex.uv : mesh.second_uvs[i];
+    }
+  });
+}
+
+void copy_triangles(const MeshCopy& copy, std::uint32_t default_material, const Block& block, const SceneView& view) {
+  const Mesh& mesh = *copy.mesh;
+  const bool mirrored = glm::determinant(glm::dmat3(copy.matrix)) < 0;
+  const auto triangles = block[view.triangles].subspan(copy.first_primitive - view.first_triangle);
+  const auto materials = block[view.primitive_materials].subspan(copy.first_primitive);
+  for (std::size_t i = 0; i < mesh.triangles.size(); ++i) {
+    const glm::uvec3 corners = mesh.triangles[i] + copy.first_vertex;
+    triangles[i] = mirrored ? glm::uvec3(corners.x, corners.z, corners.y) : corners;
+    const std::uint32_t own = mesh.materials.empty() || mesh.materials[i] < 0 ? default_material : mesh.materials[i];
+    materials[i] = copy.material != device::none ? copy.material : own;
+  }
+}
+
+void bake_meshes(const Scene& scene, std::vector<MeshCopy> copies, Block& block, SceneView& view) {
+  std::size_t vertex_count = 0;
+  for (MeshCopy& copy : copies) {
+    copy.first_vertex = static_cast<std::uint32_t>(std::exchange(vertex_count, vertex_count + copy.mesh->positions.size()));
+  }
+  const bool second_uvs = std::ranges::any_of(scene.materials, [](const Material& material) {
+    return std::ranges::any_of(material.textures, &Texture::second_uvs);
+  });
+  view.triangles = block.append<glm::uvec3>(view.primitive_materials.size - view.first_triangle);
+  view.vertices = block.append<device::Vertex>(vertex_count);
+  view.second_uvs = block.append<glm::vec2>(second_uvs ? vertex_count : 0);
+  tbb::parallel_for(std::size_t{0}, 2 * copies.size(), [&](std::size_t job) {
+    if (job % 2 == 0) return copy_vertices(copies[job / 2], block, view);
+    copy_triangles(copies[job / 2], static_cast<std::uint32_t>(scene.materials.size()), block, view);
+  });
+}
+
+}  // namespace
+
+device::Sphere make_sphere(const glm::dvec3& center, double radius) {
+  const double distance = glm::length(center);
+  const glm::vec3 spoke = distance > 0 ? center * (-radius / distance) : glm::dvec3(0, radius, 0);
+  return {center + glm::dvec3(spoke), static_cast<float>(radius), spoke, 0};
+}
+
+Aabb box_around(const Face& face) {
+  Aabb box;
+  for (const glm::dvec3& corner : {face.corner, face.corner + face.u, face.corner + face.v, face.corner + face.u + face.v}) {
+    box.add(glm::vec3(corner));
+  }
+  return box.grown(to_lanes(4.0 * overhang(face)));
+}
+
+Aabb box_around(const device::Sphere& sphere) {
+  const Float4 center = to_lanes(sphere.anchor - sphere.spoke);
+  return Aabb{center, center}.grown(to_lanes(sphere.radius + (glm::abs(sphere.anchor) + sphere.radius) * 0x1p-21F));
+}
+
+glm::dmat3 cofactors(const glm::dmat3& linear) {
+  return {glm::cross(linear[1], linear[2]), glm::cross(linear[2], linear[0]), glm::cross(linear[0], linear[1])};
+}
+
+std::vector<Face> bake_geometry(const Scene& scene, const Plan& plan, const std::vector<glm::dmat4>& matrices, Block& block,
+                                SceneView& view) {
+  const auto matrix_of = [&](const Piece& piece) { return form_matrix(scene, plan, piece.object, matrices[piece.object], 0); };
+  std::vector<device::Part> parts;
+  view.primitive_materials = block.append<std::uint32_t>(plan.primitive_count);
+  for (const auto* pieces : {&plan.quads, &plan.spheres, &plan.meshes}) {
+    for (const Piece& piece : *pieces) {
+      parts.push_back({piece.range.first, object_id(scene, piece.object)});
+      if (pieces != &plan.meshes) std::fill_n(&block[view.primitive_materials][piece.range.first], piece.range.count, piece.material);
+    }
+  }
+  view.parts = block.append(parts);
+
+  std::vector<Face> faces;
+  for (const Piece& piece : plan.quads) {
+    const glm::dmat4 matrix = matrix_of(piece);
+    for (const Face& face : unit_faces(piece.range.count > 1)) faces.push_back(face.moved(matrix));
+  }
+  view.quads = block.append<device::Quad>(faces.size());
+  std::ranges::transform(faces, block[view.quads].begin(), make_quad);
+
+  view.spheres = block.append<device::Sphere>(plan.spheres.size() + 1);
+  std::ranges::transform(plan.spheres, block[view.spheres].begin(), [&](const Piece& piece) {
+    const glm::dmat4 matrix = matrix_of(piece);
+    return make_sphere(matrix[3], glm::length(matrix[0]));
+  });
+  block[view.spheres].back() = make_sphere(glm::dvec3(0), 1);
+  view.first_triangle = plan.unit_sphere + 1;
+
+  std::vector<MeshCopy> copies;
+  copies.reserve(plan.meshes.size() + plan.forms.size());
+  for (const Piece& piece : plan.meshes) {
+    const Mesh& mesh = scene.meshes[std::get<MeshInstance>(scene.objects[piece.object].shape).mesh];
+    copies.push_back({&mesh, matrix_of(piece), piece.material, piece.range.first});
+  }
+  for (const Form& form : plan.forms) copies.push_back({form.mesh, glm::dmat4(1), device::none, form.range.first});
+  bake_meshes(scene, std::move(copies), block, view);
+  return faces;
+}
+
+}  // namespace cutrace

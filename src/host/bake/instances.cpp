@@ -1,0 +1,84 @@
+#include "host/bake/instances.h"
+
+#include "device/geometry/contact.h"
+#include "host/bake/geometry.h"
+#include "host/scene/pose.h"
+
+namespace cutrace {
+namespace {
+
+double matrix_size(const glm::dmat3& m) { return glm::length(m[0]) + glm::length(m[1]) + glm::length(m[2]); }
+
+/// A transform that presses a shape flat has no inverse, so it is given a trace of thickness.
+glm::dmat3 with_thickness(const glm::dmat3& linear) {
+  const glm::dmat3 across = cofactors(linear);
+  const double area = matrix_size(across);
+  const bool flat = area > 0 && std::abs(glm::determinant(linear)) < 1e-12 * area * matrix_size(linear);
+  return flat ? linear + across * (1e-6 * matrix_size(linear) / area) : linear;
+}
+
+device::Affine affine_record(const glm::dmat4& matrix) { return {with_thickness(glm::dmat3(matrix)), matrix[3]}; }
+
+/// Whether any corner of the box is off by more than a 2,000th of the box's size, or of the step where it has none.
+bool matrix_strays(const glm::dmat4& a, const glm::dmat4& b, double share, const glm::dmat4& truth, const Aabb& box) {
+  const glm::dmat4 error = a + (b - a) * share - truth;
+  const glm::dvec4 center(from_lanes(box.doubled_center()) * 0.5F, 1);
+  const glm::dmat3 half(box.high[0] - center.x, 0, 0, 0, box.high[1] - center.y, 0, 0, 0, box.high[2] - center.z);
+  const double size = matrix_size(glm::dmat3(truth) * half);
+  const double allowed = size > 0 ? 5e-4 * size : 5e-3 * glm::length(b[3] - a[3]);
+  return glm::length(error * center) + matrix_size(glm::dmat3(error) * half) > allowed + 1e-12 * glm::length(truth[3]);
+}
+
+}  // namespace
+
+Aabb PosedInstances::sweep(const device::Instance& instance, const Aabb& box) const {
+  const glm::vec3 center = from_lanes(box.doubled_center()) * 0.5F;
+  const glm::vec3 half = from_lanes(box.high - box.low) * 0.5F;
+  Aabb swept;
+  for (const device::Affine& pose : poses_of(instance)) {
+    const glm::mat3 sizes = device::absolute(pose.linear);
+    const glm::vec3 middle = pose.linear * center + pose.translation;
+    const glm::vec3 reach = sizes * half + 0x1p-20F * (sizes * (glm::abs(center) + half) + glm::abs(pose.translation));
+    swept.add(middle - reach);
+    swept.add(middle + reach);
+  }
+  return swept;
+}
+
+PosedInstances pose_instances(const Scene& scene, const Plan& plan, std::span<const Aabb> form_boxes,
+                              const std::vector<glm::dmat4>& matrices, const Shutter& shutter) {
+  PosedInstances posed;
+  const auto place = [&](int object, const Aabb& box) {
+    const glm::dmat4 matrix = form_matrix(scene, plan, object, matrices[object], shutter.open);
+    device::Instance instance{glm::inverse(with_thickness(glm::dmat3(matrix))), affine_record(matrix), device::none, device::none,
+                              object_id(scene, object), 0, 0};
+    if (!plan.moving[object] || shutter.length <= 0) return instance;
+    const auto poses = sample_poses(
+        shutter, [&](double time) { return form_matrix(scene, plan, object, world_matrix(scene, object, time), time); },
+        [&](const glm::dmat4& a, const glm::dmat4& b, double share, const glm::dmat4& truth) { return matrix_strays(a, b, share, truth, box); });
+    if (poses.size() == 2 && poses[0] == poses[1]) return instance;
+    instance.first_pose = static_cast<std::uint32_t>(posed.poses.size());
+    instance.pose_count = static_cast<std::uint32_t>(poses.size());
+    std::ranges::transform(poses, std::back_inserter(posed.poses), affine_record);
+    return instance;
+  };
+
+  posed.records.reserve(plan.instances.size());
+  for (const Piece& piece : plan.instances) {
+    device::Instance& instance = posed.records.emplace_back(place(piece.object, piece.form < 0 ? unit_sphere_box : form_boxes[piece.form]));
+    instance.material = piece.material;
+    const bool seen = std::ranges::any_of(posed.poses_of(instance), [](const device::Affine& pose) {
+      return glm::determinant(glm::dmat3(pose.linear)) != 0;
+    });
+    if (seen) instance.root = piece.form < 0 ? device::sphere_root : piece.form;
+  }
+  for (const int lamp : plan.lamps) {
+    const bool point = bulb_of(scene.objects[lamp].shape) != nullptr;
+    const device::Instance carrier = point ? place(lamp, unit_sphere_box) : device::Instance{};
+    posed.lamp_carriers.push_back(carrier.pose_count > 0 ? static_cast<std::uint32_t>(posed.records.size()) : device::none);
+    if (carrier.pose_count > 0) posed.records.push_back(carrier);
+  }
+  return posed;
+}
+
+}  // namespace cutrace

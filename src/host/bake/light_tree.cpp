@@ -1,0 +1,134 @@
+#include "host/bake/light_tree.h"
+
+#include <algorithm>
+
+#include "device/arithmetic.h"
+#include "host/accel/wide_tree.h"
+
+namespace cutrace {
+namespace {
+
+using device::LightNode;
+
+struct Member {
+  Cluster cluster;
+  std::uint32_t link;
+};
+
+/// Sends light wherever any member does, and holds them all. Its centre is that of their power.
+Cluster merge_clusters(std::span<const Member> members) {
+  Cluster all;
+  glm::dvec3 center(0);
+  glm::vec3 axis(0);
+  for (const auto& [one, link] : members) {
+    all.box.add(one.box);
+    all.power += one.power;
+    all.both_ways |= one.both_ways;
+    center += glm::dvec3(one.center) * static_cast<double>(one.power);
+    axis += one.both_ways && glm::dot(axis, one.axis) < 0 ? -one.axis : one.axis;
+  }
+  if (all.box.empty()) return {.radius = 1, .power = all.power};
+  all.center = center / static_cast<double>(all.power);
+  all.axis = device::unit(axis);
+  all.spread = -1;
+  for (const auto& [one, link] : members) {
+    all.radius = std::max(all.radius, glm::distance(one.center, all.center) + one.radius);
+    const float turn = glm::distance(one.axis, all.axis);
+    all.spread = std::max(all.spread, one.spread + (one.both_ways ? std::min(turn, glm::distance(-one.axis, all.axis)) : turn));
+  }
+  all.radius = std::min(all.radius, glm::length(glm::max(from_lanes(all.box.high) - all.center, all.center - from_lanes(all.box.low))));
+  if (all.spread >= 1) return {all.box, all.center, all.radius, all.power};
+  return all;
+}
+
+class LightTreeBuilder {
+ public:
+  LightTreeBuilder(std::span<const Cluster> clusters, std::span<device::Light> lights) : clusters_(clusters), lights_(lights) {}
+
+  std::vector<LightNode> build() && {
+    std::vector<Member> root;
+    std::vector<BuildItem> near;
+    const bool few = clusters_.size() <= device::tree_width;
+    for (std::uint32_t i = 0; i < clusters_.size(); ++i) {
+      if (few || clusters_[i].box.empty()) {
+        root.push_back({clusters_[i], i});
+      } else {
+        near.emplace_back(clusters_[i].box, i);
+      }
+    }
+    while (root.size() + (near.empty() ? 0 : 1) > device::tree_width) {  // many suns
+      const auto rest = root.end() - std::min<std::ptrdiff_t>(device::tree_width, root.size() - 1);
+      *rest = gather({rest, root.end()});
+      root.erase(rest + 1, root.end());
+    }
+    if (!near.empty()) {
+      const std::vector<Member> top = members_of(build_wide_tree(with_volume(std::move(near)), {}), 0);
+      if (root.empty()) {
+        root = top;
+      } else {
+        root.push_back(gather(top));
+      }
+    }
+    fill(0, root);
+    return std::move(nodes_);
+  }
+
+ private:
+  /// Points in a row have boxes with no area, which no split would seem to lessen.
+  static std::vector<BuildItem> with_volume(std::vector<BuildItem> items) {
+    Aabb all;
+    for (const BuildItem& item : items) all.add(item.box);
+    const Float4 margin = to_lanes(glm::vec3(device::largest(from_lanes(all.high - all.low)) / items.size()));
+    for (BuildItem& item : items) item.box = item.box.grown(margin);
+    return items;
+  }
+
+  std::vector<Member> members_of(const WideTree& tree, std::uint32_t node) {
+    std::vector<Member> members;
+    for (const WideChild& child : tree.nodes[node].children()) {
+      const std::uint32_t light = child.count > 0 ? tree.items[child.first].number() : 0;
+      members.push_back(child.count > 0 ? Member{clusters_[light], light} : gather(members_of(tree, child.first)));
+    }
+    return members;
+  }
+
+  Member gather(std::span<const Member> members) {
+    const auto index = static_cast<std::uint32_t>(nodes_.size());
+    nodes_.emplace_back();
+    fill(index, members);
+    return {merge_clusters(members), index | LightNode::inner};
+  }
+
+  void fill(std::uint32_t index, std::span<const Member> members) {
+    LightNode& node = nodes_[index];
+    node.count = static_cast<std::uint32_t>(members.size());
+    node.seat = device::none;
+    node.radius.fill(1);
+    for (std::uint32_t i = 0; i < node.count; ++i) {
+      const auto& [cluster, link] = members[i];
+      for (int axis = 0; axis < 3; ++axis) {
+        node.center[axis][i] = cluster.center[axis];
+        node.axis[axis][i] = cluster.axis[axis];
+      }
+      node.finite[i] = cluster.box.empty() ? 0 : 1;
+      node.radius[i] = cluster.radius;
+      node.power[i] = cluster.power;
+      node.spread[i] = cluster.spread;
+      node.both_ways[i] = cluster.both_ways ? 1 : 0;
+      node.children[i] = link;
+      (link < LightNode::inner ? lights_[link].seat : nodes_[link - LightNode::inner].seat) = index * device::tree_width + i;
+    }
+  }
+
+  std::span<const Cluster> clusters_;
+  std::span<device::Light> lights_;
+  std::vector<LightNode> nodes_ = std::vector<LightNode>(1);
+};
+
+}  // namespace
+
+std::vector<LightNode> build_light_tree(std::span<const Cluster> clusters, std::span<device::Light> lights) {
+  return LightTreeBuilder(clusters, lights).build();
+}
+
+}  // namespace cutrace

@@ -1,0 +1,193 @@
+#include "host/bake/lights.h"
+
+#include "device/light/lights.h"
+#include "device/sampling/sobol.h"
+#include "host/bake/geometry.h"
+#include "host/bake/materials.h"
+
+namespace cutrace {
+namespace {
+
+using device::Light;
+using device::none;
+namespace kind = device::light_kind;
+
+Cluster cluster_around(const Aabb& box, float power) {
+  return {box, from_lanes(box.doubled_center()) * 0.5F, glm::length(from_lanes(box.high - box.low)) * 0.5F, power};
+}
+
+/// A spot's worth is a ramp that starts at the edge of its cone, and is raised to reach its intensity.
+void narrow_to_cone(Cluster& cluster, const device::Cone& cone) {
+  const float slope = glm::length(glm::vec3(cone));
+  if (!(slope > 0)) return;
+  cluster.axis = glm::vec3(cone) / slope;
+  cluster.spread = cone.w / slope + 1e-6F;
+  cluster.power /= std::clamp(1 + cluster.spread, 1e-6F, 1.0F);
+}
+
+Aabb light_box(const Light& light) {
+  if ((light.kind & kind::sphere) != 0) return box_around(device::light_sphere(light));
+  Aabb box = box_around(TriangleCorners{light.a, light.a + light.b, light.a + light.c});
+  if ((light.kind & kind::parallelogram) != 0) box.add(light.a + light.b + light.c);
+  return box;
+}
+
+void set_sphere(Light& light, const device::Sphere& sphere) {
+  light.a = sphere.anchor;
+  light.b = sphere.spoke;
+  light.c = {sphere.radius, 0, 0};
+}
+
+void set_face(Light& light, const Face& face) {
+  light.a = face.corner;
+  light.b = face.mirrored ? face.v : face.u;
+  light.c = face.mirrored ? face.u : face.v;
+}
+
+/// The light as the pose puts it in the world; an ellipsoid becomes a sphere of about its size.
+Light moved_light(Light light, const device::Affine& pose) {
+  glm::dmat4 matrix(glm::dmat3(pose.linear));
+  matrix[3] = glm::dvec4(pose.translation, 1);
+  if ((light.kind & kind::sphere) != 0) {
+    set_sphere(light, make_sphere(matrix[3], (glm::length(matrix[0]) + glm::length(matrix[1]) + glm::length(matrix[2])) / 3));
+  } else {
+    set_face(light, Face{light.a, light.b, light.c}.moved(matrix));
+  }
+  return light;
+}
+
+Cluster surface_cluster(const Light& light) {
+  const float radiance = device::mean(light.color);
+  Cluster cluster = cluster_around(light_box(light), 0);
+  if ((light.kind & kind::sphere) != 0) {
+    cluster.radius = light.c.x;
+    cluster.power = radiance * device::pi * light.c.x * light.c.x;
+  } else {
+    const glm::dvec3 across = glm::cross(glm::dvec3(light.b), glm::dvec3(light.c));
+    cluster.power = radiance * static_cast<float>(glm::length(across)) * ((light.kind & kind::parallelogram) != 0 ? 1 : 0.5F);
+    cluster.axis = glm::normalize(across);
+    cluster.spread = 0;
+    cluster.both_ways = (light.kind & kind::two_sided) != 0;
+  }
+  return cluster;
+}
+
+}  // namespace
+
+void LightList::add(const Light& light, const Cluster& cluster) {
+  if (!(cluster.power > 0)) return;
+  lights_.push_back(light);
+  clusters_.push_back(cluster);
+  lighting_.kinds |= light.kind;
+}
+
+void LightList::add_sky(float mean_radiance) {
+  add({.kind = kind::sky}, {.radius = 1, .power = device::pi * mean_radiance * device::mean(lighting_.sky.scale)});
+}
+
+void LightList::add_sun(const Sun& sun, const glm::dmat4& world, double time) {
+  const double radius = glm::radians(sun.angle.at(time)) / 2;
+  // Floats cannot tell the directions within a smaller disk apart.
+  const auto depth = static_cast<float>(radius > 1e-4 ? 1 - std::cos(radius) : 0);
+  const Light light{sun.irradiance.at(time), kind::sun, device::unit(glm::dmat3(world) * sun.direction.at(time)), none, {}, none, {depth, 0, 0}};
+  add(light, {.center = light.a, .radius = std::min(std::sqrt(2 * depth), 1.0F), .power = device::mean(light.color) * glm::length(light.a)});
+}
+
+void LightList::add_lamps(const Scene& scene, const Plan& plan, const std::vector<glm::dmat4>& matrices, double time) {
+  lighting_.first_sun = static_cast<std::uint32_t>(lights_.size());
+  for (const int object : plan.lamps) {
+    if (const auto* sun = std::get_if<Sun>(&scene.objects[object].shape)) add_sun(*sun, matrices[object], time);
+  }
+  const bool disks = std::ranges::any_of(lights_, [](const Light& light) { return light.c.x > 0; });
+  lighting_.sun_count = disks ? static_cast<std::uint32_t>(lights_.size()) - lighting_.first_sun : 0;
+
+  for (std::size_t i = 0; i < plan.lamps.size(); ++i) {
+    const int object = plan.lamps[i];
+    const Shape& shape = scene.objects[object].shape;
+    const PointLight* bulb = bulb_of(shape);
+    if (bulb == nullptr || bulb->radius.at(time) > 0) continue;
+    const device::Cone cone = cone_of(shape, matrices[object], time);
+    const std::uint32_t carrier = instances_.lamp_carriers[i];
+    const glm::vec3 position = form_matrix(scene, plan, object, matrices[object], time)[3];
+    const Light light{bulb->intensity.at(time), kind::point | (carrier != none ? kind::placed : 0), position, carrier, cone, none, {cone.w, 0, 0}};
+    const Aabb box = carrier != none ? instances_.sweep(instances_.records[carrier], {Float4{}, Float4{}}) : Aabb{to_lanes(position), to_lanes(position)};
+    Cluster cluster = cluster_around(box, device::mean(light.color));
+    narrow_to_cone(cluster, cone);
+    add(light, cluster);
+  }
+  lighting_.first_surface = static_cast<std::uint32_t>(lights_.size());
+}
+
+/// How much of the material's emission a triangle's textures leave, by a few looks. One that seems dark is still found
+/// by the rays that hit it.
+float LightList::mean_share(const Light& light, const device::Material& material) const {
+  if (device::kind_of(scene_, light.primitive) != device::Kind::triangle) return 1;
+  constexpr int looks = 16;
+  float sum = 0;
+  for (int i = 0; i < looks; ++i) {
+    const glm::vec2 at = device::sample_triangle({(i + 0.5F) / looks, device::unit_float(device::reverse_bits(i)) + 0.5F / looks});
+    const device::Ray ray{};
+    const device::Hit hit{0, light.primitive, light.instance, at.x, at.y};
+    const device::Paint<device::feature::all> paint{scene_, material, ray, hit};
+    sum += device::mean(paint.texel(Slot::emission)) * paint.opacity();
+  }
+  return sum / looks;
+}
+
+void LightList::add_surface(Light light, const device::Material& material) {
+  const bool textured = (material.textured_slots >> static_cast<int>(Slot::emission) & 1) != 0 || (material.traits & device::trait::cut_out) != 0;
+  if (textured || material.cone != device::Cone(0, 0, 0, 1)) light.kind |= kind::patterned;
+  if ((material.traits & device::trait::emits_from_back) != 0) light.kind |= kind::two_sided;
+  light.color = material.emission * (textured ? mean_share(light, material) : 1);
+  Cluster cluster;
+  if (light.instance == none) {
+    cluster = surface_cluster(light);
+  } else {
+    const device::Instance& instance = instances_.records[light.instance];
+    const auto poses = instances_.poses_of(instance);
+    const Light moved = moved_light(light, poses[poses.size() / 2]);
+    cluster = surface_cluster(moved);
+    const bool ellipsoid = (light.kind & kind::sphere) != 0 && !is_similarity(instance.to_world.linear);
+    if (poses.size() > 1 || ellipsoid) cluster = cluster_around(instances_.sweep(instance, light_box(light)), cluster.power);
+    if (poses.size() > 1 || ellipsoid || (light.kind & kind::patterned) != 0) {
+      light.kind |= kind::placed;
+    } else {
+      light = moved;
+    }
+  }
+  narrow_to_cone(cluster, material.cone);
+  add(light, cluster);
+}
+
+void LightList::add_surfaces(const PrimitiveRange& range, std::uint32_t instance, std::span<const Face> faces) {
+  for (std::uint32_t primitive = range.first; primitive < range.end() && lights_.size() < most_lights; ++primitive) {
+    const device::Material& material = scene_.materials[device::material_of<device::feature::all>(scene_, {0, primitive, instance, 0, 0})];
+    if ((material.traits & (device::trait::emits | device::trait::unlit)) != device::trait::emits) continue;
+    Light light{.kind = kind::flat, .instance = instance, .primitive = primitive};
+    const device::Kind shape = device::kind_of(scene_, primitive);
+    if (shape == device::Kind::sphere) {
+      light.kind = kind::sphere;
+      set_sphere(light, device::sphere_of(scene_, primitive));
+    } else if (shape == device::Kind::quad) {
+      light.kind |= kind::parallelogram;
+      set_face(light, faces[primitive]);
+    } else {
+      const glm::uvec3 corners = device::triangle_of(scene_, primitive);
+      light.a = scene_.vertices[corners.x].position;
+      light.b = scene_.vertices[corners.y].position - light.a;
+      light.c = scene_.vertices[corners.z].position - light.a;
+    }
+    add_surface(light, material);
+  }
+}
+
+void LightList::write(Block& block, SceneView& view) {
+  lighting_.sky = view.lighting.sky;
+  lighting_.nodes = block.append(build_light_tree(clusters_, lights_));
+  lighting_.lights = block.append(lights_);
+  view.lighting = lighting_;
+  if ((lighting_.kinds & device::special_light_kinds) != 0) view.features |= device::feature::special_lights;
+  view.glows |= lighting_.sun_count > 0 || lighting_.sky.base != glm::vec3(0) || lighting_.sky.scale != glm::vec3(0);
+}
+
+}  // namespace cutrace

@@ -1,0 +1,39 @@
+// Lists, for one frame, all that is sampled as a light.
+#pragma once
+
+#include "host/bake/instances.h"
+#include "host/bake/light_tree.h"
+#include "host/bake/unit_shapes.h"
+
+namespace cutrace {
+
+/// Past so many, glowing surfaces are found only by the rays that hit them, which is noisier but still right.
+inline constexpr std::size_t most_lights = 4'000'000;
+
+class LightList {
+ public:
+  /// `scene` is the block as far as it is written: all but the lights.
+  LightList(const SceneView& scene, const PosedInstances& instances) : scene_(scene), instances_(instances) {}
+
+  // In this order.
+  void add_sky(float mean_radiance);
+  void add_lamps(const Scene& scene, const Plan& plan, const std::vector<glm::dmat4>& matrices, double time);
+  /// By rising instance, the world's last, and then by rising primitive.
+  void add_surfaces(const PrimitiveRange& range, std::uint32_t instance, std::span<const Face> faces);
+
+  void write(Block& block, SceneView& view);
+
+ private:
+  void add(const device::Light& light, const Cluster& cluster);
+  void add_sun(const Sun& sun, const glm::dmat4& world, double time);
+  void add_surface(device::Light light, const device::Material& material);
+  [[nodiscard]] float mean_share(const device::Light& light, const device::Material& material) const;
+
+  const SceneView& scene_;
+  const PosedInstances& instances_;
+  device::Lighting lighting_ = scene_.lighting;
+  std::vector<device::Light> lights_;
+  std::vector<Cluster> clusters_;
+};
+
+}  // namespace cutrace

@@ -1,0 +1,186 @@
+#include "host/bake/materials.h"
+
+#include <glm/gtc/constants.hpp>
+
+#include "device/material/ggx.h"
+#include "host/bake/tables.h"
+
+namespace cutrace {
+namespace {
+
+using device::Lobe;
+namespace trait = device::trait;
+
+constexpr float least_spread = 1e-3F;
+
+constexpr std::uint32_t slot_bit(Slot slot) { return 1U << static_cast<int>(slot); }
+constexpr std::uint32_t basic_slots = slot_bit(Slot::color) | slot_bit(Slot::emission) | slot_bit(Slot::opacity);
+
+bool lets_rays_through(const Bitmap& bitmap, int channel) {
+  return std::ranges::any_of(bitmap.pixels, [channel](const glm::u8vec4& texel) { return texel[channel] < 255; });
+}
+
+std::uint32_t slots_in_use(const Scene& scene, const Material& material) {
+  std::uint32_t slots = 0;
+  for (int slot = 0; slot < slot_count; ++slot) slots |= material.textures[slot].bitmap >= 0 ? 1U << slot : 0;
+  const Texture& opacity = material.texture(Slot::opacity);
+  if (opacity.bitmap >= 0 && !lets_rays_through(scene.bitmaps[opacity.bitmap], opacity.channel)) slots &= ~slot_bit(Slot::opacity);
+  return material.type == MaterialType::principled ? slots : slots & basic_slots;
+}
+
+std::uint32_t fixed_traits(const Material& material, std::uint32_t slots) {
+  const auto when = [](bool condition, std::uint32_t bit) { return condition ? bit : 0; };
+  const bool principled = material.type == MaterialType::principled;
+  const bool faint = material.opacity.animated() || material.opacity.at(0) < 1 || material.alpha_cutoff > 1;
+  return when(material.emits_from_back && !material.one_sided, trait::emits_from_back) |
+         when((slots & slot_bit(Slot::color)) != 0, trait::painted) |
+         when(faint || (slots & slot_bit(Slot::opacity)) != 0, trait::cut_out) | when(material.one_sided, trait::one_sided) |
+         when(material.unlit, trait::unlit) | when(material.thin, trait::thin) | when(principled, trait::soft_shadow_edge) |
+         when(material.type == MaterialType::metal, trait::schlick);
+}
+
+/// The simplest lobe that scatters as the material does.
+Lobe choose_lobe(MaterialType type, const device::Material& record) {
+  if ((record.traits & trait::unlit) != 0) return Lobe::absorber;
+  const bool sharp = record.roughness * record.roughness < device::least_alpha;
+  const Lobe lambert = record.color == glm::vec3(0) ? Lobe::absorber : Lobe::diffuse;
+  switch (type) {
+    case MaterialType::diffuse: return lambert;
+    case MaterialType::mirror: return Lobe::mirror;
+    case MaterialType::metal: return sharp ? Lobe::mirror : Lobe::metal;
+    case MaterialType::glass: return sharp || std::abs(record.ior - 1) < 1e-3F ? Lobe::glass : Lobe::rough_glass;
+    case MaterialType::brushed: return record.spread == glm::vec2(least_spread) ? Lobe::mirror : Lobe::brushed;
+    case MaterialType::principled: break;
+  }
+  const bool matte = record.specular + record.metallic + record.transmission + record.clearcoat == 0;
+  return matte && (record.textured_slots & ~basic_slots) == 0 ? lambert : Lobe::principled;
+}
+
+device::Material values_at(const Material& material, double time) {
+  device::Material record{};
+  record.color = material.color.at(time);
+  record.emission = material.emission.at(time);
+  record.opacity = material.opacity.at(time);
+  record.alpha_cutoff = material.alpha_cutoff;
+  record.cone = {0, 0, 0, 1};
+  record.roughness = material.roughness.at(time);
+  record.ior = material.ior.at(time);
+  record.spread = glm::max(glm::vec2(material.spread.at(time)), least_spread);
+  record.axis = device::unit(material.axis.at(time));
+  record.metallic = material.metallic.at(time);
+  record.specular = material.specular.at(time);
+  record.specular_color = material.specular_color.at(time);
+  record.transmission = material.transmission.at(time);
+  if (!material.thin && record.transmission > 0) {
+    record.absorption = -glm::log(glm::max(material.attenuation_color.at(time), 1e-30)) / std::max(material.attenuation_distance.at(time), 1e-30);
+  }
+  record.anisotropy = material.anisotropy.at(time);
+  record.anisotropy_direction = device::circle_point(material.anisotropy_rotation.at(time) / 360);
+  record.clearcoat = material.clearcoat.at(time);
+  record.clearcoat_roughness = material.clearcoat_roughness.at(time);
+  return record;
+}
+
+device::Features features_of(const device::Material& record) {
+  device::Features features = 0;
+  if ((record.traits & (trait::cut_out | trait::one_sided)) != 0) features |= device::feature::cut_outs;
+  if ((record.traits & trait::soft_shadow_edge) != 0) features |= device::feature::principled;
+  if ((record.traits & trait::unlit) != 0 || (record.textured_slots & slot_bit(Slot::emission)) != 0 || record.cone != device::Cone(0, 0, 0, 1)) {
+    features |= device::feature::special_lights;
+  }
+  return features;
+}
+
+}  // namespace
+
+MaterialBaker::MaterialBaker(const Scene& scene, const Plan& plan, Block& block, SceneView& view)
+    : scene_(scene), plan_(plan), fixed_(scene.materials.size() + 1) {
+  std::vector<std::uint32_t> places(scene.bitmaps.size());
+  std::vector<device::Texture> textures;
+  for (std::size_t i = 0; i < fixed_.size(); ++i) {
+    const std::uint32_t slots = slots_in_use(scene, source(i));
+    fixed_[i] = {fixed_traits(source(i), slots), slots, static_cast<std::uint32_t>(textures.size())};
+    for (std::uint32_t rest = slots; rest != 0; rest &= rest - 1) {
+      const Texture& texture = source(i).textures[std::countr_zero(rest)];
+      const Bitmap& bitmap = scene.bitmaps[texture.bitmap];
+      std::uint32_t& place = places[texture.bitmap];
+      if (place == 0) place = static_cast<std::uint32_t>(block.append(bitmap.pixels).offset / Block::alignment);
+      textures.push_back({texture.transform, place, bitmap.width, bitmap.height, texture.strength, texture.wrap_u, texture.wrap_v,
+                          texture.nearest, texture.second_uvs, texture.channel});
+      if (texture.second_uvs) view.features |= device::feature::principled;
+    }
+  }
+  view.textures = block.append(textures);
+  view.tables = block.append(std::vector{make_tables(std::ranges::count(scene.materials, MaterialType::principled, &Material::type) > 0)});
+
+  for (const Mesh& mesh : scene.meshes) {
+    if (mesh.colors.empty()) continue;
+    const bool faint = std::ranges::any_of(mesh.colors, [](const glm::vec4& color) { return color.a < 1; });
+    const std::uint32_t traits = trait::vertex_colors | trait::painted | (faint ? trait::cut_out : 0);
+    if (mesh.materials.empty()) fixed_.back().traits |= traits;
+    for (const int material : mesh.materials) (material < 0 ? fixed_.back() : fixed_[material]).traits |= traits;
+  }
+}
+
+const Material& MaterialBaker::source(std::size_t index) const {
+  static const Material usual;
+  return index < scene_.materials.size() ? scene_.materials[index] : usual;
+}
+
+std::size_t MaterialBaker::source_of(std::uint32_t material) const {
+  if (material < fixed_.size()) return material;
+  const Object& owner = scene_.objects[plan_.own_materials[material - fixed_.size()]];
+  return bulb_of(owner.shape) != nullptr ? scene_.materials.size() : owner.material;
+}
+
+bool MaterialBaker::may_cut_out(std::uint32_t material) const {
+  return (fixed_[source_of(material)].traits & (trait::cut_out | trait::one_sided)) != 0;
+}
+
+bool MaterialBaker::may_glow(std::uint32_t material) const {
+  const Color& emission = source(source_of(material)).emission;
+  const bool bulb = material >= fixed_.size() && source_of(material) == scene_.materials.size();
+  return bulb || emission.animated() || emission.at(0) != glm::dvec3(0);
+}
+
+void MaterialBaker::pose(double time, const std::vector<glm::dmat4>& matrices, Block& block, SceneView& view) const {
+  view.materials = block.append<device::Material>(fixed_.size() + plan_.own_materials.size());
+  for (std::uint32_t i = 0; i < view.materials.size; ++i) {
+    const Material& material = source(source_of(i));
+    const Fixed& fixed = fixed_[source_of(i)];
+    device::Material& record = block[view.materials][i] = values_at(material, time);
+    record.traits = fixed.traits;
+    record.textured_slots = fixed.textured_slots;
+    record.first_texture = fixed.first_texture;
+    if (i >= fixed_.size()) {
+      const int object = plan_.own_materials[i - fixed_.size()];
+      const Shape& shape = scene_.objects[object].shape;
+      if (const PointLight* bulb = bulb_of(shape)) {
+        const double area = glm::pi<double>() * std::pow(bulb->radius.at(time), 2);
+        record.emission = area > 0 ? bulb->intensity.at(time) / area : glm::dvec3(0);
+        record.color = glm::vec3(0);
+        record.cone = cone_of(shape, matrices[object], time);
+        record.traits = 0;
+      } else {
+        const bool from_corner = std::holds_alternative<Quad>(shape) || std::holds_alternative<Box>(shape);
+        const glm::dvec4 center(glm::dvec2(from_corner ? 0.5 : 0), std::holds_alternative<Box>(shape) ? 0.5 : 0, 1);
+        record.pivot = form_matrix(scene_, plan_, object, matrices[object], time) * center;
+        record.axis = device::unit(glm::dmat3(matrices[object]) * material.axis.at(time));
+      }
+    }
+    if (material.unlit || record.emission != glm::vec3(0)) record.traits |= trait::emits;
+    record.traits |= static_cast<std::uint32_t>(choose_lobe(material.type, record));
+    view.features |= features_of(record);
+    view.glows |= (record.traits & trait::emits) != 0;
+  }
+}
+
+device::Cone cone_of(const Shape& shape, const glm::dmat4& world, double time) {
+  const auto* spot = std::get_if<SpotLight>(&shape);
+  if (spot == nullptr) return {0, 0, 0, 1};
+  const double outer = std::cos(glm::radians(spot->angle.at(time)));
+  const double slope = 1 / std::max(std::cos(glm::radians(spot->inner_angle.at(time))) - outer, 1e-6);
+  return {device::unit(glm::dmat3(world) * spot->direction.at(time)) * static_cast<float>(slope), -outer * slope};
+}
+
+}  // namespace cutrace

@@ -1,0 +1,137 @@
+#include "host/bake/plan.h"
+
+#include <algorithm>
+
+#include "host/bake/unit_shapes.h"
+#include "host/scene/pose.h"
+
+namespace cutrace {
+namespace {
+
+/// The point of the camera's line of sight that is nearest to the world's origin, unless that is near enough already.
+glm::dvec3 choose_origin(const Scene& scene) {
+  const glm::dmat4 carrier = world_matrix(scene, scene.camera.parent, 0);
+  const glm::dvec3 position = carrier * glm::dvec4(scene.camera.position.at(0), 1);
+  const glm::dvec3 sight = glm::dvec3(carrier * glm::dvec4(scene.camera.look_at.at(0), 1)) - position;
+  const glm::dvec3 nearest = position + sight * std::clamp(-glm::dot(position, sight) / glm::dot(sight, sight), 0.0, 1.0);
+  return glm::length(nearest) > 8 * glm::length(sight) ? nearest : glm::dvec3(0);
+}
+
+bool is_mapped(const Material& material) {
+  return material.anisotropy.animated() || material.anisotropy.at(0) > 0 ||
+         std::ranges::any_of(material.textures, [](const Texture& texture) { return texture.bitmap >= 0; });
+}
+
+class Planner {
+ public:
+  Planner(const Scene& scene, const std::vector<glm::dmat4>& matrices)
+      : scene_(scene), matrices_(matrices), uses_(scene.meshes.size()), forms_(scene.meshes.size() + 2, -1) {
+    plan_.origin = choose_origin(scene);
+    plan_.moving = moving_objects(scene);
+    for (const Object& object : scene.objects) {
+      if (const auto* instance = std::get_if<MeshInstance>(&object.shape)) ++uses_[instance->mesh];
+    }
+  }
+
+  Plan finish() && {
+    for (int object = 0; object < static_cast<int>(scene_.objects.size()); ++object) add(object);
+    std::size_t next = 0;
+    const auto number = [&next](auto& pieces) {
+      for (auto& piece : pieces) piece.range.first = static_cast<std::uint32_t>(std::exchange(next, next + piece.range.count));
+    };
+    number(plan_.quads);
+    number(plan_.spheres);
+    plan_.unit_sphere = static_cast<std::uint32_t>(next++);
+    number(plan_.meshes);
+    number(plan_.forms);
+    if (next > BuildItem::max_number) fail("the scene has {} primitives; the limit is {}", next, BuildItem::max_number);
+    plan_.primitive_count = static_cast<std::uint32_t>(next);
+    for (Piece& piece : plan_.instances) {
+      piece.range = piece.form < 0 ? PrimitiveRange{plan_.unit_sphere, 1} : plan_.forms[piece.form].range;
+    }
+    return std::move(plan_);
+  }
+
+ private:
+  void add(int index) {
+    const Object& object = scene_.objects[index];
+    const bool still = !plan_.moving[index];
+    const PointLight* bulb = bulb_of(object.shape);
+    if (bulb != nullptr || std::holds_alternative<Sun>(object.shape)) plan_.lamps.push_back(index);
+    if (bulb != nullptr && (bulb->radius.animated() || bulb->radius.at(0) > 0)) {
+      (still ? plan_.spheres : plan_.instances).push_back({index, own_material(index), {0, 1}});
+    } else if (std::holds_alternative<Sphere>(object.shape)) {
+      const bool plain = object.material < 0 || !is_mapped(scene_.materials[object.material]);
+      const bool merged = still && plain && is_similarity(glm::dmat3(matrices_[index]));
+      (merged ? plan_.spheres : plan_.instances).push_back({index, material_for(index), {0, 1}});
+    } else if (const auto* instance = std::get_if<MeshInstance>(&object.shape)) {
+      const Mesh& mesh = scene_.meshes[instance->mesh];
+      Piece piece{index, object.material < 0 ? device::none : material_for(index), {0, static_cast<std::uint32_t>(mesh.triangles.size())}};
+      if (mesh.triangles.empty()) return;
+      if (!still || uses_[instance->mesh] > 1) piece.form = form_for(instance->mesh, mesh);
+      (piece.form < 0 ? plan_.meshes : plan_.instances).push_back(piece);
+    } else if (const bool box = std::holds_alternative<Box>(object.shape); box || std::holds_alternative<Quad>(object.shape)) {
+      Piece piece{index, material_for(index), {0, static_cast<std::uint32_t>(unit_faces(box).size())}};
+      if (!still) piece.form = form_for(scene_.meshes.size() + (box ? 1 : 0), unit_mesh(box));
+      (still ? plan_.quads : plan_.instances).push_back(piece);
+    }
+  }
+
+  std::uint32_t own_material(int object) {
+    plan_.own_materials.push_back(object);
+    return static_cast<std::uint32_t>(scene_.materials.size() + plan_.own_materials.size());
+  }
+
+  std::uint32_t material_for(int object) {
+    const int index = scene_.objects[object].material;
+    if (index < 0) return static_cast<std::uint32_t>(scene_.materials.size());
+    const Material& material = scene_.materials[index];
+    const glm::dvec2 spread = material.spread.at(0);
+    const bool stroked = material.type == MaterialType::brushed && (material.spread.animated() || spread.x != spread.y);
+    return stroked ? own_material(object) : index;
+  }
+
+  int form_for(std::size_t key, const Mesh& mesh) {
+    if (forms_[key] < 0) {
+      forms_[key] = static_cast<int>(plan_.forms.size());
+      plan_.forms.push_back({&mesh, {0, static_cast<std::uint32_t>(mesh.triangles.size())}});
+    }
+    return forms_[key];
+  }
+
+  const Scene& scene_;
+  const std::vector<glm::dmat4>& matrices_;
+  std::vector<std::size_t> uses_;
+  std::vector<int> forms_;  // of each mesh, the quad and the box
+  Plan plan_;
+};
+
+}  // namespace
+
+Plan make_plan(const Scene& scene, const std::vector<glm::dmat4>& matrices) { return Planner(scene, matrices).finish(); }
+
+const PointLight* bulb_of(const Shape& shape) {
+  const auto* spot = std::get_if<SpotLight>(&shape);
+  return spot != nullptr ? &spot->bulb : std::get_if<PointLight>(&shape);
+}
+
+glm::dmat4 form_matrix(const Scene& scene, const Plan& plan, int object, const glm::dmat4& world, double time) {
+  const Shape& shape = scene.objects[object].shape;
+  glm::dmat4 matrix = world * shape_matrix(scene, shape, time);
+  const glm::dvec4 translation = matrix[3] - glm::dvec4(plan.origin, 0);
+  if (const PointLight* bulb = bulb_of(shape)) matrix = glm::dmat4(bulb->radius.at(time));
+  matrix[3] = translation;
+  return matrix;
+}
+
+bool is_similarity(const glm::dmat3& linear) {
+  const glm::dmat3 metric = glm::transpose(linear) * linear;
+  const glm::dmat3 excess = metric - glm::dmat3(metric[0][0]);
+  return glm::length(excess[0]) + glm::length(excess[1]) + glm::length(excess[2]) <= 1e-6 * metric[0][0];
+}
+
+std::uint32_t object_id(const Scene& scene, int object) {
+  return scene.objects[object].id != 0 ? scene.objects[object].id : object + 1;
+}
+
+}  // namespace cutrace

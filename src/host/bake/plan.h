@@ -1,0 +1,57 @@
+// Decides, once for a scene, which objects are merged into the world and which become instances.
+#pragma once
+
+#include <vector>
+
+#include "cutrace/records/index.h"
+#include "cutrace/scene.h"
+#include "host/accel/triangle_source.h"
+
+namespace cutrace {
+
+/// The primitives of one object.
+struct Piece {
+  int object = 0;
+  std::uint32_t material = device::none;  ///< For all of them, in place of a mesh's own.
+  PrimitiveRange range;
+  int form = -1;  ///< Of an instance: an index into Plan::forms, or -1 for the unit sphere.
+};
+
+/// A mesh that instances share.
+struct Form {
+  const Mesh* mesh = nullptr;
+  PrimitiveRange range;
+};
+
+struct Plan {
+  glm::dvec3 origin{0};  ///< The device's, in the world: near what the camera sees, where floats are finest.
+  std::vector<bool> moving;
+  // What stands still and is stored once, in the world's space and in the order of its primitives.
+  std::vector<Piece> quads;
+  std::vector<Piece> spheres;
+  std::vector<Piece> meshes;
+  std::vector<Form> forms;
+  std::vector<Piece> instances;
+  std::vector<int> lamps;  ///< Point lights, spots and suns.
+  /// The materials are the scene's, the default, and then one for each of these objects: bulbs, and brushed ones,
+  /// whose strokes depend on their place.
+  std::vector<int> own_materials;
+  std::uint32_t unit_sphere = 0;
+  std::uint32_t primitive_count = 0;
+};
+
+/// `matrices` are the objects' at time 0.
+Plan make_plan(const Scene& scene, const std::vector<glm::dmat4>& matrices);
+
+/// The bulb of a point light or a spot; else null.
+const PointLight* bulb_of(const Shape& shape);
+
+/// From an object's unit form to the device's space, given its world matrix. A bulb's form is the unit sphere.
+glm::dmat4 form_matrix(const Scene& scene, const Plan& plan, int object, const glm::dmat4& world, double time);
+
+/// Whether it keeps a sphere round.
+bool is_similarity(const glm::dmat3& linear);
+
+std::uint32_t object_id(const Scene& scene, int object);
+
+}  // namespace cutrace

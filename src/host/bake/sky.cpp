@@ -1,0 +1,112 @@
+#include "host/bake/sky.h"
+
+#include <tbb/parallel_for.h>
+
+#include <glm/gtc/constants.hpp>
+#include <numeric>
+
+#include "device/arithmetic.h"
+#include "host/scene/overloaded.h"
+
+namespace cutrace {
+namespace {
+
+float tune_sky(const char* name, float usual) { const char* v = getenv(name); return v ? atof(v) : usual; }
+
+/// For each of `cells` even parts of `size` texels, the share that each texel has in it under the bilinear filter.
+struct CellFilter {
+  struct Tap {
+    int texel;
+    float weight;
+  };
+  std::vector<std::vector<Tap>> taps;
+
+  CellFilter(int size, int cells, bool wraps) : taps(cells) {
+    const auto tent_integral = [](double x) { return x = std::clamp(x, -1.0, 1.0), x - x * std::abs(x) / 2; };
+    const double width = static_cast<double>(size) / cells;
+    for (int cell = 0; cell < cells; ++cell) {
+      const double start = cell * width - 0.5;
+      for (int texel = static_cast<int>(std::floor(start)); texel < start + width + 1; ++texel) {
+        const double weight = (tent_integral(start + width - texel) - tent_integral(start - texel)) / width;
+        taps[cell].push_back({wraps ? (texel + size) % size : std::clamp(texel, 0, size - 1), static_cast<float>(weight)});
+      }
+    }
+  }
+};
+
+/// Turns weights, from the second entry on, into running sums that end at exactly 1. Returns their total.
+double to_running_sums(std::span<float> sums) {
+  const double total = std::accumulate(sums.begin(), sums.end(), 0.0);
+  double sum = 0;
+  for (std::size_t i = 1; i < sums.size(); ++i) {
+    sum += sums[i];
+    sums[i] = static_cast<float>(total > 0 ? sum / total : static_cast<double>(i) / (sums.size() - 1));
+  }
+  return total;
+}
+
+}  // namespace
+
+float bake_sky_image(const Image& image, Block& block, device::Sky& sky) {
+  sky.width = image.width;
+  sky.height = image.height;
+  sky.columns = std::clamp(image.width, 16, 1 << device::sky_column_bits);
+  sky.rows = std::clamp(image.height, 16, 1 << device::sky_row_bits);
+  sky.texels = block.append<glm::vec3>(image.pixels.size());
+  sky.row_sums = block.append<float>(sky.rows + 1);
+  sky.column_sums = block.append<float>(sky.rows * (sky.columns + 1));
+  const auto row_of = [&](int row) { return block[sky.column_sums].subspan(row * (sky.columns + 1), sky.columns + 1); };
+  const auto row_share = [&](int row) {  // of all directions
+    return (std::cos(glm::pi<double>() * row / sky.rows) - std::cos(glm::pi<double>() * (row + 1) / sky.rows)) / 2;
+  };
+  tbb::parallel_for(std::size_t{0}, static_cast<std::size_t>(image.height), [&](std::size_t row) {
+    std::copy_n(&image.pixels[row * image.width], image.width, &block[sky.texels][row * image.width]);
+  });
+
+  const CellFilter across(image.width, sky.columns, true);
+  const CellFilter down(image.height, sky.rows, false);
+  std::vector<double> row_means(sky.rows);
+  tbb::parallel_for(0, sky.rows, [&](int row) {
+    std::vector<float> line(image.width);
+    for (const auto& [texel, weight] : down.taps[row]) {
+      const glm::vec4* pixels = &image.pixels[static_cast<std::size_t>(texel) * image.width];
+      for (int x = 0; x < image.width; ++x) line[x] += weight * std::max(device::mean(pixels[x]), 0.0F);
+    }
+    const std::span<float> cells = row_of(row).subspan(1);
+    for (int column = 0; column < sky.columns; ++column) {
+      for (const auto& [texel, weight] : across.taps[column]) cells[column] += weight * line[texel];
+    }
+    row_means[row] = std::accumulate(cells.begin(), cells.end(), 0.0) / sky.columns * row_share(row);
+  });
+
+  // Materials find the dim parts well enough, so samples go to what stands out. Karlik et al. 2019, "MIS compensation".
+  const auto common = static_cast<float>(tune_sky("T_COMP", 0.5F) * std::accumulate(row_means.begin(), row_means.end(), 0.0));
+  tbb::parallel_for(0, sky.rows, [&](int row) {
+    for (float& cell : row_of(row)) cell = std::max(cell - common, 0.1F * cell);
+    block[sky.row_sums][row + 1] = static_cast<float>(to_running_sums(row_of(row)) / sky.columns * row_share(row));
+  });
+  return static_cast<float>(to_running_sums(block[sky.row_sums]));
+}
+
+void pose_sky(const Environment& environment, double time, device::Sky& sky) {
+  std::visit(Overloaded{[&](const ConstantSky& constant) { sky.base = constant.color.at(time); },
+                        [&](const GradientSky& gradient) {
+                          sky.base = (gradient.top.at(time) + gradient.bottom.at(time)) / 2.0;
+                          sky.scale = (gradient.top.at(time) - gradient.bottom.at(time)) / 2.0;
+                        },
+                        [&](const PaletteSky& palette) {
+                          sky.kind = device::SkyKind::palette;
+                          sky.base = palette.brightness.at(time);
+                          sky.scale = palette.contrast.at(time);
+                          sky.frequency = palette.frequency.at(time);
+                          sky.phase = glm::fract(palette.frequency.at(time) * palette.shift.at(time) + palette.offsets.at(time));
+                        },
+                        [&](const ImageSky& image) {
+                          sky.kind = device::SkyKind::image;
+                          sky.scale = image.scale.at(time);
+                          sky.turn = static_cast<float>(glm::fract(image.rotate.at(time) / 360));
+                        }},
+             environment);
+}
+
+}  // namespace cutrace
