@@ -42,6 +42,17 @@ struct TraceSettings {
 struct SampleRange {
   std::uint32_t first = 0;
   std::uint32_t count = 0;
+
+  /// Into how many blocks the multiples of `size` cut it.
+  [[nodiscard]] constexpr std::uint32_t blocks(std::uint32_t size) const {
+    return count == 0 ? 0 : (first + count - 1) / size - first / size + 1;
+  }
+
+  [[nodiscard]] constexpr SampleRange block(std::uint32_t index, std::uint32_t size) const {
+    const std::uint32_t start = (first / size + index) * size;
+    const std::uint32_t begin = start > first ? start : first;
+    return {begin, (start + size < first + count ? start + size : first + count) - begin};
+  }
 };
 
 /// What the camera sees first in a pixel. Zero where it sees nothing.

@@ -25,14 +25,14 @@ uint32_t grid_size(uint32_t threads) { return (threads + block_threads - 1) / bl
 template <Features F>
 __global__ void __launch_bounds__(block_threads, resident_blocks)
     path_kernel(const __grid_constant__ Launch launch, uint32_t threads, vec4* sums, unsigned long long* total_rays) {
-  run_thread(threads, sums, total_rays, [&](uint32_t thread, const FastStack& stack, uint32_t& rays) {
+  run_thread(threads, sums, total_rays, [&](uint32_t thread, const FastStack& stack, uint32_t& rays) __attribute__((always_inline)) {
     return trace_pixel<F>(launch, thread, stack, rays);
   });
 }
 
 __global__ void __launch_bounds__(block_threads, resident_blocks)
     aov_kernel(const __grid_constant__ Launch launch, uint32_t threads, Aovs* aovs, unsigned long long* total_rays) {
-  run_thread(threads, aovs, total_rays, [&](uint32_t thread, const FastStack& stack, uint32_t& rays) {
+  run_thread(threads, aovs, total_rays, [&](uint32_t thread, const FastStack& stack, uint32_t& rays) __attribute__((always_inline)) {
     return trace_pixel_aovs(launch, thread, stack, rays);
   });
 }
@@ -48,6 +48,8 @@ cudaError_t launch_kernel(const Launch& launch, uint32_t threads, Aovs* aovs, un
   aov_kernel<<<grid_size(threads), block_threads, 0, stream>>>(launch, threads, aovs, rays);
   return cudaGetLastError();
 }
+
+int oldest_architecture() { return std::min({__CUDA_ARCH_LIST__}) / 10; }
 
 cudaError_t load_kernels() {
   cudaError_t status = cudaSuccess;

@@ -106,14 +106,18 @@ CUTRACE_FN const glm::uvec3& triangle_of(const SceneView& scene, uint32_t primit
 
 CUTRACE_FN uint32_t unit_sphere(const SceneView& scene) { return scene.first_triangle - 1; }
 
+CUTRACE_FN Contact triangle_contact(const SceneView& scene, const Hit& hit) {
+  const glm::uvec3 corners = triangle_of(scene, hit.primitive);
+  return triangle_contact(corner_of(scene.vertices[corners.x]), corner_of(scene.vertices[corners.y]),
+                          corner_of(scene.vertices[corners.z]), hit);
+}
+
 /// In the space of the primitive and of the ray.
 CUTRACE_FN Contact local_contact(const SceneView& scene, const Ray& ray, const Hit& hit) {
   const Kind kind = kind_of(scene, hit.primitive);
   if (kind == Kind::quad) return quad_contact(scene.quads[hit.primitive].height, ray, hit.distance);
   if (kind == Kind::sphere) return sphere_contact(sphere_of(scene, hit.primitive), ray, hit.distance);
-  const glm::uvec3 corners = triangle_of(scene, hit.primitive);
-  return triangle_contact(corner_of(scene.vertices[corners.x]), corner_of(scene.vertices[corners.y]),
-                          corner_of(scene.vertices[corners.z]), hit);
+  return triangle_contact(scene, hit);
 }
 
 template <Features F>

@@ -53,7 +53,7 @@ CUTRACE_FN LightChoice choose_child(const LightNode& node, const Receiver& recei
   CUTRACE_UNROLL
   for (int i = 0; i < Width; ++i) total += values[i];
   const float target = u * total;
-  uint32_t child = 0;
+  uint32_t child = node.children[0];
   float value = 0;
   float start = 0;
   float sum = 0;
@@ -72,7 +72,7 @@ CUTRACE_FN LightChoice choose_child(const LightNode& node, const Receiver& recei
 
 /// Goes on from a choice at the root to a light.
 CUTRACE_FN LightChoice descend(const Lighting& lighting, LightChoice choice, const Receiver& receiver) {
-  while (!choice.at_light()) {
+  while (!choice.at_light() && choice.chance > 0) {
     const LightChoice next = choose_child<tree_width>(lighting.nodes[choice.child - LightNode::inner], receiver, choice.u);
     choice = {next.child, choice.chance * next.chance, next.u, choice.first_chance};
   }

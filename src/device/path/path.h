@@ -80,21 +80,22 @@ struct LightPick {
 
 /// One pair of numbers picks a light at the root and a point on it, so that the two are stratified together.
 template <int Width>
-CUTRACE_FN LightPick pick_at_root(const Lighting& lighting, const Receiver& receiver, const Sampler& sampler, int bounces) {
+CUTRACE_FN LightPick pick_at_root(const LightNode& root, const Receiver& receiver, const Sampler& sampler, int bounces) {
   const vec2 u = sampler.pair(Use::light, bounces);
-  return {choose_child<Width>(lighting.nodes[0], receiver, u.x), u.y};
-}
-
-/// The way down a tree uses up a number's bits, so the point gets a new one.
-CUTRACE_FN LightPick pick_below_root(const Lighting& lighting, LightPick pick, const Receiver& receiver, const Sampler& sampler,
-                                     int bounces) {
-  pick.choice = descend(lighting, pick.choice, receiver);
-  pick.choice.u = sampler.pair(Use::far_light, bounces).x;
-  return pick;
+  return {choose_child<Width>(root, receiver, u.x), u.y};
 }
 
 CUTRACE_FN LightSample with_chance(const LightSample& sample, float chance) {
   return {sample.direction, sample.reach, choose(chance > 0, sample.weight * (1 / chance), vec3(0)), sample.pdf * chance};
+}
+
+template <Features F>
+CUTRACE_FN LightSample sample_pick(const SceneView& scene, const LightPick& pick, const Receiver& receiver, const Path& path, int bounces) {
+  const LightChoice choice = descend(scene.lighting, pick.choice, receiver);
+  if (!(choice.chance > 0)) return no_light();
+  // The way down a tree uses up a number's bits, so the point gets a new one.
+  const vec2 u(pick.choice.at_light() ? choice.u : path.sampler.pair(Use::far_light, bounces).x, pick.v);
+  return with_chance(sample_light<F>(scene, scene.lighting.lights[choice.child], receiver.position, path.ray.time, u), choice.chance);
 }
 
 /// What a surface does with one light sample and with one sample of its own, in the world.

@@ -18,16 +18,6 @@ struct Launch {
   uint32_t tile_count;
   SampleRange samples;
 
-  [[nodiscard]] CUTRACE_FN uint32_t blocks() const {
-    return (samples.first + samples.count - 1) / thread_samples - samples.first / thread_samples + 1;
-  }
-
-  [[nodiscard]] CUTRACE_FN SampleRange block(uint32_t index) const {
-    const uint32_t start = (samples.first / thread_samples + index) * thread_samples;
-    const uint32_t first = glm::max(start, samples.first);
-    return {first, glm::min(start + thread_samples, samples.first + samples.count) - first};
-  }
-
   [[nodiscard]] CUTRACE_FN Pixel pixel(uint32_t thread) const {
     return pixel_of(settings.layout, tiles[thread / tile_pixels % tile_count], static_cast<int>(thread % tile_pixels));
   }
@@ -72,11 +62,9 @@ CUTRACE_FN Shadow bounce(const SceneView& scene, const TraceSettings& settings, 
   LightSample light = no_light();
   float sky_chance = 0;
   if (lighting.lights.size > 0 && lobe_of(material.traits) < Lobe::mirror) {
-    LightPick pick = lighting.lights.size == 1 ? pick_at_root<1>(lighting, receiver, path.sampler, bounces)
-                                               : pick_at_root<tree_width>(lighting, receiver, path.sampler, bounces);
-    if (!pick.choice.at_light()) pick = pick_below_root(lighting, pick, receiver, path.sampler, bounces);
-    light = with_chance(sample_light<F>(scene, lighting.lights[pick.choice.child], surface.origin, path.ray.time, {pick.choice.u, pick.v}),
-                        pick.choice.chance);
+    const LightPick pick = lighting.lights.size == 1 ? pick_at_root<1>(lighting.nodes[0], receiver, path.sampler, bounces)
+                                                     : pick_at_root<tree_width>(lighting.nodes[0], receiver, path.sampler, bounces);
+    light = sample_pick<F>(scene, pick, receiver, path, bounces);
     sky_chance = pick.choice.first_chance;
   }
   const Dice dice = roll_dice(path.sampler, bounces);
@@ -95,7 +83,7 @@ CUTRACE_FN vec4 trace_pixel(const Launch& launch, uint32_t thread, const FastSta
   const TraceSettings& settings = launch.settings;
   const Pixel pixel = launch.pixel(thread);
   if (!pixel.inside) return vec4(0);
-  const SampleRange samples = launch.block(thread / tile_pixels / launch.tile_count);
+  const SampleRange samples = launch.samples.block(thread / tile_pixels / launch.tile_count, thread_samples);
   uint32_t next = samples.first;
   vec3 sum(0);
   float coverage = 0;

@@ -1,0 +1,63 @@
+// The paths of one tile, between the stages.
+#pragma once
+
+#include "device/path/path.h"
+#include "host/backend/cpu/tracer.h"
+
+namespace cutrace::cpu {
+
+/// A path but for its ray.
+struct Cargo {
+  vec3 throughput;
+  Sampler sampler;
+  Origin origin;
+  uint32_t sample;  ///< Where its light is added up.
+};
+
+struct Struck {
+  uint32_t material;
+  uint32_t traits;
+};
+
+struct Paths {
+  RayBatch traced;
+  Columns<Cargo> cargo;
+  Columns<Struck> struck;
+
+  CUTRACE_FN Path operator[](std::ptrdiff_t lane) const {
+    const Cargo rest = cargo[lane];
+    return {traced.rays[lane], rest.throughput, rest.sampler, rest.origin};
+  }
+
+  CUTRACE_FN void set(std::ptrdiff_t lane, const Path& path, uint32_t sample) {
+    traced.rays.set(lane, path.ray);
+    traced.hits.set(lane, no_hit(path.alive() ? far_away : 0));
+    cargo.set(lane, {path.throughput, path.sampler, path.origin, sample});
+  }
+};
+
+/// Where a sample starts.
+struct Start {
+  vec2 corner;  ///< Of its pixel.
+  uint32_t key;
+  uint32_t sample;
+};
+
+struct Batch {
+  Columns<Start> starts;
+  Paths paths;    ///< As they are traced.
+  Paths grouped;  ///< The same by what they hit. The columns below go with these.
+  Columns<uint32_t> groups;
+  Columns<Surface> surfaces;
+  Columns<Shading<Principled>> principled;
+  Columns<vec3> receptions;
+  Columns<LightPick> picks;
+  Columns<LightSample> light_samples;
+  RayBatch shadows;
+  Columns<vec3> light;                     ///< On its way to `sums`.
+  std::array<vec4, batch_paths + chunk> sums;  ///< Of each sample. Padding adds nothing to the last few.
+  Selection chosen;
+  Tracer tracer;
+};
+
+}  // namespace cutrace::cpu

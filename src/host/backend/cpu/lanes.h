@@ -1,0 +1,118 @@
+// The few vector operations that no compiler finds by itself, for each instruction set.
+#pragma once
+
+#include <immintrin.h>
+
+#include <array>
+#include <cstring>
+
+#include "device/portable.h"
+
+namespace cutrace::cpu {
+
+using std::uint32_t;
+using Floats8 = float __attribute__((vector_size(32)));
+using Words8 = uint32_t __attribute__((vector_size(32)));
+
+#if defined(__AVX512F__)
+inline constexpr const char* instruction_set = "AVX-512";
+inline constexpr int vector_lanes = 16;
+#elif defined(__AVX2__)
+inline constexpr const char* instruction_set = "AVX2";
+inline constexpr int vector_lanes = 8;
+#else
+inline constexpr const char* instruction_set = "SSE2";
+inline constexpr int vector_lanes = 4;
+#endif
+
+/// Stages work on whole chunks of so many paths.
+inline constexpr int chunk = 16;
+using Words16 = uint32_t __attribute__((vector_size(64)));
+
+template <class Vector>
+CUTRACE_FN Vector load(const void* address) {
+  Vector vector;
+  std::memcpy(&vector, address, sizeof vector);
+  return vector;
+}
+
+template <class Vector>
+CUTRACE_FN void store(void* address, const Vector& vector) {
+  std::memcpy(address, &vector, sizeof vector);
+}
+
+CUTRACE_FN Floats8 spread(float x) { return Floats8{x, x, x, x, x, x, x, x}; }
+
+/// If either is not a number, the result is `b`.
+CUTRACE_FN Floats8 lesser(Floats8 a, Floats8 b) { return a < b ? a : b; }
+CUTRACE_FN Floats8 greater(Floats8 a, Floats8 b) { return a > b ? a : b; }
+
+/// A bit for each lane in which a comparison came out true.
+template <class Comparison>
+CUTRACE_FN uint32_t bits_of(const Comparison& truth) {
+#if defined(__AVX512F__)
+  if constexpr (sizeof truth == 64) return _mm512_movepi32_mask(load<__m512i>(&truth));
+  return _mm256_movepi32_mask(load<__m256i>(&truth));
+#else
+  uint32_t bits = 0;
+  for (int lane = 0; lane < static_cast<int>(sizeof truth / 4); lane += vector_lanes) {
+    const float* part = reinterpret_cast<const float*>(&truth) + lane;
+#if defined(__AVX2__)
+    bits |= _mm256_movemask_ps(load<__m256>(part)) << lane;
+#else
+    bits |= _mm_movemask_ps(load<__m128>(part)) << lane;
+#endif
+  }
+  return bits;
+#endif
+}
+
+/// Lane i of the result is the lane that the low three bits of order[i] name.
+template <class Vector>
+CUTRACE_FN Vector permute(Vector vector, Words8 order) {
+#if defined(__AVX2__)
+  return Vector(_mm256_permutevar8x32_epi32(__m256i(vector), __m256i(order)));
+#else
+  Vector result;
+  for (int lane = 0; lane < 8; ++lane) result[lane] = vector[order[lane] & 7];
+  return result;
+#endif
+}
+
+/// For each mask, the numbers of its set bits, a byte each.
+inline constexpr auto packed_orders = [] {
+  std::array<std::uint64_t, 256> orders{};
+  for (uint32_t mask = 0; mask < 256; ++mask) {
+    for (int lane = 7; lane >= 0; --lane) orders[mask] = (mask >> lane & 1) != 0 ? orders[mask] << 8 | lane : orders[mask];
+  }
+  return orders;
+}();
+
+/// Stores the chosen lanes one after another. It may write as far as all the lanes would reach.
+CUTRACE_FN void store_packed(void* address, Words8 words, uint32_t mask) {
+#if defined(__AVX512F__)
+  store(address, _mm256_maskz_compress_epi32(mask, __m256i(words)));
+#elif defined(__AVX2__)
+  store(address, permute(words, Words8(_mm256_cvtepu8_epi32(_mm_cvtsi64_si128(packed_orders[mask])))));
+#else
+  for (auto* next = static_cast<uint32_t*>(address); mask != 0; mask &= mask - 1) store(next++, uint32_t{words[std::countr_zero(mask)]});
+#endif
+}
+
+CUTRACE_FN void store_packed(void* address, const Words16& words, uint32_t mask) {
+#if defined(__AVX512F__)
+  store(address, _mm512_maskz_compress_epi32(mask, __m512i(words)));
+#else
+  const auto* halves = reinterpret_cast<const uint32_t*>(&words);
+  store_packed(address, load<Words8>(halves), mask & 0xff);
+  store_packed(static_cast<uint32_t*>(address) + std::popcount(mask & 0xff), load<Words8>(halves + 8), mask >> 8);
+#endif
+}
+
+/// Calls `visit` with the number of each set bit.
+template <class Bits, class Visit>
+CUTRACE_FN void for_bits(Bits bits, const Visit& visit) {
+  for (; bits != 0; bits &= bits - 1) visit(std::countr_zero(bits));
+}
+
+}  // namespace cutrace::cpu

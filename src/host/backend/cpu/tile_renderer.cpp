@@ -1,0 +1,189 @@
+// The CPU's loop around the stages of a path. It is compiled once for each instruction set.
+
+#include <span>
+
+#include "device/path/aovs.h"
+#include "host/backend/cpu/stages.h"
+
+namespace cutrace::cpu {
+namespace {
+
+/// While it lives, numbers too small for a normal float count as zero, as on the GPU. Some processors take a hundred
+/// times as long over them.
+class FlushToZero {
+ public:
+  FlushToZero() { _mm_setcsr(before_ | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON); }
+  ~FlushToZero() { _mm_setcsr(before_); }
+
+ private:
+  uint32_t before_ = _mm_getcsr();
+};
+
+/// Calls `use` with each of the first `Count` values of an enumeration, as a std::integral_constant.
+template <class Enum, int Count, class Use>
+void for_each_of(const Use& use) {
+  [&]<int... Values>(std::integer_sequence<int, Values...>) {
+    (use(std::integral_constant<Enum, static_cast<Enum>(Values)>{}), ...);
+  }(std::make_integer_sequence<int, Count>{});
+}
+
+class TileTracer {
+ public:
+  TileTracer(const TileJob& job, std::byte* workspace) : scene_(job.scene), settings_(job.settings), batch_(*reinterpret_cast<Batch*>(workspace)) {
+    for (int i = 0; i < tile_pixels; ++i) pixels_[i] = pixel_of(settings_.layout, job.tile, i);
+  }
+
+  std::uint64_t render(const SampleRange& samples, vec4* sums) {
+    Range range = start(samples);
+    std::fill_n(batch_.sums.begin(), range.end, vec4(0, 0, 0, 1));
+    for (int bounces = 0; range.end > 0; ++bounces) range = bounce(range, bounces);
+    std::fill_n(sums, tile_pixels, vec4(0));
+    for_samples(samples.count, [&](int pixel, int lane) { sums[pixel] += batch_.sums[lane]; });
+    return rays_;
+  }
+
+  std::uint64_t render_aovs(const SampleRange& samples, Aovs* results) {
+    RayBatch& traced = batch_.paths.traced;
+    for (int i = 0; i < tile_pixels; ++i) {
+      traced.rays.set(i, center_ray(scene_, settings_.layout, pixels_[i]));
+      traced.hits.set(i, no_hit(pixels_[i].inside ? far_away : 0));
+    }
+    trace<false>(traced, {0, tile_pixels}, Veils::solid);
+    for (int i = 0; i < tile_pixels; ++i) results[i] = start_aovs(scene_, pixels_[i], traced.rays[i], traced.hits[i]);
+    for (uint32_t index = 0; index < samples.blocks(tile_samples); ++index) {
+      const SampleRange block = samples.block(index, tile_samples);
+      trace<false>(traced, start(block));
+      for_samples(block.count, [&](int pixel, int lane) {
+        add_to_aovs(scene_, traced.rays[lane], traced.hits[lane], 1 / static_cast<float>(samples.count), results[pixel]);
+      });
+    }
+    return rays_;
+  }
+
+ private:
+  /// Lanes hold the samples of one pixel after another.
+  template <class Visit>
+  void for_samples(uint32_t count, const Visit& visit) const {
+    for (int pixel = 0, lane = 0; pixel < tile_pixels; ++pixel) {
+      for (uint32_t i = 0; i < count && pixels_[pixel].inside; ++i) visit(pixel, lane++);
+    }
+  }
+
+  Range start(const SampleRange& samples) {
+    int count = 0;
+    for (const Pixel& pixel : pixels_) {
+      if (!pixel.inside) continue;
+      const uint32_t key = pixel_key(scene_, settings_, pixel);
+      for (uint32_t i = 0; i < tile_samples; ++i) batch_.starts.set(std::ptrdiff_t{count} + i, {vec2(pixel.x, pixel.y), key, samples.first + i});
+      count += static_cast<int>(samples.count);
+    }
+    const int view = pixels_[0].view;
+    const bool plain = settings_.filter == Filter::box && first_camera(scene_, view).lens_radius == 0;
+    const auto stage = has<feature::all>(scene_, feature::motion) ? start_paths<feature::motion, false>
+                       : plain                                    ? start_paths<0, true>
+                                                                  : start_paths<0, false>;
+    const Range range{0, whole_chunks(count)};
+    stage(scene_, settings_, batch_, range, view, count);
+    return range;
+  }
+
+  template <bool AnyHit>
+  void trace(RayBatch& rays, Range range, Veils veils = Veils::by_chance) {
+    uint32_t count = 0;
+    for (int lane = range.begin; lane < range.end; ++lane) count += rays.hits[lane].distance > 0 ? 1 : 0;
+    rays_ += count;
+    if (count > 0) batch_.tracer.trace<AnyHit>(scene_, rays, range, veils);
+  }
+
+  template <class Stage, class... More>
+  void run(const Stage& stage, Range range, More... more) {
+    if (range.begin < range.end) stage(scene_, settings_, batch_, range, more...);
+  }
+
+  /// Takes all paths one surface further. Returns the lanes of those that may go on.
+  Range bounce(Range range, int bounces) {
+    trace<false>(batch_.paths.traced, range);
+    const bool hides_sky = bounces == 0 && settings_.transparent;
+    for (int lane = 0; hides_sky && lane < range.end; ++lane) batch_.sums[lane].w = batch_.paths.traced.hits[lane].found() ? 1 : 0;
+    const Groups groups = group_paths(scene_, batch_, range, bounces == settings_.max_bounces, scene_.glows && !hides_sky);
+
+    for_each_of<SkyKind, 3>([&](auto kind) {
+      if (scene_.lighting.sky.kind == kind) run(see_sky<kind>, groups.of(missed), bounces);
+    });
+    if (scene_.lighting.sun_count > 0) run(see_suns, groups.of(missed), bounces);
+
+    for (uint32_t lobe = 0; lobe < lobe_count; ++lobe) {
+      for_each_of<Form, form_count>([&](auto form) { run(find_surfaces<form>, groups.of(lobe * form_count + static_cast<uint32_t>(form()))); });
+    }
+    const Range scattering = groups.before(Lobe::absorber);
+    const bool plain = (scene_.features & (feature::principled | feature::motion)) == 0;
+    run(plain ? finish_surfaces<feature::instances> : finish_surfaces<feature::all>, scattering);
+    run(see_emitters, groups.struck(), bounces);
+    run(make_principled_lobes, groups.of(Lobe::principled));
+
+    const Range lit = groups.before(Lobe::mirror);
+    sample_lights(groups, bounces);
+    for_each_of<Lobe, static_cast<int>(Lobe::absorber)>([&](auto lobe) { run(scatter_paths<lobe>, groups.of(lobe), bounces); });
+    if (scene_.lighting.lights.size > 0) {
+      trace<true>(batch_.shadows, lit);
+      add_unshadowed(batch_, lit);
+    }
+    return scattering;
+  }
+
+  void sample_lights(const Groups& groups, int bounces) {
+    const Range range = groups.before(Lobe::mirror);
+    const LightNode& root = scene_.lighting.nodes[0];
+    if (root.count == 0) {
+      for (int lane = range.begin; lane < range.end; ++lane) batch_.light_samples.set(lane, no_light());
+      return;
+    }
+    for_each_of<Lobe, static_cast<int>(Lobe::mirror)>([&](auto lobe) { run(find_receptions<lobe>, groups.of(lobe)); });
+    run(root.count == 1 ? pick_lights<1> : root.count == 2 ? pick_lights<2> : pick_lights<tree_width>, range, bounces);
+    for (const uint32_t child : std::span(root.children).first(root.count)) {
+      const uint32_t kind = child < LightNode::inner ? scene_.lighting.lights[child].kind : special_light_kinds;
+      if ((kind & special_light_kinds) != 0) {
+        run(sample_any_lights, range, child, bounces);
+        continue;
+      }
+      for_each_of<int, std::bit_width(light_kind::shapes)>([&](auto bit) {
+        if ((kind >> bit & 1) != 0) run(sample_one_light<1U << bit>, range, child);
+      });
+    }
+  }
+
+  const FlushToZero flush_;
+  const SceneView& scene_;
+  const TraceSettings& settings_;
+  Batch& batch_;
+  std::array<Pixel, tile_pixels> pixels_;
+  std::uint64_t rays_ = 0;
+};
+
+std::uint64_t trace_tile(const TileJob& job, vec4* sums, std::byte* workspace) { return TileTracer(job, workspace).render(job.samples, sums); }
+
+std::uint64_t trace_tile_aovs(const TileJob& job, Aovs* results, std::byte* workspace) {
+  return TileTracer(job, workspace).render_aovs(job.samples, results);
+}
+
+void search_rays(const SceneView& scene, const Ray* rays, Hit* hits, std::size_t count, bool any_hit, std::byte* workspace) {
+  const FlushToZero flush;
+  Batch& batch = *reinterpret_cast<Batch*>(workspace);
+  RayBatch& traced = batch.paths.traced;
+  for (std::size_t first = 0; first < count; first += batch_paths) {
+    const int size = static_cast<int>(std::min<std::size_t>(batch_paths, count - first));
+    const Range range{0, whole_chunks(size)};
+    for (int lane = 0; lane < range.end; ++lane) {
+      traced.rays.set(lane, rays[first + std::min(lane, size - 1)]);
+      traced.hits.set(lane, no_hit(lane < size ? hits[first + lane].distance : 0));
+    }
+    any_hit ? batch.tracer.trace<true>(scene, traced, range) : batch.tracer.trace<false>(scene, traced, range);
+    for (int lane = 0; lane < size; ++lane) hits[first + lane] = traced.hits[lane];
+  }
+}
+
+}  // namespace
+}  // namespace cutrace::cpu
+
+extern "C" constinit const cutrace::TileRenderer CUTRACE_TILE_RENDERER{  // NOLINT(readability-identifier-naming)
+    cutrace::cpu::instruction_set, sizeof(cutrace::cpu::Batch), cutrace::cpu::trace_tile, cutrace::cpu::trace_tile_aovs, cutrace::cpu::search_rays};

@@ -1,0 +1,97 @@
+// Traces a batch of rays through any index.
+#pragma once
+
+#include "device/accel/mesh_boxes.h"
+#include "host/backend/cpu/tree_walk.h"
+
+namespace cutrace::cpu {
+
+/// Each hit comes in with how far its ray reaches, which is 0 for one that is not to be traced.
+struct RayBatch {
+  Columns<Ray> rays;
+  Columns<Hit> hits;
+};
+
+/// Tries `Count` loose primitives with every ray.
+template <Kind K, int Count>
+CUTRACE_STAGE void try_loose(const SceneView& __restrict scene, uint32_t first, RayBatch& __restrict batch, Range range) {
+  using Shape = std::conditional_t<K == Kind::quad, Quad, Sphere>;
+  std::array<Shape, Count> shapes;
+  for (int i = 0; i < Count; ++i) {
+    if constexpr (K == Kind::quad) {
+      shapes[i] = scene.quads[first + i];
+    } else {
+      shapes[i] = sphere_of(scene, first + i);
+    }
+  }
+  for_lanes(range, [&](std::ptrdiff_t lane) {
+    const Ray ray = batch.rays[lane];
+    float best = batch.hits[lane].distance;
+    uint32_t primitive = batch.hits[lane].primitive;
+    CUTRACE_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      float distance = 0;
+      if constexpr (K == Kind::quad) {
+        distance = intersect_quad(shapes[i], ray);
+      } else {
+        distance = intersect_sphere(shapes[i], ray).first();
+      }
+      const bool better = distance > 0 && distance < best;
+      best = better ? distance : best;
+      primitive = better ? first + i : primitive;
+    }
+    batch.hits.column(offsetof(Hit, distance))[lane] = as_bits(best);
+    batch.hits.column(offsetof(Hit, primitive))[lane] = primitive;
+  });
+}
+
+template <Kind K>
+void try_loose(const SceneView& scene, uint32_t first, uint32_t count, RayBatch& batch, Range range) {
+  constexpr int together = 3;
+  for (; count >= together; first += together, count -= together) try_loose<K, together>(scene, first, batch, range);
+  for (; count > 0; ++first, --count) try_loose<K, 1>(scene, first, batch, range);
+}
+
+class Tracer {
+ public:
+  template <bool AnyHit>
+  void trace(const SceneView& scene, RayBatch& batch, Range range, Veils veils = Veils::by_chance) {
+    if (has<feature::all>(scene, feature::mesh_boxes)) return try_mesh_boxes(scene, batch, range, AnyHit, veils);
+    try_loose<Kind::quad>(scene, 0, scene.index.loose_quads, batch, range);
+    try_loose<Kind::sphere>(scene, scene.quads.size, scene.index.loose_spheres, batch, range);
+    if (scene.index.root_count == 0) return;
+    prepare(scene, batch, range, AnyHit);
+    chosen_.select_any(wanted_.column(), range, 1);
+    walk<AnyHit>(scene, batch, veils);
+  }
+
+ private:
+  static void try_mesh_boxes(const SceneView& scene, RayBatch& batch, Range range, bool any_hit, Veils veils) {
+    for (int lane = range.begin; lane < range.end; ++lane) {
+      Query<feature::all> query{batch.rays[lane], batch.hits[lane], veils};
+      if (query.best.distance > 0) search_mesh_boxes(scene, query, any_hit);
+      batch.hits.set(lane, query.best);
+    }
+  }
+
+  CUTRACE_STAGE void prepare(const SceneView& __restrict scene, const RayBatch& __restrict batch, Range range, bool any_hit) __restrict {
+    for_lanes(range, [&](std::ptrdiff_t lane) {
+      const Ray ray = batch.rays[lane];
+      const Hit hit = batch.hits[lane];
+      walk_.prepared.set(lane, make_walk_ray(ray));
+      const bool near = meets_box(scene.index.min, scene.index.max, ray, hit.distance);
+      wanted_.set(lane, near && hit.distance > 0 && !(any_hit && hit.found()) ? 1 : 0);
+    });
+  }
+
+  template <bool AnyHit>
+  __attribute__((noinline)) void walk(const SceneView& __restrict scene, RayBatch& __restrict batch, Veils veils) __restrict {
+    walk_.run<AnyHit>(scene, batch.rays, batch.hits, chosen_, veils);
+  }
+
+  TreeWalk walk_;
+  Columns<uint32_t> wanted_;
+  Selection chosen_;
+};
+
+}  // namespace cutrace::cpu
