@@ -76,7 +76,8 @@ CUTRACE_FN float angle_of(float x, float y) {
   const float height = std::fabs(y);
   const float a = min(width, height) / max(max(width, height), tiny);
   const float q = a * a;
-  const float tail = 0.1065626393F + q * (-0.0752896400F + q * (0.0429096138F + q * (-0.0161657367F + q * 0.0028662257F)));
+  const float tail =
+      0.1065626393F + q * (-0.0752896400F + q * (0.0429096138F + q * (-0.0161657367F + q * 0.0028662257F)));
   float turns = a * (1 + q * (-0.3333314528F + q * (0.1999355085F + q * (-0.1420889944F + q * tail)))) * (0.5F / pi);
   turns = height > width ? 0.25F - turns : turns;
   return std::copysign(x < 0 ? 0.5F - turns : turns, y);

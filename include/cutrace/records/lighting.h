@@ -20,8 +20,8 @@ inline constexpr std::uint32_t sky = 16;
 inline constexpr std::uint32_t shapes = 31;
 
 // Added to a shape.
-inline constexpr std::uint32_t placed = 32;      ///< Given in the space of its instance.
-inline constexpr std::uint32_t patterned = 64;   ///< Its radiance varies, and is read from its surface.
+inline constexpr std::uint32_t placed = 32;     ///< Given in the space of its instance.
+inline constexpr std::uint32_t patterned = 64;  ///< Its radiance varies, and is read from its surface.
 inline constexpr std::uint32_t two_sided = 128;
 inline constexpr std::uint32_t parallelogram = 256;
 }  // namespace light_kind
@@ -81,7 +81,7 @@ struct Sky {
 struct Lighting {
   Sky sky;
   Span<Light> lights;
-  Span<LightNode> nodes;  ///< The root is first. If the sky is sampled, it is the root's first child.
+  Span<LightNode> nodes;        ///< The root is first. If the sky is sampled, it is the root's first child.
   std::uint32_t kinds = 0;      ///< Of all the lights together.
   std::uint32_t first_sun = 0;  ///< Of those that have a disk.
   std::uint32_t sun_count = 0;

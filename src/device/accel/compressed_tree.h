@@ -62,7 +62,8 @@ struct TreeRay {
 
 CUTRACE_FN TreeRay make_tree_ray(const Ray& ray) {
   const vec3 inverse(safe_inverse(ray.direction.x), safe_inverse(ray.direction.y), safe_inverse(ray.direction.z));
-  const uint32_t flips = (inverse.x < 0 ? 0 : 0x01010101) | (inverse.y < 0 ? 0 : 0x02020202) | (inverse.z < 0 ? 0 : 0x04040404);
+  const uint32_t flips =
+      (inverse.x < 0 ? 0 : 0x01010101) | (inverse.y < 0 ? 0 : 0x02020202) | (inverse.z < 0 ? 0 : 0x04040404);
   return {ray.origin, inverse, flips, shear(ray)};
 }
 
@@ -82,7 +83,8 @@ CUTRACE_FN Slabs make_slabs(float node_origin, uint32_t exponent, float ray_orig
   const float start = (node_origin - ray_origin) * inverse;
   const float scale = as_float((exponent + (CUTRACE_NODE_DECODE == 0 ? 0 : 15)) << 23) * inverse;
   const float offset = CUTRACE_NODE_DECODE == 0 ? start : start - scale;
-  const float error = box_slack * std::fabs(start) + (CUTRACE_NODE_DECODE == 0 ? 255 * box_slack : 3 * epsilon) * std::fabs(scale);
+  const float error =
+      box_slack * std::fabs(start) + (CUTRACE_NODE_DECODE == 0 ? 255 * box_slack : 3 * epsilon) * std::fabs(scale);
   return {scale, offset - error, offset + error};
 }
 
@@ -98,14 +100,18 @@ CUTRACE_FN uint32_t test_node(const CompressedNode& node, const TreeRay& ray, fl
     const uint32_t inner = (meta & meta << 1 & 0x10101010) >> 4;
     const uint32_t places = (meta ^ (ray.flips & inner * 7)) & 0x1f1f1f1f;
     const uint32_t counts = meta >> 5 & 0x07070707;
-    const auto side = [&](int axis, bool high) { return high ? node.bounds[axis][1][half] : node.bounds[axis][0][half]; };
+    const auto side = [&](int axis, bool high) {
+      return high ? node.bounds[axis][1][half] : node.bounds[axis][0][half];
+    };
     const glm::uvec3 near(side(0, ray.inverse.x < 0), side(1, ray.inverse.y < 0), side(2, ray.inverse.z < 0));
     const glm::uvec3 far(side(0, ray.inverse.x >= 0), side(1, ray.inverse.y >= 0), side(2, ray.inverse.z >= 0));
     CUTRACE_UNROLL
     for (int i = 0; i < 4; ++i) {
-      const float entry = max_of_three(grid_coordinate(near.x, i) * x.scale + x.near_offset, grid_coordinate(near.y, i) * y.scale + y.near_offset,
+      const float entry = max_of_three(grid_coordinate(near.x, i) * x.scale + x.near_offset,
+                                       grid_coordinate(near.y, i) * y.scale + y.near_offset,
                                        max(grid_coordinate(near.z, i) * z.scale + z.near_offset, 0));
-      const float exit = min_of_three(grid_coordinate(far.x, i) * x.scale + x.far_offset, grid_coordinate(far.y, i) * y.scale + y.far_offset,
+      const float exit = min_of_three(grid_coordinate(far.x, i) * x.scale + x.far_offset,
+                                      grid_coordinate(far.y, i) * y.scale + y.far_offset,
                                       min(grid_coordinate(far.z, i) * z.scale + z.far_offset, reach));
       if (entry <= exit) hits |= (counts >> 8 * i & 0xff) << (places >> 8 * i & 0xff);
     }
@@ -166,7 +172,9 @@ CUTRACE_FN void search_compressed_tree(const SceneView& scene, Query<F>& query, 
         const TriangleRow x = rows[ray.sheared.x_axis];
         const TriangleRow y = rows[ray.sheared.y_axis];
         const TriangleRow z = rows[ray.sheared.z_axis];
-        const auto corners = [](const TriangleRow& row) { return Corners<float>{row.corners.x, row.corners.y, row.corners.z}; };
+        const auto corners = [](const TriangleRow& row) {
+          return Corners<float>{row.corners.x, row.corners.y, row.corners.z};
+        };
         query.offer(scene, intersect_triangle(ray.sheared, corners(x), corners(y), corners(z), x.primitive, instance));
       } else {
         const uint32_t number = in_block<uint32_t>(scene, bytes)[item];

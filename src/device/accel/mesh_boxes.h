@@ -14,13 +14,15 @@ struct Box {
 CUTRACE_FN Box octant_box(const MeshBox& mesh, int octant) {
   const vec3 middle = (mesh.min + mesh.max) * 0.5F;
   const auto pick = [&](const vec3& lower, const vec3& upper) {
-    return vec3((octant & 1) != 0 ? upper.x : lower.x, (octant & 2) != 0 ? upper.y : lower.y, (octant & 4) != 0 ? upper.z : lower.z);
+    return vec3((octant & 1) != 0 ? upper.x : lower.x, (octant & 2) != 0 ? upper.y : lower.y,
+                (octant & 4) != 0 ? upper.z : lower.z);
   };
   return {pick(mesh.min, middle), pick(middle, mesh.max)};
 }
 
 template <Features F>
-CUTRACE_FN void try_mesh(const SceneView& scene, const MeshBox& mesh, const Ray& ray, uint32_t instance, Query<F>& query) {
+CUTRACE_FN void try_mesh(const SceneView& scene, const MeshBox& mesh, const Ray& ray, uint32_t instance,
+                         Query<F>& query) {
   if (mesh.boxed != 0 && !meets_box(mesh.min, mesh.max, ray, query.best.distance)) return;
   const ShearedRay sheared = shear(ray);
   const bool split = mesh.octants[8] != 0;
@@ -36,7 +38,8 @@ CUTRACE_FN void try_mesh(const SceneView& scene, const MeshBox& mesh, const Ray&
       const vec3 a = renamed(scene.vertices[corners.x].position, sheared.z_axis);
       const vec3 b = renamed(scene.vertices[corners.y].position, sheared.z_axis);
       const vec3 c = renamed(scene.vertices[corners.z].position, sheared.z_axis);
-      query.offer(scene, intersect_triangle(sheared, {a.x, b.x, c.x}, {a.y, b.y, c.y}, {a.z, b.z, c.z}, primitive, instance));
+      query.offer(scene,
+                  intersect_triangle(sheared, {a.x, b.x, c.x}, {a.y, b.y, c.y}, {a.z, b.z, c.z}, primitive, instance));
     }
   }
 }

@@ -20,7 +20,8 @@ CUTRACE_FN bool stops_ray(const SceneView& scene, const Ray& ray, const Hit& hit
   }
   if ((material.traits & trait::cut_out) == 0) return true;
   uint32_t hash = mix_bits(hit.primitive) + hit.instance;
-  for (int axis = 0; axis < 3; ++axis) hash = mix_bits(mix_bits(hash ^ as_bits(ray.origin[axis])) + as_bits(ray.direction[axis]));
+  for (int axis = 0; axis < 3; ++axis)
+    hash = mix_bits(mix_bits(hash ^ as_bits(ray.origin[axis])) + as_bits(ray.direction[axis]));
   return Paint<F>{scene, material, ray, hit}.opacity() > (veils == Veils::solid ? 0.01F : unit_float(hash));
 }
 

@@ -15,14 +15,17 @@ CUTRACE_FN Hit search(const SceneView& scene, Query<F> query, bool any_hit, cons
   // Loose primitives are never cut out.
   Query<F & ~feature::cut_outs> plain{query.ray, query.best, query.veils};
   for (uint32_t i = 0; i < scene.index.loose_quads; ++i) plain.try_quad(scene, i);
-  for (uint32_t i = 0; i < scene.index.loose_spheres; ++i) plain.try_sphere(scene, plain.ray, scene.quads.size + i, none);
+  for (uint32_t i = 0; i < scene.index.loose_spheres; ++i)
+    plain.try_sphere(scene, plain.ray, scene.quads.size + i, none);
   query.best = plain.best;
-  if (has<F>(scene, feature::trees) && !(any_hit && query.best.found())) search_compressed_tree(scene, query, any_hit, stack);
+  if (has<F>(scene, feature::trees) && !(any_hit && query.best.found()))
+    search_compressed_tree(scene, query, any_hit, stack);
   return query.best;
 }
 
 template <Features F>
-CUTRACE_FN Hit closest_hit(const SceneView& scene, const Ray& ray, const FastStack& stack, Veils veils = Veils::by_chance) {
+CUTRACE_FN Hit closest_hit(const SceneView& scene, const Ray& ray, const FastStack& stack,
+                           Veils veils = Veils::by_chance) {
   return search<F>(scene, {ray, no_hit(far_away), veils}, false, stack);
 }
 

@@ -8,7 +8,8 @@ constexpr int resident_blocks = 65536 / (block_threads * CUTRACE_MAX_REGISTERS);
 
 /// Runs a thread's body with its part of the shared stack, and counts the warp's rays.
 template <class Result, class Body>
-__device__ __forceinline__ void run_thread(uint32_t threads, Result* results, unsigned long long* total_rays, const Body& body) {
+__device__ __forceinline__ void run_thread(uint32_t threads, Result* results, unsigned long long* total_rays,
+                                           const Body& body) {
   __shared__ Pending stacks[CUTRACE_SHARED_STACK * block_threads + 1];
   const uint32_t thread = blockIdx.x * block_threads + threadIdx.x;
   if (thread >= threads) return;  // whole warps, since a tile is two
@@ -25,26 +26,29 @@ uint32_t grid_size(uint32_t threads) { return (threads + block_threads - 1) / bl
 template <Features F>
 __global__ void __launch_bounds__(block_threads, resident_blocks)
     path_kernel(const __grid_constant__ Launch launch, uint32_t threads, vec4* sums, unsigned long long* total_rays) {
-  run_thread(threads, sums, total_rays, [&](uint32_t thread, const FastStack& stack, uint32_t& rays) __attribute__((always_inline)) {
-    return trace_pixel<F>(launch, thread, stack, rays);
-  });
+  run_thread(threads, sums, total_rays,
+             [&](uint32_t thread, const FastStack& stack, uint32_t& rays)
+                 __attribute__((always_inline)) { return trace_pixel<F>(launch, thread, stack, rays); });
 }
 
 __global__ void __launch_bounds__(block_threads, resident_blocks)
     aov_kernel(const __grid_constant__ Launch launch, uint32_t threads, Aovs* aovs, unsigned long long* total_rays) {
-  run_thread(threads, aovs, total_rays, [&](uint32_t thread, const FastStack& stack, uint32_t& rays) __attribute__((always_inline)) {
-    return trace_pixel_aovs(launch, thread, stack, rays);
-  });
+  run_thread(threads, aovs, total_rays,
+             [&](uint32_t thread, const FastStack& stack, uint32_t& rays)
+                 __attribute__((always_inline)) { return trace_pixel_aovs(launch, thread, stack, rays); });
 }
 
-cudaError_t launch_kernel(const Launch& launch, uint32_t threads, vec4* sums, unsigned long long* rays, cudaStream_t stream) {
+cudaError_t launch_kernel(const Launch& launch, uint32_t threads, vec4* sums, unsigned long long* rays,
+                          cudaStream_t stream) {
   with_kernel_variant(launch.scene, [&](auto variant) {
-    path_kernel<decltype(variant)::value><<<grid_size(threads), block_threads, 0, stream>>>(launch, threads, sums, rays);
+    path_kernel<decltype(variant)::value>
+        <<<grid_size(threads), block_threads, 0, stream>>>(launch, threads, sums, rays);
   });
   return cudaGetLastError();
 }
 
-cudaError_t launch_kernel(const Launch& launch, uint32_t threads, Aovs* aovs, unsigned long long* rays, cudaStream_t stream) {
+cudaError_t launch_kernel(const Launch& launch, uint32_t threads, Aovs* aovs, unsigned long long* rays,
+                          cudaStream_t stream) {
   aov_kernel<<<grid_size(threads), block_threads, 0, stream>>>(launch, threads, aovs, rays);
   return cudaGetLastError();
 }
@@ -57,7 +61,8 @@ cudaError_t load_kernels() {
     SceneView scene;
     scene.features = features;
     cudaFuncAttributes attributes{};
-    status = with_kernel_variant(scene, [&](auto variant) { return cudaFuncGetAttributes(&attributes, path_kernel<decltype(variant)::value>); });
+    status = with_kernel_variant(
+        scene, [&](auto variant) { return cudaFuncGetAttributes(&attributes, path_kernel<decltype(variant)::value>); });
     if (status != cudaSuccess) break;
   }
   return status;

@@ -69,7 +69,8 @@ CUTRACE_FN Contact triangle_contact(const Corner& a, const Corner& b, const Corn
   const vec3 normal = across * scale;
   const vec3 position = a.position + (first * hit.u + second * hit.v);
   const vec3 travelled = absolute(first) * hit.u + absolute(second) * hit.v;
-  const float error = 3 * dot(absolute(normal), absolute(position)) + 6 * scale * dot(cross_sizes(scaled, second), travelled);
+  const float error =
+      3 * dot(absolute(normal), absolute(position)) + 6 * scale * dot(cross_sizes(scaled, second), travelled);
   const vec3 smooth = unpack_direction(a.normal) * (1 - hit.u - hit.v) + unpack_direction(b.normal) * hit.u +
                       unpack_direction(c.normal) * hit.v;
   const bool flat = a.normal == 0 || b.normal == 0 || c.normal == 0 || dot(smooth, smooth) < 1e-8F;

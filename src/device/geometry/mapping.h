@@ -40,7 +40,8 @@ CUTRACE_FN Tangents triangle_tangents(const SceneView& scene, const Hit& hit, bo
   const Vertex& b = scene.vertices[i.y];
   const Vertex& c = scene.vertices[i.z];
   if (a.tangent != 0 && b.tangent != 0 && c.tangent != 0 && a.normal != 0) {
-    const vec3 u = interpolate(unpack_direction(a.tangent), unpack_direction(b.tangent), unpack_direction(c.tangent), hit);
+    const vec3 u =
+        interpolate(unpack_direction(a.tangent), unpack_direction(b.tangent), unpack_direction(c.tangent), hit);
     return {u, cross(unpack_direction(a.normal), u) * ((a.tangent & 1) != 0 ? -1.0F : 1.0F)};
   }
   const vec2 first_step = second ? scene.second_uvs[i.y] - scene.second_uvs[i.x] : b.uv - a.uv;
@@ -48,7 +49,8 @@ CUTRACE_FN Tangents triangle_tangents(const SceneView& scene, const Hit& hit, bo
   const float side = std::copysign(1.0F, first_step.x * second_step.y - first_step.y * second_step.x);
   const vec3 first_edge = (b.position - a.position) * side;
   const vec3 second_edge = (c.position - a.position) * side;
-  return {first_edge * second_step.y - second_edge * first_step.y, second_edge * first_step.x - first_edge * second_step.x};
+  return {first_edge * second_step.y - second_edge * first_step.y,
+          second_edge * first_step.x - first_edge * second_step.x};
 }
 
 /// In the world, and not of unit length. Zero where the surface has no mapping.
@@ -84,7 +86,8 @@ CUTRACE_FN float bulge_height(const SceneView& scene, const Ray& ray, const Hit&
   if (a.normal == 0 || b.normal == 0 || c.normal == 0) return 0;
   const vec3 point = interpolate(a.position, b.position, c.position, hit);
   vec3 rise = side;
-  if (in_instance<F>(hit)) rise = side * placement_at<F>(scene, scene.instances[hit.instance], ray.time).to_world.linear;
+  if (in_instance<F>(hit))
+    rise = side * placement_at<F>(scene, scene.instances[hit.instance], ray.time).to_world.linear;
   const auto height = [&](const Vertex& corner) {
     const vec3 normal = unpack_direction(corner.normal);
     return max(dot(corner.position - point, normal) * dot(normal, rise), 0);

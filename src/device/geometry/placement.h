@@ -10,7 +10,9 @@ struct Placement {
   Affine to_world;
   glm::mat3 inverse;
 
-  [[nodiscard]] CUTRACE_FN vec3 point_to_world(const vec3& p) const { return to_world.linear * p + to_world.translation; }
+  [[nodiscard]] CUTRACE_FN vec3 point_to_world(const vec3& p) const {
+    return to_world.linear * p + to_world.translation;
+  }
   [[nodiscard]] CUTRACE_FN vec3 point_to_local(const vec3& p) const { return inverse * (p - to_world.translation); }
   /// Not of unit length. A mirroring transform keeps the side.
   [[nodiscard]] CUTRACE_FN vec3 normal_to_world(const vec3& n) const { return n * inverse; }

@@ -29,10 +29,10 @@ CUTRACE_FN Chord intersect_sphere(const Sphere& sphere, const Ray& ray) {
   const float radius2 = square(sphere.radius);
   // The first form is exact near the sphere, and the second far from it.
   const float half2 = power < radius2 ? square(middle) - power * scale : (radius2 - dot(nearest, nearest)) * scale;
-  if (half2 < 0) return {0, 0};
-  const float one = middle + std::copysign(std::sqrt(half2), middle);
+
+  const float one = middle + std::copysign(safe_sqrt(half2), middle);
   const float other = power * scale / one;
-  return {min(other, one), max(other, one)};
+  return {half2 < 0 ? 0 : min(other, one), half2 < 0 ? 0 : max(other, one)};
 }
 
 }  // namespace cutrace::device

@@ -26,7 +26,8 @@ CUTRACE_FN ShearedRay shear(const Ray& ray) {
   const int z = size.z >= max(size.x, size.y) ? 2 : static_cast<int>(size.y >= size.x);
   const vec3 direction = renamed(ray.direction, z);
   const float inverse = 1 / direction.z;
-  return {z == 2 ? 0 : z + 1, z == 0 ? 2 : z - 1, z, renamed(ray.origin, z), direction.x * inverse, direction.y * inverse, inverse};
+  return {z == 2 ? 0 : z + 1,    z == 0 ? 2 : z - 1,    z,      renamed(ray.origin, z),
+          direction.x * inverse, direction.y * inverse, inverse};
 }
 
 /// One coordinate of a triangle's three corners.

@@ -18,7 +18,9 @@ struct AreaSample {
 };
 
 /// How far a hit on the light may be from its place, at right angles to the light.
-CUTRACE_FN float light_error(const vec3& origin, float size) { return 16 * epsilon * (largest(absolute(origin)) + size); }
+CUTRACE_FN float light_error(const vec3& origin, float size) {
+  return 16 * epsilon * (largest(absolute(origin)) + size);
+}
 
 CUTRACE_FN Sphere light_sphere(const Light& light) { return {light.a, light.c.x, light.b, 0}; }
 
@@ -94,8 +96,9 @@ CUTRACE_FN AreaSample sample_flat_light(const Light& light, const vec3& origin, 
   if (view.near()) {
     const float swept = u.x * view.solid_angle;
     const bool second = swept > view.first_angle;
-    const vec3 direction = sample_solid_angle(view.apex, choose(second, view.middle, view.start), choose(second, view.end, view.middle),
-                                              second ? swept - view.first_angle : swept, u.y);
+    const vec3 direction =
+        sample_solid_angle(view.apex, choose(second, view.middle, view.start), choose(second, view.end, view.middle),
+                           second ? swept - view.first_angle : swept, u.y);
     offset = direction * (height / dot(view.across, direction));
     const vec3 normal = view.across * area_scale;
     along_b = saturate(dot(cross(offset - view.offset, light.c), normal) * area_scale);
@@ -107,8 +110,13 @@ CUTRACE_FN AreaSample sample_flat_light(const Light& light, const vec3& origin, 
   // The share of the way that is surely in front of the light. From its own plane there is none.
   const float clear = 1 - error / (std::fabs(height) * area_scale);
   const bool valid = clear > 0 && distance > 0 && distance < far_away;
-  return {choose(valid, direction, view.apex), distance, distance * clear, valid ? flat_light_pdf(light, view, direction, distance) : 0,
-          along_b, along_c, static_cast<uint32_t>(height < 0)};
+  return {choose(valid, direction, view.apex),
+          distance,
+          distance * clear,
+          valid ? flat_light_pdf(light, view, direction, distance) : 0,
+          along_b,
+          along_c,
+          static_cast<uint32_t>(height < 0)};
 }
 
 }  // namespace cutrace::device

@@ -73,7 +73,8 @@ CUTRACE_FN LightChoice choose_child(const LightNode& node, const Receiver& recei
 /// Goes on from a choice at the root to a light.
 CUTRACE_FN LightChoice descend(const Lighting& lighting, LightChoice choice, const Receiver& receiver) {
   while (!choice.at_light() && choice.chance > 0) {
-    const LightChoice next = choose_child<tree_width>(lighting.nodes[choice.child - LightNode::inner], receiver, choice.u);
+    const LightChoice next =
+        choose_child<tree_width>(lighting.nodes[choice.child - LightNode::inner], receiver, choice.u);
     choice = {next.child, choice.chance * next.chance, next.u, choice.first_chance};
   }
   return choice;

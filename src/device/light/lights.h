@@ -15,13 +15,16 @@ CUTRACE_FN LightSample shine(const AreaSample& sample, const vec3& radiance) {
 
 /// For a light that is neither placed nor patterned, and whose shape is among `Shapes`.
 template <uint32_t Shapes>
-CUTRACE_FN LightSample sample_plain_light(const Lighting& lighting, const Light& light, const vec3& origin, const vec2& u) {
+CUTRACE_FN LightSample sample_plain_light(const Lighting& lighting, const Light& light, const vec3& origin,
+                                          const vec2& u) {
   const auto is = [&](uint32_t shape) { return Shapes == shape || (Shapes & light.kind & shape) != 0; };
   if (is(light_kind::point)) return sample_point(light, light.a, origin);
   if (is(light_kind::sun)) return sample_sun(light, u);
   if (is(light_kind::sky)) return sample_sky(lighting.sky, u);
-  const AreaSample sample = is(light_kind::sphere) ? sample_sphere_light(light, origin, u) : sample_flat_light(light, origin, u);
-  return shine(sample, light.color * static_cast<float>(sample.front != 0 || (light.kind & light_kind::two_sided) != 0));
+  const AreaSample sample =
+      is(light_kind::sphere) ? sample_sphere_light(light, origin, u) : sample_flat_light(light, origin, u);
+  return shine(sample,
+               light.color * static_cast<float>(sample.front != 0 || (light.kind & light_kind::two_sided) != 0));
 }
 
 /// By what a density of directions is multiplied in the world, given the local form of a unit direction there.
@@ -42,7 +45,8 @@ CUTRACE_FN LightSample sample_special_light(const SceneView& scene, const Light&
   const Placement placement = light_placement<F>(scene, light, time);
   if ((light.kind & light_kind::point) != 0) return sample_point(light, placement.to_world.translation, origin);
   const vec3 local = placement.point_to_local(origin);
-  AreaSample sample = (light.kind & light_kind::sphere) != 0 ? sample_sphere_light(light, local, u) : sample_flat_light(light, local, u);
+  AreaSample sample = (light.kind & light_kind::sphere) != 0 ? sample_sphere_light(light, local, u)
+                                                             : sample_flat_light(light, local, u);
   const vec3 step = placement.to_world.linear * sample.direction;
   const float stretch = std::sqrt(dot(step, step));
   sample.pdf *= direction_jacobian(placement, sample.direction / stretch);
@@ -59,7 +63,8 @@ CUTRACE_FN LightSample sample_special_light(const SceneView& scene, const Light&
 inline constexpr uint32_t special_light_kinds = light_kind::placed | light_kind::patterned;
 
 template <Features F>
-CUTRACE_FN LightSample sample_light(const SceneView& scene, const Light& light, const vec3& origin, float time, const vec2& u) {
+CUTRACE_FN LightSample sample_light(const SceneView& scene, const Light& light, const vec3& origin, float time,
+                                    const vec2& u) {
   if ((F & feature::special_lights) != 0 && (light.kind & special_light_kinds) != 0) {
     return sample_special_light<F>(scene, light, origin, time, u);
   }

@@ -23,7 +23,8 @@ CUTRACE_FN vec3 sky_texel(const Sky& sky, const vec2& place) {
   const int below = (row < sky.height ? row : row - 1) * sky.width;
   const float share = x - static_cast<float>(column);
   return sky.scale * blend(blend(sky.texels[above + left], sky.texels[above + right], share),
-                           blend(sky.texels[below + left], sky.texels[below + right], share), y - static_cast<float>(row));
+                           blend(sky.texels[below + left], sky.texels[below + right], share),
+                           y - static_cast<float>(row));
 }
 
 /// The density of directions where the running sums rise by these steps.
@@ -42,15 +43,17 @@ CUTRACE_FN SkyLight sky_light(const Sky& sky, const vec3& direction) {
     return {sky.base + sky.scale * direction.y, 0};
   } else if constexpr (Kind == SkyKind::palette) {
     const vec3 turns = sky.frequency * (circle_point(direction.x * (1.5F / pi)).y + 2 * direction.y) + sky.phase;
-    const vec3 color = sky.base + sky.scale * vec3(circle_point(turns.x).x, circle_point(turns.y).x, circle_point(turns.z).x);
+    const vec3 color =
+        sky.base + sky.scale * vec3(circle_point(turns.x).x, circle_point(turns.y).x, circle_point(turns.z).x);
     return {{max(color.x, 0), max(color.y, 0), max(color.z, 0)}, 0};
   } else {
     const vec2 place = sky_place(sky, direction);
     const auto row = static_cast<int>(min(place.y, 1 - 2 * epsilon) * static_cast<float>(sky.rows));
-    const int cell = row * (sky.columns + 1) + static_cast<int>(min(place.x, 1 - 2 * epsilon) * static_cast<float>(sky.columns));
-    return {sky_texel(sky, place),
-            sky_density(sky, sky.row_sums[row + 1] - sky.row_sums[row], sky.column_sums[cell + 1] - sky.column_sums[cell],
-                        std::sqrt(square(direction.x) + square(direction.z)))};
+    const int cell =
+        row * (sky.columns + 1) + static_cast<int>(min(place.x, 1 - 2 * epsilon) * static_cast<float>(sky.columns));
+    return {sky_texel(sky, place), sky_density(sky, sky.row_sums[row + 1] - sky.row_sums[row],
+                                               sky.column_sums[cell + 1] - sky.column_sums[cell],
+                                               std::sqrt(square(direction.x) + square(direction.z)))};
   }
 }
 
@@ -85,7 +88,8 @@ CUTRACE_FN SumsPlace search_sums(const Span<float>& sums, int first, int count, 
 
 CUTRACE_FN LightSample sample_sky(const Sky& sky, const vec2& u) {
   const SumsPlace row = search_sums<sky_row_bits>(sky.row_sums, 0, sky.rows, u.y);
-  const SumsPlace column = search_sums<sky_column_bits>(sky.column_sums, row.index * (sky.columns + 1), sky.columns, u.x);
+  const SumsPlace column =
+      search_sums<sky_column_bits>(sky.column_sums, row.index * (sky.columns + 1), sky.columns, u.x);
   const vec2 place((static_cast<float>(column.index) + column.within) / static_cast<float>(sky.columns),
                    (static_cast<float>(row.index) + row.within) / static_cast<float>(sky.rows));
   const vec2 around = circle_point(place.x - 0.5F - sky.turn);

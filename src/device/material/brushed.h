@@ -36,7 +36,8 @@ struct Brushed {
   }
 
   [[nodiscard]] CUTRACE_FN float density(const vec3& local) const {
-    const bool inside = local.z > 0 && square(local.x * across) + square(local.y * along) <= square(local.z * along * across);
+    const bool inside =
+        local.z > 0 && square(local.x * across) + square(local.y * along) <= square(local.z * along * across);
     return inside ? inside_density(local.z) : 0;
   }
 };

@@ -13,7 +13,8 @@ struct Ggx {
   float alpha_y;
 
   [[nodiscard]] CUTRACE_FN float density(const vec3& normal) const {
-    const float stretched = square(normal.x * alpha_y) + square(normal.y * alpha_x) + square(normal.z * alpha_x * alpha_y);
+    const float stretched =
+        square(normal.x * alpha_y) + square(normal.y * alpha_x) + square(normal.z * alpha_x * alpha_y);
     const float area = alpha_x * alpha_y;
     return area * square(area / stretched) * (1 / pi);
   }

@@ -12,7 +12,9 @@ struct Metal {
   vec3 color;
   vec3 grazing_color;
 
-  [[nodiscard]] CUTRACE_FN Response eval(const vec3& out, const vec3& in) const { return eval(out, in, unit(out + in)); }
+  [[nodiscard]] CUTRACE_FN Response eval(const vec3& out, const vec3& in) const {
+    return eval(out, in, unit(out + in));
+  }
 
   [[nodiscard]] CUTRACE_FN Scattering sample(const vec3& out, const vec2& u, float /*choice*/) const {
     const vec3 facet = ggx.sample_visible(out, u);

@@ -106,7 +106,8 @@ CUTRACE_FN Principled make_principled(const Tables& tables, const PrincipledValu
   const float dielectric = (1 - coat_albedo) * (1 - values.metallic);
   const float opaque = dielectric * (1 - values.transmission);
 
-  const vec3 facing = glm::min(values.specular_color * square((values.eta - 1) / (values.eta + 1)), vec3(1)) * values.specular;
+  const vec3 facing =
+      glm::min(values.specular_color * square((values.eta - 1) / (values.eta + 1)), vec3(1)) * values.specular;
   const vec3 diffuse = values.color * (opaque * saturate(1 - largest(facing) * albedo.x - values.specular * albedo.y));
   // Turquin 2019, "Practical multiple scattering compensation for microfacet models".
   const vec3 regained = (vec3(1) + values.color * (1 / (albedo.x + albedo.y) - 1)) * metal;

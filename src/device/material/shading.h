@@ -64,7 +64,8 @@ CUTRACE_FN auto make_shading(const Material& material, const Surface& surface, c
 template <Features F>
 CUTRACE_FN Frame tangent_frame(const Paint<F>& paint, const Surface& surface) {
   const bool mapped = paint.covers(Slot::normal);
-  const Tangents tangents = find_tangents<F>(paint.scene, paint.ray, paint.hit, mapped && paint.texture(Slot::normal).second_uvs);
+  const Tangents tangents =
+      find_tangents<F>(paint.scene, paint.ray, paint.hit, mapped && paint.texture(Slot::normal).second_uvs);
   Frame frame = frame_around(surface.shading, tangents.u);
   frame.y *= std::copysign(1.0F, dot(frame.y, tangents.v));
   return frame;

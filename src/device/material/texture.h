@@ -68,7 +68,8 @@ struct Paint {
     if (!covers(slot)) return vec4(1);
     const Texture& source = texture(slot);
     const bool second = (F & feature::principled) != 0 && source.second_uvs;
-    return look_up(scene, source, second ? texture_coordinates<F>(scene, ray, hit, true) : uv, slot <= Slot::specular_color);
+    return look_up(scene, source, second ? texture_coordinates<F>(scene, ray, hit, true) : uv,
+                   slot <= Slot::specular_color);
   }
 
   [[nodiscard]] CUTRACE_FN float number(Slot slot) const {
@@ -80,7 +81,8 @@ struct Paint {
   }
 
   [[nodiscard]] CUTRACE_FN vec4 vertex_color() const {
-    if ((material.traits & trait::vertex_colors) == 0 || kind_of(scene, hit.primitive) != Kind::triangle) return vec4(1);
+    if ((material.traits & trait::vertex_colors) == 0 || kind_of(scene, hit.primitive) != Kind::triangle)
+      return vec4(1);
     const glm::uvec3 i = triangle_of(scene, hit.primitive);
     return interpolate(srgb_bytes(scene, scene.vertices[i.x].color), srgb_bytes(scene, scene.vertices[i.y].color),
                        srgb_bytes(scene, scene.vertices[i.z].color), hit);

@@ -23,7 +23,8 @@ CUTRACE_FN uint32_t object_id(const SceneView& scene, const Hit& hit) {
 /// A pixel's outputs from its centre ray, before any sample is added.
 CUTRACE_FN Aovs start_aovs(const SceneView& scene, const Pixel& pixel, const Ray& ray, const Hit& hit) {
   if (!hit.found()) return {vec3(0), 0, vec3(0), 0};
-  return {vec3(0), hit.distance * dot(ray.direction, first_camera(scene, pixel.view).forward), vec3(0), object_id(scene, hit)};
+  return {vec3(0), hit.distance * dot(ray.direction, first_camera(scene, pixel.view).forward), vec3(0),
+          object_id(scene, hit)};
 }
 
 CUTRACE_FN void add_to_aovs(const SceneView& scene, const Ray& ray, const Hit& hit, float weight, Aovs& aovs) {
@@ -32,8 +33,9 @@ CUTRACE_FN void add_to_aovs(const SceneView& scene, const Ray& ray, const Hit& h
   const Material& material = scene.materials[material_of<all>(scene, hit)];
   const Surface surface = face_viewer(find_contact<all>(scene, ray, hit), ray.direction, vec3(0));
   const Paint<all> paint{scene, material, ray, hit};
-  const vec3 normal = paint.covers(Slot::normal) ? mapped_normal(paint, Slot::normal, tangent_frame(paint, surface), surface)
-                                                 : surface.shading;
+  const vec3 normal = paint.covers(Slot::normal)
+                          ? mapped_normal(paint, Slot::normal, tangent_frame(paint, surface), surface)
+                          : surface.shading;
   aovs.albedo += paint.color() * weight;
   aovs.normal += normal * weight;
 }

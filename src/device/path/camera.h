@@ -24,7 +24,9 @@ CUTRACE_FN Pixel pixel_of(const FilmLayout& layout, uint32_t tile, int index) {
           x < layout.region.width && y < layout.region.height};
 }
 
-CUTRACE_FN const Camera& first_camera(const SceneView& scene, int view) { return scene.cameras[view * scene.camera_poses]; }
+CUTRACE_FN const Camera& first_camera(const SceneView& scene, int view) {
+  return scene.cameras[view * scene.camera_poses];
+}
 
 CUTRACE_FN uint32_t pixel_key(const SceneView& scene, const TraceSettings& settings, const Pixel& pixel) {
   return pixel_key(settings.seed, first_camera(scene, pixel.view).stream, pixel.x, pixel.y);
@@ -36,15 +38,20 @@ CUTRACE_FN Camera camera_at(const SceneView& scene, int view, float time) {
   const GridPlace at = grid_place(scene.camera_poses, time);
   const Camera& a = scene.cameras[view * scene.camera_poses + at.before];
   const Camera& b = scene.cameras[view * scene.camera_poses + at.before + (scene.camera_poses > 1 ? 1 : 0)];
-  return {blend(a.position, b.position, at.share), blend(a.half_height, b.half_height, at.share),
-          blend(a.right, b.right, at.share),       blend(a.lens_radius, b.lens_radius, at.share),
-          blend(a.up, b.up, at.share),             blend(a.focus_distance, b.focus_distance, at.share),
-          blend(a.forward, b.forward, at.share),   a.orthographic,
+  return {blend(a.position, b.position, at.share),
+          blend(a.half_height, b.half_height, at.share),
+          blend(a.right, b.right, at.share),
+          blend(a.lens_radius, b.lens_radius, at.share),
+          blend(a.up, b.up, at.share),
+          blend(a.focus_distance, b.focus_distance, at.share),
+          blend(a.forward, b.forward, at.share),
+          a.orthographic,
           0};
 }
 
 /// Through `place`, in pixels from the top left, and `lens`, a point of the unit disk.
-CUTRACE_FN Ray camera_ray(const Camera& camera, const FilmLayout& layout, const vec2& place, const vec2& lens, float time) {
+CUTRACE_FN Ray camera_ray(const Camera& camera, const FilmLayout& layout, const vec2& place, const vec2& lens,
+                          float time) {
   const auto height = static_cast<float>(layout.height);
   const float scale = camera.half_height / height;
   const vec3 across = camera.right * ((2 * place.x - static_cast<float>(layout.width)) * scale) +

@@ -53,7 +53,8 @@ CUTRACE_FN vec3 from_suns(const Lighting& lighting, const TraceSettings& setting
     const Light& sun = lighting.lights[lighting.first_sun + i];
     if (!sees_sun(sun, path.ray.direction)) continue;
     const float pdf = cone_pdf(sun.c.x) * chance_of(lighting, sun, {path.ray.origin, path.origin.reception});
-    sum += gathered(settings, path.throughput * sun_radiance(sun) * material_share(settings, path.origin, pdf), bounces);
+    sum +=
+        gathered(settings, path.throughput * sun_radiance(sun) * material_share(settings, path.origin, pdf), bounces);
   }
   return sum;
 }
@@ -80,22 +81,26 @@ struct LightPick {
 
 /// One pair of numbers picks a light at the root and a point on it, so that the two are stratified together.
 template <int Width>
-CUTRACE_FN LightPick pick_at_root(const LightNode& root, const Receiver& receiver, const Sampler& sampler, int bounces) {
+CUTRACE_FN LightPick pick_at_root(const LightNode& root, const Receiver& receiver, const Sampler& sampler,
+                                  int bounces) {
   const vec2 u = sampler.pair(Use::light, bounces);
   return {choose_child<Width>(root, receiver, u.x), u.y};
 }
 
 CUTRACE_FN LightSample with_chance(const LightSample& sample, float chance) {
-  return {sample.direction, sample.reach, choose(chance > 0, sample.weight * (1 / chance), vec3(0)), sample.pdf * chance};
+  return {sample.direction, sample.reach, choose(chance > 0, sample.weight * (1 / chance), vec3(0)),
+          sample.pdf * chance};
 }
 
 template <Features F>
-CUTRACE_FN LightSample sample_pick(const SceneView& scene, const LightPick& pick, const Receiver& receiver, const Path& path, int bounces) {
+CUTRACE_FN LightSample sample_pick(const SceneView& scene, const LightPick& pick, const Receiver& receiver,
+                                   const Path& path, int bounces) {
   const LightChoice choice = descend(scene.lighting, pick.choice, receiver);
   if (!(choice.chance > 0)) return no_light();
   // The way down a tree uses up a number's bits, so the point gets a new one.
   const vec2 u(pick.choice.at_light() ? choice.u : path.sampler.pair(Use::far_light, bounces).x, pick.v);
-  return with_chance(sample_light<F>(scene, scene.lighting.lights[choice.child], receiver.position, path.ray.time, u), choice.chance);
+  return with_chance(sample_light<F>(scene, scene.lighting.lights[choice.child], receiver.position, path.ray.time, u),
+                     choice.chance);
 }
 
 /// What a surface does with one light sample and with one sample of its own, in the world.
@@ -119,7 +124,8 @@ CUTRACE_FN Dice roll_dice(const Sampler& sampler, int bounces) {
 }
 
 template <class Bsdf>
-CUTRACE_FN Interaction interact(const Shading<Bsdf>& shading, const vec3& viewer, const vec3& light_direction, const Dice& dice) {
+CUTRACE_FN Interaction interact(const Shading<Bsdf>& shading, const vec3& viewer, const vec3& light_direction,
+                                const Dice& dice) {
   vec3 out = shading.frame.to_local(viewer);
   out.z = max(out.z, 1e-6F);
   const Scattering next = shading.bsdf.sample(out, dice.direction, dice.lobe);
@@ -139,7 +145,8 @@ CUTRACE_FN Departure depart(const Surface& surface, uint32_t underside, const ve
   float height = 0;
   if (underside == static_cast<uint32_t>(Underside::traced)) height = surface.lift * saturate(2 - 8 * cosine);
   if (underside == static_cast<uint32_t>(Underside::entered) && cosine < 0) height = -2 * surface.clearance;
-  return {surface.normal * height, static_cast<float>(cosine > 0 || underside != static_cast<uint32_t>(Underside::lost))};
+  return {surface.normal * height,
+          static_cast<float>(cosine > 0 || underside != static_cast<uint32_t>(Underside::lost))};
 }
 
 /// Light that counts if nothing is in the ray's way.
@@ -153,7 +160,10 @@ CUTRACE_FN Shadow cast_shadow(const TraceSettings& settings, const Path& path, c
                               const Interaction& interaction, const LightSample& sample, int bounces) {
   const Departure departure = depart(surface, interaction.underside, sample.direction);
   const float share = sample.pdf > 0 ? light_share(settings, sample.pdf, interaction.to_light.pdf) : 1;
-  const vec3 light = gathered(settings, path.throughput * interaction.transmittance * interaction.to_light.value * sample.weight * (share * departure.kept), bounces + 1);
+  const vec3 light = gathered(settings,
+                              path.throughput * interaction.transmittance * interaction.to_light.value * sample.weight *
+                                  (share * departure.kept),
+                              bounces + 1);
   // From a shifted origin the ray still ends at the same point.
   const float reach = max(sample.reach, tiny);
   const vec3 direction = sample.direction - departure.shift * (1 / max(reach, largest(absolute(departure.shift))));

@@ -24,7 +24,8 @@ struct Launch {
 };
 
 /// The sets of features that the kernel is compiled for, the leanest first.
-inline constexpr std::array<Features, 4> kernel_variants{0, feature::trees, feature::trees | feature::instances, feature::all};
+inline constexpr std::array<Features, 4> kernel_variants{0, feature::trees, feature::trees | feature::instances,
+                                                         feature::all};
 
 /// Calls `use` with the first variant that has all of the scene's features, as a std::integral_constant.
 template <std::size_t Index = 0, class Use>
@@ -54,25 +55,27 @@ CUTRACE_FN auto with_shading(const Paint<F>& paint, const Surface& surface, cons
 
 /// Scatters the path at a surface, and returns the shadow ray that is to be traced.
 template <Features F>
-CUTRACE_FN Shadow bounce(const SceneView& scene, const TraceSettings& settings, const Hit& hit, const Material& material,
-                         const Surface& surface, int bounces, Path& path) {
+CUTRACE_FN Shadow bounce(const SceneView& scene, const TraceSettings& settings, const Hit& hit,
+                         const Material& material, const Surface& surface, int bounces, Path& path) {
   // The light is sampled outside the branches of the materials, so that the lanes of a warp do it together.
   const Lighting& lighting = scene.lighting;
   const Receiver receiver{surface.origin, reception(lobe_of(material.traits), material, surface, -path.ray.direction)};
   LightSample light = no_light();
   float sky_chance = 0;
   if (lighting.lights.size > 0 && lobe_of(material.traits) < Lobe::mirror) {
-    const LightPick pick = lighting.lights.size == 1 ? pick_at_root<1>(lighting.nodes[0], receiver, path.sampler, bounces)
-                                                     : pick_at_root<tree_width>(lighting.nodes[0], receiver, path.sampler, bounces);
+    const LightPick pick = lighting.lights.size == 1
+                               ? pick_at_root<1>(lighting.nodes[0], receiver, path.sampler, bounces)
+                               : pick_at_root<tree_width>(lighting.nodes[0], receiver, path.sampler, bounces);
     light = sample_pick<F>(scene, pick, receiver, path, bounces);
     sky_chance = pick.choice.first_chance;
   }
   const Dice dice = roll_dice(path.sampler, bounces);
-  const Interaction interaction = with_shading(Paint<F>{scene, material, path.ray, hit}, surface, [&](const auto& shading) {
-    return interact(shading, -path.ray.direction, light.direction, dice);
-  });
+  const Interaction interaction =
+      with_shading(Paint<F>{scene, material, path.ray, hit}, surface,
+                   [&](const auto& shading) { return interact(shading, -path.ray.direction, light.direction, dice); });
   const Shadow shadow = cast_shadow(settings, path, surface, interaction, light, bounces);
-  path = scatter(scene, settings, path, surface, interaction, {receiver.normal, interaction.next.pdf, sky_chance}, dice, bounces);
+  path = scatter(scene, settings, path, surface, interaction, {receiver.normal, interaction.next.pdf, sky_chance}, dice,
+                 bounces);
   return shadow;
 }
 
@@ -105,7 +108,8 @@ CUTRACE_FN vec4 trace_pixel(const Launch& launch, uint32_t thread, const FastSta
     if (hit.found()) {
       const Material& material = scene.materials[material_of<F>(scene, hit)];
       const Surface surface = find_surface<F>(scene, material, path.ray, hit);
-      if ((material.traits & trait::emits) != 0) sum += from_surface<F>(scene, settings, path, hit, material, surface.front != 0, bounces);
+      if ((material.traits & trait::emits) != 0)
+        sum += from_surface<F>(scene, settings, path, hit, material, surface.front != 0, bounces);
       goes_on = bounces < settings.max_bounces && lobe_of(material.traits) != Lobe::absorber;
       if (goes_on) shadow = bounce<F>(scene, settings, hit, material, surface, bounces++, path);
     } else if (seen) {
@@ -131,7 +135,8 @@ CUTRACE_FN Aovs trace_pixel_aovs(const Launch& launch, uint32_t thread, const Fa
   Aovs aovs = start_aovs(scene, pixel, center, closest_hit<all>(scene, center, stack, Veils::solid));
   const uint32_t key = pixel_key(scene, launch.settings, pixel);
   for (uint32_t i = 0; i < launch.samples.count; ++i) {
-    const Ray ray = sample_camera<all>(scene, launch.settings, pixel.view, vec2(pixel.x, pixel.y), make_sampler(key, launch.samples.first + i));
+    const Ray ray = sample_camera<all>(scene, launch.settings, pixel.view, vec2(pixel.x, pixel.y),
+                                       make_sampler(key, launch.samples.first + i));
     add_to_aovs(scene, ray, closest_hit<all>(scene, ray, stack), 1 / static_cast<float>(launch.samples.count), aovs);
   }
   rays += launch.samples.count + 1;

@@ -13,7 +13,9 @@ CUTRACE_FN uint32_t mix_bits(uint32_t x) {
 }
 
 /// In [0, 1).
-CUTRACE_FN float unit_float(uint32_t bits) { return static_cast<float>(static_cast<std::int32_t>(bits >> 8)) * epsilon; }
+CUTRACE_FN float unit_float(uint32_t bits) {
+  return static_cast<float>(static_cast<std::int32_t>(bits >> 8)) * epsilon;
+}
 
 /// Flips each bit by a hash of those below it: Owen's scramble of the reversed number. The constants are from Nathan
 /// Vegdahl's "Building a better LK hash".

@@ -45,7 +45,9 @@ struct BuildItem {
   Aabb box;
 
   BuildItem() = default;
-  BuildItem(const Aabb& bounds, std::uint32_t number) : box(bounds) { box.low[3] = std::bit_cast<float>(number | normal); }
+  BuildItem(const Aabb& bounds, std::uint32_t number) : box(bounds) {
+    box.low[3] = std::bit_cast<float>(number | normal);
+  }
 
   [[nodiscard]] std::uint32_t number() const { return std::bit_cast<std::uint32_t>(float{box.low[3]}) & ~normal; }
 

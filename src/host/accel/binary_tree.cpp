@@ -157,7 +157,8 @@ struct BinaryBuilder {
     const ItemRange range(items);
     const std::size_t middle = split(range, levels_left);
     if (middle == 0) {
-      nodes[index] = {range.box, static_cast<std::uint32_t>(items.data() - first_item), static_cast<std::uint32_t>(items.size()), 0};
+      nodes[index] = {range.box, static_cast<std::uint32_t>(items.data() - first_item),
+                      static_cast<std::uint32_t>(items.size()), 0};
       return;
     }
     const std::uint32_t first = node_count.fetch_add(2, std::memory_order_relaxed);

@@ -23,7 +23,8 @@ class Block {
   device::Span<T> append(std::size_t count) {
     const std::size_t start = size_;
     const std::size_t end = start + (count * sizeof(T) + alignment - 1) / alignment * alignment;
-    if (end > max_bytes || count >= device::none) fail("the scene needs more than the limit of {} GiB", max_bytes >> 30);
+    if (end > max_bytes || count >= device::none)
+      fail("the scene needs more than the limit of {} GiB", max_bytes >> 30);
     if (end > capacity_) pages_.reserve(capacity_ = end + end / 2);
     if (start < used_) std::memset(pages_.data() + start, 0, std::min(end, used_) - start);
     size_ = end;

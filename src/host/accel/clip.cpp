@@ -13,13 +13,16 @@ Aabb clip_triangle(const TriangleCorners& corners, const Aabb& box) {
     const int axis = side / 2;
     const bool high = side % 2 != 0;
     if (high ? whole.high[axis] <= box.high[axis] : whole.low[axis] >= box.low[axis]) continue;
-    const auto depth = [&](const glm::dvec3& point) { return high ? box.high[axis] - point[axis] : point[axis] - box.low[axis]; };
+    const auto depth = [&](const glm::dvec3& point) {
+      return high ? box.high[axis] - point[axis] : point[axis] - box.low[axis];
+    };
     std::size_t kept_count = 0;
     for (std::size_t i = 0; i < count && kept_count + 2 <= kept.size(); ++i) {
       const glm::dvec3& from = polygon[i];
       const glm::dvec3& to = polygon[i + 1 < count ? i + 1 : 0];
       if (depth(from) >= 0) kept[kept_count++] = from;
-      if ((depth(from) < 0) != (depth(to) < 0)) kept[kept_count++] = from + (to - from) * (depth(from) / (depth(from) - depth(to)));
+      if ((depth(from) < 0) != (depth(to) < 0))
+        kept[kept_count++] = from + (to - from) * (depth(from) / (depth(from) - depth(to)));
     }
     std::copy_n(kept.begin(), count = kept_count, polygon.begin());
   }

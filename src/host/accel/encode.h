@@ -12,7 +12,8 @@ std::uint32_t encode_compressed(const WideTree& tree, device::Kind kind, const T
 
 inline LeafRule leaf_rule(TreeFormat format, device::Kind kind) {
   if (kind != device::Kind::triangle) return {};
-  return format == TreeFormat::plain ? LeafRule{device::tree_width, true} : LeafRule{device::compressed_leaf_size, false};
+  return format == TreeFormat::plain ? LeafRule{device::tree_width, true}
+                                     : LeafRule{device::compressed_leaf_size, false};
 }
 
 }  // namespace cutrace

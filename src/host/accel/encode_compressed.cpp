@@ -45,7 +45,9 @@ Seating seat_children(const WideNode& node) {
   return seating;
 }
 
-void set_byte(CompressedNode::Bytes& bytes, int slot, std::uint32_t value) { bytes[slot / 4] |= value << 8 * (slot % 4); }
+void set_byte(CompressedNode::Bytes& bytes, int slot, std::uint32_t value) {
+  bytes[slot / 4] |= value << 8 * (slot % 4);
+}
 
 /// Rounds each child's box outward to a grid of 255 steps over the node.
 void quantize(const WideNode& source, const Seating& seating, CompressedNode& node) {
@@ -66,7 +68,8 @@ void quantize(const WideNode& source, const Seating& seating, CompressedNode& no
   }
 }
 
-void write_item(std::byte* items, std::uint32_t index, std::uint32_t number, device::Kind kind, const TriangleSource& triangles) {
+void write_item(std::byte* items, std::uint32_t index, std::uint32_t number, device::Kind kind,
+                const TriangleSource& triangles) {
   if (kind != device::Kind::triangle) {
     reinterpret_cast<std::uint32_t*>(items)[index] = number;
     return;
@@ -86,7 +89,8 @@ struct NodePlaces {
 
 }  // namespace
 
-std::uint32_t encode_compressed(const WideTree& tree, device::Kind kind, const TriangleSource& triangles, Block& block) {
+std::uint32_t encode_compressed(const WideTree& tree, device::Kind kind, const TriangleSource& triangles,
+                                Block& block) {
   const auto for_nodes = [&](const auto& work) {
     tbb::parallel_for(tbb::blocked_range<std::size_t>(0, tree.nodes.size(), 256), [&](const auto& range) {
       for (std::size_t index = range.begin(); index < range.end(); ++index) work(index);

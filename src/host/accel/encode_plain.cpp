@@ -22,11 +22,13 @@ std::array<std::uint32_t, tree_width> octant_orders(const WideNode& node) {
     std::array<float, tree_width> distances{};
     for (std::uint32_t i = 0; i < node.count; ++i) {
       const Float4 center = node.slots[i].box.doubled_center();
-      distances[i] = ((octant & 1) != 0 ? -center[0] : center[0]) + ((octant & 2) != 0 ? -center[1] : center[1]) + center[2];
+      distances[i] =
+          ((octant & 1) != 0 ? -center[0] : center[0]) + ((octant & 2) != 0 ? -center[1] : center[1]) + center[2];
     }
     for (std::uint32_t i = 0; i < tree_width; ++i) {
       int farther = 0;
-      for (std::uint32_t j = 0; j < tree_width; ++j) farther += static_cast<int>(j < i ? distances[j] >= distances[i] : distances[j] > distances[i]);
+      for (std::uint32_t j = 0; j < tree_width; ++j)
+        farther += static_cast<int>(j < i ? distances[j] >= distances[i] : distances[j] > distances[i]);
       order[farther] |= i << 4 * octant;
       order[tree_width - 1 - farther] |= i << 4 * (7 - octant);
     }

@@ -11,7 +11,10 @@ namespace {
 
 constexpr std::uint32_t most_pieces = 64;
 
-float tune(const char* name, float usual) { const char* v = getenv(name); return v ? atof(v) : usual; }
+float tune(const char* name, float usual) {
+  const char* v = getenv(name);
+  return v ? atof(v) : usual;
+}
 
 /// The area of the box that no split could spare is that of the triangle's shadows on the three planes.
 float wasted_area(const TriangleCorners& corners, const Aabb& box) {

@@ -15,7 +15,8 @@ void collapse(const BinaryTree& binary, std::uint32_t root, std::uint32_t levels
     float urgency = -1;
     for (std::uint32_t i = 0; i < count; ++i) {
       const BinaryTree::Node& member = binary[members[i]];
-      const float own = member.height > binary_levels * levels_below ? Aabb::endless : std::min(member.box.half_area(), 1e38F);
+      const float own =
+          member.height > binary_levels * levels_below ? Aabb::endless : std::min(member.box.half_area(), 1e38F);
       if (member.count == 0 && !(own <= urgency)) {
         chosen = i;
         urgency = own;
@@ -29,7 +30,8 @@ void collapse(const BinaryTree& binary, std::uint32_t root, std::uint32_t levels
   nodes.emplace_back().count = count;
   for (std::uint32_t i = 0; i < count; ++i) {
     const BinaryTree::Node& member = binary[members[i]];
-    nodes[index].slots[i] = {member.box, member.count > 0 ? member.first : static_cast<std::uint32_t>(nodes.size()), member.count};
+    nodes[index].slots[i] = {member.box, member.count > 0 ? member.first : static_cast<std::uint32_t>(nodes.size()),
+                             member.count};
     if (member.count == 0) collapse(binary, members[i], levels_below - 1, nodes);
   }
 }

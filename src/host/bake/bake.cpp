@@ -35,7 +35,8 @@ struct Baker::State {
     for (const Form& form : plan.forms) glowing_forms.push_back(may_glow(device::none, form.range));
     for (std::uint32_t i = 0; i < plan.instances.size(); ++i) {
       const Piece& piece = plan.instances[i];
-      if (piece.material != device::none ? materials.may_glow(piece.material) : glowing_forms[piece.form]) glowing_instances.push_back(i);
+      if (piece.material != device::none ? materials.may_glow(piece.material) : glowing_forms[piece.form])
+        glowing_instances.push_back(i);
     }
   }
 
@@ -46,9 +47,9 @@ struct Baker::State {
 
   [[nodiscard]] bool may_glow(std::uint32_t material, const PrimitiveRange& range) const {
     if (material != device::none) return materials.may_glow(material);
-    return std::ranges::any_of(block[fixed.primitive_materials].subspan(range.first, range.count), [&](std::uint32_t own) {
-      return std::exchange(material, own) != own && materials.may_glow(own);
-    });
+    return std::ranges::any_of(
+        block[fixed.primitive_materials].subspan(range.first, range.count),
+        [&](std::uint32_t own) { return std::exchange(material, own) != own && materials.may_glow(own); });
   }
 
   void publish(const SceneView& view) {

@@ -10,16 +10,19 @@ SceneView BakedScene::view(const std::byte* base) const {
     ((spans.data = reinterpret_cast<const T*>(base + spans.offset)), ...);
   };
   device::Sky& sky = scene.lighting.sky;
-  bind(scene.block, scene.quads, scene.spheres, scene.triangles, scene.vertices, scene.second_uvs, scene.primitive_materials,
-       scene.parts, scene.instances, scene.poses, scene.index.meshes, scene.index.octant_entries, scene.materials, scene.textures,
-       scene.tables, scene.lighting.lights, scene.lighting.nodes, sky.texels, sky.row_sums, sky.column_sums, scene.cameras);
+  bind(scene.block, scene.quads, scene.spheres, scene.triangles, scene.vertices, scene.second_uvs,
+       scene.primitive_materials, scene.parts, scene.instances, scene.poses, scene.index.meshes,
+       scene.index.octant_entries, scene.materials, scene.textures, scene.tables, scene.lighting.lights,
+       scene.lighting.nodes, sky.texels, sky.row_sums, sky.column_sums, scene.cameras);
   return scene;
 }
 
 std::uint64_t BakedScene::fingerprint() const {
   const SceneView scene = view();
   std::uint64_t hash = header().fixed_hash;
-  const auto add = [&hash](const auto&... values) { ((hash = XXH3_64bits_withSeed(&values, sizeof values, hash)), ...); };
+  const auto add = [&hash](const auto&... values) {
+    ((hash = XXH3_64bits_withSeed(&values, sizeof values, hash)), ...);
+  };
   const auto add_all = [&hash]<class... T>(const device::Span<T>&... spans) {
     ((hash = XXH3_64bits_withSeed(spans.data, spans.size * sizeof(T), hash)), ...);
   };

@@ -13,7 +13,8 @@ double largest_size(const glm::dvec3& v) { return std::max({std::abs(v.x), std::
 
 /// Quads reach over their edges by a few roundings, so that no ray passes between two that meet.
 glm::dvec3 overhang(const Face& face) {
-  return 0x1p-22 * (glm::abs(face.corner) + glm::abs(face.u) + glm::abs(face.v) + largest_size(glm::abs(face.u) + glm::abs(face.v)));
+  return 0x1p-22 * (glm::abs(face.corner) + glm::abs(face.u) + glm::abs(face.v) +
+                    largest_size(glm::abs(face.u) + glm::abs(face.v)));
 }
 
 device::Quad make_quad(const Face& face) {
@@ -21,12 +22,15 @@ device::Quad make_quad(const Face& face) {
   const double area = glm::length(across);
   if (!(area > 0)) return {{0, 0, 1, 0}, {0, 0, 0, 2}, {0, 0, 0, 2}};  // no point is inside
   const glm::dvec3 center = face.corner + 0.5 * (face.u + face.v);
-  const auto plane = [&](const glm::dvec3& normal) { return glm::vec4(normal, -glm::dot(glm::dvec3(glm::vec3(normal)), center)); };
+  const auto plane = [&](const glm::dvec3& normal) {
+    return glm::vec4(normal, -glm::dot(glm::dvec3(glm::vec3(normal)), center));
+  };
   const auto edge_plane = [&](const glm::dvec3& side) {
     const glm::dvec3 gradient = side * (2 / (area * area));
     return plane(gradient / (1 + glm::dot(glm::abs(gradient), overhang(face))));
   };
-  return {plane(across / (face.mirrored ? -area : area)), edge_plane(glm::cross(face.v, across)), edge_plane(glm::cross(across, face.u))};
+  return {plane(across / (face.mirrored ? -area : area)), edge_plane(glm::cross(face.v, across)),
+          edge_plane(glm::cross(across, face.u))};
 }
 
 std::uint32_t packed_or_none(const glm::vec3& direction) {
@@ -50,7 +54,8 @@ struct MeshCopy {
 void copy_vertices(const MeshCopy& copy, const Block& block, const SceneView& view) {
   const Mesh& mesh = *copy.mesh;
   const glm::dmat3 linear(copy.matrix);
-  const glm::dmat3 turn = linear / std::max({largest_size(linear[0]), largest_size(linear[1]), largest_size(linear[2]), 1e-300});
+  const glm::dmat3 turn =
+      linear / std::max({largest_size(linear[0]), largest_size(linear[1]), largest_size(linear[2]), 1e-300});
   const bool mirrored = glm::determinant(linear) < 0;
   const glm::mat3 for_normals = cofactors(turn) * (mirrored ? -1.0 : 1.0);
   const glm::mat3 for_tangents = turn;
@@ -61,9 +66,11 @@ void copy_vertices(const MeshCopy& copy, const Block& block, const SceneView& vi
       if (!mesh.normals.empty()) vertex.normal = packed_or_none(for_normals * mesh.normals[i]);
       if (!mesh.uvs.empty()) vertex.uv = mesh.uvs[i];
       vertex.color = mesh.colors.empty() || copy.material != device::none ? 0xffffffff : packed_color(mesh.colors[i]);
-      const std::uint32_t tangent = mesh.tangents.empty() ? 0 : packed_or_none(for_tangents * glm::vec3(mesh.tangents[i]));
+      const std::uint32_t tangent =
+          mesh.tangents.empty() ? 0 : packed_or_none(for_tangents * glm::vec3(mesh.tangents[i]));
       if (tangent != 0) vertex.tangent = (tangent & ~1U) | ((mesh.tangents[i].w < 0) != mirrored ? 1 : 0);
-      if (view.second_uvs.size > 0) block[view.second_uvs][copy.first_vertex + i] = mesh.second_uvs.empty() ? vertex.uv : mesh.second_uvs[i];
+      if (view.second_uvs.size > 0)
+        block[view.second_uvs][copy.first_vertex + i] = mesh.second_uvs.empty() ? vertex.uv : mesh.second_uvs[i];
     }
   });
 }
@@ -84,7 +91,8 @@ void copy_triangles(const MeshCopy& copy, std::uint32_t default_material, const 
 void bake_meshes(const Scene& scene, std::vector<MeshCopy> copies, Block& block, SceneView& view) {
   std::size_t vertex_count = 0;
   for (MeshCopy& copy : copies) {
-    copy.first_vertex = static_cast<std::uint32_t>(std::exchange(vertex_count, vertex_count + copy.mesh->positions.size()));
+    copy.first_vertex =
+        static_cast<std::uint32_t>(std::exchange(vertex_count, vertex_count + copy.mesh->positions.size()));
   }
   const bool second_uvs = std::ranges::any_of(scene.materials, [](const Material& material) {
     return std::ranges::any_of(material.textures, &Texture::second_uvs);
@@ -108,7 +116,8 @@ device::Sphere make_sphere(const glm::dvec3& center, double radius) {
 
 Aabb box_around(const Face& face) {
   Aabb box;
-  for (const glm::dvec3& corner : {face.corner, face.corner + face.u, face.corner + face.v, face.corner + face.u + face.v}) {
+  for (const glm::dvec3& corner :
+       {face.corner, face.corner + face.u, face.corner + face.v, face.corner + face.u + face.v}) {
     box.add(glm::vec3(corner));
   }
   return box.grown(to_lanes(4.0 * overhang(face)));
@@ -123,15 +132,18 @@ glm::dmat3 cofactors(const glm::dmat3& linear) {
   return {glm::cross(linear[1], linear[2]), glm::cross(linear[2], linear[0]), glm::cross(linear[0], linear[1])};
 }
 
-std::vector<Face> bake_geometry(const Scene& scene, const Plan& plan, const std::vector<glm::dmat4>& matrices, Block& block,
-                                SceneView& view) {
-  const auto matrix_of = [&](const Piece& piece) { return form_matrix(scene, plan, piece.object, matrices[piece.object], 0); };
+std::vector<Face> bake_geometry(const Scene& scene, const Plan& plan, const std::vector<glm::dmat4>& matrices,
+                                Block& block, SceneView& view) {
+  const auto matrix_of = [&](const Piece& piece) {
+    return form_matrix(scene, plan, piece.object, matrices[piece.object], 0);
+  };
   std::vector<device::Part> parts;
   view.primitive_materials = block.append<std::uint32_t>(plan.primitive_count);
   for (const auto* pieces : {&plan.quads, &plan.spheres, &plan.meshes}) {
     for (const Piece& piece : *pieces) {
       parts.push_back({piece.range.first, object_id(scene, piece.object)});
-      if (pieces != &plan.meshes) std::fill_n(&block[view.primitive_materials][piece.range.first], piece.range.count, piece.material);
+      if (pieces != &plan.meshes)
+        std::fill_n(&block[view.primitive_materials][piece.range.first], piece.range.count, piece.material);
     }
   }
   view.parts = block.append(parts);

@@ -16,7 +16,8 @@ using device::Kind;
 constexpr std::uint32_t most_loose = 32;
 
 bool stay_loose(const std::vector<Piece>& pieces, std::uint32_t count, const MaterialBaker& materials) {
-  return count <= most_loose && std::ranges::none_of(pieces, [&](const Piece& piece) { return materials.may_cut_out(piece.material); });
+  return count <= most_loose &&
+         std::ranges::none_of(pieces, [&](const Piece& piece) { return materials.may_cut_out(piece.material); });
 }
 
 Aabb instance_box(const PosedInstances& instances, const device::Instance& instance, std::span<const Aabb> hull) {
@@ -60,8 +61,8 @@ void IndexBaker::add_root(const WideTree& tree, Kind kind, Block& block, SceneVi
   view.features |= device::feature::trees;
 }
 
-void IndexBaker::build_trees(const Plan& plan, std::span<const Face> faces, const MaterialBaker& materials, Block& block,
-                             SceneView& view) {
+void IndexBaker::build_trees(const Plan& plan, std::span<const Face> faces, const MaterialBaker& materials,
+                             Block& block, SceneView& view) {
   const std::uint32_t sphere_count = view.spheres.size - 1;
   if (stay_loose(plan.quads, view.quads.size, materials)) view.index.loose_quads = view.quads.size;
   if (stay_loose(plan.spheres, sphere_count, materials)) view.index.loose_spheres = sphere_count;
@@ -77,7 +78,8 @@ void IndexBaker::build_trees(const Plan& plan, std::span<const Face> faces, cons
       const PrimitiveRange world{view.first_triangle, world_end - view.first_triangle};
       items = triangle_items({block, view}, job < world_trees ? world : plan.forms[job - world_trees].range);
     } else if (kind_of(job) == Kind::sphere) {
-      for (std::uint32_t i = view.index.loose_spheres; i < sphere_count; ++i) items.emplace_back(box_around(block[view.spheres][i]), view.quads.size + i);
+      for (std::uint32_t i = view.index.loose_spheres; i < sphere_count; ++i)
+        items.emplace_back(box_around(block[view.spheres][i]), view.quads.size + i);
     } else {
       for (std::uint32_t i = view.index.loose_quads; i < faces.size(); ++i) items.emplace_back(box_around(faces[i]), i);
     }
@@ -102,7 +104,8 @@ void IndexBaker::build_mesh_boxes(const Scene& scene, const Plan& plan, Block& b
     const device::MeshBox& box = boxes.emplace_back(make_mesh_box({block, view}, range, options_.accel, entries));
     summary_.meshes.push_back({mesh.name, range.count, box.boxed != 0, box.octants[8] - box.octants[0]});
   };
-  for (const Piece& piece : plan.meshes) add(scene.meshes[std::get<MeshInstance>(scene.objects[piece.object].shape).mesh], piece.range);
+  for (const Piece& piece : plan.meshes)
+    add(scene.meshes[std::get<MeshInstance>(scene.objects[piece.object].shape).mesh], piece.range);
   view.index.world_meshes = static_cast<std::uint32_t>(boxes.size());
   for (std::size_t i = 0; i < forms_.size(); ++i) {
     forms_[i].root = static_cast<std::uint32_t>(boxes.size());
@@ -124,7 +127,8 @@ void IndexBaker::pose(const PosedInstances& instances, Block& block, SceneView& 
     if (instance.root == device::none) continue;
     const bool sphere = instance.root == device::sphere_root;
     if (options_.accel == Accel::wide) {
-      items.emplace_back(instance_box(instances, instance, sphere ? std::span(&unit_sphere_box, 1) : forms_[instance.root].hull), i);
+      items.emplace_back(
+          instance_box(instances, instance, sphere ? std::span(&unit_sphere_box, 1) : forms_[instance.root].hull), i);
     }
     if (!sphere) instance.root = forms_[instance.root].root;
   }

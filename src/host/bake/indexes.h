@@ -27,7 +27,8 @@ class IndexBaker {
     std::vector<Aabb> hull;  ///< Boxes that hold the form more tightly than one, once they are turned.
   };
 
-  void build_trees(const Plan& plan, std::span<const Face> faces, const MaterialBaker& materials, Block& block, SceneView& view);
+  void build_trees(const Plan& plan, std::span<const Face> faces, const MaterialBaker& materials, Block& block,
+                   SceneView& view);
   void build_mesh_boxes(const Scene& scene, const Plan& plan, Block& block, SceneView& view);
   std::uint32_t encode(const WideTree& tree, device::Kind kind, Block& block, const SceneView& view);
   void add_root(const WideTree& tree, device::Kind kind, Block& block, SceneView& view);

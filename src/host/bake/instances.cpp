@@ -50,12 +50,19 @@ PosedInstances pose_instances(const Scene& scene, const Plan& plan, std::span<co
   PosedInstances posed;
   const auto place = [&](int object, const Aabb& box) {
     const glm::dmat4 matrix = form_matrix(scene, plan, object, matrices[object], shutter.open);
-    device::Instance instance{glm::inverse(with_thickness(glm::dmat3(matrix))), affine_record(matrix), device::none, device::none,
-                              object_id(scene, object), 0, 0};
+    device::Instance instance{glm::inverse(with_thickness(glm::dmat3(matrix))),
+                              affine_record(matrix),
+                              device::none,
+                              device::none,
+                              object_id(scene, object),
+                              0,
+                              0};
     if (!plan.moving[object] || shutter.length <= 0) return instance;
     const auto poses = sample_poses(
         shutter, [&](double time) { return form_matrix(scene, plan, object, world_matrix(scene, object, time), time); },
-        [&](const glm::dmat4& a, const glm::dmat4& b, double share, const glm::dmat4& truth) { return matrix_strays(a, b, share, truth, box); });
+        [&](const glm::dmat4& a, const glm::dmat4& b, double share, const glm::dmat4& truth) {
+          return matrix_strays(a, b, share, truth, box);
+        });
     if (poses.size() == 2 && poses[0] == poses[1]) return instance;
     instance.first_pose = static_cast<std::uint32_t>(posed.poses.size());
     instance.pose_count = static_cast<std::uint32_t>(poses.size());
@@ -65,7 +72,8 @@ PosedInstances pose_instances(const Scene& scene, const Plan& plan, std::span<co
 
   posed.records.reserve(plan.instances.size());
   for (const Piece& piece : plan.instances) {
-    device::Instance& instance = posed.records.emplace_back(place(piece.object, piece.form < 0 ? unit_sphere_box : form_boxes[piece.form]));
+    device::Instance& instance =
+        posed.records.emplace_back(place(piece.object, piece.form < 0 ? unit_sphere_box : form_boxes[piece.form]));
     instance.material = piece.material;
     const bool seen = std::ranges::any_of(posed.poses_of(instance), [](const device::Affine& pose) {
       return glm::determinant(glm::dmat3(pose.linear)) != 0;
@@ -75,7 +83,8 @@ PosedInstances pose_instances(const Scene& scene, const Plan& plan, std::span<co
   for (const int lamp : plan.lamps) {
     const bool point = bulb_of(scene.objects[lamp].shape) != nullptr;
     const device::Instance carrier = point ? place(lamp, unit_sphere_box) : device::Instance{};
-    posed.lamp_carriers.push_back(carrier.pose_count > 0 ? static_cast<std::uint32_t>(posed.records.size()) : device::none);
+    posed.lamp_carriers.push_back(carrier.pose_count > 0 ? static_cast<std::uint32_t>(posed.records.size())
+                                                         : device::none);
     if (carrier.pose_count > 0) posed.records.push_back(carrier);
   }
   return posed;

@@ -34,16 +34,19 @@ Cluster merge_clusters(std::span<const Member> members) {
   for (const auto& [one, link] : members) {
     all.radius = std::max(all.radius, glm::distance(one.center, all.center) + one.radius);
     const float turn = glm::distance(one.axis, all.axis);
-    all.spread = std::max(all.spread, one.spread + (one.both_ways ? std::min(turn, glm::distance(-one.axis, all.axis)) : turn));
+    all.spread =
+        std::max(all.spread, one.spread + (one.both_ways ? std::min(turn, glm::distance(-one.axis, all.axis)) : turn));
   }
-  all.radius = std::min(all.radius, glm::length(glm::max(from_lanes(all.box.high) - all.center, all.center - from_lanes(all.box.low))));
+  all.radius = std::min(
+      all.radius, glm::length(glm::max(from_lanes(all.box.high) - all.center, all.center - from_lanes(all.box.low))));
   if (all.spread >= 1) return {all.box, all.center, all.radius, all.power};
   return all;
 }
 
 class LightTreeBuilder {
  public:
-  LightTreeBuilder(std::span<const Cluster> clusters, std::span<device::Light> lights) : clusters_(clusters), lights_(lights) {}
+  LightTreeBuilder(std::span<const Cluster> clusters, std::span<device::Light> lights)
+      : clusters_(clusters), lights_(lights) {}
 
   std::vector<LightNode> build() && {
     std::vector<Member> root;
@@ -116,7 +119,8 @@ class LightTreeBuilder {
       node.spread[i] = cluster.spread;
       node.both_ways[i] = cluster.both_ways ? 1 : 0;
       node.children[i] = link;
-      (link < LightNode::inner ? lights_[link].seat : nodes_[link - LightNode::inner].seat) = index * device::tree_width + i;
+      (link < LightNode::inner ? lights_[link].seat : nodes_[link - LightNode::inner].seat) =
+          index * device::tree_width + i;
     }
   }
 

@@ -49,7 +49,8 @@ Light moved_light(Light light, const device::Affine& pose) {
   glm::dmat4 matrix(glm::dmat3(pose.linear));
   matrix[3] = glm::dvec4(pose.translation, 1);
   if ((light.kind & kind::sphere) != 0) {
-    set_sphere(light, make_sphere(matrix[3], (glm::length(matrix[0]) + glm::length(matrix[1]) + glm::length(matrix[2])) / 3));
+    set_sphere(light,
+               make_sphere(matrix[3], (glm::length(matrix[0]) + glm::length(matrix[1]) + glm::length(matrix[2])) / 3));
   } else {
     set_face(light, Face{light.a, light.b, light.c}.moved(matrix));
   }
@@ -64,7 +65,8 @@ Cluster surface_cluster(const Light& light) {
     cluster.power = radiance * device::pi * light.c.x * light.c.x;
   } else {
     const glm::dvec3 across = glm::cross(glm::dvec3(light.b), glm::dvec3(light.c));
-    cluster.power = radiance * static_cast<float>(glm::length(across)) * ((light.kind & kind::parallelogram) != 0 ? 1 : 0.5F);
+    cluster.power =
+        radiance * static_cast<float>(glm::length(across)) * ((light.kind & kind::parallelogram) != 0 ? 1 : 0.5F);
     cluster.axis = glm::normalize(across);
     cluster.spread = 0;
     cluster.both_ways = (light.kind & kind::two_sided) != 0;
@@ -89,8 +91,16 @@ void LightList::add_sun(const Sun& sun, const glm::dmat4& world, double time) {
   const double radius = glm::radians(sun.angle.at(time)) / 2;
   // Floats cannot tell the directions within a smaller disk apart.
   const auto depth = static_cast<float>(radius > 1e-4 ? 1 - std::cos(radius) : 0);
-  const Light light{sun.irradiance.at(time), kind::sun, device::unit(glm::dmat3(world) * sun.direction.at(time)), none, {}, none, {depth, 0, 0}};
-  add(light, {.center = light.a, .radius = std::min(std::sqrt(2 * depth), 1.0F), .power = device::mean(light.color) * glm::length(light.a)});
+  const Light light{sun.irradiance.at(time),
+                    kind::sun,
+                    device::unit(glm::dmat3(world) * sun.direction.at(time)),
+                    none,
+                    {},
+                    none,
+                    {depth, 0, 0}};
+  add(light, {.center = light.a,
+              .radius = std::min(std::sqrt(2 * depth), 1.0F),
+              .power = device::mean(light.color) * glm::length(light.a)});
 }
 
 void LightList::add_lamps(const Scene& scene, const Plan& plan, const std::vector<glm::dmat4>& matrices, double time) {
@@ -109,8 +119,15 @@ void LightList::add_lamps(const Scene& scene, const Plan& plan, const std::vecto
     const device::Cone cone = cone_of(shape, matrices[object], time);
     const std::uint32_t carrier = instances_.lamp_carriers[i];
     const glm::vec3 position = form_matrix(scene, plan, object, matrices[object], time)[3];
-    const Light light{bulb->intensity.at(time), kind::point | (carrier != none ? kind::placed : 0), position, carrier, cone, none, {cone.w, 0, 0}};
-    const Aabb box = carrier != none ? instances_.sweep(instances_.records[carrier], {Float4{}, Float4{}}) : Aabb{to_lanes(position), to_lanes(position)};
+    const Light light{bulb->intensity.at(time),
+                      kind::point | (carrier != none ? kind::placed : 0),
+                      position,
+                      carrier,
+                      cone,
+                      none,
+                      {cone.w, 0, 0}};
+    const Aabb box = carrier != none ? instances_.sweep(instances_.records[carrier], {Float4{}, Float4{}})
+                                     : Aabb{to_lanes(position), to_lanes(position)};
     Cluster cluster = cluster_around(box, device::mean(light.color));
     narrow_to_cone(cluster, cone);
     add(light, cluster);
@@ -125,7 +142,8 @@ float LightList::mean_share(const Light& light, const device::Material& material
   constexpr int looks = 16;
   float sum = 0;
   for (int i = 0; i < looks; ++i) {
-    const glm::vec2 at = device::sample_triangle({(i + 0.5F) / looks, device::unit_float(device::reverse_bits(i)) + 0.5F / looks});
+    const glm::vec2 at =
+        device::sample_triangle({(i + 0.5F) / looks, device::unit_float(device::reverse_bits(i)) + 0.5F / looks});
     const device::Ray ray{};
     const device::Hit hit{0, light.primitive, light.instance, at.x, at.y};
     const device::Paint<device::feature::all> paint{scene_, material, ray, hit};
@@ -135,7 +153,8 @@ float LightList::mean_share(const Light& light, const device::Material& material
 }
 
 void LightList::add_surface(Light light, const device::Material& material) {
-  const bool textured = (material.textured_slots >> static_cast<int>(Slot::emission) & 1) != 0 || (material.traits & device::trait::cut_out) != 0;
+  const bool textured = (material.textured_slots >> static_cast<int>(Slot::emission) & 1) != 0 ||
+                        (material.traits & device::trait::cut_out) != 0;
   if (textured || material.cone != device::Cone(0, 0, 0, 1)) light.kind |= kind::patterned;
   if ((material.traits & device::trait::emits_from_back) != 0) light.kind |= kind::two_sided;
   light.color = material.emission * (textured ? mean_share(light, material) : 1);
@@ -148,7 +167,8 @@ void LightList::add_surface(Light light, const device::Material& material) {
     const Light moved = moved_light(light, poses[poses.size() / 2]);
     cluster = surface_cluster(moved);
     const bool ellipsoid = (light.kind & kind::sphere) != 0 && !is_similarity(instance.to_world.linear);
-    if (poses.size() > 1 || ellipsoid) cluster = cluster_around(instances_.sweep(instance, light_box(light)), cluster.power);
+    if (poses.size() > 1 || ellipsoid)
+      cluster = cluster_around(instances_.sweep(instance, light_box(light)), cluster.power);
     if (poses.size() > 1 || ellipsoid || (light.kind & kind::patterned) != 0) {
       light.kind |= kind::placed;
     } else {
@@ -161,7 +181,8 @@ void LightList::add_surface(Light light, const device::Material& material) {
 
 void LightList::add_surfaces(const PrimitiveRange& range, std::uint32_t instance, std::span<const Face> faces) {
   for (std::uint32_t primitive = range.first; primitive < range.end() && lights_.size() < most_lights; ++primitive) {
-    const device::Material& material = scene_.materials[device::material_of<device::feature::all>(scene_, {0, primitive, instance, 0, 0})];
+    const device::Material& material =
+        scene_.materials[device::material_of<device::feature::all>(scene_, {0, primitive, instance, 0, 0})];
     if ((material.traits & (device::trait::emits | device::trait::unlit)) != device::trait::emits) continue;
     Light light{.kind = kind::flat, .instance = instance, .primitive = primitive};
     const device::Kind shape = device::kind_of(scene_, primitive);

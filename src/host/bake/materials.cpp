@@ -24,7 +24,8 @@ std::uint32_t slots_in_use(const Scene& scene, const Material& material) {
   std::uint32_t slots = 0;
   for (int slot = 0; slot < slot_count; ++slot) slots |= material.textures[slot].bitmap >= 0 ? 1U << slot : 0;
   const Texture& opacity = material.texture(Slot::opacity);
-  if (opacity.bitmap >= 0 && !lets_rays_through(scene.bitmaps[opacity.bitmap], opacity.channel)) slots &= ~slot_bit(Slot::opacity);
+  if (opacity.bitmap >= 0 && !lets_rays_through(scene.bitmaps[opacity.bitmap], opacity.channel))
+    slots &= ~slot_bit(Slot::opacity);
   return material.type == MaterialType::principled ? slots : slots & basic_slots;
 }
 
@@ -34,8 +35,9 @@ std::uint32_t fixed_traits(const Material& material, std::uint32_t slots) {
   const bool faint = material.opacity.animated() || material.opacity.at(0) < 1 || material.alpha_cutoff > 1;
   return when(material.emits_from_back && !material.one_sided, trait::emits_from_back) |
          when((slots & slot_bit(Slot::color)) != 0, trait::painted) |
-         when(faint || (slots & slot_bit(Slot::opacity)) != 0, trait::cut_out) | when(material.one_sided, trait::one_sided) |
-         when(material.unlit, trait::unlit) | when(material.thin, trait::thin) | when(principled, trait::soft_shadow_edge) |
+         when(faint || (slots & slot_bit(Slot::opacity)) != 0, trait::cut_out) |
+         when(material.one_sided, trait::one_sided) | when(material.unlit, trait::unlit) |
+         when(material.thin, trait::thin) | when(principled, trait::soft_shadow_edge) |
          when(material.type == MaterialType::metal, trait::schlick);
 }
 
@@ -45,12 +47,18 @@ Lobe choose_lobe(MaterialType type, const device::Material& record) {
   const bool sharp = record.roughness * record.roughness < device::least_alpha;
   const Lobe lambert = record.color == glm::vec3(0) ? Lobe::absorber : Lobe::diffuse;
   switch (type) {
-    case MaterialType::diffuse: return lambert;
-    case MaterialType::mirror: return Lobe::mirror;
-    case MaterialType::metal: return sharp ? Lobe::mirror : Lobe::metal;
-    case MaterialType::glass: return sharp || std::abs(record.ior - 1) < 1e-3F ? Lobe::glass : Lobe::rough_glass;
-    case MaterialType::brushed: return record.spread == glm::vec2(least_spread) ? Lobe::mirror : Lobe::brushed;
-    case MaterialType::principled: break;
+    case MaterialType::diffuse:
+      return lambert;
+    case MaterialType::mirror:
+      return Lobe::mirror;
+    case MaterialType::metal:
+      return sharp ? Lobe::mirror : Lobe::metal;
+    case MaterialType::glass:
+      return sharp || std::abs(record.ior - 1) < 1e-3F ? Lobe::glass : Lobe::rough_glass;
+    case MaterialType::brushed:
+      return record.spread == glm::vec2(least_spread) ? Lobe::mirror : Lobe::brushed;
+    case MaterialType::principled:
+      break;
   }
   const bool matte = record.specular + record.metallic + record.transmission + record.clearcoat == 0;
   return matte && (record.textured_slots & ~basic_slots) == 0 ? lambert : Lobe::principled;
@@ -72,7 +80,8 @@ device::Material values_at(const Material& material, double time) {
   record.specular_color = material.specular_color.at(time);
   record.transmission = material.transmission.at(time);
   if (!material.thin && record.transmission > 0) {
-    record.absorption = -glm::log(glm::max(material.attenuation_color.at(time), 1e-30)) / std::max(material.attenuation_distance.at(time), 1e-30);
+    record.absorption = -glm::log(glm::max(material.attenuation_color.at(time), 1e-30)) /
+                        std::max(material.attenuation_distance.at(time), 1e-30);
   }
   record.anisotropy = material.anisotropy.at(time);
   record.anisotropy_direction = device::circle_point(material.anisotropy_rotation.at(time) / 360);
@@ -85,7 +94,8 @@ device::Features features_of(const device::Material& record) {
   device::Features features = 0;
   if ((record.traits & (trait::cut_out | trait::one_sided)) != 0) features |= device::feature::cut_outs;
   if ((record.traits & trait::soft_shadow_edge) != 0) features |= device::feature::principled;
-  if ((record.traits & trait::unlit) != 0 || (record.textured_slots & slot_bit(Slot::emission)) != 0 || record.cone != device::Cone(0, 0, 0, 1)) {
+  if ((record.traits & trait::unlit) != 0 || (record.textured_slots & slot_bit(Slot::emission)) != 0 ||
+      record.cone != device::Cone(0, 0, 0, 1)) {
     features |= device::feature::special_lights;
   }
   return features;
@@ -105,13 +115,14 @@ MaterialBaker::MaterialBaker(const Scene& scene, const Plan& plan, Block& block,
       const Bitmap& bitmap = scene.bitmaps[texture.bitmap];
       std::uint32_t& place = places[texture.bitmap];
       if (place == 0) place = static_cast<std::uint32_t>(block.append(bitmap.pixels).offset / Block::alignment);
-      textures.push_back({texture.transform, place, bitmap.width, bitmap.height, texture.strength, texture.wrap_u, texture.wrap_v,
-                          texture.nearest, texture.second_uvs, texture.channel});
+      textures.push_back({texture.transform, place, bitmap.width, bitmap.height, texture.strength, texture.wrap_u,
+                          texture.wrap_v, texture.nearest, texture.second_uvs, texture.channel});
       if (texture.second_uvs) view.features |= device::feature::principled;
     }
   }
   view.textures = block.append(textures);
-  view.tables = block.append(std::vector{make_tables(std::ranges::count(scene.materials, MaterialType::principled, &Material::type) > 0)});
+  view.tables = block.append(
+      std::vector{make_tables(std::ranges::count(scene.materials, MaterialType::principled, &Material::type) > 0)});
 
   for (const Mesh& mesh : scene.meshes) {
     if (mesh.colors.empty()) continue;

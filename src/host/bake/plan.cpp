@@ -13,7 +13,8 @@ glm::dvec3 choose_origin(const Scene& scene) {
   const glm::dmat4 carrier = world_matrix(scene, scene.camera.parent, 0);
   const glm::dvec3 position = carrier * glm::dvec4(scene.camera.position.at(0), 1);
   const glm::dvec3 sight = glm::dvec3(carrier * glm::dvec4(scene.camera.look_at.at(0), 1)) - position;
-  const glm::dvec3 nearest = position + sight * std::clamp(-glm::dot(position, sight) / glm::dot(sight, sight), 0.0, 1.0);
+  const glm::dvec3 nearest =
+      position + sight * std::clamp(-glm::dot(position, sight) / glm::dot(sight, sight), 0.0, 1.0);
   return glm::length(nearest) > 8 * glm::length(sight) ? nearest : glm::dvec3(0);
 }
 
@@ -37,7 +38,8 @@ class Planner {
     for (int object = 0; object < static_cast<int>(scene_.objects.size()); ++object) add(object);
     std::size_t next = 0;
     const auto number = [&next](auto& pieces) {
-      for (auto& piece : pieces) piece.range.first = static_cast<std::uint32_t>(std::exchange(next, next + piece.range.count));
+      for (auto& piece : pieces)
+        piece.range.first = static_cast<std::uint32_t>(std::exchange(next, next + piece.range.count));
     };
     number(plan_.quads);
     number(plan_.spheres);
@@ -66,11 +68,14 @@ class Planner {
       (merged ? plan_.spheres : plan_.instances).push_back({index, material_for(index), {0, 1}});
     } else if (const auto* instance = std::get_if<MeshInstance>(&object.shape)) {
       const Mesh& mesh = scene_.meshes[instance->mesh];
-      Piece piece{index, object.material < 0 ? device::none : material_for(index), {0, static_cast<std::uint32_t>(mesh.triangles.size())}};
+      Piece piece{index,
+                  object.material < 0 ? device::none : material_for(index),
+                  {0, static_cast<std::uint32_t>(mesh.triangles.size())}};
       if (mesh.triangles.empty()) return;
       if (!still || uses_[instance->mesh] > 1) piece.form = form_for(instance->mesh, mesh);
       (piece.form < 0 ? plan_.meshes : plan_.instances).push_back(piece);
-    } else if (const bool box = std::holds_alternative<Box>(object.shape); box || std::holds_alternative<Quad>(object.shape)) {
+    } else if (const bool box = std::holds_alternative<Box>(object.shape);
+               box || std::holds_alternative<Quad>(object.shape)) {
       Piece piece{index, material_for(index), {0, static_cast<std::uint32_t>(unit_faces(box).size())}};
       if (!still) piece.form = form_for(scene_.meshes.size() + (box ? 1 : 0), unit_mesh(box));
       (still ? plan_.quads : plan_.instances).push_back(piece);
@@ -108,7 +113,9 @@ class Planner {
 
 }  // namespace
 
-Plan make_plan(const Scene& scene, const std::vector<glm::dmat4>& matrices) { return Planner(scene, matrices).finish(); }
+Plan make_plan(const Scene& scene, const std::vector<glm::dmat4>& matrices) {
+  return Planner(scene, matrices).finish();
+}
 
 const PointLight* bulb_of(const Shape& shape) {
   const auto* spot = std::get_if<SpotLight>(&shape);

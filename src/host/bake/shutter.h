@@ -23,7 +23,8 @@ auto sample_poses(const Shutter& shutter, const PoseAt& pose_at, const Strays& s
     const auto at = [&](double step) { return pose_at(shutter.open + shutter.length * step / steps); };
     bool close = true;
     for (std::size_t i = 0; i < steps && close; ++i) {
-      close = !strays(poses[i], poses[i + 1], probe, at(i + probe)) && !strays(poses[i], poses[i + 1], 1 - probe, at(i + 1 - probe));
+      close = !strays(poses[i], poses[i + 1], probe, at(i + probe)) &&
+              !strays(poses[i], poses[i + 1], 1 - probe, at(i + 1 - probe));
     }
     if (close) break;
     poses.resize(2 * steps + 1);

@@ -11,7 +11,10 @@
 namespace cutrace {
 namespace {
 
-float tune_sky(const char* name, float usual) { const char* v = getenv(name); return v ? atof(v) : usual; }
+float tune_sky(const char* name, float usual) {
+  const char* v = getenv(name);
+  return v ? atof(v) : usual;
+}
 
 /// For each of `cells` even parts of `size` texels, the share that each texel has in it under the bilinear filter.
 struct CellFilter {
@@ -28,7 +31,8 @@ struct CellFilter {
       const double start = cell * width - 0.5;
       for (int texel = static_cast<int>(std::floor(start)); texel < start + width + 1; ++texel) {
         const double weight = (tent_integral(start + width - texel) - tent_integral(start - texel)) / width;
-        taps[cell].push_back({wraps ? (texel + size) % size : std::clamp(texel, 0, size - 1), static_cast<float>(weight)});
+        taps[cell].push_back(
+            {wraps ? (texel + size) % size : std::clamp(texel, 0, size - 1), static_cast<float>(weight)});
       }
     }
   }
@@ -80,7 +84,8 @@ float bake_sky_image(const Image& image, Block& block, device::Sky& sky) {
   });
 
   // Materials find the dim parts well enough, so samples go to what stands out. Karlik et al. 2019, "MIS compensation".
-  const auto common = static_cast<float>(tune_sky("T_COMP", 0.5F) * std::accumulate(row_means.begin(), row_means.end(), 0.0));
+  const auto common =
+      static_cast<float>(tune_sky("T_COMP", 0.5F) * std::accumulate(row_means.begin(), row_means.end(), 0.0));
   tbb::parallel_for(0, sky.rows, [&](int row) {
     for (float& cell : row_of(row)) cell = std::max(cell - common, 0.1F * cell);
     block[sky.row_sums][row + 1] = static_cast<float>(to_running_sums(row_of(row)) / sky.columns * row_share(row));
@@ -99,7 +104,8 @@ void pose_sky(const Environment& environment, double time, device::Sky& sky) {
                           sky.base = palette.brightness.at(time);
                           sky.scale = palette.contrast.at(time);
                           sky.frequency = palette.frequency.at(time);
-                          sky.phase = glm::fract(palette.frequency.at(time) * palette.shift.at(time) + palette.offsets.at(time));
+                          sky.phase = glm::fract(palette.frequency.at(time) * palette.shift.at(time) +
+                                                 palette.offsets.at(time));
                         },
                         [&](const ImageSky& image) {
                           sky.kind = device::SkyKind::image;

@@ -39,7 +39,8 @@ auto albedo_table() {
 
 device::Tables make_tables(bool with_albedo) {
   device::Tables tables{};
-  for (int i = 0; i < 256; ++i) tables.from_srgb[i] = static_cast<float>(glm::convertSRGBToLinear(glm::dvec3(i / 255.0)).x);
+  for (int i = 0; i < 256; ++i)
+    tables.from_srgb[i] = static_cast<float>(glm::convertSRGBToLinear(glm::dvec3(i / 255.0)).x);
   if (with_albedo) {
     static const auto albedo = albedo_table();
     tables.ggx_albedo = albedo;

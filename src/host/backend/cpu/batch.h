@@ -54,7 +54,7 @@ struct Batch {
   Columns<LightPick> picks;
   Columns<LightSample> light_samples;
   RayBatch shadows;
-  Columns<vec3> light;                     ///< On its way to `sums`.
+  Columns<vec3> light;                         ///< On its way to `sums`.
   std::array<vec4, batch_paths + chunk> sums;  ///< Of each sample. Padding adds nothing to the last few.
   Selection chosen;
   Tracer tracer;

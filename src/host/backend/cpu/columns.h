@@ -59,8 +59,11 @@ CUTRACE_FN void for_lanes(Range range, const Body& body) {
   for (std::ptrdiff_t first = range.begin; first < range.end; first += chunk) {
 #ifdef __clang__
 #pragma clang loop vectorize(assume_safety) vectorize_width(vector_lanes) interleave_count(1) unroll(disable)
-#endif
+    for (std::ptrdiff_t lane = 0; lane < chunk; ++lane) [[clang::always_inline]]
+      body(first + lane);
+#else
     for (std::ptrdiff_t lane = 0; lane < chunk; ++lane) body(first + lane);
+#endif
   }
 }
 
@@ -75,7 +78,8 @@ struct Selection {
     int found = 0;
     for (int first = range.begin; first < range.end; first += chunk) {
       const uint32_t mask = bits_of(test(load<Words16>(column + first)));
-      store_packed(&indices[found], Words16{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15} + static_cast<uint32_t>(first), mask);
+      store_packed(&indices[found],
+                   Words16{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15} + static_cast<uint32_t>(first), mask);
       found += std::popcount(mask);
     }
     count = found;

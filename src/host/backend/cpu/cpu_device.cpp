@@ -17,10 +17,15 @@ namespace {
 class CpuDevice final : public Device {
  public:
   explicit CpuDevice(const TileRenderer& renderer) : renderer_(renderer), workspaces_(renderer.workspace_bytes) {
-    const std::size_t threads = std::min<std::size_t>(tbb::this_task_arena::max_concurrency(),
-                                                      tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
-    traits_ = {"cpu", fmt::format("{} thread{}, {}", threads, threads == 1 ? "" : "s", renderer.instruction_set), TreeFormat::plain,
-               tile_samples, static_cast<std::uint32_t>(16 * threads), 1};
+    const std::size_t threads =
+        std::min<std::size_t>(tbb::this_task_arena::max_concurrency(),
+                              tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
+    traits_ = {"cpu",
+               fmt::format("{} thread{}, {}", threads, threads == 1 ? "" : "s", renderer.instruction_set),
+               TreeFormat::plain,
+               tile_samples,
+               static_cast<std::uint32_t>(16 * threads),
+               1};
   }
 
   [[nodiscard]] const Traits& traits() const override { return traits_; }
@@ -42,7 +47,8 @@ class CpuDevice final : public Device {
 
   std::uint64_t trace_aovs(const TraceSettings& settings, const Work& work, std::span<Aovs> results) override {
     return for_tiles(work, [&](std::size_t index, std::byte* workspace) {
-      return renderer_.trace_aovs({scene_, settings, work.tiles[index], work.samples}, &results[index * tile_pixels], workspace);
+      return renderer_.trace_aovs({scene_, settings, work.tiles[index], work.samples}, &results[index * tile_pixels],
+                                  workspace);
     });
   }
 

@@ -19,13 +19,16 @@ struct Groups {
   std::array<int, dead + 1> starts;
 
   [[nodiscard]] Range of(uint32_t group) const { return {starts[group], starts[group + 1]}; }
-  [[nodiscard]] Range of(Lobe lobe) const { return {before(lobe).end, starts[(static_cast<uint32_t>(lobe) + 1) * form_count]}; }
+  [[nodiscard]] Range of(Lobe lobe) const {
+    return {before(lobe).end, starts[(static_cast<uint32_t>(lobe) + 1) * form_count]};
+  }
   [[nodiscard]] Range before(Lobe lobe) const { return {0, starts[static_cast<uint32_t>(lobe) * form_count]}; }
   [[nodiscard]] Range struck() const { return {0, starts[missed]}; }
 };
 
 template <Features F>
-CUTRACE_STAGE void classify(const SceneView& __restrict scene, Batch& __restrict batch, Range range, bool last, bool sky_seen) {
+CUTRACE_STAGE void classify(const SceneView& __restrict scene, Batch& __restrict batch, Range range, bool last,
+                            bool sky_seen) {
   const uint32_t miss = sky_seen ? missed : dead;
   const uint32_t placed = static_cast<uint32_t>(scene.poses.size > 0 ? Form::other : Form::placed_triangle);
   for_lanes(range, [&](std::ptrdiff_t lane) {
@@ -58,12 +61,14 @@ inline int move_group(Batch& batch, uint32_t group, Range range, int start) {
     const uint32_t mask = bits_of(load<Words16>(batch.groups.column() + first) == group);
     if (mask == 0) continue;
     CUTRACE_UNROLL
-    for (int column = 0; column < column_count; ++column) store_packed(&to[column][end], load<Words16>(&from[column][first]), mask);
+    for (int column = 0; column < column_count; ++column)
+      store_packed(&to[column][end], load<Words16>(&from[column][first]), mask);
     end += std::popcount(mask);
   }
   // The padding repeats a real path, so that all its indices are valid, but carries nothing.
   for (int column = 0; column < column_count; ++column) store(&to[column][end], Words16{} + to[column][start]);
-  for (std::size_t word = 0; word < 3; ++word) store(batch.grouped.cargo.column(offsetof(Cargo, throughput) + 4 * word) + end, Words16{});
+  for (std::size_t word = 0; word < 3; ++word)
+    store(batch.grouped.cargo.column(offsetof(Cargo, throughput) + 4 * word) + end, Words16{});
   return whole_chunks(end);
 }
 

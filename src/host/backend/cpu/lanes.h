@@ -83,7 +83,8 @@ CUTRACE_FN Vector permute(Vector vector, Words8 order) {
 inline constexpr auto packed_orders = [] {
   std::array<std::uint64_t, 256> orders{};
   for (uint32_t mask = 0; mask < 256; ++mask) {
-    for (int lane = 7; lane >= 0; --lane) orders[mask] = (mask >> lane & 1) != 0 ? orders[mask] << 8 | lane : orders[mask];
+    for (int lane = 7; lane >= 0; --lane)
+      orders[mask] = (mask >> lane & 1) != 0 ? orders[mask] << 8 | lane : orders[mask];
   }
   return orders;
 }();
@@ -95,7 +96,8 @@ CUTRACE_FN void store_packed(void* address, Words8 words, uint32_t mask) {
 #elif defined(__AVX2__)
   store(address, permute(words, Words8(_mm256_cvtepu8_epi32(_mm_cvtsi64_si128(packed_orders[mask])))));
 #else
-  for (auto* next = static_cast<uint32_t*>(address); mask != 0; mask &= mask - 1) store(next++, uint32_t{words[std::countr_zero(mask)]});
+  for (auto* next = static_cast<uint32_t*>(address); mask != 0; mask &= mask - 1)
+    store(next++, uint32_t{words[std::countr_zero(mask)]});
 #endif
 }
 

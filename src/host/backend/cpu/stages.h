@@ -7,8 +7,9 @@
 namespace cutrace::cpu {
 
 /// All that a stage works on.
-#define CUTRACE_STAGE_INPUTS \
-  [[maybe_unused]] const SceneView &__restrict scene, [[maybe_unused]] const TraceSettings &__restrict settings, Batch &__restrict batch, Range range
+#define CUTRACE_STAGE_INPUTS                                                                                     \
+  [[maybe_unused]] const SceneView& __restrict scene, [[maybe_unused]] const TraceSettings& __restrict settings, \
+      Batch& __restrict batch, Range range
 
 template <Features F, bool Plain>
 CUTRACE_STAGE void start_paths(CUTRACE_STAGE_INPUTS, int view, int count) {
@@ -35,7 +36,8 @@ CUTRACE_STAGE void see_sky(CUTRACE_STAGE_INPUTS, int bounces) {
 }
 
 inline CUTRACE_STAGE void see_suns(CUTRACE_STAGE_INPUTS, int bounces) {
-  for (int lane = range.begin; lane < range.end; ++lane) add_light(batch, lane, from_suns(scene.lighting, settings, batch.grouped[lane], bounces));
+  for (int lane = range.begin; lane < range.end; ++lane)
+    add_light(batch, lane, from_suns(scene.lighting, settings, batch.grouped[lane], bounces));
 }
 
 template <Form F>
@@ -54,7 +56,8 @@ CUTRACE_STAGE void find_surfaces(CUTRACE_STAGE_INPUTS) {
   const auto find = [&](std::ptrdiff_t lane) {
     const Ray ray = batch.grouped.traced.rays[lane];
     const Contact contact = contact_of<F>(scene, ray, batch.grouped.traced.hits[lane]);
-    batch.surfaces.set(lane, face_viewer(contact, ray.direction, scene.materials[batch.grouped.struck[lane].material].color));
+    batch.surfaces.set(lane,
+                       face_viewer(contact, ray.direction, scene.materials[batch.grouped.struck[lane].material].color));
   };
   if constexpr (F == Form::other) {
     for (int lane = range.begin; lane < range.end; ++lane) find(lane);
@@ -79,8 +82,10 @@ inline CUTRACE_STAGE void see_emitters(CUTRACE_STAGE_INPUTS, int bounces) {
   for (const uint32_t lane : batch.chosen) {
     const Path path = batch.grouped[lane];
     if (!path.alive()) continue;
-    add_light(batch, lane, from_surface<feature::all>(scene, settings, path, batch.grouped.traced.hits[lane],
-                                                      scene.materials[batch.grouped.struck[lane].material], batch.surfaces[lane].front != 0, bounces));
+    add_light(batch, lane,
+              from_surface<feature::all>(scene, settings, path, batch.grouped.traced.hits[lane],
+                                         scene.materials[batch.grouped.struck[lane].material],
+                                         batch.surfaces[lane].front != 0, bounces));
   }
 }
 
@@ -101,13 +106,16 @@ CUTRACE_STAGE void find_receptions(CUTRACE_STAGE_INPUTS) {
   });
 }
 
-CUTRACE_FN Receiver receiver_at(const Batch& batch, std::ptrdiff_t lane) { return {batch.surfaces[lane].origin, batch.receptions[lane]}; }
+CUTRACE_FN Receiver receiver_at(const Batch& batch, std::ptrdiff_t lane) {
+  return {batch.surfaces[lane].origin, batch.receptions[lane]};
+}
 
 template <int Width>
 CUTRACE_STAGE void pick_lights(CUTRACE_STAGE_INPUTS, int bounces) {
   const LightNode root = scene.lighting.nodes[0];
   for_lanes(range, [&](std::ptrdiff_t lane) {
-    batch.picks.set(lane, pick_at_root<Width>(root, receiver_at(batch, lane), batch.grouped.cargo[lane].sampler, bounces));
+    batch.picks.set(lane,
+                    pick_at_root<Width>(root, receiver_at(batch, lane), batch.grouped.cargo[lane].sampler, bounces));
   });
 }
 
@@ -117,18 +125,30 @@ CUTRACE_STAGE void sample_one_light(CUTRACE_STAGE_INPUTS, uint32_t index) {
   const Light light = scene.lighting.lights[index];
   for_lanes(range, [&](std::ptrdiff_t lane) {
     const LightPick pick = batch.picks[lane];
-    const LightSample sample = sample_plain_light<Shape>(scene.lighting, light, batch.surfaces[lane].origin, {pick.choice.u, pick.v});
+    const LightSample sample =
+        sample_plain_light<Shape>(scene.lighting, light, batch.surfaces[lane].origin, {pick.choice.u, pick.v});
     batch.light_samples.set(lane, with_chance(sample, pick.choice.chance), pick.choice.child == index);
   });
 }
 
 /// For the paths that picked this child of the root: a cluster or a special light.
 inline CUTRACE_STAGE void sample_any_lights(CUTRACE_STAGE_INPUTS, uint32_t child, int bounces) {
-  batch.chosen.select(batch.picks.column(offsetof(LightPick, choice.child)), range, [child](const Words16& words) { return words == child; });
+  batch.chosen.select(batch.picks.column(offsetof(LightPick, choice.child)), range,
+                      [child](const Words16& words) { return words == child; });
   for (const uint32_t lane : batch.chosen) {
     const Receiver receiver = receiver_at(batch, lane);
     const Path path = batch.grouped[lane];
     batch.light_samples.set(lane, sample_pick<feature::all>(scene, batch.picks[lane], receiver, path, bounces));
+  }
+}
+
+template <Lobe L>
+CUTRACE_FN auto shading_at(const SceneView& scene, const Batch& batch, std::ptrdiff_t lane) {
+  if constexpr (L == Lobe::principled) {
+    return batch.principled[lane];
+  } else {
+    return make_shading<L>(scene.materials[batch.grouped.struck[lane].material], batch.surfaces[lane],
+                           -batch.grouped.traced.rays[lane].direction);
   }
 }
 
@@ -139,14 +159,8 @@ CUTRACE_STAGE void scatter_paths(CUTRACE_STAGE_INPUTS, int bounces) {
     const Surface surface = batch.surfaces[lane];
     const LightSample light = L < Lobe::mirror ? batch.light_samples[lane] : no_light();
     const Dice dice = roll_dice(path.sampler, bounces);
-    const auto shading = [&] {
-      if constexpr (L == Lobe::principled) {
-        return batch.principled[lane];
-      } else {
-        return make_shading<L>(scene.materials[batch.grouped.struck[lane].material], surface, -path.ray.direction);
-      }
-    };
-    const Interaction interaction = interact(shading(), -path.ray.direction, light.direction, dice);
+    const Interaction interaction =
+        interact(shading_at<L>(scene, batch, lane), -path.ray.direction, light.direction, dice);
     if constexpr (L < Lobe::mirror) {
       const Shadow shadow = cast_shadow(settings, path, surface, interaction, light, bounces);
       batch.shadows.rays.set(lane, shadow.ray);
@@ -154,12 +168,14 @@ CUTRACE_STAGE void scatter_paths(CUTRACE_STAGE_INPUTS, int bounces) {
       batch.light.set(lane, shadow.light);
     }
     const Origin origin{batch.receptions[lane], interaction.next.pdf, batch.picks[lane].choice.first_chance};
-    batch.paths.set(lane, scatter(scene, settings, path, surface, interaction, origin, dice, bounces), batch.grouped.cargo[lane].sample);
+    batch.paths.set(lane, scatter(scene, settings, path, surface, interaction, origin, dice, bounces),
+                    batch.grouped.cargo[lane].sample);
   });
 }
 
 inline CUTRACE_STAGE void add_unshadowed(Batch& __restrict batch, Range range) {
-  batch.chosen.select(batch.shadows.hits.column(offsetof(Hit, primitive)), range, [](const Words16& words) { return words == none; });
+  batch.chosen.select(batch.shadows.hits.column(offsetof(Hit, primitive)), range,
+                      [](const Words16& words) { return words == none; });
   for (const uint32_t lane : batch.chosen) add_light(batch, lane, batch.light[lane]);
 }
 

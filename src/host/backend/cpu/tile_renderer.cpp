@@ -29,7 +29,8 @@ void for_each_of(const Use& use) {
 
 class TileTracer {
  public:
-  TileTracer(const TileJob& job, std::byte* workspace) : scene_(job.scene), settings_(job.settings), batch_(*reinterpret_cast<Batch*>(workspace)) {
+  TileTracer(const TileJob& job, std::byte* workspace)
+      : scene_(job.scene), settings_(job.settings), batch_(*reinterpret_cast<Batch*>(workspace)) {
     for (int i = 0; i < tile_pixels; ++i) pixels_[i] = pixel_of(settings_.layout, job.tile, i);
   }
 
@@ -54,7 +55,8 @@ class TileTracer {
       const SampleRange block = samples.block(index, tile_samples);
       trace<false>(traced, start(block));
       for_samples(block.count, [&](int pixel, int lane) {
-        add_to_aovs(scene_, traced.rays[lane], traced.hits[lane], 1 / static_cast<float>(samples.count), results[pixel]);
+        add_to_aovs(scene_, traced.rays[lane], traced.hits[lane], 1 / static_cast<float>(samples.count),
+                    results[pixel]);
       });
     }
     return rays_;
@@ -74,7 +76,8 @@ class TileTracer {
     for (const Pixel& pixel : pixels_) {
       if (!pixel.inside) continue;
       const uint32_t key = pixel_key(scene_, settings_, pixel);
-      for (uint32_t i = 0; i < tile_samples; ++i) batch_.starts.set(std::ptrdiff_t{count} + i, {vec2(pixel.x, pixel.y), key, samples.first + i});
+      for (uint32_t i = 0; i < tile_samples; ++i)
+        batch_.starts.set(std::ptrdiff_t{count} + i, {vec2(pixel.x, pixel.y), key, samples.first + i});
       count += static_cast<int>(samples.count);
     }
     const int view = pixels_[0].view;
@@ -104,8 +107,10 @@ class TileTracer {
   Range bounce(Range range, int bounces) {
     trace<false>(batch_.paths.traced, range);
     const bool hides_sky = bounces == 0 && settings_.transparent;
-    for (int lane = 0; hides_sky && lane < range.end; ++lane) batch_.sums[lane].w = batch_.paths.traced.hits[lane].found() ? 1 : 0;
-    const Groups groups = group_paths(scene_, batch_, range, bounces == settings_.max_bounces, scene_.glows && !hides_sky);
+    for (int lane = 0; hides_sky && lane < range.end; ++lane)
+      batch_.sums[lane].w = batch_.paths.traced.hits[lane].found() ? 1 : 0;
+    const Groups groups =
+        group_paths(scene_, batch_, range, bounces == settings_.max_bounces, scene_.glows && !hides_sky);
 
     for_each_of<SkyKind, 3>([&](auto kind) {
       if (scene_.lighting.sky.kind == kind) run(see_sky<kind>, groups.of(missed), bounces);
@@ -113,7 +118,8 @@ class TileTracer {
     if (scene_.lighting.sun_count > 0) run(see_suns, groups.of(missed), bounces);
 
     for (uint32_t lobe = 0; lobe < lobe_count; ++lobe) {
-      for_each_of<Form, form_count>([&](auto form) { run(find_surfaces<form>, groups.of(lobe * form_count + static_cast<uint32_t>(form()))); });
+      for_each_of<Form, form_count>(
+          [&](auto form) { run(find_surfaces<form>, groups.of(lobe * form_count + static_cast<uint32_t>(form()))); });
     }
     const Range scattering = groups.before(Lobe::absorber);
     const bool plain = (scene_.features & (feature::principled | feature::motion)) == 0;
@@ -123,7 +129,8 @@ class TileTracer {
 
     const Range lit = groups.before(Lobe::mirror);
     sample_lights(groups, bounces);
-    for_each_of<Lobe, static_cast<int>(Lobe::absorber)>([&](auto lobe) { run(scatter_paths<lobe>, groups.of(lobe), bounces); });
+    for_each_of<Lobe, static_cast<int>(Lobe::absorber)>(
+        [&](auto lobe) { run(scatter_paths<lobe>, groups.of(lobe), bounces); });
     if (scene_.lighting.lights.size > 0) {
       trace<true>(batch_.shadows, lit);
       add_unshadowed(batch_, lit);
@@ -160,13 +167,16 @@ class TileTracer {
   std::uint64_t rays_ = 0;
 };
 
-std::uint64_t trace_tile(const TileJob& job, vec4* sums, std::byte* workspace) { return TileTracer(job, workspace).render(job.samples, sums); }
+std::uint64_t trace_tile(const TileJob& job, vec4* sums, std::byte* workspace) {
+  return TileTracer(job, workspace).render(job.samples, sums);
+}
 
 std::uint64_t trace_tile_aovs(const TileJob& job, Aovs* results, std::byte* workspace) {
   return TileTracer(job, workspace).render_aovs(job.samples, results);
 }
 
-void search_rays(const SceneView& scene, const Ray* rays, Hit* hits, std::size_t count, bool any_hit, std::byte* workspace) {
+void search_rays(const SceneView& scene, const Ray* rays, Hit* hits, std::size_t count, bool any_hit,
+                 std::byte* workspace) {
   const FlushToZero flush;
   Batch& batch = *reinterpret_cast<Batch*>(workspace);
   RayBatch& traced = batch.paths.traced;
@@ -185,5 +195,7 @@ void search_rays(const SceneView& scene, const Ray* rays, Hit* hits, std::size_t
 }  // namespace
 }  // namespace cutrace::cpu
 
-extern "C" constinit const cutrace::TileRenderer CUTRACE_TILE_RENDERER{  // NOLINT(readability-identifier-naming)
-    cutrace::cpu::instruction_set, sizeof(cutrace::cpu::Batch), cutrace::cpu::trace_tile, cutrace::cpu::trace_tile_aovs, cutrace::cpu::search_rays};
+extern "C" constinit const cutrace::TileRenderer CUTRACE_TILE_RENDERER{
+    // NOLINT(readability-identifier-naming)
+    cutrace::cpu::instruction_set, sizeof(cutrace::cpu::Batch), cutrace::cpu::trace_tile, cutrace::cpu::trace_tile_aovs,
+    cutrace::cpu::search_rays};

@@ -14,7 +14,8 @@ struct RayBatch {
 
 /// Tries `Count` loose primitives with every ray.
 template <Kind K, int Count>
-CUTRACE_STAGE void try_loose(const SceneView& __restrict scene, uint32_t first, RayBatch& __restrict batch, Range range) {
+CUTRACE_STAGE void try_loose(const SceneView& __restrict scene, uint32_t first, RayBatch& __restrict batch,
+                             Range range) {
   using Shape = std::conditional_t<K == Kind::quad, Quad, Sphere>;
   std::array<Shape, Count> shapes;
   for (int i = 0; i < Count; ++i) {
@@ -74,7 +75,8 @@ class Tracer {
     }
   }
 
-  CUTRACE_STAGE void prepare(const SceneView& __restrict scene, const RayBatch& __restrict batch, Range range, bool any_hit) __restrict {
+  CUTRACE_STAGE void prepare(const SceneView& __restrict scene, const RayBatch& __restrict batch, Range range,
+                             bool any_hit) __restrict {
     for_lanes(range, [&](std::ptrdiff_t lane) {
       const Ray ray = batch.rays[lane];
       const Hit hit = batch.hits[lane];
@@ -85,7 +87,8 @@ class Tracer {
   }
 
   template <bool AnyHit>
-  __attribute__((noinline)) void walk(const SceneView& __restrict scene, RayBatch& __restrict batch, Veils veils) __restrict {
+  __attribute__((noinline)) void walk(const SceneView& __restrict scene, RayBatch& __restrict batch,
+                                      Veils veils) __restrict {
     walk_.run<AnyHit>(scene, batch.rays, batch.hits, chosen_, veils);
   }
 

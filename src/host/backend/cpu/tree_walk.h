@@ -26,8 +26,12 @@ CUTRACE_FN WalkRay make_walk_ray(const Ray& ray) {
   const vec3 offset = -ray.origin * inverse;
   const vec3 error = absolute(offset) * (4 * epsilon);
   const glm::uvec3 backward(as_bits(inverse.x) >> 31, as_bits(inverse.y) >> 31, as_bits(inverse.z) >> 31);
-  return {inverse, offset - error, offset + error, backward * static_cast<uint32_t>(sizeof(Floats8)),
-          4 * backward.x + 8 * backward.y + 16 * backward.z, shear(ray)};
+  return {inverse,
+          offset - error,
+          offset + error,
+          backward * static_cast<uint32_t>(sizeof(Floats8)),
+          4 * backward.x + 8 * backward.y + 16 * backward.z,
+          shear(ray)};
 }
 
 class TreeWalk {
@@ -36,7 +40,8 @@ class TreeWalk {
   Columns<WalkRay> prepared;
 
   template <bool AnyHit>
-  CUTRACE_FN void run(const SceneView& scene, const Columns<Ray>& rays, Columns<Hit>& hits, const Selection& chosen, Veils veils) {
+  CUTRACE_FN void run(const SceneView& scene, const Columns<Ray>& rays, Columns<Hit>& hits, const Selection& chosen,
+                      Veils veils) {
     Context context{scene, scene.block.data, rays, hits, veils};
     const uint32_t* waiting = chosen.begin();
     next_.fill(finished);
@@ -46,7 +51,8 @@ class TreeWalk {
       if (idle == ~std::uint64_t{0}) return;
       for_bits(at(link::node), [&](int walker) { visit_node<AnyHit>(context, walker); });
       for_bits(at(tag_of(Kind::triangle)), [&](int walker) { visit_triangles<AnyHit>(context, walker); });
-      for_bits(at(tag_of(Kind::sphere)) | at(tag_of(Kind::quad)), [&](int walker) { visit_shape<AnyHit>(context, walker); });
+      for_bits(at(tag_of(Kind::sphere)) | at(tag_of(Kind::quad)),
+               [&](int walker) { visit_shape<AnyHit>(context, walker); });
       if (scene.instances.size == 0) continue;
       for_bits(at(instance_done), [&](int walker) { leave_instance(context, walker); });
       for_bits(at(tag_of(Kind::instance)), [&](int walker) { enter_instance<AnyHit>(context, walker); });
@@ -118,13 +124,18 @@ class TreeWalk {
     const auto& node = *reinterpret_cast<const PlainNode*>(context.address(next_[walker]));
     const WalkRay ray = prepared[column_[walker]];
     const auto near = [&](int axis) {
-      return load<Floats8>(reinterpret_cast<const std::byte*>(&node.bounds[axis]) + ray.near_side[axis]) * ray.inverse[axis] + ray.near_offset[axis];
+      return load<Floats8>(reinterpret_cast<const std::byte*>(&node.bounds[axis]) + ray.near_side[axis]) *
+                 ray.inverse[axis] +
+             ray.near_offset[axis];
     };
     const auto far = [&](int axis) {
-      return load<Floats8>(reinterpret_cast<const std::byte*>(&node.bounds[axis][1]) - ray.near_side[axis]) * ray.inverse[axis] + ray.far_offset[axis];
+      return load<Floats8>(reinterpret_cast<const std::byte*>(&node.bounds[axis][1]) - ray.near_side[axis]) *
+                 ray.inverse[axis] +
+             ray.far_offset[axis];
     };
     Floats8 entry = greater(greater(near(0), near(1)), greater(Floats8{}, near(2)));
-    Floats8 exit = lesser(lesser(far(0), far(1)), lesser(spread(context.hits[ray_[walker]].distance), far(2))) * (1 + box_slack);
+    Floats8 exit =
+        lesser(lesser(far(0), far(1)), lesser(spread(context.hits[ray_[walker]].distance), far(2))) * (1 + box_slack);
     auto links = load<Words8>(&node.links);
     if constexpr (!AnyHit) {
       const Words8 order = load<Words8>(&node.order) >> ray.order_shift;
@@ -152,7 +163,8 @@ class TreeWalk {
       uint32_t kept = 0;
       for (uint32_t first = 0; first < size; first += tree_width) {
         const auto distances = load<Floats8>(&stack.distances[first]);
-        const uint32_t near = bits_of(distances <= hit.distance * (1 + box_slack)) & ((1U << std::min(size - first, 8U)) - 1);
+        const uint32_t near =
+            bits_of(distances <= hit.distance * (1 + box_slack)) & ((1U << std::min(size - first, 8U)) - 1);
         store_packed(&stack.links[kept], load<Words8>(&stack.links[first]), near);
         store_packed(&stack.distances[kept], Words8(distances), near);
         kept += std::popcount(near);
@@ -166,20 +178,24 @@ class TreeWalk {
     const auto& leaf = *reinterpret_cast<const PlainLeaf*>(context.address(next_[walker]));
     const ShearedRay ray = prepared[column_[walker]].sheared;
     const auto along = [&](int axis) {
-      return Corners<Floats8>{load<Floats8>(&leaf.corners[axis][0]), load<Floats8>(&leaf.corners[axis][1]), load<Floats8>(&leaf.corners[axis][2])};
+      return Corners<Floats8>{load<Floats8>(&leaf.corners[axis][0]), load<Floats8>(&leaf.corners[axis][1]),
+                              load<Floats8>(&leaf.corners[axis][2])};
     };
     const Corners<Floats8> x = along(ray.x_axis);
     const Corners<Floats8> y = along(ray.y_axis);
     const Corners<Floats8> z = along(ray.z_axis);
     const Corners<Floats8> shares = corner_shares(ray, x, y, z);
-    const uint32_t inside = bits_of(lesser(lesser(shares.a, shares.b), shares.c) < 0) ^ bits_of(greater(greater(shares.a, shares.b), shares.c) > 0);
+    const uint32_t inside = bits_of(lesser(lesser(shares.a, shares.b), shares.c) < 0) ^
+                            bits_of(greater(greater(shares.a, shares.b), shares.c) > 0);
     const Floats8 distances = plane_distance(ray, x, y, z);
     const uint32_t ahead = inside & bits_of(distances > 0) & bits_of(distances <= context.hits[ray_[walker]].distance);
     if (ahead != 0) {
       Query<feature::all> query = context.query(ray_[walker]);
       bool better = false;
       for_bits(ahead, [&](int lane) {
-        better |= query.offer(context.scene, triangle_hit(distances[lane], {shares.a[lane], shares.b[lane], shares.c[lane]}, leaf.primitives[lane], instance_[walker]));
+        better |=
+            query.offer(context.scene, triangle_hit(distances[lane], {shares.a[lane], shares.b[lane], shares.c[lane]},
+                                                    leaf.primitives[lane], instance_[walker]));
       });
       if (better) record<AnyHit>(context, walker, query.best);
     }
@@ -204,7 +220,8 @@ class TreeWalk {
     Query<feature::all> query = context.query(ray_[walker]);
     const Ray local = query.in_space_of(context.scene, number);
     if (root == sphere_root) {
-      if (query.try_sphere(context.scene, local, unit_sphere(context.scene), number)) record<AnyHit>(context, walker, query.best);
+      if (query.try_sphere(context.scene, local, unit_sphere(context.scene), number))
+        record<AnyHit>(context, walker, query.best);
       return pop(context, walker, size_[walker]);
     }
     column_[walker] = column_size - walkers + walker;

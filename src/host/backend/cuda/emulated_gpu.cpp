@@ -22,7 +22,8 @@ class HostLauncher final : public Launcher {
  private:
   template <class Result>
   static Outcome<Result> run(const device::Launch& launch, std::uint32_t threads, std::vector<Result>& results,
-                             Result (*body)(const device::Launch&, std::uint32_t, const device::FastStack&, std::uint32_t&)) {
+                             Result (*body)(const device::Launch&, std::uint32_t, const device::FastStack&,
+                                            std::uint32_t&)) {
     results.resize(threads);
     std::atomic<std::uint64_t> total_rays = 0;
     tbb::this_task_arena::isolate([&] {

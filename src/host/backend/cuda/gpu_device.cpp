@@ -21,7 +21,8 @@ class Card {
   explicit Card(int index) : index_(index) {}
 
   void check(cudaError_t status, const char* action) const {
-    if (status != cudaSuccess) fail("cuda:{}: could not {}: {} ({})", index_, action, cudaGetErrorString(status), cudaGetErrorName(status));
+    if (status != cudaSuccess)
+      fail("cuda:{}: could not {}: {} ({})", index_, action, cudaGetErrorString(status), cudaGetErrorName(status));
   }
 
   void select() const { check(cudaSetDevice(index_), "start"); }
@@ -35,7 +36,8 @@ class Card {
       std::size_t total = 0;
       cudaGetLastError();  // clears it, so that a smaller scene can still be rendered
       check(cudaMemGetInfo(&free, &total), "ask for its free memory");
-      fail("cuda:{}: too little GPU memory: {} MiB are needed, and {} of {} MiB are free", index_, (bytes >> 20) + 1, free >> 20, total >> 20);
+      fail("cuda:{}: too little GPU memory: {} MiB are needed, and {} of {} MiB are free", index_, (bytes >> 20) + 1,
+           free >> 20, total >> 20);
     }
     check(status, "allocate memory");
     return GpuMemory(memory);
@@ -86,7 +88,12 @@ class BusyClock {
 class StreamLauncher final : public Launcher {
  public:
   StreamLauncher(const Card& card, BusyClock& clock)
-      : card_(card), clock_(clock), gpu_(card.allocate(sizeof(Buffer))), start_(card.make_event()), end_(card.make_event()), copied_(card.make_event()) {
+      : card_(card),
+        clock_(clock),
+        gpu_(card.allocate(sizeof(Buffer))),
+        start_(card.make_event()),
+        end_(card.make_event()),
+        copied_(card.make_event()) {
     void* pinned = nullptr;
     card.check(cudaMallocHost(&pinned, sizeof(Buffer)), "pin host memory");
     host_.reset(pinned);
@@ -95,8 +102,12 @@ class StreamLauncher final : public Launcher {
     stream_.reset(stream);
   }
 
-  Outcome<glm::vec4> trace(const device::Launch& launch, std::uint32_t threads) override { return run<glm::vec4>(launch, threads); }
-  Outcome<Aovs> trace_aovs(const device::Launch& launch, std::uint32_t threads) override { return run<Aovs>(launch, threads); }
+  Outcome<glm::vec4> trace(const device::Launch& launch, std::uint32_t threads) override {
+    return run<glm::vec4>(launch, threads);
+  }
+  Outcome<Aovs> trace_aovs(const device::Launch& launch, std::uint32_t threads) override {
+    return run<Aovs>(launch, threads);
+  }
 
  private:
   /// The same on both sides. One copy takes the tiles and the count there, and one the count and the results back.
@@ -115,9 +126,11 @@ class StreamLauncher final : public Launcher {
     host->rays = 0;
     launch.tiles = gpu->tiles;
     card_.select();
-    card_.check(cudaMemcpyAsync(gpu, host, offsetof(Buffer, results), cudaMemcpyHostToDevice, stream), "send the tiles");
+    card_.check(cudaMemcpyAsync(gpu, host, offsetof(Buffer, results), cudaMemcpyHostToDevice, stream),
+                "send the tiles");
     card_.check(cudaEventRecord(start_.get(), stream), "record an event");
-    card_.check(device::launch_kernel(launch, threads, reinterpret_cast<Result*>(gpu->results), &gpu->rays, stream), "launch a kernel");
+    card_.check(device::launch_kernel(launch, threads, reinterpret_cast<Result*>(gpu->results), &gpu->rays, stream),
+                "launch a kernel");
     card_.check(cudaEventRecord(end_.get(), stream), "record an event");
     const std::size_t bytes = offsetof(Buffer, results) - offsetof(Buffer, rays) + threads * sizeof(Result);
     card_.check(cudaMemcpyAsync(&host->rays, &gpu->rays, bytes, cudaMemcpyDeviceToHost, stream), "fetch the results");
@@ -176,7 +189,8 @@ class CudaGpu final : public LaunchingDevice {
 std::unique_ptr<Device> open_gpu(int index) {
   const GpuSurvey survey = survey_gpus();
   if (survey.gpus.empty()) fail("cuda:{}: {}", index, survey.problem);
-  if (index < 0 || index >= std::ssize(survey.gpus)) fail("cuda:{}: there is no such GPU; the last is cuda:{}", index, survey.gpus.size() - 1);
+  if (index < 0 || index >= std::ssize(survey.gpus))
+    fail("cuda:{}: there is no such GPU; the last is cuda:{}", index, survey.gpus.size() - 1);
   const GpuSurvey::Gpu& gpu = survey.gpus[index];
   if (!gpu.problem.empty()) fail("cuda:{} ({}): {}", index, gpu.name, gpu.problem);
   const Card card(index);

@@ -17,7 +17,8 @@ GpuSurvey::Gpu describe_gpu(int index) {
   if (status != cudaSuccess) {
     gpu.problem = cudaGetErrorString(status);
   } else if (gpu.capability < device::oldest_architecture()) {
-    gpu.problem = fmt::format("it is sm_{}, and this program was built for sm_{} and later", gpu.capability, device::oldest_architecture());
+    gpu.problem = fmt::format("it is sm_{}, and this program was built for sm_{} and later", gpu.capability,
+                              device::oldest_architecture());
   }
   return gpu;
 }
@@ -31,14 +32,16 @@ GpuSurvey survey_gpus() {
   if (!survey.has_driver) {
     std::error_code ignored;
     survey.gpu_unusable = std::filesystem::exists("/dev/nvidiactl", ignored);
-    survey.problem = survey.gpu_unusable ? "there is an NVIDIA GPU, but its driver's libcuda.so.1 was not found" : "there is no NVIDIA driver";
+    survey.problem = survey.gpu_unusable ? "there is an NVIDIA GPU, but its driver's libcuda.so.1 was not found"
+                                         : "there is no NVIDIA driver";
     return survey;
   }
   int count = 0;
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (status == cudaErrorInsufficientDriver) {
-    survey.problem = fmt::format("the NVIDIA driver is too old: it runs CUDA {}, and this program was built with CUDA {}",
-                                 version_text(driver), version_text(CUDART_VERSION));
+    survey.problem =
+        fmt::format("the NVIDIA driver is too old: it runs CUDA {}, and this program was built with CUDA {}",
+                    version_text(driver), version_text(CUDART_VERSION));
   } else if (status != cudaSuccess) {
     survey.problem = cudaGetErrorString(status);
   }

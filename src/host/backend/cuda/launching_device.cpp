@@ -31,7 +31,11 @@ class LaunchingDevice::Lease {
 
 void LaunchingDevice::set_up(std::string id, std::string name, std::uint32_t resident_threads,
                              std::vector<std::unique_ptr<Launcher>> launchers) {
-  traits_ = {std::move(id), std::move(name), TreeFormat::compressed, device::thread_samples, resident_threads / tile_pixels,
+  traits_ = {std::move(id),
+             std::move(name),
+             TreeFormat::compressed,
+             device::thread_samples,
+             resident_threads / tile_pixels,
              static_cast<int>(launchers.size())};
   idle_ = std::move(launchers);
 }
@@ -69,13 +73,15 @@ std::uint64_t LaunchingDevice::trace(const TraceSettings& settings, const Work& 
     for (std::uint32_t index = 0; index < work.samples.blocks(launch_size); ++index) {
       const SampleRange samples = work.samples.block(index, launch_size);
       const std::uint32_t blocks = samples.blocks(block_size);
-      const auto outcome = launcher->trace({scene_, settings, tiles.data(), tile_count, samples}, blocks * tile_count * tile_pixels);
+      const auto outcome =
+          launcher->trace({scene_, settings, tiles.data(), tile_count, samples}, blocks * tile_count * tile_pixels);
       rays += outcome.rays;
       const Stage stage("add to film");
       tbb::this_task_arena::isolate([&] {  // or this thread could start other work that waits for its launcher
         tbb::parallel_for(0U, tile_count, [&](std::uint32_t tile) {
           for (std::uint32_t block = 0; block < blocks; ++block) {
-            film.add(tiles[tile], outcome.results + (block * tile_count + tile) * tile_pixels, samples.block(block, block_size).count);
+            film.add(tiles[tile], outcome.results + (block * tile_count + tile) * tile_pixels,
+                     samples.block(block, block_size).count);
           }
         });
       });
@@ -90,7 +96,8 @@ std::uint64_t LaunchingDevice::trace_aovs(const TraceSettings& settings, const W
   std::uint64_t rays = 0;
   for (std::size_t first = 0; first < work.tiles.size(); first += max_tiles) {
     const auto tile_count = static_cast<std::uint32_t>(std::min(max_tiles, work.tiles.size() - first));
-    const auto outcome = launcher->trace_aovs({scene_, settings, &work.tiles[first], tile_count, work.samples}, tile_count * tile_pixels);
+    const auto outcome = launcher->trace_aovs({scene_, settings, &work.tiles[first], tile_count, work.samples},
+                                              tile_count * tile_pixels);
     std::copy_n(outcome.results, tile_count * tile_pixels, &results[first * tile_pixels]);
     rays += outcome.rays;
   }

@@ -38,7 +38,8 @@ class LaunchingDevice : public Device {
 
  protected:
   /// With one launcher for each caller. `resident_threads` is how many the device runs at once.
-  void set_up(std::string id, std::string name, std::uint32_t resident_threads, std::vector<std::unique_ptr<Launcher>> launchers);
+  void set_up(std::string id, std::string name, std::uint32_t resident_threads,
+              std::vector<std::unique_ptr<Launcher>> launchers);
 
   /// Replaces the device's memory for the block.
   virtual std::byte* allocate(std::size_t bytes) = 0;
