@@ -1,6 +1,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "host/scene/pose.h"
 #include "host/scene/validate.h"
 #include "scene_file/scene_text.h"
 
@@ -60,6 +61,26 @@ TEST_F(SceneFiles, AMaterialReplacesVertexColoursOnlyWhereItIsGiven) {
     {"type": "mesh", "file": "painted.obj", "material": {"type": "mirror"}})"));
   EXPECT_EQ(mesh_of(scene, 0).colors.size(), 3);
   EXPECT_TRUE(mesh_of(scene, 1).colors.empty());
+}
+
+TEST_F(SceneFiles, AModelsPartsShareAnIdAndMoveOnlyInAnAnimation) {
+  // Two copies of a triangle, of which the second goes from x = 0 to 4 in 2 s.
+  write("slide.gltf",
+        R"({"asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0, 1]}],
+    "nodes": [{"mesh": 0}, {"mesh": 0}], "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+    "animations": [{"samplers": [{"input": 1, "output": 2}],
+                    "channels": [{"sampler": 0, "target": {"node": 1, "path": "translation"}}]}],
+    "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"},
+                  {"bufferView": 0, "byteOffset": 36, "componentType": 5126, "count": 2, "type": "SCALAR"},
+                  {"bufferView": 0, "byteOffset": 44, "componentType": 5126, "count": 2, "type": "VEC3"}],
+    "bufferViews": [{"buffer": 0, "byteLength": 68}], "buffers": [{"byteLength": 68, "uri": )"
+        R"("data:application/octet-stream;base64,)"
+        R"(AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAgD8AAAAAAAAAAAAAAEAAAAAAAAAAAAAAAAAAAIBAAAAAAAAAAAA="}]})");
+  const std::string objects = R"("objects": [{"type": "sun"}, {"type": "mesh", "file": "slide.gltf", "scale": 2}]})";
+  EXPECT_EQ(scene_bounds(load("{" + objects), 1).max.x, 2);
+  const Scene scene = load(R"({"animation": {"duration": 2}, )" + objects);
+  EXPECT_EQ(scene_bounds(scene, 1).max.x, 6);
+  for (const Object& object : std::span(scene.objects).subspan(1)) EXPECT_EQ(object.id, 2);
 }
 
 TEST_F(SceneFiles, ReadsTextures) {
