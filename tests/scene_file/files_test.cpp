@@ -1,35 +1,23 @@
-#include <filesystem>
-#include <fstream>
-
 #include "host/scene/pose.h"
 #include "host/scene/validate.h"
+#include "import/scratch_folder.h"
 #include "scene_file/scene_text.h"
 
 namespace cutrace {
 namespace {
 
-using namespace std::string_literals;
-
 class SceneFiles : public testing::Test {
  protected:
   void SetUp() override {
-    std::string pattern = testing::TempDir() + "cutrace-scene-XXXXXX";
-    ASSERT_NE(mkdtemp(pattern.data()), nullptr);
-    folder = pattern;
-    create_directory(folder / "parts");
-    write("parts/red.mtl", "newmtl red\nKd 1 0 0\nKs 0 0 0\n");
-    write("parts/a b.obj", "mtllib red.mtl\nusemtl red\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
-    write("painted.obj", "v 0 0 0 1 0 0\nv 1 0 0 0 1 0\nv 0 1 0 0 0 1\nf 1 2 3\n");
-    const std::string one_pixel = "\0\0\2\0\0\0\0\0\0\0\0\0\1\0\1\0\x20\x08"s;
-    write("solid.tga", one_pixel + "\x10\x20\x30\xFF");
-    write("clear.tga", one_pixel + "\x10\x20\x30\x80");
+    folder.write("parts/red.mtl", "newmtl red\nKd 1 0 0\nKs 0 0 0\n");
+    folder.write("parts/a b.obj", "mtllib red.mtl\nusemtl red\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+    folder.write("painted.obj", "v 0 0 0 1 0 0\nv 1 0 0 0 1 0\nv 0 1 0 0 0 1\nf 1 2 3\n");
+    folder.write("solid.tga", tga_bytes(1, {{0x30, 0x20, 0x10, 0xFF}}));
+    folder.write("clear.tga", tga_bytes(1, {{0x30, 0x20, 0x10, 0x80}}));
   }
-  void TearDown() override { remove_all(folder); }
-
-  void write(const std::string& name, const std::string& bytes) const { std::ofstream(folder / name) << bytes; }
 
   [[nodiscard]] Scene load(const std::string& text) const {
-    Scene scene = parse_scene(text, folder / "scene.json");
+    Scene scene = parse_scene(text, folder.path() / "scene.json");
     validate(scene);
     return scene;
   }
@@ -38,7 +26,7 @@ class SceneFiles : public testing::Test {
     return scene.meshes.at(std::get<MeshInstance>(scene.objects.at(object).shape).mesh);
   }
 
-  std::filesystem::path folder;
+  ScratchFolder folder;
 };
 
 TEST_F(SceneFiles, AFileNamedManyTimesIsStoredOnce) {
@@ -53,7 +41,7 @@ TEST_F(SceneFiles, AFileNamedManyTimesIsStoredOnce) {
   EXPECT_EQ(scene.materials.at(mesh_of(scene, 1).materials.at(0)).color.at(0), glm::dvec3(1, 0, 0));
   EXPECT_EQ(scene.materials.at(scene.objects.at(2).material).type, MaterialType::metal);
   EXPECT_EQ(scene.objects.at(2).id, 3);
-  EXPECT_THAT(scene.sources, testing::Contains(folder / "solid.tga"));
+  EXPECT_THAT(scene.sources, testing::Contains(folder.path() / "solid.tga"));
 }
 
 TEST_F(SceneFiles, AMaterialReplacesVertexColoursOnlyWhereItIsGiven) {
@@ -65,8 +53,8 @@ TEST_F(SceneFiles, AMaterialReplacesVertexColoursOnlyWhereItIsGiven) {
 
 TEST_F(SceneFiles, AModelsPartsShareAnIdAndMoveOnlyInAnAnimation) {
   // Two copies of a triangle, of which the second goes from x = 0 to 4 in 2 s.
-  write("slide.gltf",
-        R"({"asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0, 1]}],
+  folder.write("slide.gltf",
+               R"({"asset": {"version": "2.0"}, "scene": 0, "scenes": [{"nodes": [0, 1]}],
     "nodes": [{"mesh": 0}, {"mesh": 0}], "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
     "animations": [{"samplers": [{"input": 1, "output": 2}],
                     "channels": [{"sampler": 0, "target": {"node": 1, "path": "translation"}}]}],
@@ -74,8 +62,8 @@ TEST_F(SceneFiles, AModelsPartsShareAnIdAndMoveOnlyInAnAnimation) {
                   {"bufferView": 0, "byteOffset": 36, "componentType": 5126, "count": 2, "type": "SCALAR"},
                   {"bufferView": 0, "byteOffset": 44, "componentType": 5126, "count": 2, "type": "VEC3"}],
     "bufferViews": [{"buffer": 0, "byteLength": 68}], "buffers": [{"byteLength": 68, "uri": )"
-        R"("data:application/octet-stream;base64,)"
-        R"(AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAgD8AAAAAAAAAAAAAAEAAAAAAAAAAAAAAAAAAAIBAAAAAAAAAAAA="}]})");
+               R"("data:application/octet-stream;base64,)"
+               R"(AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAgD8AAAAAAAAAAAAAAEAAAAAAAAAAAAAAAAAAAIBAAAAAAAAAAAA="}]})");
   const std::string objects = R"("objects": [{"type": "sun"}, {"type": "mesh", "file": "slide.gltf", "scale": 2}]})";
   EXPECT_EQ(scene_bounds(load("{" + objects), 1).max.x, 2);
   const Scene scene = load(R"({"animation": {"duration": 2}, )" + objects);
@@ -105,7 +93,7 @@ TEST_F(SceneFiles, ReadsTextures) {
 }
 
 TEST_F(SceneFiles, ReadsASkyImage) {
-  write("sky.hdr", "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 2\n\x80\x80\x80\x83\x80\x80\x80\x81");
+  folder.write("sky.hdr", "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 2\n\x80\x80\x80\x83\x80\x80\x80\x81");
   const Scene scene = load(R"({"environment": {"type": "image", "file": "sky.hdr", "scale": 2, "rotate": 40}})");
   const auto& sky = std::get<ImageSky>(scene.environment);
   EXPECT_EQ(std::tuple(sky.image.pixels.at(0).r, sky.scale.at(0).g, sky.rotate.at(0)), std::tuple(4, 2, 40));
@@ -114,7 +102,7 @@ TEST_F(SceneFiles, ReadsASkyImage) {
 TEST_F(SceneFiles, ABadImageIsNamedWithItsPlace) {
   const std::string message =
       message_of([&] { return load("{\"environment\": {\"type\": \"image\",\n\"file\": \"painted.obj\"}}"); });
-  EXPECT_THAT(message, testing::HasSubstr("scene.json:2:9: " + (folder / "painted.obj").string()));
+  EXPECT_THAT(message, testing::HasSubstr("scene.json:2:9: " + (folder.path() / "painted.obj").string()));
 }
 
 TEST_F(SceneFiles, AScatterInstancesAMesh) {
