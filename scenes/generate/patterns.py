@@ -42,9 +42,9 @@ def wood(u: float, v: float) -> Vec:
 def earth(u: float, v: float) -> Vec:
     x, y, z = GLOBE(u, v)
     height = noise(1.9 * x + 8, 1.9 * y, 1.9 * z, 4)
-    ground = mix((72, 132, 58), (196, 172, 112), stepped(2 * height - 0.3))
-    surface = ground if height > 0.12 else mix((16, 56, 140), (36, 110, 186), stepped(1 + 2 * height))
-    clouds = 2.2 * noise(3 * x, 7 * y + 4, 3 * z, 3) - 0.9
+    ground = mix((96, 156, 84), (180, 170, 116), stepped(2 * height - 0.3))
+    surface = ground if height > 0.12 else mix((62, 122, 204), (78, 146, 216), stepped(1 + 2 * height))
+    clouds = 0.9 * noise(3 * x, 7 * y + 4, 3 * z, 3) - 0.45
     return mix(surface, (245, 245, 245), stepped(max(clouds, 14 * (abs(y) + 0.06 * height - 0.88))))
 
 
