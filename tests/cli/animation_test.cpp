@@ -70,8 +70,10 @@ TEST_F(Animations, EachKindOfVideoHoldsItsFrames) {
     EXPECT_EQ(stream.at("nb_read_frames"), "12");
     EXPECT_EQ(stream.at("width"), ending == "gif" ? 161 : 162);
     EXPECT_EQ(stream.at("height"), ending == "gif" ? 91 : 92);
-    EXPECT_EQ(stream.at("r_frame_rate"), "24/1");
-    if (ending != "gif") {
+    if (ending == "gif") {
+      EXPECT_EQ(stream.at("duration"), "0.500000") << "its frames last whole hundredths of a second";
+    } else {
+      EXPECT_EQ(stream.at("r_frame_rate"), "24/1");
       EXPECT_EQ(stream.at("pix_fmt"), "yuv420p");
       for (const char* tag : {"color_space", "color_primaries", "color_transfer"}) EXPECT_EQ(stream.at(tag), "bt709");
     }
