@@ -11,6 +11,7 @@
 #include <array>
 #include <deque>
 #include <mutex>
+#include <span>
 
 #include "host/image/encoders.h"
 #include "host/system/thread_count.h"
@@ -116,6 +117,7 @@ std::string encode_exr(const Image* color, bool alpha, const Raster<Aovs>& aovs,
   channels.header.zipCompressionLevel() = 1;
 
   ExrBytes stream;
+  stream.bytes.reserve(color != nullptr ? std::span(color->pixels).size_bytes() : 0);
   {
     Imf::OutputFile file(stream, channels.header, exr_threads(width, height));
     file.setFrameBuffer(channels.buffer);

@@ -26,7 +26,9 @@ class Round {
     const std::scoped_lock lock(mutex_);
     const std::size_t left = stopped_ ? 0 : work_.tiles.size() - taken_;
     const std::size_t least = divide_up(traits.full_load, divide_up(work_.samples.count, traits.sample_block));
-    auto count = std::max<std::size_t>(static_cast<std::size_t>(budget / work_.samples.count), traits.full_load);
+    // With only a bare load of them, a CPU's threads would idle for a few percent of each piece while the last ends.
+    const double ample = std::min(4.0 * traits.full_load, budget / traits.sample_block);
+    auto count = static_cast<std::size_t>(std::max({budget / work_.samples.count, ample, 1.0 * traits.full_load}));
     // The shares shrink toward the end, so that all callers finish together.
     if (callers_ > 1) count = std::min(count, std::max(left / (2 * callers_), least));
     if (count + least > left) count = left;
