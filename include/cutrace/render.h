@@ -65,12 +65,16 @@ struct RenderStats {
   bool cancelled = false;
 };
 
+struct Devices;
+
 /// Holds the devices, and renders one scene at a time. Everything here throws Error.
 class Renderer {
  public:
   /// `device` is "auto", "cpu", "cuda", "cuda:N", "cuda:all" or a list such as "cuda:0,cuda:2". A positive `threads`
   /// limits the oneTBB threads of the whole process while the renderer lives.
   explicit Renderer(const std::string& device = "auto", int threads = 0);
+  /// For the project's own programs, which may have devices on other machines.
+  explicit Renderer(Devices devices);
   ~Renderer();
 
   /// Such as "cpu" or "cuda:0,cuda:1".

@@ -9,6 +9,7 @@
 #include "host/cli/shared_options.h"
 #include "host/image/formats.h"
 #include "host/job/output_check.h"
+#include "host/job/render_job.h"
 #include "host/system/output_file.h"
 #include "host/system/stage.h"
 #include "host/system/usage_error.h"
@@ -41,7 +42,7 @@ RenderJob read_job(const Arguments& arguments, const Inputs& inputs) {
   return job;
 }
 
-int run_render(const Arguments& arguments, Console& console, const JobRunner& runner) {
+int run_render(const Arguments& arguments, Console& console, const DeviceOpener& open) {
   const Inputs inputs = read_inputs(arguments);
   RenderJob job = read_job(arguments, inputs);
   const std::optional<std::string> stats_file = arguments.text("stats");
@@ -50,8 +51,8 @@ int run_render(const Arguments& arguments, Console& console, const JobRunner& ru
   check_writable(job.output.at(job.frames ? job.frames->first : 0));
 
   // A GPU takes about as long to start as a large scene takes to load.
-  auto opening = std::async(std::launch::async, [device = arguments.text("device").value_or("auto")] {
-    return std::make_unique<Renderer>(device);
+  auto opening = std::async(std::launch::async, [&open, device = arguments.text("device").value_or("auto")] {
+    return std::make_unique<Renderer>(open(device));
   });
   std::optional<Stage> loading(std::in_place, "load");
   const Scene scene = load_inputs(inputs);
@@ -71,7 +72,7 @@ int run_render(const Arguments& arguments, Console& console, const JobRunner& ru
     console.progress(share);
     return !GentleStop::asked();
   };
-  const JobResult result = runner(*renderer, scene, job, plan);
+  const JobResult result = run_job(*renderer, scene, job, plan);
   report_job(console, scene, job, plan, result);
   if (result.stats.cancelled) return exit_interrupted;
   if (stats_file) write_file(*stats_file, stats_json(*renderer, scene, load_seconds, result));
@@ -80,7 +81,7 @@ int run_render(const Arguments& arguments, Console& console, const JobRunner& ru
 
 }  // namespace
 
-Command render_command(const JobRunner& runner) {
+Command render_command(const DeviceOpener& open) {
   const OptionGroup output{
       "Output",
       {{"output", "FILE",
@@ -101,15 +102,14 @@ Command render_command(const JobRunner& runner) {
        {"time-limit", "SECONDS", "Stop sampling a picture then, and write what there is"},
        {"checkpoint", "FILE", "Save the samples at intervals and when interrupted, and go on from them"},
        {"checkpoint-interval", "SECONDS", "Between those saves (default: 60)"}}};
-  return {
-      .operands = "INPUT...",
-      .summary = "Render one scene file (.json), or model files together, framed and lit",
-      .groups = {output, film_options(), sampling_options(), staging_options(), time},
-      .examples = {"cutrace scene.json -o out.png", "cutrace model.glb --view 30,15 --size 1024x1024 --transparent",
-                   "cutrace model.glb --turntable 4 -o turn.mp4",
-                   "cutrace scene.json --frames 0:99 --aov depth,normal -o frame-####.exr",
-                   "cutrace scene.json --spp 16384 --checkpoint out.ckpt --device cuda:all -o out.exr"},
-      .run = [runner](const Arguments& arguments, Console& console) { return run_render(arguments, console, runner); }};
+  return {.operands = "INPUT...",
+          .summary = "Render one scene file (.json), or model files together, framed and lit",
+          .groups = {output, film_options(), sampling_options(), staging_options(), time},
+          .examples = {"cutrace scene.json -o out.png", "cutrace model.glb --view 30,15 --size 1024x1024 --transparent",
+                       "cutrace model.glb --turntable 4 -o turn.mp4",
+                       "cutrace scene.json --frames 0:99 --aov depth,normal -o frame-####.exr",
+                       "cutrace scene.json --spp 16384 --checkpoint out.ckpt --device cuda:all -o out.exr"},
+          .run = [open](const Arguments& arguments, Console& console) { return run_render(arguments, console, open); }};
 }
 
 }  // namespace cutrace

@@ -3,13 +3,13 @@
 #include <functional>
 
 #include "host/cli/command.h"
-#include "host/job/render_job.h"
+#include "host/render/devices.h"
 
 namespace cutrace {
 
-using JobRunner = std::function<JobResult(Renderer&, const Scene&, const RenderJob&, const JobPlan&)>;
+using DeviceOpener = std::function<Devices(const std::string& choice)>;
 
-/// The command with no name. It reads the options, loads the scene and checks the outputs, calls `runner`, and reports.
-Command render_command(const JobRunner& runner = run_job);
+/// The command with no name. It reads the options, loads the scene and checks the outputs, renders, and reports.
+Command render_command(const DeviceOpener& open = open_devices);
 
 }  // namespace cutrace

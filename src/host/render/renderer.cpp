@@ -25,6 +25,8 @@ Renderer::Renderer(const std::string& device, int threads) : state_(std::make_un
   state_->devices = open_devices(device);
 }
 
+Renderer::Renderer(Devices devices) : state_(std::make_unique<State>()) { state_->devices = std::move(devices); }
+
 Renderer::~Renderer() = default;
 
 std::string Renderer::device() const { return state_->devices.ids(); }

@@ -8,7 +8,6 @@
 #include "host/import/staging/framing.h"
 #include "host/import/staging/studio.h"
 #include "host/import/words.h"
-#include "host/scene/overloaded.h"
 
 namespace cutrace {
 namespace {
@@ -38,32 +37,6 @@ Camera chosen_camera(const std::vector<NamedCamera>& cameras, const std::string&
   }
   if (cameras.empty()) fail("{}: there is no camera in it", files);
   fail("{}: there is no camera '{}'; it has {}", files, printable(choice), fmt::join(listed, ", "));
-}
-
-/// Exporters disagree by a factor of 683 on a light's unit, and the brighter reading would burn the picture white.
-void dim_glaring_lights(const Bounds& bounds, const std::string& files, Scene& scene) {
-  constexpr double glaring = 10;
-  constexpr double bright = 3;
-  std::vector<Color*> powers;
-  double irradiance = 0;
-  for (int i = 0; i < static_cast<int>(scene.objects.size()); ++i) {
-    const auto add = [&](Color& power, double share) {
-      powers.push_back(&power);
-      irradiance += share * std::max({power.at(0).x, power.at(0).y, power.at(0).z});
-    };
-    const auto add_bulb = [&](PointLight& light) {
-      const double distance = std::max(glm::distance(glm::dvec3(world_matrix(scene, i, 0)[3]), bounds.center()),
-                                       glm::distance(bounds.min, bounds.max) / 4);
-      add(light.intensity, 1 / (distance * distance));
-    };
-    std::visit(Overloaded{[&](Sun& sun) { add(sun.irradiance, 1); }, [&](PointLight& light) { add_bulb(light); },
-                          [&](SpotLight& spot) { add_bulb(spot.bulb); }, [](auto&) {}},
-               scene.objects[i].shape);
-  }
-  if (irradiance <= glaring) return;
-  for (Color* power : powers) *power = power->at(0) * (bright / irradiance);
-  scene.repairs.push_back(
-      fmt::format("{}: dimmed its lights {:.3g} times to suit the studio", files, irradiance / bright));
 }
 
 void add_floor(const Bounds& bounds, std::uint32_t id, Scene& scene) {
