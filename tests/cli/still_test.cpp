@@ -92,7 +92,9 @@ TEST_F(Stills, AFailedRunLeavesTheOlderOutput) {
 TEST_F(Stills, WritesToStandardOutput) {
   expect_success({"ball.json"});
   EXPECT_EQ(expect_success({"ball.json", "-o", "/dev/stdout"}).out, content("ball.png"));
-  EXPECT_THAT(expect_success({"ball.json", "-o", "/dev/null", "--stats", "/dev/stdout"}).out, HasSubstr("\"rays\""));
+  const Words script{"sh", "-c", R"(echo before; "$0" ball.json -o /dev/null --stats /dev/stdout; echo after)"};
+  EXPECT_THAT(run_any(script + program()).out,
+              testing::AllOf(testing::StartsWith("before\n{"), testing::EndsWith("}\nafter\n")));
 }
 
 TEST_F(Stills, ATerminalGetsABarWithTheTimeLeft) {

@@ -34,7 +34,9 @@ std::string help_row(const std::string& term, std::string_view description) {
   std::string text;
   std::string line = fmt::format("  {:{}}", term, column - 3);
   for (const std::string_view word : split_at(description, " ")) {
-    if (line.size() + word.size() >= width) text += std::exchange(line, std::string(column - 1, ' ')) + "\n";
+    const bool long_term = text.empty() && line.size() == term.size() + 2 && line.size() >= column;
+    if (long_term || line.size() + word.size() >= width)
+      text += std::exchange(line, std::string(column - 1, ' ')) + "\n";
     line.append(" ").append(word);
   }
   return text + line + "\n";

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include <cerrno>
+#include <charconv>
 #include <cstdio>
 #include <random>
 #include <system_error>
@@ -21,6 +22,17 @@ namespace fs = std::filesystem;
 
 bool names_a_descriptor(const fs::path& file) {
   return file.native().starts_with("/proc/") || file.native().starts_with("/dev/fd/");
+}
+
+/// One of the process's own descriptors is shared, since a second one on a file would have its own position in it.
+int open_stream(const fs::path& file) {
+  const fs::path target = follow_links(file);
+  const std::string number = target.filename();
+  int own = -1;
+  if (target.parent_path() == "/proc/self/fd" || target.parent_path() == "/dev/fd") {
+    std::from_chars(number.data(), number.data() + number.size(), own);
+  }
+  return own >= 0 ? fcntl(own, F_DUPFD_CLOEXEC, 0) : open(file.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY);
 }
 
 fs::path fresh_draft_name(const fs::path& target) {
@@ -48,7 +60,7 @@ bool is_stream(const fs::path& file) {
 
 OutputFile::OutputFile(fs::path file) : name_(std::move(file)) {
   if (is_stream(name_)) {
-    descriptor_ = Descriptor(open(name_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC | O_NOCTTY));
+    descriptor_ = Descriptor(open_stream(name_));
     if (!descriptor_) refuse(errno);
     return;
   }
