@@ -13,11 +13,11 @@
 namespace cutrace {
 namespace {
 
-/// Renders frames, times their writing, and turns the progress of one frame into that of the job.
+/// Renders the range, times their writing, and turns the progress of one frame into that of the job.
 JobResult run_frames(Renderer& renderer, const Scene& scene, const RenderJob& job, FrameRange range, Frames frames) {
   std::atomic<int> latest = range.first;
   std::atomic<double> write_seconds = 0;
-  frames.next = [&, next = frames.next] {
+  frames.next = [&, next = count_through(range)] {
     const std::optional<int> frame = next();
     if (frame) latest = *frame;
     return frame;
@@ -37,12 +37,6 @@ JobResult run_frames(Renderer& renderer, const Scene& scene, const RenderJob& jo
   return {renderer.stats(), write_seconds};
 }
 
-}  // namespace
-
-NextFrame count_through(FrameRange frames) {
-  return [frames]() mutable { return frames.count() > 0 ? std::optional(frames.first++) : std::nullopt; };
-}
-
 JobResult run_still(Renderer& renderer, const Scene& scene, const RenderJob& job, const JobPlan& plan) {
   JobResult result;
   const auto write = [&](const Picture& picture) {
@@ -58,6 +52,7 @@ JobResult run_still(Renderer& renderer, const Scene& scene, const RenderJob& job
   return result;
 }
 
+/// Where numbered frames are noted as they finish: the job's checkpoint, or until the end a hidden file beside them.
 std::filesystem::path ledger_file(const RenderJob& job, FrameRange frames) {
   if (job.checkpoint) return *job.checkpoint;
   // Runs that share a folder, such as the tasks of a Slurm array, each have their own.
@@ -66,8 +61,7 @@ std::filesystem::path ledger_file(const RenderJob& job, FrameRange frames) {
   return pattern.parent_path() / fmt::format(".cutrace-{:016x}.frames", run);
 }
 
-JobResult run_numbered(Renderer& renderer, const Scene& scene, const RenderJob& job, const JobPlan& plan,
-                       const NextFrame& next) {
+JobResult run_numbered(Renderer& renderer, const Scene& scene, const RenderJob& job, const JobPlan& plan) {
   FrameLedger ledger(ledger_file(job, plan.frames));
   const auto files_of = [&](int frame) { return picture_files(job.output.at(frame), job.render.aovs); };
   const glm::vec3 background = job.save.background.value_or(glm::vec3(-1));
@@ -83,7 +77,7 @@ JobResult run_numbered(Renderer& renderer, const Scene& scene, const RenderJob& 
     save(picture, job.output.at(frame), job.save);
     ledger.record(frame, files_of(frame));
   };
-  JobResult result = run_frames(renderer, scene, job, plan.frames, {next, wanted, write});
+  JobResult result = run_frames(renderer, scene, job, plan.frames, {.wanted = wanted, .ready = write});
   result.kept_frames = kept;
   if (!result.stats.cancelled && !job.checkpoint) remove(ledger_file(job, plan.frames));
   return result;
@@ -94,8 +88,7 @@ JobResult run_video(Renderer& renderer, const Scene& scene, const RenderJob& job
   const bool alpha = job.render.transparent && !job.save.background;
   VideoFile video(job.output.pattern(), {region.width, region.height, scene.animation.fps, alpha}, job.save);
   const auto write = [&](int, const Picture& picture) { video.add(picture); };
-  JobResult result = run_frames(renderer, scene, job, plan.frames,
-                                {.next = count_through(plan.frames), .ready = write, .in_order = true});
+  JobResult result = run_frames(renderer, scene, job, plan.frames, {.ready = write, .in_order = true});
   if (result.stats.cancelled) return result;
   const Stage stage("finish video");
   video.finish();
@@ -103,9 +96,15 @@ JobResult run_video(Renderer& renderer, const Scene& scene, const RenderJob& job
   return result;
 }
 
+}  // namespace
+
+std::function<std::optional<int>()> count_through(FrameRange frames) {
+  return [frames]() mutable { return frames.count() > 0 ? std::optional(frames.first++) : std::nullopt; };
+}
+
 JobResult run_job(Renderer& renderer, const Scene& scene, const RenderJob& job, const JobPlan& plan) {
   if (plan.kind == JobKind::video) return run_video(renderer, scene, job, plan);
-  if (plan.kind == JobKind::numbered) return run_numbered(renderer, scene, job, plan, count_through(plan.frames));
+  if (plan.kind == JobKind::numbered) return run_numbered(renderer, scene, job, plan);
   return run_still(renderer, scene, job, plan);
 }
 

@@ -48,22 +48,10 @@ struct JobResult {
   int kept_frames = 0;       ///< Those that an earlier run had finished.
 };
 
-using NextFrame = std::function<std::optional<int>()>;
+/// For Frames::next.
+std::function<std::optional<int>()> count_through(FrameRange frames);
 
-NextFrame count_through(FrameRange frames);
-
-JobResult run_still(Renderer& renderer, const Scene& scene, const RenderJob& job, const JobPlan& plan);
-
-/// Where an unfinished run of numbered frames notes them: the job's checkpoint, or a hidden file beside them.
-std::filesystem::path ledger_file(const RenderJob& job, FrameRange frames);
-
-/// Leaves out the frames that the ledger has. A hidden ledger is removed once the run is complete.
-JobResult run_numbered(Renderer& renderer, const Scene& scene, const RenderJob& job, const JobPlan& plan,
-                       const NextFrame& next);
-
-JobResult run_video(Renderer& renderer, const Scene& scene, const RenderJob& job, const JobPlan& plan);
-
-/// Whichever of the three the plan names.
+/// Numbered frames that an interrupted run has finished are left out.
 JobResult run_job(Renderer& renderer, const Scene& scene, const RenderJob& job, const JobPlan& plan);
 
 }  // namespace cutrace
