@@ -48,6 +48,11 @@ def earth(u: float, v: float) -> Vec:
     return mix(surface, (245, 245, 245), stepped(max(clouds, 14 * (abs(y) + 0.06 * height - 0.88))))
 
 
+def glow(u: float, v: float) -> Vec:
+    return mix((120, 120, 120), (255, 255, 255), math.exp(-((math.hypot(6.5 * (u - 0.5), 2.6 * (v - 0.05))) ** 2)))
+
+
 def write_patterns() -> None:
+    write_png("glow", 128, 64, glow, samples=1)
     write_png("wood", 768, 1024, wood, samples=1)
     write_png("earth", 256, 128, earth, samples=1)
