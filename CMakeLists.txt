@@ -19,13 +19,19 @@ include(cmake/Modules.cmake)
 
 # In the order of the flow: a folder uses only those before it.
 foreach(folder system scene import accel bake backend render image job cli)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/host/${folder}/CMakeLists.txt)
-    add_subdirectory(src/host/${folder})
-  endif()
+  add_subdirectory(src/host/${folder})
 endforeach()
+include(cmake/Library.cmake)
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/Install.cmake)
+else()
+  set_target_properties(cutrace cutrace_cli cutrace_job PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
 
 if(CUTRACE_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(examples)
   add_subdirectory(benchmarks EXCLUDE_FROM_ALL)
 endif()

@@ -1,0 +1,51 @@
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+set(programs cutrace)
+if(TARGET cutrace-mpi)
+  list(APPEND programs cutrace-mpi)
+endif()
+
+# Where the tarball carries its libraries. The older kind of search path also serves what those libraries need.
+set(carried_folder ${CMAKE_INSTALL_LIBDIR}/cutrace)
+set_target_properties(${programs} PROPERTIES INSTALL_RPATH $ORIGIN/../${carried_folder})
+set_target_properties(cutrace_library PROPERTIES INSTALL_RPATH $ORIGIN/cutrace)
+foreach(target ${programs} cutrace_library)
+  target_link_options(${target} PRIVATE LINKER:--disable-new-dtags)
+endforeach()
+
+install(TARGETS ${programs})
+install(DIRECTORY scenes DESTINATION ${CMAKE_INSTALL_DATADIR}/cutrace PATTERN generate EXCLUDE)
+install(FILES ${PROJECT_BINARY_DIR}/cutrace.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES ${PROJECT_BINARY_DIR}/cutrace.bash
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME cutrace)
+file(GLOB top_pages CONFIGURE_DEPENDS *.md)
+install(FILES ${top_pages} LICENSE NOTICE TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC)
+foreach(compiled_in libcxxopts-dev libfmt-dev libglm-dev libstb-dev libxxhash-dev nlohmann-json3-dev)
+  install(FILES /usr/share/doc/${compiled_in}/copyright OPTIONAL
+          DESTINATION ${CMAKE_INSTALL_DOCDIR}/licences RENAME ${compiled_in})
+endforeach()
+
+set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/cutrace)
+install(TARGETS cutrace_library EXPORT cutrace-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY include/cutrace TYPE INCLUDE)
+install(EXPORT cutrace-targets NAMESPACE cutrace:: DESTINATION ${config_folder})
+write_basic_package_version_file(cutrace-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(FILES cmake/cutrace-config.cmake ${PROJECT_BINARY_DIR}/cutrace-config-version.cmake
+        DESTINATION ${config_folder})
+
+configure_file(cmake/CarryLibraries.cmake.in CarryLibraries.cmake @ONLY)
+install(SCRIPT ${PROJECT_BINARY_DIR}/CarryLibraries.cmake COMPONENT carried EXCLUDE_FROM_ALL)
+
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_PROJECT_CONFIG_FILE ${PROJECT_SOURCE_DIR}/cmake/PackageKinds.cmake)
+set(CPACK_PACKAGE_FILE_NAME cutrace-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_PACKAGE_CONTACT "The cutrace project")
+set(CPACK_PACKAGE_DESCRIPTION "Renders scenes, model files and data sets on NVIDIA GPUs with no RT cores, or on the CPU.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ffmpeg, libglm-dev, openmpi-bin")
+include(CPack)
