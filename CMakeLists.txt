@@ -5,7 +5,7 @@ project(cutrace VERSION 0.1.0 DESCRIPTION "A path tracer for CUDA and the CPU" L
 
 option(CUTRACE_CUDA "Build the CUDA back end" ON)
 option(CUTRACE_TESTS "Build the tests, and offer the target `benchmarks`" ${PROJECT_IS_TOP_LEVEL})
-option(CUTRACE_UNITY "Compile each target as one unit: sooner from nothing, later after a small change" OFF)
+option(CUTRACE_UNITY "Compile each target as one unit: faster from nothing, slower after a small change" ON)
 option(CUTRACE_WERROR "Treat the compiler's warnings as errors" OFF)
 option(CUTRACE_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 set(CUTRACE_KERNEL_DEFINES "" CACHE STRING "The path kernel's choices, as a list such as CUTRACE_BLOCK_THREADS=64")
