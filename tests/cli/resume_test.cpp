@@ -23,10 +23,10 @@ struct Interruptions : ProgramTest {
     const auto stuck = [&](int frame) { return file("out/" + std::to_string(frame) + ".exr"); };
     for (int frame = 4; frame < 12; ++frame) mkfifo(stuck(frame).c_str(), 0600);
     Process process(program() + words, folder.path());
-    ASSERT_TRUE(eventually([&] {
-      const std::string first = *listing(file("out")).begin();
-      return first.starts_with(".") && std::ranges::count(content("out/" + first), ' ') == 3 + 4;
-    }));
+    const auto lists_four_frames = [&](const std::string& name) {
+      return name.ends_with(".frames") && std::ranges::count(content("out/" + name), '\n') == 1 + 4;
+    };
+    ASSERT_TRUE(eventually([&] { return std::ranges::any_of(listing(file("out")), lists_four_frames); }));
     process.stop(SIGKILL);
     for (int frame = 4; frame < 12; ++frame) remove(stuck(frame));
   }
@@ -56,6 +56,8 @@ TEST_F(Interruptions, TwentyKillsLoseAndCorruptNothing) {
   for (int round = 0; round < 20; ++round) {
     Process process(program() + resumable, folder.path());
     ASSERT_TRUE(eventually([&] { return !process.errors().empty(); }));
+    // However slow the machine, half of the kills come after a save.
+    ASSERT_TRUE(round < 10 || eventually([&] { return exists(file("saved")); }));
     std::this_thread::sleep_for(std::chrono::microseconds(random() % 30'000));
     const Outcome outcome = process.stop(SIGKILL);
     ASSERT_THAT(outcome.status, testing::AnyOf(-SIGKILL, 0)) << outcome.errors;

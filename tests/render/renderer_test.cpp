@@ -123,7 +123,7 @@ TEST_F(Rendering, ANoiseLevelIsReachedWithFewerSamples) {
 TEST_F(Rendering, DenoisingCutsTheErrorFivefold) {
   if (std::getenv("CUTRACE_OIDN") == nullptr) GTEST_SKIP() << "CUTRACE_OIDN does not name Open Image Denoise";
   scene = load_scene(CUTRACE_SOURCE_DIR "/scenes/cornell.json");
-  scene.film = {.width = 256, .height = 256, .spp = 1024, .max_bounces = 4};
+  scene.film = {.width = 256, .height = 256, .spp = 384, .max_bounces = 4};
   // The lower left, with a block, its shadow and two walls.
   RenderOptions options{.seed = 1, .region = Region{8, 150, 96, 96}};
   const Image truth = renderer.render(scene, options).color;

@@ -136,6 +136,7 @@ TEST(Scheduler, DoublesTheSamplesUnderATimeLimit) {
   Negative negative(settings.layout, {});
   sample_color(scheduler, settings, sampling_plan({.spp = 40}, {.time_limit = 1000}), negative);
   std::vector<std::uint32_t> counts;
+  counts.reserve(device.pieces.size());
   for (const RecordingDevice::Piece& piece : device.pieces) counts.push_back(piece.samples.count);
   EXPECT_THAT(counts, testing::ElementsAre(1, 1, 2, 4, 8, 16, 8));
 }
