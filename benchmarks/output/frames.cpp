@@ -93,7 +93,7 @@ void all_frames(benchmark::State& state) {
 
 BENCHMARK(frame_overhead)->UseRealTime()->Unit(benchmark::kMillisecond);
 BENCHMARK(develop_frame)->UseRealTime()->Unit(benchmark::kMillisecond);
-BENCHMARK(all_frames)->ArgName("height")->Arg(180)->Arg(1080)->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
+BENCHMARK(all_frames)->ArgName("height")->Arg(180)->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
 
 }  // namespace
 }  // namespace cutrace
