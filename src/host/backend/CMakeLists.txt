@@ -24,7 +24,8 @@ function(cutrace_tile_renderer name)
 endfunction()
 
 cutrace_tile_renderer(avx512 -march=x86-64-v4 -mprefer-vector-width=512)
-cutrace_tile_renderer(avx2 -march=x86-64-v3 -mtune=skylake)
+# AVX2's gathers are no faster here than single loads, and QEMU 7.2 misreads one whose index is in ymm4.
+cutrace_tile_renderer(avx2 -march=x86-64-v3 -mtune=skylake $<$<CXX_COMPILER_ID:Clang>:-mno-gather>)
 cutrace_tile_renderer(sse2 -march=x86-64)
 
 if(CUTRACE_CUDA)
