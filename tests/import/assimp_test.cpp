@@ -139,10 +139,18 @@ TEST_F(Fbx, NodesAreInMetresAndNotTurned) {
   EXPECT_THAT(faces[0].material->color.at(0), near(0.25, 0.5, 0.75));
 }
 
+TEST_F(Fbx, AModelMayHavePropertiesOfAnyType) {
+  const std::string own = R"(P: "tint", "ColorAndAlpha", "", "AU",1,1,1,1
+      P: "born", "KTime", "Time", "U",7
+      P: "Lcl)";
+  EXPECT_EQ(load("a.fbx", replaced(seed_file("card.fbx"), "P: \"Lcl", own)).size(), 2);
+}
+
 TEST_F(Fbx, ClaimsCyclesAndDepthAreRefused) {
   const std::string text = seed_file("card.fbx");
   EXPECT_THAT(refusal("a.fbx", replaced(text, "*12", "*2000000000")), HasSubstr("claims"));
   EXPECT_THAT(refusal("a.fbx", replaced(text, "C: \"OO\",1,2", "C: \"OO\",2,2")), HasSubstr("its own ancestor"));
+  EXPECT_THAT(refusal("a.fbx", replaced(text, "Layer: 0", "Layer:")), HasSubstr("lacks its number"));
   EXPECT_THAT(refusal("a.fbx", text + repeated("A: {\n", 100'000)), HasSubstr("nest deeper"));
   EXPECT_THAT(refusal("a.fbx", text.substr(0, text.size() - 3)), HasSubstr("cut short"));
   const std::string binary = std::string("Kaydara FBX Binary  \0\x1a\0", 23) +

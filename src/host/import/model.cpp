@@ -1,5 +1,7 @@
 #include "host/import/model.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <map>
 #include <set>
@@ -62,6 +64,7 @@ void read_model(Import& import) {
   std::string bytes = read_file(import.file);
   if (bytes.empty()) import.refuse("the file is empty");
   if (bytes.starts_with("version https://git-lfs")) import.refuse("this is a Git LFS pointer; run 'git lfs pull'");
+  const bool large = bytes.size() > 8'000'000;
   read(std::move(bytes), import);
   if (!import.options.materials) {
     for (Mesh& mesh : import.scene.meshes) {
@@ -73,6 +76,8 @@ void read_model(Import& import) {
   repair_meshes(import);
   require_faces(import);
   require_sound_transforms(import);
+  // What the parsers freed would otherwise stay with the process while the index is built.
+  if (large) malloc_trim(0);
 }
 
 /// Moves items from one list to another when a handle first names them, so that those with no use stay behind.

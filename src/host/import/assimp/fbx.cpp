@@ -32,6 +32,9 @@ class FbxSurvey {
     check_node_links(links_, import);
   }
 
+  /// Where the names of types stand at which Assimp aborts, if a model has a property of one.
+  [[nodiscard]] const std::vector<std::size_t>& fatal_types() const { return fatal_types_; }
+
  private:
   [[noreturn]] void refuse(const std::string& cause) const { import_.refuse("at byte {}, {}", offset_, cause); }
 
@@ -55,10 +58,15 @@ class FbxSurvey {
     if (count > static_cast<double>(room)) refuse(fmt::format("an array claims {} values that it cannot hold", count));
   }
 
-  /// `ids` are the record's long integers.
-  void note_record(std::string_view name, const std::vector<std::string>& ids) {
+  /// `ids` are the long integers among the record's values.
+  void note_record(std::string_view name, const std::vector<std::string>& ids, std::size_t values) {
     if (name == "Model" && !ids.empty() && !models_.contains(ids[0])) models_[ids[0]] = append(links_, {ids[0]});
+    if (name == "Layer" && values == 0) refuse("a layer lacks its number");
     if (name == "C" && ids.size() >= 2) connections_.emplace_back(ids[0], ids[1]);
+  }
+
+  void note_string(std::string_view text) {
+    if (in_model_ && (text == "KTime" || text == "ColorAndAlpha")) fatal_types_.push_back(text.data() - bytes_.data());
   }
 
   void read_property(std::vector<std::string>& ids) {
@@ -67,7 +75,7 @@ class FbxSurvey {
     if (type == 'L') {
       ids.push_back(std::to_string(take(8)));
     } else if (type == 'S' || type == 'R') {
-      take_bytes(take(4));
+      note_string(take_bytes(take(4)));
     } else if (const std::size_t scalar = std::string_view("CYIFD").find(type); scalar != std::string_view::npos) {
       take_bytes(std::array{1, 2, 4, 4, 8}[scalar]);
     } else {
@@ -85,10 +93,11 @@ class FbxSurvey {
     take(width_);
     const std::string_view name = take_bytes(take(1));
     if (end == 0) return false;
+    if (depth <= 1) in_model_ = name == "Model";
     if (end > bytes_.size()) refuse("the file is cut short");
     std::vector<std::string> ids;
     for (std::uint64_t i = 0; i < properties; ++i) read_property(ids);
-    note_record(name, ids);
+    note_record(name, ids, properties);
     while (offset_ < end && read_record(depth + 1)) {
     }
     if (offset_ != end) refuse("a record does not end where it says");
@@ -105,18 +114,23 @@ class FbxSurvey {
       const bool single = letter != '"' && stops.find(letter) != std::string_view::npos;
       const std::size_t end = single ? offset_ + 1 : std::min(bytes_.find_first_of(stops, offset_ + 1), bytes_.size());
       const std::string_view word = take_bytes(end - offset_);
-      if (letter == '"') ++offset_;
+      if (letter == '"') {
+        note_string(word.substr(1));
+        ++offset_;
+      }
       if (letter == '{') check_depth(++depth);
       if (letter == '}' && depth > 0) --depth;
       if (letter == '*') check_claim(parse_number(word.substr(1)).value_or(0), bytes_.size());
       if (single || letter == '"' || letter == ';') continue;
       if (trimmed(bytes_.substr(offset_, 16)).starts_with(':')) {
-        note_record(std::exchange(name, word), std::exchange(ids, {}));
+        note_record(std::exchange(name, word), ids, ids.size());
+        ids.clear();
+        if (depth <= 1) in_model_ = name == "Model";
       } else if (ids.size() < 2) {
         ids.emplace_back(word);
       }
     }
-    note_record(name, ids);
+    note_record(name, ids, ids.size());
     if (depth > 0) refuse("the file is cut short");
   }
 
@@ -124,6 +138,8 @@ class FbxSurvey {
   const Import& import_;
   std::size_t offset_ = 0;
   std::size_t width_ = 4;
+  bool in_model_ = false;
+  std::vector<std::size_t> fatal_types_;
   std::vector<NodeLinks> links_;
   std::map<std::string, std::size_t> models_;
   std::vector<std::pair<std::string, std::string>> connections_;  ///< Child and parent.
@@ -141,9 +157,10 @@ double fbx_setting(const aiScene& scene, const char* name, double fallback) {
 }  // namespace
 
 void read_fbx(std::string bytes, Import& import) {
-  const std::string_view content = without_byte_order_mark(bytes);
-  const FbxSurvey survey(content, import);
-  const AssimpScene scene(content, "fbx", import);
+  bytes.erase(0, bytes.size() - without_byte_order_mark(bytes).size());
+  const FbxSurvey survey(bytes, import);
+  for (const std::size_t offset : survey.fatal_types()) bytes[offset] = '_';  // It skips a type that it does not know.
+  const AssimpScene scene(bytes, "fbx", import);
   const double axis = fbx_setting(*scene, "UpAxis", 1);
   if (axis >= 0 && axis <= 2) {
     import.model.up = static_cast<UpAxis>(static_cast<int>(axis) + (fbx_setting(*scene, "UpAxisSign", 1) < 0 ? 3 : 0));

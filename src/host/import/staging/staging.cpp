@@ -39,6 +39,13 @@ Camera chosen_camera(const std::vector<NamedCamera>& cameras, const std::string&
   fail("{}: there is no camera '{}'; it has {}", files, printable(choice), fmt::join(listed, ", "));
 }
 
+/// From the front right, and from higher up for what lies flat.
+glm::dvec2 default_view(const Bounds& bounds) {
+  const glm::dvec3 size = bounds.max - bounds.min;
+  const double breadth = std::min(size.x, size.z);
+  return {30, size.y >= breadth / 2 ? 20 : 40 - 40 * size.y / breadth};
+}
+
 void add_floor(const Bounds& bounds, std::uint32_t id, Scene& scene) {
   const double size = glm::distance(bounds.min, bounds.max);
   const double side = 100 * size;
@@ -76,7 +83,7 @@ Scene load_models(const std::vector<std::filesystem::path>& files, const Staging
   if (!(size > 0 && size < 1e30)) fail("{}: its transforms leave it no size, or one beyond 1e30", names);
 
   // On a turntable the camera and the sky go round together, which looks the same and leaves the index as it is.
-  glm::dvec2 view = staging.view.value_or(glm::dvec2(30, 20));
+  glm::dvec2 view = staging.view.value_or(default_view(bounds));
   if (staging.camera) {
     scene.camera = chosen_camera(cameras, *staging.camera, names);
     const glm::dvec3 back = world_matrix(scene, scene.camera.parent, 0)[2];

@@ -19,10 +19,10 @@ struct Softbox {
 };
 
 /// The key, a fill, a rim and a broad light overhead. None is more than 30 times as bright as the room.
-const std::array<Softbox, 4> softboxes{{{{-48, 44}, {0.34F, 0.30F}, {7.2F, 6.9F, 6.4F}},
-                                        {{62, 27}, {0.26F, 0.28F}, {1.9F, 2.05F, 2.3F}},
+const std::array<Softbox, 4> softboxes{{{{-50, 42}, {0.34F, 0.30F}, {7.6F, 7.4F, 7.1F}},
+                                        {{62, 27}, {0.26F, 0.28F}, {1.8F, 1.9F, 2.1F}},
                                         {{152, 40}, {0.42F, 0.16F}, {3.0F, 3.1F, 3.3F}},
-                                        {{-170, 80}, {0.5F, 0.35F}, {0.9F, 0.9F, 0.9F}}}};
+                                        {{-170, 80}, {0.5F, 0.35F}, {0.9F, 0.95F, 1.05F}}}};
 constexpr float room_radiance = 0.26F;
 
 glm::vec3 direction_at(const glm::vec2& angles) {

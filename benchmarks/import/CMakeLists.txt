@@ -1,0 +1,1 @@
+cutrace_benchmark(import cutrace_import cutrace_render)
