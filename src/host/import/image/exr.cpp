@@ -8,6 +8,8 @@
 
 #include <Iex.h>
 
+#include <mutex>
+
 #include "host/import/image/decoders.h"
 
 namespace cutrace {
@@ -65,6 +67,12 @@ Image read_exr_pixels(Imf::InputFile& file, const std::string& name) {
 Image decode_exr(const std::string& bytes, const std::string& name) {
   try {
     if (Imf::globalThreadCount() == 0) Imf::setGlobalThreadCount(tbb::this_task_arena::max_concurrency());
+    // OpenEXR takes memory by a header's size before that size can be read.
+    static std::once_flag limited;
+    std::call_once(limited, [] {
+      Imf::Header::setMaxImageSize(limits::image_side, limits::image_side);
+      Imf::Header::setMaxTileSize(limits::image_side / 16, limits::image_side / 16);
+    });
     Imf::StdISStream stream;
     stream.str(bytes);
     Imf::InputFile file(stream);
