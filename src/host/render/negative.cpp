@@ -65,11 +65,13 @@ void Negative::clear() {
 double Negative::samples() const {
   const FilmLayout& layout = film.layout();
   std::uint64_t paths = 0;
-  for (std::uint32_t tile = 0; tile < layout.tiles(); ++tile) {
+  std::uint64_t pixels = 0;
+  for (const std::uint32_t tile : order) {
     const Region region = tile_region(layout, tile);
     paths += std::uint64_t{film.samples()[tile]} * region.width * region.height;
+    pixels += region.width * region.height;
   }
-  return static_cast<double>(paths) / layout.region.width / layout.region.height / layout.views;
+  return static_cast<double>(paths) / static_cast<double>(std::max<std::uint64_t>(pixels, 1));
 }
 
 }  // namespace cutrace

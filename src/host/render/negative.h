@@ -19,11 +19,11 @@ struct Negative {
   /// Makes it ready for another picture.
   void clear();
 
-  /// The mean over the pixels.
+  /// The mean over the pixels that are traced.
   [[nodiscard]] double samples() const;
 
   Film film;
-  std::vector<std::uint32_t> order;  ///< In which the tiles are traced.
+  std::vector<std::uint32_t> order;  ///< In which the tiles are traced. One that is taken out stays empty.
   NoiseGauge gauge;                  ///< Empty without a noise level.
   std::vector<Aovs> aovs;            ///< Empty unless they, or denoising, were asked for.
 };

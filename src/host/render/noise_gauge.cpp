@@ -53,7 +53,7 @@ void NoiseGauge::read(const Film& film, double level) {
   next_reading *= 2;
   std::vector<double> errors(goals.size());
   tbb::parallel_for(0U, film.layout().tiles(), [&](std::uint32_t tile) {
-    if (goals[tile] == undecided) errors[tile] = take_reading(film, tile, earlier);
+    if (goals[tile] == undecided && film.samples()[tile] > 0) errors[tile] = take_reading(film, tile, earlier);
   });
   if (samples == first_reading) return;
   for (std::uint32_t tile = 0; tile < goals.size(); ++tile) {

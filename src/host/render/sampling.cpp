@@ -1,7 +1,6 @@
 #include "host/render/sampling.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "host/system/stage.h"
 
@@ -22,7 +21,7 @@ Laggards find_laggards(const Negative& negative, std::uint32_t spp) {
   const std::vector<std::uint32_t>& goals = negative.gauge.goals;
   const auto goal = [&](std::uint32_t tile) { return goals.empty() ? spp : std::min(spp, goals[tile]); };
   Laggards laggards;
-  for (std::uint32_t tile = 0; tile < samples.size(); ++tile) {
+  for (const std::uint32_t tile : negative.order) {
     laggards.done += samples[tile];
     if (samples[tile] >= goal(tile)) continue;
     laggards.missing += goal(tile) - samples[tile];
@@ -45,6 +44,18 @@ std::uint32_t progressive_end(const Laggards& laggards, const Device::Traits& tr
   const std::uint64_t end = laggards.have + std::clamp<std::uint64_t>(laggards.have, 1, longest);
   const std::uint64_t edge = end / traits.sample_block * traits.sample_block;
   return static_cast<std::uint32_t>(edge > laggards.have ? edge : end);
+}
+
+/// Moves the results of some tiles, which lie side by side, to the tiles' own places, and empties those between.
+void spread_aovs(std::span<const std::uint32_t> tiles, std::vector<Aovs>& aovs) {
+  const auto start = [&](std::size_t tile) { return aovs.begin() + static_cast<std::ptrdiff_t>(tile * tile_pixels); };
+  for (std::size_t left = tiles.size(), end = aovs.size() / tile_pixels; end > left; --end) {
+    if (left > 0 && tiles[left - 1] == end - 1) {
+      std::copy_n(start(--left), tile_pixels, start(end - 1));
+    } else {
+      std::fill_n(start(end - 1), tile_pixels, Aovs{});
+    }
+  }
 }
 
 }  // namespace
@@ -100,12 +111,13 @@ Sampled sample_aovs(Scheduler& scheduler, const TraceSettings& settings, const R
   const Stage stage("sample AOVs");
   const bool averaged = options.aovs.normal || options.aovs.albedo || options.denoise;
   const std::uint32_t count = std::clamp(std::ranges::max(negative.film.samples()), 1U, averaged ? 64U : 1U);
-  std::vector<std::uint32_t> tiles(negative.order.size());
-  std::iota(tiles.begin(), tiles.end(), 0);
+  std::vector<std::uint32_t> tiles = negative.order;
+  std::ranges::sort(tiles);
   sampled.rays = scheduler.trace_aovs(settings, {tiles, {0, count}}, negative.aovs, [&](std::uint64_t) {
     if (options.progress && !options.progress(1)) sampled.stopped = true;
     return !sampled.stopped;
   });
+  spread_aovs(tiles, negative.aovs);
   return sampled;
 }
 
