@@ -1,7 +1,5 @@
 #include "host/cli/program.h"
 
-#include <tbb/global_control.h>
-
 #include <new>
 
 #include "host/cli/arguments.h"
@@ -29,14 +27,17 @@ int dispatch(const Arguments& arguments, const Commands& commands, Console& cons
     return exit_done;
   }
   if (arguments.has("quiet")) console.be_quiet();
-  std::optional<tbb::global_control> thread_limit;
-  if (const std::optional<int> threads = arguments.number("threads", 1, 65'536)) {
-    thread_limit.emplace(tbb::global_control::max_allowed_parallelism, *threads);
-  }
+  const std::unique_ptr<tbb::global_control> thread_limit = limit_threads(arguments);
   return arguments.command().run(arguments, console);
 }
 
 }  // namespace
+
+std::unique_ptr<tbb::global_control> limit_threads(const Arguments& arguments) {
+  const std::optional<int> threads = arguments.number("threads", 1, 65'536);
+  return threads ? std::make_unique<tbb::global_control>(tbb::global_control::max_allowed_parallelism, *threads)
+                 : nullptr;
+}
 
 int run_program(int argc, const char* const* argv, const Commands& commands) {
   handle_signals();

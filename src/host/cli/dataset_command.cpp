@@ -1,0 +1,132 @@
+#include "host/cli/dataset_command.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <future>
+#include <nlohmann/json.hpp>
+
+#include "host/cli/console.h"
+#include "host/cli/dataset_options.h"
+#include "host/cli/interruption.h"
+#include "host/job/dataset/model_folder.h"
+#include "host/job/dataset/roster.h"
+#include "host/job/output_check.h"
+#include "host/system/output_file.h"
+#include "host/system/stage.h"
+
+namespace cutrace {
+namespace {
+
+std::string counted(int count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+void tell_outcome(Console& console, const ModelOutcome& outcome, const ModelCounts& counts) {
+  if (outcome.status == ModelStatus::kept) return;
+  for (const std::string& warning : outcome.warnings) console.warn(warning);
+  if (outcome.status >= ModelStatus::failed) console.error(outcome.message);
+  if (outcome.status == ModelStatus::replaced && counts.replaced == 1) {
+    console.warn(
+        fmt::format("{} was made with other settings, or from files that have changed, and is rendered again. "
+                    "So is any other such model",
+                    outcome.name));
+  }
+}
+
+/// Returns the exit status.
+int tell_result(Console& console, const DatasetJob& job, const ModelCounts& counts, double seconds) {
+  if (counts.ended() < counts.listed) {
+    console.error(fmt::format("{}: {} of {} are done, and the same command goes on from there",
+                              GentleStop::asked() ? "interrupted" : "a device no longer works", counts.ended(),
+                              counted(counts.listed, "model")));
+    return GentleStop::asked() ? exit_interrupted : exit_failed;
+  }
+  if (counts.kept > 0) console.note(fmt::format("Kept {} from an earlier run", counted(counts.kept, "model")));
+  if (counts.rendered > 0) {
+    console.note(fmt::format("Wrote {}: {} in {}", job.folder.string(), counted(counts.rendered, "model"),
+                             format_seconds(seconds)));
+  }
+  if (counts.failed == 0) return exit_done;
+  console.error(fmt::format("{} of {} failed: see {}", counts.failed, counted(counts.listed, "model"),
+                            (job.folder / report_name).string()));
+  return exit_failed;
+}
+
+std::string dataset_stats_json(const Devices& devices, const ModelCounts& counts, const DatasetStats& stats,
+                               double seconds) {
+  const nlohmann::ordered_json json{{"device", devices.ids()},
+                                    {"device_name", devices.names()},
+                                    {"devices", stats.devices},
+                                    {"models", counts.listed},
+                                    {"rendered", counts.rendered},
+                                    {"kept", counts.kept},
+                                    {"failed", counts.failed},
+                                    {"views", stats.views},
+                                    {"samples", stats.samples / std::max(static_cast<double>(stats.views), 1.0)},
+                                    {"rays", stats.rays},
+                                    {"load_seconds", stats.load_seconds},
+                                    {"build_seconds", stats.build_seconds},
+                                    {"render_seconds", seconds},
+                                    {"sample_seconds", stats.sample_seconds / stats.devices},
+                                    {"write_seconds", stats.write_seconds},
+                                    {"gpu_seconds", stats.gpu_seconds},
+                                    {"gpu_busy_share", stats.gpu_seconds / stats.devices / seconds}};
+  return json.dump(2) + "\n";
+}
+
+void check_stats_file(const Arguments& arguments, const DatasetJob& job, const std::vector<ModelEntry>& models) {
+  std::vector<std::filesystem::path> inputs;
+  inputs.reserve(models.size());
+  for (const ModelEntry& model : models) inputs.emplace_back(model.file);
+  for (const char* option : {"list", "cameras", "environment"}) {
+    std::ranges::copy(arguments.all(option), std::back_inserter(inputs));
+  }
+  std::error_code told_below;
+  create_directories(job.folder, told_below);
+  check_outputs(std::vector<std::filesystem::path>{job.folder / report_name, *arguments.text("stats")}, inputs);
+}
+
+int run_dataset(const Arguments& arguments, Console& console, const DeviceOpener& open, const ModelRenderer& render) {
+  DatasetJob job = read_dataset_job(arguments);
+  auto opening = std::async(std::launch::async, open, arguments.text("device").value_or("auto"));
+  std::vector<ModelEntry> models = read_dataset_models(arguments);
+  const Devices devices = opening.get();
+  for (const std::string& warning : devices.warnings) console.warn(warning);
+  if (arguments.has("stats")) check_stats_file(arguments, job, models);
+  Roster roster(job.folder, std::move(models), std::bind_front(tell_outcome, std::ref(console)));
+  console.note(fmt::format("Rendering {} of {}, {}x{} at {} samples on {} ({})", counted(job.views.count, "view"),
+                           counted(roster.counts().listed, "model"), job.film.width, job.film.height, job.film.spp,
+                           devices.ids(), devices.names()));
+
+  const GentleStop stop;
+  job.render.progress = [&](double share) {
+    const ModelCounts counts = roster.counts();
+    console.progress((counts.ended() + share) / std::max(counts.listed, 1));
+    return !GentleStop::asked();
+  };
+  const Stage stage("data set");
+  const DatasetStats stats = render(job, devices, roster.queue());
+  const double seconds = stage.seconds();
+  roster.close();
+  if (arguments.has("stats"))
+    write_file(*arguments.text("stats"), dataset_stats_json(devices, roster.counts(), stats, seconds));
+  return tell_result(console, job, roster.counts(), seconds);
+}
+
+}  // namespace
+
+Command dataset_command(const DeviceOpener& open, const ModelRenderer& render) {
+  return {.name = "dataset",
+          .operands = "MODEL... -o DIR",
+          .summary = "Render many views of each of many models, or of all in a folder, with their cameras",
+          .groups = dataset_options(),
+          .examples = {"cutrace dataset models/ -o views --views 150 --spp 128 --mesh --device cuda:all",
+                       "cutrace dataset --list models.txt -o views --layout ring --aov depth,normal --shard 0/8",
+                       "cutrace dataset chair.glb -o views --cameras transforms.json"},
+          .run = [open, render](const Arguments& arguments, Console& console) {
+            return run_dataset(arguments, console, open, render);
+          }};
+}
+
+}  // namespace cutrace

@@ -1,0 +1,139 @@
+#include "host/cli/dataset_options.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "host/cli/shared_options.h"
+#include "host/image/formats.h"
+#include "host/job/dataset/transforms_file.h"
+#include "host/render/negative.h"
+#include "host/system/fail.h"
+#include "host/system/usage_error.h"
+
+namespace cutrace {
+namespace {
+
+OptionGroup planned_view_options() {
+  return {
+      "Cameras",
+      {{"views", "N", "Views of each model (default: 24)"},
+       {"layout", "sphere|ring", "Spread evenly over the sphere (default), or around a ring"},
+       {"elevation", "DEGREES[:DEGREES]", "The band of the sphere (default: all), or the ring's height (default: 20)"},
+       {"distance", "LENGTH[:LENGTH]", "From the centre; the model's longest side is 1 (default: all is in view)"},
+       {"fov", "DEGREES[:DEGREES]", "The vertical field of view (default: 40)"},
+       {"random-turn", "", "Turn each model's cameras about the vertical by an angle of its own"}}};
+}
+
+std::optional<Interval> read_interval(const Arguments& arguments, std::string_view name, double least, double most) {
+  if (!arguments.has(name)) return std::nullopt;
+  const std::size_t count = arguments.text(name)->find(':') == std::string::npos ? 1 : 2;
+  const std::vector<double> ends = *arguments.numbers(name, ":", count, least, most);
+  if (ends.front() > ends.back()) arguments.refuse(name, "the lower end first");
+  return Interval{ends.front(), ends.back()};
+}
+
+void read_views(const Arguments& arguments, DatasetJob& job) {
+  ViewPlan& views = job.views;
+  if (!arguments.has("cameras")) {
+    views.count = arguments.number("views", 1, most_views).value_or(views.count);
+    views.layout = arguments.choice<ViewLayout>("layout").value_or(views.layout);
+    views.elevation = read_interval(arguments, "elevation", -90, 90);
+    views.distance = read_interval(arguments, "distance", 1e-3, 1e4);
+    views.fov = read_interval(arguments, "fov", 0.01, 179).value_or(views.fov);
+    views.random_turn = arguments.has("random-turn");
+    return;
+  }
+  for (const Option& option : planned_view_options().options) {
+    if (arguments.has(option.name)) fail_usage("give --cameras or --{}, not both", option.name);
+  }
+  CameraFile cameras = read_cameras(*arguments.text("cameras"));
+  views.count = static_cast<int>(cameras.viewpoints.size());
+  views.given = std::move(cameras.viewpoints);
+  job.film = FilmOverrides{.size = cameras.size}.applied_to(job.film);
+}
+
+ModelSetup read_model_setup(const Arguments& arguments) {
+  ModelSetup setup{
+      .up = arguments.choice<UpAxis>("up"), .environment = read_environment(arguments), .mesh = arguments.has("mesh")};
+  if (const std::optional<std::string> root = arguments.text("root")) {
+    if (!std::filesystem::is_directory(*root)) arguments.refuse("root", "a folder");
+    setup.root = std::filesystem::canonical(*root);
+  }
+  return setup;
+}
+
+LoadLimits read_load_limits(const Arguments& arguments) {
+  const LoadLimits usual;
+  const double half_of_memory = 0.5e-9 * static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  return {arguments.number("load-timeout", 0.01, 1e9).value_or(usual.seconds),
+          arguments.number("load-memory", 0.001, 1e6).value_or(std::min(usual.gigabytes, half_of_memory))};
+}
+
+Shard read_shard(const Arguments& arguments) {
+  const std::vector<int> shard = arguments.numbers("shard", "/", 2, 0, 1'000'000).value_or(std::vector{0, 1});
+  if (shard[0] >= shard[1]) arguments.refuse("shard", "I/N with I from 0 to N - 1");
+  return {shard[0], shard[1]};
+}
+
+}  // namespace
+
+std::vector<OptionGroup> dataset_options() {
+  const OptionGroup models{
+      "Models",
+      {{"list", "FILE", "More models or folders, one on a line"},
+       {"shard", "I/N", "Take every Nth model, from the Ith; I counts from 0"},
+       up_option,
+       {"root", "FOLDER", "What models may read (default: the folder above each model's own)"},
+       {"load-timeout", "SECONDS", "Fail a model that takes longer to read and index (default: 300)"},
+       {"load-memory", "GB", "Fail one that needs more memory for that (default: 16, or half of the machine's)"}}};
+  const OptionGroup output{
+      "Output",
+      {{"output", "DIR", "The data set: a folder for each model, and report.jsonl", 'o'},
+       {"format", "png|jpg|exr", "Of the views (default: png); jpg needs --background"},
+       {"mesh", "", "Also write the normalised triangles as mesh.ply"},
+       environment_option,
+       {"transparent", "", "The camera does not see the environment, as always in a data set"},
+       background_option,
+       aov_option,
+       half_option,
+       {"stats", "FILE", "Write the counts, the times and the share for which GPUs were busy as JSON"}}};
+  OptionGroup cameras = planned_view_options();
+  cameras.options.push_back({"cameras", "FILE", "Those of a transforms.json, in place of all the above"});
+  OptionGroup film = film_options();
+  film.title = "Film (default: 512x512, 64 samples)";
+  return {models, output, cameras, film, sampling_options()};
+}
+
+DatasetJob read_dataset_job(const Arguments& arguments) {
+  if (!arguments.has("output")) fail_usage("name the data set's folder with -o DIR");
+  DatasetJob job{.folder = *arguments.text("output"),
+                 .render = read_render_options(arguments),
+                 .save = read_save_options(arguments),
+                 .setup = read_model_setup(arguments),
+                 .limits = read_load_limits(arguments)};
+  job.render.transparent = true;
+  job.ending = std::array{".png", ".jpg", ".exr"}.at(arguments.choice<std::size_t>("format").value_or(0));
+  read_views(arguments, job);
+  job.film = read_film(arguments).applied_to(job.film);
+  const Region region = trace_settings(job.film, job.render).layout.region;
+  check_format(job.view_name(0), region.width, region.height, !job.save.background);
+  return job;
+}
+
+std::vector<ModelEntry> read_dataset_models(const Arguments& arguments) {
+  const Shard shard = read_shard(arguments);
+  std::vector<std::filesystem::path> operands(arguments.operands().begin(), arguments.operands().end());
+  if (operands.empty() && !arguments.has("list")) fail_usage("name models, folders of them, or a --list");
+  for (const std::string& list : arguments.all("list"))
+    std::ranges::move(read_model_list(list), std::back_inserter(operands));
+  std::vector<ModelEntry> models = list_models(operands);
+  if (models.empty()) {
+    fail("{}: there is no .obj, .gltf, .glb, .ply, .stl, .fbx or .dae file in it",
+         operands.empty() ? *arguments.text("list") : operands.front().string());
+  }
+  return take_shard(std::move(models), shard);
+}
+
+}  // namespace cutrace

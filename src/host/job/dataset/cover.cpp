@@ -1,0 +1,93 @@
+#include "host/job/dataset/cover.h"
+
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "host/bake/plan.h"
+
+namespace cutrace {
+namespace {
+
+constexpr int cover_cells = 12;
+
+/// Each triangle grows the box of the cell that its middle lies in.
+void cover_mesh(const Mesh& mesh, const glm::dmat4& matrix, Cover& cells) {
+  std::vector<glm::vec3> points;
+  points.reserve(mesh.positions.size());
+  for (const glm::vec3& position : mesh.positions)
+    points.push_back(to_z_up(glm::vec3(matrix * glm::dvec4(position, 1))));
+  for (const glm::uvec3& triangle : mesh.triangles) {
+    const glm::vec3 low = glm::min(glm::min(points[triangle.x], points[triangle.y]), points[triangle.z]);
+    const glm::vec3 high = glm::max(glm::max(points[triangle.x], points[triangle.y]), points[triangle.z]);
+    const glm::ivec3 cell = glm::clamp(glm::ivec3((low + high + 1.0F) * (cover_cells / 2.0F)), 0, cover_cells - 1);
+    Bounds& box = cells[(cell.z * cover_cells + cell.y) * cover_cells + cell.x];
+    box.add(low);
+    box.add(high);
+  }
+}
+
+void mark_covered(const Cover& cover, const Viewpoint& viewpoint, const TraceSettings& settings, std::uint8_t* marks) {
+  constexpr double nearest = 0.01;
+  const FilmLayout& layout = settings.layout;
+  const glm::dvec2 size(layout.width, layout.height);
+  const double focal_length = size.x / 2 / std::tan(viewpoint.angle_x / 2);
+  // For the filter's reach, and for the rounding of rays in floats, which grows with the angle from the axis.
+  const double margin =
+      (settings.filter == Filter::box ? 0.25 : 2.25) + 2e-5 * (focal_length + glm::dot(size, size) / focal_length);
+  const glm::dmat4 to_camera = glm::inverse(viewpoint.to_world);
+  for (const Bounds& box : cover) {
+    Bounds seen;
+    for (int corner = 0; corner < 8; ++corner) {
+      const glm::bvec3 high((corner & 1) != 0, (corner & 2) != 0, (corner & 4) != 0);
+      const glm::dvec3 point = to_camera * glm::dvec4(glm::mix(box.min, box.max, high), 1);
+      seen.add({size / 2.0 + glm::dvec2(point.x, -point.y) * (focal_length / -point.z), -point.z});
+    }
+    if (seen.min.z < nearest) {
+      std::fill_n(marks, layout.tiles_per_view(), 1);
+      return;
+    }
+    const glm::ivec2 first = glm::clamp(glm::dvec2(seen.min) - margin, glm::dvec2(0), size) / double{tile_side};
+    const glm::ivec2 end =
+        glm::ceil(glm::clamp(glm::dvec2(seen.max) + margin, glm::dvec2(0), size) / double{tile_side});
+    for (int y = first.y; y < end.y; ++y) std::fill_n(marks + y * layout.tiles_across() + first.x, end.x - first.x, 1);
+  }
+}
+
+}  // namespace
+
+Cover cover_of(const Scene& scene) {
+  // Copies of a mesh cost the index nothing, and must not cost much here.
+  std::int64_t budget = 50'000'000;
+  const std::vector<glm::dmat4> matrices = world_matrices(scene, 0);
+  Cover cells(cover_cells * cover_cells * cover_cells);
+  for (std::size_t i = 0; i < matrices.size(); ++i) {
+    const Shape& shape = scene.objects[i].shape;
+    const PointLight* bulb = bulb_of(shape);
+    const bool unseen = bulb != nullptr ? bulb->radius.at(0) == 0
+                                        : std::holds_alternative<Group>(shape) || std::holds_alternative<Sun>(shape);
+    if (unseen) continue;
+    const auto* instance = std::get_if<MeshInstance>(&shape);
+    if (instance == nullptr) return {};
+    const Mesh& mesh = scene.meshes[instance->mesh];
+    budget -= std::ssize(mesh.triangles) + std::ssize(mesh.positions);
+    if (budget < 0) return {};
+    cover_mesh(mesh, matrices[i] * shape_matrix(scene, shape, 0), cells);
+  }
+  std::erase_if(cells, [](const Bounds& box) { return box.empty(); });
+  return cells;
+}
+
+std::vector<std::uint32_t> covered_tiles(std::vector<std::uint32_t> tiles, const Cover& cover,
+                                         std::span<const Viewpoint> viewpoints, const TraceSettings& settings) {
+  if (cover.empty()) return tiles;
+  std::vector<std::uint8_t> marks(settings.layout.tiles());
+  tbb::parallel_for(0, settings.layout.views, [&](int view) {
+    mark_covered(cover, viewpoints[view], settings, &marks[view * settings.layout.tiles_per_view()]);
+  });
+  std::erase_if(tiles, [&](std::uint32_t tile) { return marks[tile] == 0; });
+  return tiles;
+}
+
+}  // namespace cutrace

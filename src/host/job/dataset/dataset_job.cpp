@@ -1,0 +1,61 @@
+#include "host/job/dataset/dataset_job.h"
+
+#include <fmt/core.h>
+
+#include "host/render/checkpoint_file.h"
+#include "host/render/fingerprint.h"
+
+namespace cutrace {
+namespace {
+
+template <class T>
+std::string_view bytes_in(const std::vector<T>& values) {
+  return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
+}
+
+void add_environment(const EnvironmentChoice& choice, Fingerprint& hash) {
+  if (const auto* radiance = std::get_if<glm::dvec3>(&choice)) {
+    hash.add(radiance->r, radiance->g, radiance->b);
+  } else {
+    hash.add_bytes(bytes_in(load_image(std::get<std::filesystem::path>(choice)).pixels));
+  }
+}
+
+}  // namespace
+
+std::string DatasetJob::view_name(int view) const { return fmt::format("{:03}{}", view, ending); }
+
+std::uint64_t dataset_fingerprint(const DatasetJob& job) {
+  const FilmSettings& film = job.film;
+  const AovSet& aovs = job.render.aovs;
+  const ViewPlan& views = job.views;
+  const glm::vec3 background = job.save.background.value_or(glm::vec3(-1));
+  Fingerprint hash;
+  hash.add(dataset_format, settings_fingerprint(trace_settings(film, job.render), job.render))
+      .add(film.spp, film.exposure, film.tonemap, job.render.denoise, aovs.depth, aovs.normal, aovs.albedo, aovs.id)
+      .add(job.save.half, background.r, background.g, background.b)
+      .add_bytes(job.ending)
+      .add(job.setup.up ? static_cast<int>(*job.setup.up) : -1, job.setup.mesh)
+      .add_bytes(job.setup.root.native())
+      .add(views.count, views.layout, views.random_turn)
+      .add_bytes(bytes_in(views.given));
+  for (const std::optional<Interval>& range : {views.elevation, views.distance, std::optional(views.fov)}) {
+    hash.add(range.has_value(), range ? range->least : 0, range ? range->most : 0);
+  }
+  if (job.setup.environment) add_environment(*job.setup.environment, hash);
+  return hash.value();
+}
+
+void DatasetStats::add(const DatasetStats& more) {
+  load_seconds += more.load_seconds;
+  build_seconds += more.build_seconds;
+  sample_seconds += more.sample_seconds;
+  write_seconds += more.write_seconds;
+  gpu_seconds += more.gpu_seconds;
+  samples += more.samples;
+  views += more.views;
+  rays += more.rays;
+  devices += more.devices;
+}
+
+}  // namespace cutrace

@@ -1,0 +1,92 @@
+// What a user asks of a data set, and what comes of it.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cutrace/render.h"
+#include "cutrace/save.h"
+#include "host/job/dataset/model_list.h"
+#include "host/job/dataset/viewpoints.h"
+#include "host/job/inputs.h"
+
+namespace cutrace {
+
+/// Of every file that a data set stores. A model of another version is rendered again.
+inline constexpr int dataset_format = 1;
+
+/// How a model is turned into a scene.
+struct ModelSetup {
+  std::optional<UpAxis> up;
+  std::optional<EnvironmentChoice> environment;  ///< In place of the studio.
+  std::filesystem::path root;                    ///< What a model may read. If empty, the folder above its own.
+  bool mesh = false;                             ///< Whether mesh.ply is wanted.
+};
+
+/// For reading and indexing one model.
+struct LoadLimits {
+  double seconds = 300;
+  double gigabytes = 16;
+};
+
+struct DatasetJob {
+  std::filesystem::path folder;
+  FilmSettings film{.width = 512, .height = 512};
+  RenderOptions render;  ///< Its `progress` hears the share of one model, from several threads at once.
+  SaveOptions save;
+  std::string ending = ".png";
+  ViewPlan views;
+  ModelSetup setup;
+  LoadLimits limits;
+  std::filesystem::path loader = "/proc/self/exe";  ///< A program that answers `is_loader_call`.
+
+  [[nodiscard]] std::string view_name(int view) const;
+};
+
+/// A hash of all in the job that decides what a model's files hold. It reads the environment, and so checks it.
+std::uint64_t dataset_fingerprint(const DatasetJob& job);
+
+enum class ModelStatus : std::uint8_t {
+  rendered,
+  replaced,  ///< Rendered over views that were made with other settings or from an older file.
+  kept,      ///< An earlier run had finished it.
+  failed,
+  downed_device
+};
+
+struct ModelOutcome {
+  ModelEntry model;
+  ModelStatus status = ModelStatus::failed;
+  std::string name;  ///< Its folder; empty if it got none.
+  std::string message;
+  std::vector<std::string> repairs;
+  std::vector<std::string> warnings;
+  double seconds = 0;
+};
+
+/// Where models come from, and where their outcomes go. Several threads may call either at once.
+struct ModelQueue {
+  std::function<std::optional<ModelEntry>()> next;
+  std::function<void(const ModelOutcome&)> done;
+};
+
+/// Seconds are summed over the threads, processes and devices that work at once.
+struct DatasetStats {
+  double load_seconds = 0;
+  double build_seconds = 0;
+  double sample_seconds = 0;
+  double write_seconds = 0;
+  double gpu_seconds = 0;
+  double samples = 0;  ///< For a pixel, summed over the views.
+  std::uint64_t views = 0;
+  std::uint64_t rays = 0;
+  int devices = 0;
+
+  void add(const DatasetStats& more);
+};
+
+}  // namespace cutrace

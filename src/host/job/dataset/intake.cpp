@@ -1,0 +1,47 @@
+#include "host/job/dataset/intake.h"
+
+#include "host/job/dataset/model_folder.h"
+#include "host/system/output_file.h"
+#include "host/system/stage.h"
+
+namespace cutrace {
+
+Intake::Intake(const DatasetJob& job, std::uint64_t settings, TreeFormat format, int threads)
+    : job_(job),
+      settings_(settings),
+      request_{.setup = job.setup,
+               .bake = {job.render.accel, format},
+               .aspect = 1.0 * job.film.width / job.film.height,
+               .threads = threads},
+      loader_(job.loader, job.limits) {}
+
+std::optional<Arrival> Intake::admit(const ModelEntry& model, const std::function<bool()>& go_on) {
+  const Stage stage("admit");
+  const auto failure = [&](const std::string& message) {
+    return Arrival{{.model = model, .message = message, .seconds = stage.seconds()}};
+  };
+  const auto success = [&](ModelStatus status, const ModelFolder& folder, const ModelRecord& record) {
+    return ModelOutcome{model, status, folder.name(), "", record.repairs, record.warnings, stage.seconds()};
+  };
+  const std::optional<ModelFolder> folder = ModelFolder::find(job_.folder, model);
+  if (!folder) return failure(model.file + ": every name that its folder could have is taken");
+  const bool current = folder->is_current(settings_);
+  if (current && folder->has_all_files(job_)) return Arrival{success(ModelStatus::kept, *folder, *folder->record())};
+
+  request_.file = model.file;
+  request_.name = folder->name();
+  request_.viewpoints = plan_viewpoints(job_.views, request_.name, request_.aspect);
+  std::optional<LoadedModel> loaded = loader_.load(request_, go_on);
+  if (!loaded) return std::nullopt;
+  const LoadReply& reply = loaded->reply;
+  if (reply.failure) return failure(*reply.failure);
+
+  ModelRecord record{.model = model.path, .settings = settings_, .repairs = reply.repairs, .warnings = reply.warnings};
+  record.stamp_files(reply.sources);
+  if (!folder->begin(record)) return admit(model, go_on);
+  if (job_.setup.mesh) write_file(folder->path() / mesh_name, loaded->ply());
+  const ModelStatus status = folder->record() && !current ? ModelStatus::replaced : ModelStatus::rendered;
+  return Arrival{success(status, *folder, record), folder->path(), std::move(request_.viewpoints), std::move(*loaded)};
+}
+
+}  // namespace cutrace

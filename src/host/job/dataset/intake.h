@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "host/job/dataset/dataset_job.h"
+#include "host/job/dataset/loader.h"
+
+namespace cutrace {
+
+/// A model on its way to a device.
+struct Arrival {
+  ModelOutcome outcome;  ///< Final if the model is kept or has failed.
+  std::filesystem::path folder;
+  std::vector<Viewpoint> viewpoints;
+  LoadedModel loaded;
+};
+
+/// All that happens to a model before its first ray. One thread uses one.
+class Intake {
+ public:
+  Intake(const DatasetJob& job, std::uint64_t settings, TreeFormat format, int threads);
+
+  /// Finds its folder and, unless it is finished, loads it and clears the folder. Nothing once `go_on` is false.
+  std::optional<Arrival> admit(const ModelEntry& model, const std::function<bool()>& go_on);
+
+ private:
+  const DatasetJob& job_;
+  std::uint64_t settings_;
+  LoadRequest request_;
+  Loader loader_;
+};
+
+}  // namespace cutrace

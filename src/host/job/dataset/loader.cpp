@@ -1,0 +1,109 @@
+#include "host/job/dataset/loader.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstring>
+#include <fstream>
+
+#include "host/job/dataset/loader_messages.h"
+#include "host/system/read_file.h"
+
+namespace cutrace {
+namespace {
+
+std::string describe_end(int status) {
+  if (!WIFSIGNALED(status)) return fmt::format("ended with status {}", WEXITSTATUS(status));
+  if (WTERMSIG(status) == SIGKILL) return "was killed, perhaps for want of memory";
+  return fmt::format("crashed with SIG{}", sigabbrev_np(WTERMSIG(status)));
+}
+
+}  // namespace
+
+std::string_view LoadedModel::ply() const { return parcel.text(ply_part); }
+
+BakedScene LoadedModel::drop_views(int count) {
+  const std::span<std::byte> block = parcel.part(block_part);
+  SceneView& scene = reinterpret_cast<BlockHeader*>(block.data())->offsets;
+  scene.cameras.offset += sizeof(device::Camera) * scene.camera_poses * count;
+  scene.cameras.size -= scene.camera_poses * count;
+  return BakedScene(block);
+}
+
+std::optional<LoadedModel> Loader::load(const LoadRequest& request, const std::function<bool()>& go_on) {
+  const auto failure = [&](const std::string& cause) { return LoadedModel{{request.file + ": " + cause}}; };
+  const bool fresh = id_ == 0;
+  if (fresh) start();
+  Parcel::send(socket_, {bytes_of(Wire::pack(request))});
+  // Time is counted in waits, so that a job that was suspended for an hour loses no model.
+  constexpr int wait_milliseconds = 10;
+  pollfd reply{socket_.get(), POLLIN};
+  for (double waits = 1; poll(&reply, 1, wait_milliseconds) <= 0; ++waits) {
+    const bool late = waits * wait_milliseconds / 1000 >= limits_.seconds;
+    const bool large = resident_gigabytes() > limits_.gigabytes;
+    if (!late && !large && go_on()) continue;
+    end();
+    if (late) return failure(fmt::format("loading took more than {:g} s; see --load-timeout", limits_.seconds));
+    if (large) return failure(fmt::format("loading took more than {:g} GB; see --load-memory", limits_.gigabytes));
+    return std::nullopt;
+  }
+  if (std::optional<Parcel> parcel = Parcel::receive(socket_)) {
+    LoadedModel loaded{.parcel = std::move(*parcel)};
+    Wire::unpack(loaded.parcel.text(message_part), loaded.reply);
+    return loaded;
+  }
+  const int status = end();
+  // An earlier model may have left the damage.
+  return fresh ? failure("the process that read it " + describe_end(status)) : load(request, go_on);
+}
+
+void Loader::start() {
+  const auto refuse = [&](const std::string& cause) {
+    fail("cannot start {} to load models: {}", program_.string(), cause);
+  };
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+    refuse(std::generic_category().message(errno));
+  }
+  socket_ = Descriptor(ends[0]);
+  {
+    const Descriptor theirs(ends[1]);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, theirs.get(), STDIN_FILENO);
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+    std::string name = "cutrace";
+    std::string word(loader_word);
+    const std::array<char*, 3> words{name.data(), word.data(), nullptr};
+    pid_t id = 0;
+    const int error = posix_spawn(&id, program_.c_str(), &actions, nullptr, words.data(), environ);
+    posix_spawn_file_actions_destroy(&actions);
+    if (error != 0) refuse(std::generic_category().message(error));
+    id_ = id;
+  }
+  if (!Parcel::receive(socket_)) refuse("it " + describe_end(end()));
+}
+
+int Loader::end() {
+  if (id_ == 0) return 0;
+  int status = 0;
+  kill(id_, SIGKILL);
+  TEMP_FAILURE_RETRY(waitpid(id_, &status, 0));
+  id_ = 0;
+  return status;
+}
+
+/// A limit on address space would count what threads and sanitizers reserve and never touch.
+double Loader::resident_gigabytes() const {
+  double pages = 0;
+  std::ifstream(fmt::format("/proc/{}/statm", id_)) >> pages >> pages;
+  return pages * static_cast<double>(sysconf(_SC_PAGESIZE)) / 1e9;
+}
+
+}  // namespace cutrace

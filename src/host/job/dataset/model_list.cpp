@@ -1,0 +1,117 @@
+#include "host/job/dataset/model_list.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <fstream>
+#include <map>
+#include <unordered_set>
+
+#include "host/import/model.h"
+#include "host/import/words.h"
+#include "host/job/dataset/model_folder.h"
+#include "host/render/fingerprint.h"
+#include "host/system/fail.h"
+
+namespace cutrace {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Links to folders are not followed: a stranger's archive may point anywhere.
+void find_models(const fs::path& folder, std::vector<fs::path>& found) {
+  std::vector<fs::directory_entry> entries;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+    if (entry->path().filename() == model_record_name) return;
+    entries.push_back(*entry);
+  }
+  if (error) fail("{}: cannot read: {}", folder.string(), error.message());
+  std::ranges::sort(entries, {}, [](const fs::directory_entry& entry) -> auto& { return entry.path().native(); });
+  for (const fs::directory_entry& entry : entries) {
+    const bool resource_fork = entry.path().filename().native().starts_with("._");
+    if (!entry.is_symlink(error) && entry.is_directory(error)) {
+      find_models(entry.path(), found);
+    } else if (is_model_file(entry.path()) && !resource_fork) {
+      found.push_back(entry.path());
+    }
+  }
+}
+
+/// With no leading dot, no part climbs out of the data set or hides in it.
+std::string folder_name(fs::path relative) {
+  std::string name = relative.replace_extension();
+  if (name.empty()) return "_";
+  for (std::size_t i = 0; i < name.size(); ++i) {
+    if (name[i] == '.' && (i == 0 || name[i - 1] == '/')) name[i] = '_';
+  }
+  return name;
+}
+
+/// The first to ask for a name has it, unless other models' folders lie below it.
+void rank_names(std::vector<ModelEntry>& models) {
+  std::unordered_set<std::string_view> taken{report_name};
+  for (const ModelEntry& model : models) {
+    const std::string_view name = model.name;
+    for (std::size_t cut = name.find('/'); cut != std::string_view::npos; cut = name.find('/', cut + 1)) {
+      taken.insert(name.substr(0, cut));
+    }
+  }
+  for (ModelEntry& model : models) model.outranked = !taken.insert(model.name).second;
+}
+
+}  // namespace
+
+std::string ModelEntry::id() const { return fmt::format("{:016x}", Fingerprint().add_bytes(path).value()); }
+
+std::vector<fs::path> read_model_list(const fs::path& list) {
+  std::ifstream lines(list);
+  std::vector<fs::path> files;
+  const auto present = [](const fs::path& file) {
+    std::error_code absent;
+    return exists(file, absent);
+  };
+  for (std::string line; std::getline(lines, line);) {
+    if (line.find('\0') != std::string::npos) fail("{}: a list is UTF-8 text with one path on a line", list.string());
+    std::string_view text = trimmed(without_byte_order_mark(line));
+    if (text.size() > 2 && text.front() == '"' && text.back() == '"') text = text.substr(1, text.size() - 2);
+    if (text.empty()) continue;
+    const fs::path beside = list.parent_path() / text;
+    const fs::path file = !present(text) && present(beside) ? beside : fs::path(text);
+    if (!text.starts_with('#') || present(file)) files.push_back(file);
+  }
+  if (!lines.eof()) fail("{}: cannot read: {}", list.string(), std::generic_category().message(errno));
+  return files;
+}
+
+std::vector<ModelEntry> list_models(const std::vector<fs::path>& operands) {
+  std::vector<ModelEntry> models;
+  std::map<std::string, fs::path> real_folders;
+  std::unordered_set<std::string> seen;
+  const auto add = [&](const fs::path& file, const fs::path& relative) {
+    std::error_code error;
+    fs::path& folder = real_folders[file.parent_path()];
+    if (folder.empty()) folder = weakly_canonical(absolute(file).parent_path(), error);
+    const std::string path = error ? absolute(file) : folder / file.filename();
+    if (seen.insert(path).second) models.push_back({file, path, folder_name(relative)});
+  };
+  for (const fs::path& operand : operands) {
+    if (operand.empty()) fail("a model's name is empty");
+    if (std::error_code absent; !is_directory(operand, absent)) {
+      add(operand, operand.filename());
+      continue;
+    }
+    std::vector<fs::path> found;
+    find_models(operand, found);
+    for (const fs::path& file : found) add(file, file.lexically_relative(operand));
+  }
+  rank_names(models);
+  return models;
+}
+
+std::vector<ModelEntry> take_shard(std::vector<ModelEntry> models, const Shard& shard) {
+  std::vector<ModelEntry> share;
+  for (std::size_t i = shard.index; i < models.size(); i += shard.count) share.push_back(std::move(models[i]));
+  return share;
+}
+
+}  // namespace cutrace

@@ -1,0 +1,37 @@
+// From the files, folders and lists that a user names to models with names.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace cutrace {
+
+struct ModelEntry {
+  std::string file;        ///< As it was given or found.
+  std::string path;        ///< Absolute, with no link among its folders: the same however the model was named.
+  std::string name;        ///< The folder that it asks for: relative, and with no part that starts with a dot.
+  bool outranked = false;  ///< Another model of the list has the better claim to that name.
+
+  /// Sixteen hexadecimal digits, from `path`.
+  [[nodiscard]] std::string id() const;
+};
+
+/// The lines of a list, each a file or a folder. A relative one starts from the current folder, or else from the
+/// list's.
+std::vector<std::filesystem::path> read_model_list(const std::filesystem::path& list);
+
+/// Each file once, in the order given, and a folder's models in the order of their paths. The folders of finished
+/// models, which hold meshes too, are left out. A file that is missing stays in, to fail alone.
+std::vector<ModelEntry> list_models(const std::vector<std::filesystem::path>& operands);
+
+struct Shard {
+  int index = 0;
+  int count = 1;
+};
+
+/// Every `count`th model. Names are settled on the whole list, so shards agree on them without a word.
+std::vector<ModelEntry> take_shard(std::vector<ModelEntry> models, const Shard& shard);
+
+}  // namespace cutrace

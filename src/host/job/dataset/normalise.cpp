@@ -1,0 +1,93 @@
+#include "host/job/dataset/normalise.h"
+
+#include <algorithm>
+
+#include "host/import/import.h"
+#include "host/import/limits.h"
+#include "host/import/staging/framing.h"
+#include "host/import/staging/studio.h"
+
+namespace cutrace {
+namespace {
+
+/// The model's own lamps light it as they did at its own size.
+void rescale_lamps(double scale, Scene& scene) {
+  for (Object& object : scene.objects) {
+    auto* spot = std::get_if<SpotLight>(&object.shape);
+    PointLight* bulb = spot != nullptr ? &spot->bulb : std::get_if<PointLight>(&object.shape);
+    if (bulb == nullptr) continue;
+    bulb->intensity = bulb->intensity.at(0) * (scale * scale);
+    bulb->radius = bulb->radius.at(0) * scale;
+  }
+}
+
+template <class T>
+void append_raw(const T& value, std::string& bytes) {
+  bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
+}
+
+struct PlyBody {
+  std::string vertices;
+  std::string faces;
+  std::size_t vertex_count = 0;
+  std::size_t face_count = 0;
+
+  /// Vertices of no triangle are left out, for they may lie outside the unit cube.
+  void add(const Mesh& mesh, const glm::dmat4& matrix) {
+    face_count += mesh.triangles.size();
+    if (face_count > limits::triangles)
+      fail("mesh.ply would have more triangles than the limit of {}", limits::triangles);
+    const bool mirrored = glm::determinant(matrix) < 0;
+    std::vector<std::int32_t> numbers(mesh.positions.size(), -1);
+    for (const glm::uvec3& triangle : mesh.triangles) {
+      faces.push_back(3);
+      for (const std::uint32_t corner : {triangle.x, triangle[mirrored ? 2 : 1], triangle[mirrored ? 1 : 2]}) {
+        if (numbers[corner] < 0) {
+          numbers[corner] = static_cast<std::int32_t>(vertex_count++);
+          append_raw(to_z_up(glm::vec3(matrix * glm::dvec4(mesh.positions[corner], 1))), vertices);
+        }
+        append_raw(numbers[corner], faces);
+      }
+    }
+  }
+};
+
+}  // namespace
+
+Normalisation import_normalised(const std::filesystem::path& file, const ModelSetup& setup, Scene& scene) {
+  const std::filesystem::path root =
+      setup.root.empty() ? weakly_canonical(absolute(file).parent_path()).parent_path() : setup.root;
+  const Model model = import_model(file, {.root = root}, scene);
+  const int fit = append(scene.objects, {});
+  const glm::dquat turn = turn_to_y_up(setup.up.value_or(model.up.value_or(UpAxis::y)));
+  place_model(model, append(scene.objects, {.transform = {.orientation = turn}, .parent = fit}), -1, 1, scene);
+
+  const Bounds bounds = scene_bounds(scene, 0);
+  const glm::dvec3 sides = bounds.max - bounds.min;
+  const double longest = std::max({sides.x, sides.y, sides.z});
+  if (!(longest > 1e-30 && longest < 1e30)) fail("{}: it has no size, or one beyond 1e30", file.string());
+  if (!setup.environment) dim_glaring_lights(bounds, file, scene);
+  rescale_lamps(1 / longest, scene);
+  const glm::dvec3 offset = 0.0 - bounds.center() / longest;
+  scene.objects[fit].transform = {.scale = glm::dvec3(1 / longest), .translate = offset};
+  return {1 / longest, to_z_up(offset)};
+}
+
+std::string mesh_ply(const Scene& scene) {
+  const std::vector<glm::dmat4> matrices = world_matrices(scene, 0);
+  PlyBody body;
+  for (std::size_t i = 0; i < matrices.size(); ++i) {
+    const Shape& shape = scene.objects[i].shape;
+    if (const auto* instance = std::get_if<MeshInstance>(&shape)) {
+      body.add(scene.meshes[instance->mesh], matrices[i] * shape_matrix(scene, shape, 0));
+    }
+  }
+  return fmt::format(
+             "ply\nformat binary_little_endian 1.0\ncomment cutrace_format {}\n"
+             "element vertex {}\nproperty float x\nproperty float y\nproperty float z\n"
+             "element face {}\nproperty list uchar int vertex_indices\nend_header\n",
+             dataset_format, body.vertex_count, body.face_count) +
+         body.vertices + body.faces;
+}
+
+}  // namespace cutrace

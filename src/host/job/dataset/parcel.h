@@ -1,0 +1,37 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "host/system/descriptor.h"
+
+namespace cutrace {
+
+/// Three runs of bytes that pass between processes as one file in memory, which the receiver maps and never copies.
+class Parcel {
+ public:
+  using Parts = std::array<std::span<const std::byte>, 3>;
+
+  /// False if the other end of the socket is gone.
+  static bool send(const Descriptor& socket, const Parts& parts);
+
+  /// Waits for one. Nothing if the other end is gone.
+  static std::optional<Parcel> receive(const Descriptor& socket);
+
+  /// Aligned to 64.
+  [[nodiscard]] std::span<std::byte> part(std::size_t index) const { return parts_.at(index); }
+
+  [[nodiscard]] std::string_view text(std::size_t index) const {
+    return {reinterpret_cast<const char*>(part(index).data()), part(index).size()};
+  }
+
+ private:
+  std::shared_ptr<void> mapping_;
+  std::array<std::span<std::byte>, 3> parts_;
+};
+
+}  // namespace cutrace

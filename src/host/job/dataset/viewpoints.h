@@ -1,0 +1,54 @@
+// Where the cameras of a data set stand. A data set is +Z up, and the renderer +Y up.
+#pragma once
+
+#include <cstdint>
+#include <glm/glm.hpp>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "host/bake/bake.h"
+
+namespace cutrace {
+
+inline constexpr int most_views = 100'000;
+
+template <class Vector3>
+Vector3 to_z_up(const Vector3& v) {
+  return {v.x, 0 - v.z, v.y};  // Zero stays +0.
+}
+
+inline glm::dvec3 to_y_up(const glm::dvec3& v) { return {v.x, v.z, -v.y}; }
+
+struct Viewpoint {
+  glm::dmat4 to_world{1};  ///< The camera looks along its -Z, with its +Y up.
+  double angle_x = 0;      ///< The full horizontal angle, in radians.
+};
+
+struct Interval {
+  double least = 0;
+  double most = 0;
+
+  [[nodiscard]] double at(double share) const { return least + (most - least) * share; }
+};
+
+enum class ViewLayout : std::uint8_t { sphere, ring };
+
+/// Angles are in degrees.
+struct ViewPlan {
+  int count = 24;
+  ViewLayout layout = ViewLayout::sphere;
+  std::optional<Interval> elevation;  ///< By default all of the sphere, or 20 for a ring.
+  std::optional<Interval> distance;   ///< By default the nearest from which any model is whole in view.
+  Interval fov{40, 40};               ///< Vertical.
+  bool random_turn = false;           ///< Each model's cameras are turned about +Z by an angle of its own.
+  std::vector<Viewpoint> given;       ///< In place of all the above but the count.
+};
+
+/// What is drawn from a range depends only on the model's name and the view's number.
+std::vector<Viewpoint> plan_viewpoints(const ViewPlan& plan, std::string_view name, double aspect);
+
+/// The renderer's view, with the noise of that name and number.
+View view_from(const Viewpoint& viewpoint, std::string_view name, int number, double aspect);
+
+}  // namespace cutrace

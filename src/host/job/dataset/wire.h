@@ -1,0 +1,95 @@
+// Plain values as bytes, for another process of the same build.
+#pragma once
+
+#include <cstddef>
+#include <cstring>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <variant>
+#include <vector>
+
+#include "host/system/fail.h"
+
+namespace cutrace {
+
+/// Writes or reads values by one description, so that the two cannot disagree. A type that cannot be copied as bytes
+/// lists its members in a function `transfer(Wire&, Type&)`.
+class Wire {
+ public:
+  template <class... Values>
+  static std::string pack(const Values&... values) {
+    Wire wire;
+    wire(const_cast<Values&>(values)...);
+    return std::move(wire.written_);
+  }
+
+  template <class... Values>
+  static void unpack(std::string_view bytes, Values&... values) {
+    Wire wire;
+    wire.unread_ = bytes;
+    wire(values...);
+  }
+
+  template <class... Values>
+  void operator()(Values&... values) {
+    (move(values), ...);
+  }
+
+ private:
+  void move_bytes(void* data, std::size_t size) {
+    if (!unread_) {
+      written_.append(static_cast<const char*>(data), size);
+    } else if (size > 0) {
+      if (size > unread_->size()) fail("a message from another process is cut short");
+      std::memcpy(data, unread_->data(), size);
+      unread_->remove_prefix(size);
+    }
+  }
+
+  template <class Value>
+  void move(Value& value) {
+    if constexpr (std::is_trivially_copyable_v<Value>) {
+      move_bytes(&value, sizeof value);
+    } else if constexpr (requires { value.resize(0); }) {
+      std::size_t size = value.size();
+      move(size);
+      if (unread_) value.resize(size);
+      if constexpr (std::is_trivially_copyable_v<typename Value::value_type>) {
+        move_bytes(value.data(), size * sizeof value[0]);
+      } else {
+        for (auto& item : value) move(item);
+      }
+    } else {
+      transfer(*this, value);
+    }
+  }
+
+  void move(std::filesystem::path& path) {
+    std::string text = path;
+    move(text);
+    if (unread_) path = text;
+  }
+
+  template <class Value>
+  void move(std::optional<Value>& value) {
+    bool present = value.has_value();
+    move(present);
+    if (present) move(unread_ ? value.emplace() : *value);
+  }
+
+  template <class First, class Second>
+  void move(std::variant<First, Second>& value) {
+    bool second = value.index() == 1;
+    move(second);
+    if (unread_ && second) value = Second();
+    std::visit([this](auto& held) { this->move(held); }, value);
+  }
+
+  std::string written_;
+  std::optional<std::string_view> unread_;
+};
+
+}  // namespace cutrace
