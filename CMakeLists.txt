@@ -18,7 +18,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Modules.cmake)
 
 # In the order of the flow: a folder uses only those before it.
-foreach(folder system scene import accel bake backend render image job cli)
+foreach(folder system scene import accel bake backend render image job cli mpi)
   add_subdirectory(src/host/${folder})
 endforeach()
 include(cmake/Library.cmake)

@@ -1,0 +1,29 @@
+// Rank 0 runs the command as cutrace does. The others wait for it to say what they are needed for.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "host/mpi/world.h"
+#include "host/render/devices.h"
+
+namespace cutrace {
+
+enum class Order : std::uint8_t { quit, lend_devices, render_models };
+
+/// The line for orders, and for what follows from them. Higher tags are for lent devices.
+inline Line order_line(World& world, int rank) { return {&world, rank, 0}; }
+
+inline void order_all(World& world, Order order) {
+  for (int rank = 1; rank < world.size(); ++rank) order_line(world, rank).say(order);
+}
+
+/// As open_devices, except that "auto" and "cuda" give the ranks of one machine its GPUs in turn.
+inline Devices open_rank_devices(const World& world, const std::string& choice) {
+  if (choice != "auto" && choice != "cuda") return open_devices(choice);
+  std::vector<std::string> told_by_open_devices;
+  const std::vector<int> gpus = choose_gpus("auto", survey_gpus(), told_by_open_devices);
+  return open_devices(gpus.size() < 2 ? choice : fmt::format("cuda:{}", gpus[world.local_rank() % gpus.size()]));
+}
+
+}  // namespace cutrace

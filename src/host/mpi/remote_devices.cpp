@@ -1,0 +1,190 @@
+#include "host/mpi/remote_devices.h"
+
+#include <algorithm>
+#include <atomic>
+
+#include "host/job/dataset/conveyor.h"
+#include "host/mpi/orders.h"
+#include "host/system/pages.h"
+#include "host/system/together.h"
+
+namespace cutrace {
+
+void transfer(Wire& wire, Device::Traits& traits) {
+  wire(traits.id, traits.name, traits.tree_format, traits.sample_block, traits.full_load, traits.callers);
+}
+
+namespace {
+
+struct DeviceCall {
+  enum class Kind : std::uint8_t { close, load, trace, trace_aovs };
+
+  Kind kind = Kind::close;
+  BlockHeader header;  ///< Of a load, which the bytes from `first_byte` to `end_byte` follow.
+  std::size_t first_byte = 0;
+  std::size_t end_byte = 0;
+  TraceSettings settings;
+  SampleRange samples;
+};
+
+struct DeviceAnswer {
+  std::uint64_t rays = 0;
+  double busy_seconds = 0;
+};
+
+class RemoteDevice final : public Device {
+ public:
+  /// It has a line for each of its callers.
+  RemoteDevice(Traits traits, Line first_line) : traits_(std::move(traits)), idle_lines_(traits_.callers) {
+    for (int i = 0; i < traits_.callers; ++i, ++first_line.tag) idle_lines_.put(first_line);
+  }
+
+  ~RemoteDevice() override {
+    idle_lines_.close();
+    while (const std::optional<Line> line = idle_lines_.take()) line->say(DeviceCall(), std::vector<std::uint32_t>());
+  }
+
+  [[nodiscard]] const Traits& traits() const override { return traits_; }
+  [[nodiscard]] double busy_seconds() const override { return busy_seconds_; }
+
+  void load(const BakedScene& scene) override {
+    const BlockHeader& header = scene.header();
+    const bool has_fixed_part = header.fixed_hash == loaded_.fixed_hash && header.fixed_bytes == loaded_.fixed_bytes;
+    const std::size_t first = has_fixed_part ? header.fixed_bytes : 0;
+    loaded_ = header;
+    call({DeviceCall::Kind::load, header, first, scene.bytes().size()}, {},
+         [&](const Line& line) { line.send(scene.bytes().subspan(first)); });
+  }
+
+  std::uint64_t trace(const TraceSettings& settings, const Work& work, Film& film) override {
+    std::vector<glm::dvec4> sums(work.tiles.size() * tile_pixels);
+    const std::uint64_t rays = call({.kind = DeviceCall::Kind::trace, .settings = settings, .samples = work.samples},
+                                    work.tiles, {}, std::as_writable_bytes(std::span(sums)));
+    for (std::size_t i = 0; i < work.tiles.size(); ++i)
+      film.add(work.tiles[i], &sums[i * tile_pixels], work.samples.count);
+    return rays;
+  }
+
+  std::uint64_t trace_aovs(const TraceSettings& settings, const Work& work, std::span<Aovs> results) override {
+    return call({.kind = DeviceCall::Kind::trace_aovs, .settings = settings, .samples = work.samples}, work.tiles, {},
+                std::as_writable_bytes(results));
+  }
+
+ private:
+  std::uint64_t call(const DeviceCall& request, std::span<const std::uint32_t> tiles,
+                     const std::function<void(const Line&)>& send_more, std::span<std::byte> results = {}) {
+    const std::vector<std::uint32_t> listed(tiles.begin(), tiles.end());
+    const Line line = *idle_lines_.take();
+    line.say(request, listed);
+    if (send_more) send_more(line);
+    DeviceAnswer answer;
+    line.hear(answer);
+    line.receive(results);
+    idle_lines_.put(line);
+    busy_seconds_ = std::max<double>(busy_seconds_, answer.busy_seconds);
+    return answer.rays;
+  }
+
+  Traits traits_;
+  Conveyor<Line> idle_lines_;
+  BlockHeader loaded_;
+  std::atomic<double> busy_seconds_ = 0;
+};
+
+/// Answers one line of a device, whose lines share the block.
+class DeviceServer {
+ public:
+  DeviceServer(Device& device, Pages& block, const Line& line) : device_(device), block_(block), line_(line) {}
+
+  void serve() {
+    while (true) {
+      line_.hear(call_, tiles_);
+      if (call_.kind == DeviceCall::Kind::close) return;
+      if (call_.kind == DeviceCall::Kind::load) load();
+      if (call_.kind == DeviceCall::Kind::trace) trace();
+      if (call_.kind == DeviceCall::Kind::trace_aovs) trace_aovs();
+    }
+  }
+
+ private:
+  void load() {
+    block_.reserve(call_.end_byte);
+    const std::span bytes(block_.data(), call_.end_byte);
+    line_.receive(bytes.subspan(call_.first_byte));
+    *reinterpret_cast<BlockHeader*>(bytes.data()) = call_.header;
+    device_.load(BakedScene(bytes));
+    answer(0);
+  }
+
+  void trace() {
+    if (!film_ || film_->layout().tiles() != call_.settings.layout.tiles()) film_.emplace(call_.settings.layout);
+    const std::uint64_t rays = device_.trace(call_.settings, {tiles_, call_.samples}, *film_);
+    std::vector<glm::dvec4> sums;
+    sums.reserve(tiles_.size() * tile_pixels);
+    for (const std::uint32_t tile : tiles_) {
+      const auto first = film_->sums().begin() + std::ptrdiff_t{tile} * tile_pixels;
+      sums.insert(sums.end(), first, first + tile_pixels);
+      film_->samples()[tile] = 0;
+    }
+    answer(rays);
+    line_.send(std::span(sums));
+  }
+
+  void trace_aovs() {
+    std::vector<Aovs> results(tiles_.size() * tile_pixels);
+    answer(device_.trace_aovs(call_.settings, {tiles_, call_.samples}, results));
+    line_.send(std::span(results));
+  }
+
+  void answer(std::uint64_t rays) const { line_.say(DeviceAnswer{rays, device_.busy_seconds()}); }
+
+  Device& device_;
+  Pages& block_;
+  Line line_;
+  DeviceCall call_;
+  std::vector<std::uint32_t> tiles_;
+  std::optional<Film> film_;
+};
+
+}  // namespace
+
+Devices borrow_devices(World& world, const std::string& choice) {
+  Devices devices = open_rank_devices(world, choice);
+  order_all(world, Order::lend_devices);
+  for (int rank = 1; rank < world.size(); ++rank) {
+    Line line = order_line(world, rank);
+    std::vector<Device::Traits> offered;
+    line.hear(offered);
+    ++line.tag;
+    for (Device::Traits& traits : offered) {
+      traits.id += fmt::format("@{}", rank);
+      devices.owned.push_back(std::make_unique<RemoteDevice>(traits, line));
+      line.tag += traits.callers;
+    }
+  }
+  const Device::Traits& first = devices.owned.front()->traits();
+  for (const Device* device : devices.all()) {
+    if (device->traits().tree_format != first.tree_format) {
+      fail("devices {} and {}: a CPU and a GPU cannot share a render", first.id, device->traits().id);
+    }
+  }
+  return devices;
+}
+
+void lend_devices(World& world, const Devices& devices) {
+  Line line = order_line(world, 0);
+  std::vector<Device::Traits> offered;
+  for (const Device* device : devices.all()) offered.push_back(device->traits());
+  line.say(offered);
+  std::vector<Pages> blocks(offered.size());
+  std::vector<DeviceServer> servers;
+  for (std::size_t i = 0; i < offered.size(); ++i) {
+    for (int caller = 0; caller < offered[i].callers; ++caller) {
+      ++line.tag;
+      servers.emplace_back(*devices.owned[i], blocks[i], line);
+    }
+  }
+  run_together(servers.size(), [&](std::size_t i) { world.or_abort([&] { servers[i].serve(); }); });
+}
+
+}  // namespace cutrace

@@ -1,0 +1,81 @@
+// All of the program's MPI.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <mutex>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "host/job/dataset/wire.h"
+
+namespace cutrace {
+
+/// The ranks of a run. Any thread may send and receive. Waiting sleeps, where MPI's own would spin on a core that
+/// should be rendering.
+class World {
+ public:
+  World(int& argc, char**& argv);
+  World(const World&) = delete;
+  World& operator=(const World&) = delete;
+  ~World();
+
+  [[nodiscard]] int rank() const { return rank_; }
+  [[nodiscard]] int size() const { return size_; }
+
+  /// Among the ranks on this machine.
+  [[nodiscard]] int local_rank() const { return local_rank_; }
+
+  void send(int rank, int tag, std::span<const std::byte> bytes);
+
+  /// For a message whose size is known.
+  void receive(int rank, int tag, std::span<std::byte> bytes);
+
+  /// If the work throws, says why and ends every rank: the others would wait for this one for ever.
+  void or_abort(const std::function<void()>& work);
+
+ private:
+  [[noreturn]] void abort(std::string_view cause);
+
+  std::mutex mutex_;
+  int rank_ = 0;
+  int size_ = 1;
+  int local_rank_ = 0;
+};
+
+/// One conversation with another rank, which one thread at a time may hold.
+struct Line {
+  World* world = nullptr;
+  int rank = 0;
+  int tag = 0;
+
+  template <class... Values>
+  void say(const Values&... values) const {
+    const std::string bytes = Wire::pack(values...);
+    const std::size_t size = bytes.size();
+    send(std::span(&size, 1));
+    send(std::span(bytes));
+  }
+
+  template <class... Values>
+  void hear(Values&... values) const {
+    std::size_t size = 0;
+    receive(std::span(&size, 1));
+    std::string bytes(size, '\0');
+    receive(std::span(bytes));
+    Wire::unpack(bytes, values...);
+  }
+
+  template <class T, std::size_t Count>
+  void send(std::span<T, Count> items) const {
+    world->send(rank, tag, std::as_bytes(items));
+  }
+
+  template <class T, std::size_t Count>
+  void receive(std::span<T, Count> items) const {
+    world->receive(rank, tag, std::as_writable_bytes(items));
+  }
+};
+
+}  // namespace cutrace
