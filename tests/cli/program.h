@@ -54,6 +54,7 @@ class Process {
     if (id_ != 0) stop(SIGKILL);
   }
 
+  [[nodiscard]] pid_t id() const { return id_; }
   [[nodiscard]] std::string errors() const { return text_of(errors_); }
 
   Outcome wait() {
