@@ -30,7 +30,7 @@ TEST_F(Ply, BinaryDataMayBeginWithAnyByte) {
     const auto x = std::bit_cast<float>(0x40000000 | byte);
     const std::string header =
         replaced(ply_header("binary_little_endian", "float"), "\n", byte % 3 == 0 ? "\r\n" : "\n");
-    const Face face = load("a.ply", header + packed<float>({x, 0, 0, 3, 0, 0, 2, 1, 0}) + binary_face).at(0);
+    const Face face = load("a.ply", header + packed<float>({x, 0, 0, 3, 0, 0, 2, 1, 0}).append(binary_face)).at(0);
     ASSERT_THAT(face.corners, ElementsAre(near(x, 0, 0), near(3, 0, 0), near(2, 1, 0))) << byte;
   }
 }
@@ -41,7 +41,7 @@ TEST_F(Ply, DoublesKeepAFarawayShapeInEveryEncoding) {
   for (int i = 0; i < 84; i += i < 72 ? 8 : 4) std::reverse(&swapped[i], &swapped[i + (i < 72 ? 8 : 4)]);
   swapped.insert(72, "\3");
   for (const std::string& file :
-       {ply_header("binary_little_endian", "double") + points + binary_face,
+       {ply_header("binary_little_endian", "double").append(points).append(binary_face),
         ply_header("binary_big_endian", "float64") + swapped,
         ply_header("ascii", "double") + "4000000.01 0 0\r\n\r\n4000000.03 0 0 4000000.01\n0,01 0\n3 0 1 2.0"}) {
     EXPECT_THAT(load("a.ply", file).at(0).corners,

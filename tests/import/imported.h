@@ -21,13 +21,13 @@ using testing::Contains;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-MATCHER_P(IsNear, expected, "") {
+MATCHER_P(is_near, expected, "") {
   for (int i = 0; i < expected.length(); ++i) *result_listener << arg[i] << " ";
   return glm::distance(decltype(expected)(arg), expected) < 1e-4;
 }
 
-inline auto near(double x, double y) { return IsNear(glm::dvec2(x, y)); }
-inline auto near(double x, double y, double z) { return IsNear(glm::dvec3(x, y, z)); }
+inline auto near(double x, double y) { return is_near(glm::dvec2(x, y)); }
+inline auto near(double x, double y, double z) { return is_near(glm::dvec3(x, y, z)); }
 
 /// A triangle in the world.
 struct Face {

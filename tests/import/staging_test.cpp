@@ -76,7 +76,7 @@ TEST_F(Staged, TheStudiosHorizonIsAsBrightAsItsFloor) {
     for (int x = 0; x < sky.width; ++x) irradiance += band * glm::dvec3(sky.pixels[y * sky.width + x]);
   }
   EXPECT_THAT(sky.pixels[(sky.height / 2 - 1) * sky.width],
-              IsNear(irradiance * studio_floor_albedo / std::numbers::pi));
+              is_near(irradiance * studio_floor_albedo / std::numbers::pi));
 }
 
 TEST_F(Staged, AFilesCameraIsChosenByNameOrNumber) {

@@ -70,7 +70,7 @@ std::optional<Path> find_named_file(std::string_view written, const Path& folder
   const std::vector<Path> paths = likely_paths(name);
   for (const bool any_case : {false, true}) {
     for (const Path& path : paths) {
-      const Path found = any_case ? follow_in_any_case(start, path, root) : folder / path;
+      Path found = any_case ? follow_in_any_case(start, path, root) : folder / path;
       std::error_code error;
       if (!is_regular_file(found, error) || !lies_within(found, root)) continue;
       if (any_case) import.warn("'{}' is there only in another letter case, as {}", printable(written), found.string());

@@ -52,10 +52,10 @@ void add_box(Bounds& bounds, const glm::dmat4& matrix, const Bounds& box) {
 }
 
 void add_mesh(Bounds& bounds, const glm::dmat4& matrix, const Mesh& mesh) {
-  std::vector<bool> used(mesh.positions.size());
-  for (const glm::uvec3& triangle : mesh.triangles) used[triangle.x] = used[triangle.y] = used[triangle.z] = true;
+  std::vector<std::uint8_t> used(mesh.positions.size());
+  for (const glm::uvec3& triangle : mesh.triangles) used[triangle.x] = used[triangle.y] = used[triangle.z] = 1;
   for (std::size_t i = 0; i < used.size(); ++i) {
-    if (used[i]) bounds.add(matrix * glm::dvec4(mesh.positions[i], 1));
+    if (used[i] != 0) bounds.add(matrix * glm::dvec4(mesh.positions[i], 1));
   }
 }
 

@@ -21,9 +21,10 @@ class PlySurveyor {
     std::string vertex_data;
     std::string face_data;
     for (const PlyElement& element : header_.elements) {
-      const char* start = rest_.data();
+      const std::string_view start = rest_;
       read_element(element, &element == &vertices, &element == &faces, vertices.count);
-      std::string data = is_text_ ? std::exchange(text_, {}) : std::string(start, rest_.data());
+      std::string data =
+          is_text_ ? std::exchange(text_, {}) : std::string(start.substr(0, start.size() - rest_.size()));
       if (&element == &vertices)
         vertex_data = std::move(data);
       else if (&element == &faces)

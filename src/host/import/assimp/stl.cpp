@@ -36,7 +36,7 @@ std::string plain_text_stl(std::string_view bytes, const Import& import) {
   const std::string text = lower_case(without_byte_order_mark(bytes));
   std::string plain = "solid part\n";
   std::string_view rest = text;
-  const auto line = [&] { return 1 + std::count(text.data(), rest.data(), '\n'); };
+  const auto line = [&] { return 1 + std::count(text.begin(), text.end() - std::ssize(rest), '\n'); };
   int corners = 0;
   bool open = true;
   for (std::string_view word = take_word(rest); !word.empty(); word = take_word(rest)) {

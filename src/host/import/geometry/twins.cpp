@@ -14,24 +14,29 @@ std::uint64_t scrambled(std::uint64_t bits) {
   return bits ^ (bits >> 31);
 }
 
-/// Keeps every index whose key stands twice, and about one in 16 of the others. `turn` picks the keys' bits.
+/// Keeps every index whose key stands twice, and at most about one in 8 of the others. `turn` picks the keys' bits.
 std::vector<std::uint32_t> sieve(std::span<const std::uint64_t> keys, std::size_t count, int turn, auto index_at) {
-  const std::size_t words = std::bit_ceil(count / 4 + 1);
-  std::vector<std::uint64_t> seen(words);
-  std::vector<std::uint64_t> repeated(words);
+  const std::size_t words = std::bit_ceil(count / 8 + 1);
+  struct Marks {
+    std::uint64_t seen = 0;
+    std::uint64_t repeated = 0;
+  };
+  std::vector<Marks> table(words);
+  const auto key_at = [&](std::size_t i) { return std::rotr(keys[index_at(i)], turn); };
+  // A large mesh's table is far beyond the caches.
   const auto place = [&](std::size_t i) {
-    const std::uint64_t key = std::rotr(keys[index_at(i)], turn);
-    return std::pair((key >> 6) & (words - 1), std::uint64_t{1} << (key & 63));
+    __builtin_prefetch(&table[(key_at(std::min(i + 32, count - 1)) >> 6) & (words - 1)]);
+    return std::pair(&table[(key_at(i) >> 6) & (words - 1)], std::uint64_t{1} << (key_at(i) & 63));
   };
   for (std::size_t i = 0; i < count; ++i) {
-    const auto [word, bit] = place(i);
-    if ((seen[word] & bit) != 0) repeated[word] |= bit;
-    seen[word] |= bit;
+    const auto [marks, bit] = place(i);
+    marks->repeated |= marks->seen & bit;
+    marks->seen |= bit;
   }
   std::vector<std::uint32_t> kept;
   for (std::size_t i = 0; i < count; ++i) {
-    const auto [word, bit] = place(i);
-    if ((repeated[word] & bit) != 0) kept.push_back(index_at(i));
+    const auto [marks, bit] = place(i);
+    if ((marks->repeated & bit) != 0) kept.push_back(index_at(i));
   }
   return kept;
 }

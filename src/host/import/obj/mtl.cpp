@@ -41,16 +41,16 @@ class MtlLibraries {
   void add_line(const std::string& line) {
     if (line.empty() || add_file(line)) return;
     std::string_view rest = line;
-    const char* start = line.data();
+    std::string_view start = line;
     for (std::string_view word = take_word(rest); !word.empty(); word = take_word(rest)) {
-      const std::string_view name = trimmed({start, rest.data()});
+      const std::string_view name = trimmed(start.substr(0, start.size() - rest.size()));
       if (name != line && add_file(name)) {
-        start = rest.data();
+        start = rest;
       } else if (rest.empty() || lower_case(word).ends_with(".mtl")) {
         import_.warn("cannot find the material library '{}'", printable(name));
         import_.note_repair("left out the missing material library '{}'", printable(name));
         complete_ = false;
-        start = rest.data();
+        start = rest;
       }
     }
   }
