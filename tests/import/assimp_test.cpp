@@ -111,6 +111,11 @@ TEST_F(Collada, ASkinStandsInItsBindPose) {
   EXPECT_THAT(scene_bounds(scene, 0).max, near(4, 7, 2));
 }
 
+TEST_F(Collada, AnImageWithNoPathCostsAWarning) {
+  EXPECT_EQ(load("a.dae", replaced(seed_file("card.dae"), "image.tga", "")).size(), 4);
+  EXPECT_THAT(scene.warnings, Contains(HasSubstr("no path")));
+}
+
 TEST_F(Collada, ClaimsCyclesAndDepthAreRefused) {
   const auto with = [&](const std::string& old, const std::string& by) {
     return refusal("a.dae", replaced(seed_file("card.dae"), old, by));

@@ -149,6 +149,17 @@ void keep_bind_pose(pugi::xml_node root) {
   }
 }
 
+/// Exporters leave the path of an image that was never saved empty, and Assimp aborts at that.
+void name_pathless_images(const pugi::xml_node& root) {
+  constexpr std::size_t longest_path = sizeof(aiString::data) - 1;
+  for (const pugi::xpath_node& found : root.select_nodes("//image//init_from | //image//ref")) {
+    const std::string_view path = found.node().child_value();
+    const bool holds_image = found.node().child("ref") || found.node().child("hex");
+    if (!holds_image && (path.empty() || path == "file://" || path.size() >= longest_path))
+      found.node().text() = "(no path)";
+  }
+}
+
 }  // namespace
 
 void read_collada(std::string bytes, Import& import) {
@@ -165,6 +176,7 @@ void read_collada(std::string bytes, Import& import) {
     import.model.up = axis == "Z_UP" ? UpAxis::z : axis == "X_UP" ? UpAxis::x : UpAxis::y;
     const ColladaSurvey survey(document, bytes, import);
     keep_bind_pose(root);
+    name_pathless_images(root);
     root.print(plain, "", pugi::format_raw);
     bytes = std::string();
   }
