@@ -8,6 +8,17 @@ namespace {
 struct Folders : DatasetTest {
   [[nodiscard]] std::string name_of(const std::string& model) const { return report().at(model).at("name"); }
 
+  /// Each file in "out" is that in "alone", and a model with its transforms.json has them all.
+  void expect_only_whole_files() const {
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(file("out"))) {
+      const std::filesystem::path name = entry.path().lexically_relative(file("out"));
+      if (!name.has_parent_path() || name.filename().native().starts_with(".cutrace-")) continue;
+      EXPECT_TRUE(read_file(entry.path()) == content("alone" / name)) << name;
+      if (name.filename() != "transforms.json") continue;
+      EXPECT_EQ(listing(entry.path().parent_path()), listing(file("alone" / name.parent_path())));
+    }
+  }
+
   static auto suffixed(const std::string& name) { return testing::MatchesRegex(name + "-[0-9a-f]{8}"); }
 };
 
@@ -64,7 +75,7 @@ TEST_F(Folders, NoNameOrLinkLeadsOutsideAndNothingOfTheUsersIsLost) {
 TEST_F(Folders, ListsAreReadAsPeopleSaveThemAndOutputIsNoInput) {
   for (const char* name : {"m/a b.obj", "m/c.obj", "m/d/e.obj"}) folder.write(name, box_obj());
   folder.write("m/d/._e.obj", "a resource fork");
-  folder.write("m/list.txt", "\xef\xbb\xbf\"m/a b.obj\"\r\n\r\n# a note\r\nc.obj \r\nm/d");
+  folder.write("m/list.txt", "\xef\xbb\xbf\"m/a b.obj\"\r\n\r\n# a note\r\nc.obj \rm/d");
   expect_success(command({"--list", "m/list.txt"}));
   EXPECT_THAT(listing(file("out")), ElementsAre("a b", "c", "e", "report.jsonl"));
   for (int round = 0; round < 2; ++round) EXPECT_EQ(stats_of(command({"m", "--mesh"}, "m/out")).at("models"), 3);
@@ -112,33 +123,30 @@ TEST_F(Folders, OnlyWhatIsWholeAndOfTheSameSettingsAndFilesIsKept) {
 }
 
 TEST_F(Folders, TwentyKillsLoseAndCorruptNothing) {
-  write_boxes(60);
+  constexpr std::size_t models = 20;
+  write_boxes(models);
   folder.write("models/00-broken.obj", "f 1 2 3\n");
   const Words options{"--views", "3", "--aov", "depth", "--mesh", "--threads", "2", "--environment", "1"};
-  const double seconds_a_model =
-      stats_of(command({"models"}, "alone", options), 1).at("render_seconds").get<double>() / 60;
+  const double seconds = stats_of(command({"models"}, "alone", options), 1).at("render_seconds");
+  const Words words = command({"models"}, "out", options);
+  const auto begun = [&] { return exists(file("out")) ? listing(file("out")).size() : 0; };
   std::mt19937 random(1);
-  int killed = 0;
-  for (int round = 0; round < 20; ++round) {
-    // Each round is killed at a random moment of the next few models.
-    const auto progress = [&] { return exists(file("out")) ? listing(file("out")).size() : 0; };
-    const std::size_t before = progress();
-    Process process(program() + command({"models"}, "out", options), folder.path());
-    ASSERT_TRUE(eventually([&] { return progress() > before || before == 61; }));
-    std::this_thread::sleep_for(
-        std::chrono::duration<double>(seconds_a_model * static_cast<double>(random() % 100) / 100));
-    killed += process.stop(SIGKILL).status == -SIGKILL ? 1 : 0;
-    for (const auto& entry : std::filesystem::recursive_directory_iterator(file("out"))) {
-      const std::filesystem::path name = entry.path().lexically_relative(file("out"));
-      if (!name.has_parent_path() || name.filename().native().starts_with(".cutrace-")) continue;
-      ASSERT_TRUE(read_file(entry.path()) == content("alone" / name)) << name;
-      if (name.filename() != "transforms.json") continue;
-      ASSERT_EQ(listing(entry.path().parent_path()), listing(file("alone" / name.parent_path())));
+  int kept = 0;
+  for (int killed = 0; killed < 20; remove_all(file("out"))) {
+    while (killed < 20 && begun() <= models) {
+      // Each run dies at a random moment of the next two models or so.
+      const std::size_t before = begun();
+      Process process(program() + words, folder.path());
+      ASSERT_TRUE(eventually([&] { return begun() > before; }));
+      const double share = static_cast<double>(random() % 100) / 50 / models;
+      std::this_thread::sleep_for(std::chrono::duration<double>(seconds * share));
+      killed += process.stop(SIGKILL).status == -SIGKILL ? 1 : 0;
+      expect_only_whole_files();
     }
+    kept += stats_of(words, 1).at("kept").get<int>();
+    ASSERT_EQ(tree("out"), tree("alone"));
   }
-  EXPECT_EQ(killed, 20);
-  EXPECT_GT(stats_of(command({"models"}, "out", options), 1).at("kept"), 0);
-  EXPECT_EQ(tree("out"), tree("alone"));
+  EXPECT_GT(kept, 0);
 }
 
 TEST_F(Folders, AnInterruptedModelIsNeitherDoneNorFailed) {

@@ -9,6 +9,7 @@ namespace cutrace {
 Intake::Intake(const DatasetJob& job, std::uint64_t settings, TreeFormat format, int threads)
     : job_(job),
       settings_(settings),
+      file_names_(model_file_names(job)),
       request_{.setup = job.setup,
                .bake = {job.render.accel, format},
                .aspect = 1.0 * job.film.width / job.film.height,
@@ -26,7 +27,7 @@ std::optional<Arrival> Intake::admit(const ModelEntry& model, const std::functio
   const std::optional<ModelFolder> folder = ModelFolder::find(job_.folder, model);
   if (!folder) return failure(model.file + ": every name that its folder could have is taken");
   const bool current = folder->is_current(settings_);
-  if (current && folder->has_all_files(job_)) return Arrival{success(ModelStatus::kept, *folder, *folder->record())};
+  if (current && folder->holds(file_names_)) return Arrival{success(ModelStatus::kept, *folder, *folder->record())};
 
   request_.file = model.file;
   request_.name = folder->name();

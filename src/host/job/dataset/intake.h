@@ -4,6 +4,8 @@
 #include <filesystem>
 #include <functional>
 #include <optional>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "host/job/dataset/dataset_job.h"
@@ -30,6 +32,7 @@ class Intake {
  private:
   const DatasetJob& job_;
   std::uint64_t settings_;
+  std::set<std::string> file_names_;
   LoadRequest request_;
   Loader loader_;
 };

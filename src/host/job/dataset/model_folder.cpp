@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <set>
 
 #include "host/image/picture_files.h"
 #include "host/system/fail.h"
@@ -69,6 +68,16 @@ bool create_file(const fs::path& file, std::string_view bytes) {
 
 }  // namespace
 
+std::set<std::string> model_file_names(const DatasetJob& job) {
+  std::set<std::string> names{std::string(transforms_name)};
+  if (job.setup.mesh) names.emplace(mesh_name);
+  for (int view = 0; view < job.views.count; ++view) {
+    for (const fs::path& file : picture_files(job.folder / job.view_name(view), job.render.aovs))
+      names.insert(file.filename());
+  }
+  return names;
+}
+
 ModelFolder::ModelFolder(const fs::path& data_set, std::string name, std::string model_path)
     : name_(std::move(name)),
       path_(data_set / name_),
@@ -98,14 +107,8 @@ bool ModelFolder::is_current(std::uint64_t settings) const {
   return record_ && record_->settings == settings && record_->matches_files(model_path_);
 }
 
-bool ModelFolder::has_all_files(const DatasetJob& job) const {
-  const std::set<std::string> names = names_in(path_);
-  for (int view = 0; view < job.views.count; ++view) {
-    for (const fs::path& file : picture_files(path_ / job.view_name(view), job.render.aovs)) {
-      if (!names.contains(file.filename())) return false;
-    }
-  }
-  return names.contains(std::string(transforms_name)) && (!job.setup.mesh || names.contains(std::string(mesh_name)));
+bool ModelFolder::holds(const std::set<std::string>& names) const {
+  return std::ranges::includes(names_in(path_), names);
 }
 
 bool ModelFolder::begin(const ModelRecord& record) const {

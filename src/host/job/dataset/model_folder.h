@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "host/job/dataset/dataset_job.h"
 #include "host/job/dataset/model_record.h"
@@ -17,6 +17,9 @@ inline constexpr std::string_view report_name = "report.jsonl";
 inline constexpr std::string_view model_record_name = ".cutrace.json";
 inline constexpr std::string_view transforms_name = "transforms.json";
 inline constexpr std::string_view mesh_name = "mesh.ply";
+
+/// What a finished model has in its folder.
+std::set<std::string> model_file_names(const DatasetJob& job);
 
 class ModelFolder {
  public:
@@ -33,7 +36,7 @@ class ModelFolder {
   /// Whether the record is of these settings, and of the model's files as they are now.
   [[nodiscard]] bool is_current(std::uint64_t settings) const;
 
-  [[nodiscard]] bool has_all_files(const DatasetJob& job) const;
+  [[nodiscard]] bool holds(const std::set<std::string>& names) const;
 
   /// Removes older views, transforms.json first, and stores the record. False if another run took the folder meanwhile.
   [[nodiscard]] bool begin(const ModelRecord& record) const;

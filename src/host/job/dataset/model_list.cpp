@@ -4,6 +4,7 @@
 #include <cerrno>
 #include <fstream>
 #include <map>
+#include <sstream>
 #include <unordered_set>
 
 #include "host/import/model.h"
@@ -64,14 +65,19 @@ void rank_names(std::vector<ModelEntry>& models) {
 std::string ModelEntry::id() const { return fmt::format("{:016x}", Fingerprint().add_bytes(path).value()); }
 
 std::vector<fs::path> read_model_list(const fs::path& list) {
-  std::ifstream lines(list);
+  std::ifstream stream(list);  // It may be a pipe.
+  std::string content;
+  for (std::string line; std::getline(stream, line);) content += line + '\n';
+  if (!stream.eof()) fail("{}: cannot read: {}", list.string(), std::generic_category().message(errno));
+  if (content.find('\0') != std::string::npos) fail("{}: a list is UTF-8 text with one path on a line", list.string());
+  std::ranges::replace(content, '\r', '\n');
+  std::istringstream lines(content);
   std::vector<fs::path> files;
   const auto present = [](const fs::path& file) {
     std::error_code absent;
     return exists(file, absent);
   };
   for (std::string line; std::getline(lines, line);) {
-    if (line.find('\0') != std::string::npos) fail("{}: a list is UTF-8 text with one path on a line", list.string());
     std::string_view text = trimmed(without_byte_order_mark(line));
     if (text.size() > 2 && text.front() == '"' && text.back() == '"') text = text.substr(1, text.size() - 2);
     if (text.empty()) continue;
@@ -79,7 +85,6 @@ std::vector<fs::path> read_model_list(const fs::path& list) {
     const fs::path file = !present(text) && present(beside) ? beside : fs::path(text);
     if (!text.starts_with('#') || present(file)) files.push_back(file);
   }
-  if (!lines.eof()) fail("{}: cannot read: {}", list.string(), std::generic_category().message(errno));
   return files;
 }
 
