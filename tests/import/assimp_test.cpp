@@ -133,6 +133,7 @@ TEST_F(Collada, ClaimsCyclesAndDepthAreRefused) {
       with("<profile_COMMON>",
            "<profile_COMMON><newparam sid='picture'><sampler2D><source>picture</source></sampler2D></newparam>"),
       HasSubstr("a ring"));
+  EXPECT_THAT(with("texture=\"", "texture=\"" + repeated("x", 2000)), HasSubstr("1000 letters"));
   EXPECT_THAT(with("</COLLADA>", ""), HasSubstr("cut short"));
 }
 

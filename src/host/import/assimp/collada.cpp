@@ -82,6 +82,8 @@ class ColladaSurvey {
 
   /// A texture names a sampler, which names a surface, which names an image. Assimp would follow a ring for ever.
   void check_effect(const pugi::xml_node& effect) const {
+    const char* const too_long = ".//@texture[string-length() > 1000] | .//newparam//text()[string-length() > 1000]";
+    if (effect.select_node(too_long)) refuse(effect, "has a name of more than 1000 letters");
     std::map<std::string_view, std::string_view> references;
     for (const pugi::xpath_node& found : effect.select_nodes(".//newparam")) {
       const pugi::xml_node target = found.node().select_node(".//source | .//init_from").node();
