@@ -14,6 +14,7 @@ if(CUTRACE_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
   # Instrumented loops cannot be vectorised.
   list(APPEND cxx_flags ${sanitizers} -fno-omit-frame-pointer $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
+  add_compile_definitions(CUTRACE_SANITIZE)
   add_link_options(${sanitizers})
 endif()
 

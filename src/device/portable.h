@@ -8,6 +8,8 @@
 
 #ifdef __CUDACC__
 #define CUTRACE_FN __host__ __device__ __forceinline__
+#elif defined(CUTRACE_SANITIZE)
+#define CUTRACE_FN inline  // Instrumented code takes minutes to compile if it is all inlined.
 #else
 #define CUTRACE_FN inline __attribute__((always_inline))
 #endif

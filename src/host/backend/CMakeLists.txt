@@ -10,7 +10,7 @@ function(cutrace_tile_renderer name)
   target_link_libraries(${target} PRIVATE cutrace_settings)
   # Without GLM_FORCE_CTOR_INIT, clang packs a vec3 into two registers and cannot vectorise the loops around it.
   target_compile_definitions(${target} PRIVATE CUTRACE_TILE_RENDERER=tile_renderer_${name} GLM_FORCE_CTOR_INIT
-                                               GLM_FORCE_INLINE)
+                                               $<$<NOT:$<BOOL:${CUTRACE_SANITIZE}>>:GLM_FORCE_INLINE>)
   # Products are fused only within an expression: the watertight test depends on it. To g++ 12, "on" means never.
   target_compile_options(${target} PRIVATE ${ARGN} -ffp-contract=on -Wno-psabi)
   set(object ${CMAKE_CURRENT_BINARY_DIR}/tile_${name}.o)
