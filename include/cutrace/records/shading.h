@@ -70,7 +70,7 @@ struct alignas(16) Material {
   std::uint32_t unused;
 };
 
-inline constexpr int albedo_table_side = 16;
+inline constexpr int albedo_table_side = 32;
 
 /// Small tables that never change.
 struct Tables {

@@ -10,16 +10,17 @@ namespace cutrace::device {
 /// Whether a ray passes through a half-transparent surface by chance, or stops at any that can be seen at all.
 enum class Veils : std::uint8_t { by_chance, solid };
 
-/// The hook for alpha. Its chance is a hash of the ray and the primitive, and so is the same in any order of tests.
+/// The hook for alpha. Its chance is a hash of the ray, the primitive and which of a sphere's crossings it is, and so
+/// is the same in any order of tests.
 template <Features F>
-CUTRACE_FN bool stops_ray(const SceneView& scene, const Ray& ray, const Hit& hit, Veils veils) {
+CUTRACE_FN bool stops_ray(const SceneView& scene, const Ray& ray, const Hit& hit, Veils veils, uint32_t crossing) {
   const Material& material = scene.materials[material_of<F>(scene, hit)];
   if ((material.traits & trait::one_sided) != 0) {
     const Ray local = local_ray<F>(scene, ray, hit);
     if (dot(local_contact(scene, local, hit).normal, local.direction) >= 0) return false;
   }
   if ((material.traits & trait::cut_out) == 0) return true;
-  uint32_t hash = mix_bits(hit.primitive) + hit.instance;
+  uint32_t hash = mix_bits(2 * hit.primitive + crossing) + hit.instance;
   for (int axis = 0; axis < 3; ++axis)
     hash = mix_bits(mix_bits(hash ^ as_bits(ray.origin[axis])) + as_bits(ray.direction[axis]));
   return Paint<F>{scene, material, ray, hit}.opacity() > (veils == Veils::solid ? 0.01F : unit_float(hash));
@@ -33,9 +34,9 @@ struct Query {
   Veils veils;
 
   /// Returns whether the hit is the best so far.
-  CUTRACE_FN bool offer(const SceneView& scene, const Hit& hit) {
+  CUTRACE_FN bool offer(const SceneView& scene, const Hit& hit, uint32_t crossing = 0) {
     if (!(hit.distance > 0) || !precedes(hit, best)) return false;
-    if (has<F>(scene, feature::cut_outs) && !stops_ray<F>(scene, ray, hit, veils)) return false;
+    if (has<F>(scene, feature::cut_outs) && !stops_ray<F>(scene, ray, hit, veils, crossing)) return false;
     best = hit;
     return true;
   }
@@ -48,7 +49,8 @@ struct Query {
   CUTRACE_FN bool try_sphere(const SceneView& scene, const Ray& local, uint32_t primitive, uint32_t instance) {
     const Chord chord = intersect_sphere(sphere_of(scene, primitive), local);
     if (offer(scene, {chord.first(), primitive, instance, 0, 0})) return true;
-    return has<F>(scene, feature::cut_outs) && offer(scene, {chord.exit, primitive, instance, 0, 0});
+    return has<F>(scene, feature::cut_outs) && chord.entry > 0 &&
+           offer(scene, {chord.exit, primitive, instance, 0, 0}, 1);
   }
 
   [[nodiscard]] CUTRACE_FN Ray in_space_of(const SceneView& scene, uint32_t instance) const {

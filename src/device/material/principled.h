@@ -95,7 +95,7 @@ CUTRACE_FN vec2 ggx_albedo(const Tables& tables, float roughness, float cosine) 
 CUTRACE_FN Principled make_principled(const Tables& tables, const PrincipledValues& values, const vec3& out) {
   Ggx ggx = isotropic_ggx(values.roughness);
   ggx.alpha_x += (1 - ggx.alpha_x) * square(values.anisotropy);
-  // The layer below must not get more than the smoother direction lets through, nor metal more than that one loses.
+
   const vec2 albedo = ggx_albedo(tables, values.roughness, out.z);
   float coat_albedo = 0;
   if (values.clearcoat > 0) {
@@ -109,8 +109,10 @@ CUTRACE_FN Principled make_principled(const Tables& tables, const PrincipledValu
   const vec3 facing =
       glm::min(values.specular_color * square((values.eta - 1) / (values.eta + 1)), vec3(1)) * values.specular;
   const vec3 diffuse = values.color * (opaque * saturate(1 - largest(facing) * albedo.x - values.specular * albedo.y));
+  // Stretched facets can lose less than the table says, but only toward grazing angles.
+  const float kept = blend(albedo.x + albedo.y, 1.0F, values.anisotropy * (1 - out.z));
   // Turquin 2019, "Practical multiple scattering compensation for microfacet models".
-  const vec3 regained = (vec3(1) + values.color * (1 / (albedo.x + albedo.y) - 1)) * metal;
+  const vec3 regained = (vec3(1) + values.color * (1 / kept - 1)) * metal;
   const Metal gloss{ggx, values.color * regained + facing * opaque, regained + values.specular * opaque};
   const float glass = dielectric * values.transmission;
 

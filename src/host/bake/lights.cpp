@@ -187,6 +187,8 @@ void LightList::add_surfaces(const PrimitiveRange& range, std::uint32_t instance
     Light light{.kind = kind::flat, .instance = instance, .primitive = primitive};
     const device::Kind shape = device::kind_of(scene_, primitive);
     if (shape == device::Kind::sphere) {
+      // Samples reach only the near side, and holes show the far one.
+      if ((material.traits & device::trait::cut_out) != 0) continue;
       light.kind = kind::sphere;
       set_sphere(light, device::sphere_of(scene_, primitive));
     } else if (shape == device::Kind::quad) {

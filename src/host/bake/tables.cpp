@@ -9,7 +9,7 @@ namespace cutrace {
 namespace {
 
 glm::vec2 integrate_albedo(float roughness, float cosine) {
-  constexpr std::uint32_t samples = 256;
+  constexpr std::uint32_t samples = 128;
   const device::Ggx ggx = device::isotropic_ggx(roughness);
   const glm::vec3 out(std::sqrt(1 - cosine * cosine), 0, cosine);
   glm::vec2 sum(0);

@@ -4,7 +4,7 @@
 
 namespace cutrace {
 
-/// The table of GGX's albedo takes a millisecond, and is left at zero unless it is asked for.
+/// The table of GGX's albedo takes milliseconds, and is left at zero unless it is asked for.
 device::Tables make_tables(bool with_albedo);
 
 }  // namespace cutrace
