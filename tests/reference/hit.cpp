@@ -7,6 +7,13 @@
 namespace cutrace::reference {
 namespace {
 
+/// Whether the ray's whole line meets a ball around a mesh: the one short cut, without which real scenes are too slow
+/// to test.
+bool passes_near(const dmat4& into_ball, const Ray& ray) {
+  const dvec3 direction = normalize(move_vector(into_ball, ray.direction));
+  return length(cross(move_point(into_ball, ray.origin), direction)) < 1;
+}
+
 /// Keeps the nearest of the crossings that one ray finds.
 class Search {
  public:
@@ -20,14 +27,15 @@ class Search {
       try_sphere(body, local);
     } else if (body.form == Body::Form::square) {
       try_square(body, local);
-    } else {
-      for (std::size_t i = 0; i < body.mesh->triangles.size(); ++i) try_triangle(body, local, i);
+    } else if (passes_near(world_.mesh_balls[body.mesh], local)) {
+      for (std::size_t i = 0; i < mesh_of(body).triangles.size(); ++i) try_triangle(body, local, i);
     }
   }
 
   [[nodiscard]] const std::optional<Hit>& nearest() const { return nearest_; }
 
  private:
+  [[nodiscard]] const Mesh& mesh_of(const Body& body) const { return world_.scene->meshes[body.mesh]; }
   [[nodiscard]] bool in_reach(double distance) const { return distance > 0 && distance < limit_; }
 
   void try_sphere(const Body& body, const Ray& ray) {
@@ -71,7 +79,7 @@ class Search {
 
   /// Solves origin + distance direction = a + u (b - a) + v (c - a) by Cramer's rule.
   void try_triangle(const Body& body, const Ray& ray, std::size_t triangle) {
-    const Mesh& mesh = *body.mesh;
+    const Mesh& mesh = mesh_of(body);
     const glm::uvec3 corners = mesh.triangles[triangle];
     const dvec3 a = mesh.positions[corners.x];
     const dvec3 ab = dvec3(mesh.positions[corners.y]) - a;
@@ -91,7 +99,7 @@ class Search {
 
   void read_vertices(Hit& hit, const Body& body, const glm::uvec3& corners, const dvec3& shares,
                      const glm::dmat2x3& edges) const {
-    const Mesh& mesh = *body.mesh;
+    const Mesh& mesh = mesh_of(body);
     const auto blend = [&]<int size>(const std::vector<glm::vec<size, float>>& values) {
       glm::vec<size, double> sum(0);
       for (int i = 0; i < 3; ++i) sum += shares[i] * glm::vec<size, double>(values[corners[i]]);
@@ -109,7 +117,8 @@ class Search {
         hit.bulge += shares[i] * std::max(rise, 0.0);
       }
     }
-    if (!mesh.colors.empty()) hit.vertex_color = blend(mesh.colors);
+    // A material of the object's own replaces the mesh's colours too.
+    if (!mesh.colors.empty() && world_.scene->objects[body.object].material < 0) hit.vertex_color = blend(mesh.colors);
     if (!mesh.uvs.empty()) {
       hit.uv = blend(mesh.uvs);
       const glm::dmat2 steps(mesh.uvs[corners.y] - mesh.uvs[corners.x], mesh.uvs[corners.z] - mesh.uvs[corners.x]);

@@ -23,6 +23,10 @@ bool is_sharp(const Lobe& lobe) {
 
 }  // namespace
 
+bool Lobe::narrow() const {
+  return kind != Kind::lambert && length(kind == Kind::brushed ? spread : facets.alpha) < 0.02;
+}
+
 dvec3 Lobe::response(const dvec3& toward_light) const {
   const dvec3 view = toward_viewer * frame;
   const dvec3 light = toward_light * frame;
@@ -49,7 +53,7 @@ Scattered Lobe::scatter(Random& random) const {
   }
   if (kind == Kind::brushed) {
     const dvec3 light = normalize(brushed_frame(view) * dvec3(spread * random.in_disk(), 1));
-    return {frame * above(light), share(view.z), is_sharp(*this)};
+    return {frame * above(light), share(view.z), narrow()};
   }
   const dvec3 facet = facets.normal_at(random.in_disk());
   const double cosine = dot(view, facet);
@@ -57,13 +61,14 @@ Scattered Lobe::scatter(Random& random) const {
   if (kind == Kind::thin_transmission) light = flipped(light);
   if (cosine <= 0 || !(transmits() ? light.z < 0 : light.z > 0)) return {};
   const dvec3 weight = share(cosine) * facets.weight(view, facet, light);
-  return {frame * light, kind == Kind::refraction ? weight / squared(eta) : weight, is_sharp(*this)};
+  return {frame * light, kind == Kind::refraction ? weight / squared(eta) : weight, narrow()};
 }
 
 double Lobe::worth() const {
-  const double head_on = largest(share(view_cosine()));
+  const double cosine = view_cosine();
+  if (facets.smooth()) return largest(share(cosine));
   // A tilted facet may pass light where the level one does not.
-  return facets.smooth() ? head_on : head_on + 0.05;
+  return largest(share(cosine / 2) + share(cosine) + share((1 + cosine) / 2)) / 3 + 0.01;
 }
 
 }  // namespace cutrace::reference

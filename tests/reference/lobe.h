@@ -11,7 +11,7 @@ namespace cutrace::reference {
 struct Scattered {
   dvec3 direction{0, 0, 1};
   dvec3 weight{0};
-  bool sharp = false;  ///< No other direction was possible, so light sampling cannot have found this one.
+  bool narrow = false;  ///< Of the lobe that it came from.
 };
 
 /// One way of scattering. A material is a sum of them. Directions are in the world, and point away from the surface.
@@ -29,6 +29,9 @@ struct Lobe {
 
   [[nodiscard]] bool transmits() const { return kind == Kind::refraction || kind == Kind::thin_transmission; }
   [[nodiscard]] double view_cosine() const { return dot(toward_viewer, frame[2]); }
+
+  /// So near to a mirror that it finds lights with a size far better than samples of those lights find it.
+  [[nodiscard]] bool narrow() const;
 
   /// The scattering function times the cosine. Zero for a sharp lobe.
   [[nodiscard]] dvec3 response(const dvec3& toward_light) const;

@@ -1,6 +1,7 @@
 #include "reference/lookup.h"
 
 #include <algorithm>
+#include <array>
 
 namespace cutrace::reference {
 namespace {
@@ -27,7 +28,14 @@ dvec4 filtered(const Raster<Pixel>& raster, const Texture& texture, const dvec2&
              mix(pixel({low.x, low.y + 1}), pixel(low + 1), share.x), share.y);
 }
 
-double from_srgb(double value) { return value <= 0.04045 ? value / 12.92 : std::pow((value + 0.055) / 1.055, 2.4); }
+const auto from_srgb = [] {
+  std::array<double, 256> linear{};
+  for (int byte = 0; byte < 256; ++byte) {
+    const double value = byte / 255.0;
+    linear[byte] = value <= 0.04045 ? value / 12.92 : std::pow((value + 0.055) / 1.055, 2.4);
+  }
+  return linear;
+}();
 
 dvec3 radiance_of(const ConstantSky& sky, const dvec3& /*direction*/, double time) { return sky.color.at(time); }
 
@@ -59,7 +67,7 @@ dvec4 texture_value(const Scene& scene, const Material& material, Slot slot, con
   const dvec2 place = glm::dmat3x2(texture.transform) * dvec3(texture.second_uvs ? second_uv : uv, 1);
   return filtered(scene.bitmaps[texture.bitmap], texture, place, [srgb](const glm::u8vec4& pixel) {
     const dvec4 value = dvec4(pixel) / 255.0;
-    return srgb ? dvec4(from_srgb(value.r), from_srgb(value.g), from_srgb(value.b), value.a) : value;
+    return srgb ? dvec4(from_srgb[pixel.r], from_srgb[pixel.g], from_srgb[pixel.b], value.a) : value;
   });
 }
 

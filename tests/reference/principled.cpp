@@ -21,19 +21,22 @@ dvec3 mapped_normal(const Hit& hit, Slot slot) {
   return hit.front() ? front : -front;
 }
 
+double anisotropy_strength(const Hit& hit) {
+  return hit.material->anisotropy.at(hit.world->frame_time) * hit.texture(Slot::anisotropy).b;
+}
+
 /// A mirroring lobe on the facets under the coat.
 Lobe base_lobe(const Hit& hit, const dvec3& normal, double roughness) {
   const Material& material = *hit.material;
-  double strength = material.anisotropy.at(hit.world->frame_time);
+
   double angle = glm::radians(material.anisotropy_rotation.at(hit.world->frame_time));
   if (material.texture(Slot::anisotropy).bitmap >= 0) {
     const dvec4 stored = hit.texture(Slot::anisotropy);
     angle += std::atan2(2 * stored.g - 1, 2 * stored.r - 1);
-    strength *= stored.b;
   }
   Lobe lobe = mirroring_lobe(hit, normal, texture_frame(hit) * dvec3(std::cos(angle), std::sin(angle), 0));
   const double alpha = std::max(squared(roughness), least_alpha);
-  lobe.facets.alpha = {glm::mix(alpha, 1.0, squared(strength)), alpha};
+  lobe.facets.alpha = {glm::mix(alpha, 1.0, squared(anisotropy_strength(hit))), alpha};
   return lobe;
 }
 
@@ -64,7 +67,8 @@ std::vector<Lobe> principled_lobes(const Hit& hit) {
   const Lobe base = base_lobe(hit, normal, roughness);
   const dvec2 albedo = facet_albedo(roughness, base.view_cosine());
   if (const double metallic = hit.number(material.metallic, Slot::metallic); metallic > 0) {
-    lobes.push_back(reflecting(base, left * metallic * (1.0 + color * (1 / (albedo.x + albedo.y) - 1)), color, 1));
+    const double kept = glm::mix(albedo.x + albedo.y, 1.0, anisotropy_strength(hit) * (1 - base.view_cosine()));
+    lobes.push_back(reflecting(base, left * metallic * (1.0 + color * (1 / kept - 1)), color, 1));
     left *= 1 - metallic;
   }
 

@@ -15,40 +15,45 @@ dvec3 bulb_radiance(const World& world, const Bulb& bulb, const dvec3& toward_vi
 /// The cosine-weighted solid angle of a cone is pi times its squared sine.
 dvec3 sun_radiance(const SunDisk& sun) { return sun.irradiance / (pi * squared(std::sin(sun.half_angle))); }
 
-/// What the viewer gets of `light`, which comes from that direction and distance unless something is in its way.
-dvec3 received(const Hit& hit, const Surface& surface, const dvec3& light, const dvec3& direction, double range,
-               Random& random) {
-  const dvec3 scattered = light * surface.response(direction);
-  const std::optional<dvec3> start = surface.departure(direction);
-  if (scattered == dvec3(0) || !start) return dvec3(0);
-  const Ray shadow{*start, direction - (*start - hit.position) / range};
-  return nearest_hit(*hit.world, shadow, random, range * (1 - 1e-7)) ? dvec3(0) : scattered;
-}
+/// One sample of a light.
+struct Arrival {
+  dvec3 light;
+  dvec3 direction;
+  double range = 0;
+  bool from_point = false;
+};
 
-dvec3 from_bulb(const Hit& hit, const Surface& surface, const Bulb& bulb, Random& random) {
+Arrival from_bulb(const Hit& hit, const Bulb& bulb, Random& random) {
   const double range = distance(bulb.position, hit.position);
   const dvec3 axis = (bulb.position - hit.position) / range;
-  if (bulb.radius == 0)
-    return received(hit, surface, hit.world->intensity_toward(bulb, -axis) / squared(range), axis, range, random);
+  if (bulb.radius == 0) return {hit.world->intensity_toward(bulb, -axis) / squared(range), axis, range, true};
   const bool outside = range > bulb.radius;
   const double depth = outside ? 1 - std::sqrt(1 - squared(bulb.radius / range)) : 2;
   const dvec3 direction = random.in_cone(axis, depth);
-  const double half_chord =
-      std::sqrt(std::max(squared(bulb.radius) - squared(range * length(cross(axis, direction))), 0.0));
-  return received(hit, surface, bulb_radiance(*hit.world, bulb, -direction) * (2 * pi * depth), direction,
-                  range * dot(axis, direction) + (outside ? -half_chord : half_chord), random);
+  const double miss = range * length(cross(axis, direction));
+  const double half_chord = std::sqrt(std::max(squared(bulb.radius) - squared(miss), 0.0));
+  return {bulb_radiance(*hit.world, bulb, -direction) * (2 * pi * depth), direction,
+          range * dot(axis, direction) + (outside ? -half_chord : half_chord)};
 }
 
-dvec3 from_sun(const Hit& hit, const Surface& surface, const SunDisk& sun, Random& random) {
+Arrival from_sun(const SunDisk& sun, Random& random) {
   const double depth = 1 - std::cos(sun.half_angle);
-  return received(hit, surface, depth > 0 ? sun_radiance(sun) * (2 * pi * depth) : sun.irradiance,
-                  random.in_cone(sun.direction, depth), std::numeric_limits<double>::infinity(), random);
+  return {depth > 0 ? sun_radiance(sun) * (2 * pi * depth) : sun.irradiance, random.in_cone(sun.direction, depth),
+          std::numeric_limits<double>::infinity(), depth == 0};
+}
+
+dvec3 received(const Hit& hit, const Surface& surface, const Arrival& arrival, Random& random) {
+  const dvec3 scattered = arrival.light * surface.response(arrival.direction, arrival.from_point);
+  const std::optional<dvec3> start = surface.departure(arrival.direction);
+  if (scattered == dvec3(0) || !start) return dvec3(0);
+  const Ray shadow{*start, arrival.direction - (*start - hit.position) / arrival.range};
+  return nearest_hit(*hit.world, shadow, random, arrival.range * (1 - 1e-7)) ? dvec3(0) : scattered;
 }
 
 dvec3 from_small_lights(const Hit& hit, const Surface& surface, Random& random) {
   dvec3 sum(0);
-  for (const Bulb& bulb : hit.world->bulbs) sum += from_bulb(hit, surface, bulb, random);
-  for (const SunDisk& sun : hit.world->suns) sum += from_sun(hit, surface, sun, random);
+  for (const Bulb& bulb : hit.world->bulbs) sum += received(hit, surface, from_bulb(hit, bulb, random), random);
+  for (const SunDisk& sun : hit.world->suns) sum += received(hit, surface, from_sun(sun, random), random);
   return sum;
 }
 
@@ -82,9 +87,9 @@ dvec3 transmittance(const Hit& hit) {
 dvec3 path_radiance(const World& world, Ray ray, std::optional<Hit> hit, Random& random) {
   dvec3 sum(0);
   dvec3 throughput(1);
-  bool sharp = true;
+  bool with_small_lights = true;
   for (int bounces = 0;; ++bounces) {
-    sum += throughput * emitted(world, ray, hit, sharp);
+    sum += throughput * emitted(world, ray, hit, with_small_lights);
     if (!hit || bounces == world.scene->film.max_bounces || hit->material->unlit) return sum;
     const Surface surface(*hit);
     throughput *= transmittance(*hit);
@@ -93,7 +98,7 @@ dvec3 path_radiance(const World& world, Ray ray, std::optional<Hit> hit, Random&
     throughput *= next.weight;
     const std::optional<dvec3> start = surface.departure(next.direction);
     if (throughput == dvec3(0) || !start) return sum;
-    sharp = next.sharp;
+    with_small_lights = next.narrow;
     ray = {*start, next.direction};
     hit = nearest_hit(world, ray, random);
   }
@@ -107,7 +112,7 @@ dvec4 Renderer::sample(int x, int y, Random& random) const {
   const double time = shot_.time + open * random.uniform();
   const dvec2 film = dvec2(x, y) + 0.5 + filter_offset(scene.film.filter, random);
   const Ray ray = camera_ray(scene, time, film, random.in_disk());
-  return open > 0 ? trace(World(scene, shot_.time, time), ray, random) : trace(at_opening_, ray, random);
+  return open > 0 ? trace(at_opening_.at(time), ray, random) : trace(at_opening_, ray, random);
 }
 
 dvec4 Renderer::trace(const World& world, const Ray& ray, Random& random) const {

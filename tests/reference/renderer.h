@@ -20,7 +20,7 @@ struct Shot {
 class Renderer {
  public:
   /// The scene must outlive it.
-  Renderer(const Scene& scene, const Shot& shot) : shot_(shot), at_opening_(scene, shot.time, shot.time) {}
+  Renderer(const Scene& scene, const Shot& shot) : shot_(shot), at_opening_(scene, shot.time) {}
 
   /// One unbiased estimate of a pixel, with its alpha.
   [[nodiscard]] dvec4 sample(int x, int y, Random& random) const;

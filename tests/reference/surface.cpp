@@ -12,9 +12,11 @@ Surface::Surface(const Hit& hit) : hit_(&hit) {
   transmits_ = std::ranges::any_of(lobes_, &Lobe::transmits);
 }
 
-dvec3 Surface::response(const dvec3& toward_light) const {
+dvec3 Surface::response(const dvec3& toward_light, bool with_narrow) const {
   dvec3 sum(0);
-  for (const Lobe& lobe : lobes_) sum += lobe.response(toward_light);
+  for (const Lobe& lobe : lobes_) {
+    if (with_narrow || !lobe.narrow()) sum += lobe.response(toward_light);
+  }
   return sum;
 }
 

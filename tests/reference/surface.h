@@ -15,8 +15,8 @@ class Surface {
   /// The hit must outlive it.
   explicit Surface(const Hit& hit);
 
-  /// The scattering function times the cosine, without its sharp lobes.
-  [[nodiscard]] dvec3 response(const dvec3& toward_light) const;
+  /// The scattering function times the cosine, with or without its narrow lobes.
+  [[nodiscard]] dvec3 response(const dvec3& toward_light, bool with_narrow) const;
   [[nodiscard]] Scattered scatter(Random& random) const;
 
   /// Where a ray in that direction starts; nowhere if it is lost.

@@ -1,6 +1,6 @@
 #include "reference/world.h"
 
-#include <algorithm>
+#include <limits>
 
 namespace cutrace::reference {
 namespace {
@@ -20,7 +20,7 @@ struct Placer {
   double time;
   dmat4 to_world = object_to_world(*world.scene, object, time);
 
-  void add(Body::Form form, const dmat4& matrix, const Mesh* mesh = nullptr, int bulb = -1) const {
+  void add(Body::Form form, const dmat4& matrix, int mesh = -1, int bulb = -1) const {
     if (determinant(matrix) == 0) return;
     world.bodies.push_back({form, matrix, inverse(matrix), to_world, object, mesh, bulb});
   }
@@ -58,13 +58,13 @@ struct Placer {
 
   void operator()(const MeshInstance& instance) const {
     const Mesh& mesh = world.scene->meshes[instance.mesh];
-    add(Body::Form::mesh, to_world * scaled_at(1, mesh.origin), &mesh);
+    add(Body::Form::mesh, to_world * scaled_at(1, mesh.origin), instance.mesh);
   }
 
   void operator()(const PointLight& light) const {
     const Bulb bulb{move_point(to_world, light.position.at(time)), light.radius.at(time),
                     light.intensity.at(world.frame_time)};
-    add(Body::Form::sphere, scaled_at(bulb.radius, bulb.position), nullptr, static_cast<int>(world.bulbs.size()));
+    add(Body::Form::sphere, scaled_at(bulb.radius, bulb.position), -1, static_cast<int>(world.bulbs.size()));
     world.bulbs.push_back(bulb);
   }
 
@@ -80,12 +80,38 @@ struct Placer {
   }
 };
 
+void place_objects(World& world, double ray_time) {
+  for (int object = 0; object < std::ssize(world.scene->objects); ++object) {
+    std::visit(Placer{world, object, ray_time}, world.scene->objects[object].shape);
+  }
+}
+
+dmat4 into_unit_sphere(const Mesh& mesh) {
+  dvec3 low(std::numeric_limits<double>::max());
+  dvec3 high = -low;
+  for (const glm::vec3& position : mesh.positions) {
+    low = min(low, dvec3(position));
+    high = max(high, dvec3(position));
+  }
+  // The corners of a box that is a little larger land on the sphere.
+  const dvec3 size = (high - low + 1e-3 * distance(low, high)) * std::sqrt(0.75);
+  return inverse(with_columns({size.x, 0, 0}, {0, size.y, 0}, {0, 0, size.z}, (low + high) / 2.0));
+}
+
 }  // namespace
 
-World::World(const Scene& source, double time, double ray_time) : scene(&source), frame_time(time) {
-  for (int object = 0; object < std::ssize(source.objects); ++object) {
-    std::visit(Placer{*this, object, ray_time}, source.objects[object].shape);
-  }
+World::World(const Scene& source, double time) : scene(&source), frame_time(time) {
+  for (const Mesh& mesh : source.meshes) mesh_balls.push_back(into_unit_sphere(mesh));
+  place_objects(*this, time);
+}
+
+World World::at(double ray_time) const {
+  World later = *this;
+  later.bodies.clear();
+  later.bulbs.clear();
+  later.suns.clear();
+  place_objects(later, ray_time);
+  return later;
 }
 
 dvec3 World::intensity_toward(const Bulb& bulb, const dvec3& direction) const {

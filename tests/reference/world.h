@@ -17,7 +17,7 @@ struct Body {
   dmat4 to_local;
   dmat4 object_to_world;
   int object = 0;
-  const Mesh* mesh = nullptr;
+  int mesh = -1;
   int bulb = -1;  ///< For the glowing sphere of a light, its index in World::bulbs.
 };
 
@@ -37,14 +37,17 @@ struct SunDisk {
 };
 
 struct World {
-  /// Shapes stand where they are at `ray_time`; all else is as at `time`, when the shutter opens.
-  World(const Scene& source, double time, double ray_time);
+  World(const Scene& source, double time);
+
+  /// Shapes stand where they are at `ray_time`; all else stays as it was when the shutter opened.
+  [[nodiscard]] World at(double ray_time) const;
 
   /// How much of a bulb's intensity leaves in a direction.
   [[nodiscard]] dvec3 intensity_toward(const Bulb& bulb, const dvec3& direction) const;
 
   const Scene* scene;
   double frame_time;
+  std::vector<dmat4> mesh_balls;  ///< For each mesh, from its space to one where it is inside the unit sphere.
   std::vector<Body> bodies;
   std::vector<Bulb> bulbs;
   std::vector<SunDisk> suns;

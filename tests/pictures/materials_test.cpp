@@ -1,0 +1,168 @@
+// Each material against the reference, under a sky and a lamp, so that its samples and its values both count.
+#include "pictures/picture_test.h"
+
+namespace cutrace::pictures {
+namespace {
+
+class Materials : public PictureTest {
+ protected:
+  static Scene under_lamp(int max_bounces = 3) {
+    Scene scene = showcase(max_bounces);
+    add(scene, Sphere{dvec3(-3, 5, 2), 2.5}, glowing({2, 2, 1.5}));
+    return scene;
+  }
+
+  void expect_ball(const Material& material, int max_bounces = 3, double resolution = 0.01) const {
+    Scene scene = under_lamp(max_bounces);
+    add(scene, Sphere{}, material, {.rotate = dvec3(20, 0, 30), .translate = dvec3(0, 1, 0)});
+    expect_reference(scene, {.resolution = resolution, .all_indexes = false});
+  }
+
+  /// So coarse that its shading normals are far from its faces'.
+  void expect_coarse_mesh(const Material& material) const {
+    Scene scene = under_lamp(2);
+    add(scene, keep(scene, smooth_ball_mesh(3)), material,
+        {.scale = dvec3(1.1, 1.1, -1.1), .translate = dvec3(0, 1, 0)});
+    expect_reference(scene, {.resolution = 0.015, .all_indexes = false});
+  }
+};
+INSTANTIATE_TEST_SUITE_P(, Materials, testing::Values(Machine::host, Machine::gpu), machine_name);
+
+const dvec3 gold(0.9, 0.6, 0.2);
+const dvec3 pale(1, 0.9, 0.8);
+
+TEST_P(Materials, Diffuse) { expect_ball(matte(gold)); }
+TEST_P(Materials, Mirror) { expect_ball({.type = MaterialType::mirror, .color = gold}); }
+TEST_P(Materials, Glass) { expect_ball({.type = MaterialType::glass, .color = pale}, 6); }
+TEST_P(Materials, Bubble) { expect_ball({.type = MaterialType::glass, .color = pale, .ior = 0.75}, 4); }
+TEST_P(Materials, RoughGlass) { expect_ball({.type = MaterialType::glass, .color = pale, .roughness = 0.5}, 3, 0.02); }
+TEST_P(Materials, SmoothMetal) { expect_ball({.type = MaterialType::metal, .color = gold}); }
+TEST_P(Materials, PolishedMetal) { expect_ball({.type = MaterialType::metal, .color = gold, .roughness = 0.08}); }
+TEST_P(Materials, RoughMetal) { expect_ball({.type = MaterialType::metal, .color = gold, .roughness = 0.7}); }
+TEST_P(Materials, Brushed) { expect_ball({.type = MaterialType::brushed, .color = gold}); }
+
+TEST_P(Materials, BrushedInStrokes) {
+  expect_ball({.type = MaterialType::brushed, .color = gold, .spread = dvec2(0.1, 1.2), .axis = dvec3(1, 2, 0)});
+}
+
+TEST_P(Materials, DiffuseOnShadingNormals) { expect_coarse_mesh(matte(gold)); }
+TEST_P(Materials, MirrorOnShadingNormals) { expect_coarse_mesh({.type = MaterialType::mirror, .color = gold}); }
+TEST_P(Materials, BrushedOnShadingNormals) { expect_coarse_mesh({.type = MaterialType::brushed, .color = gold}); }
+TEST_P(Materials, GlassOnShadingNormals) { expect_coarse_mesh({.type = MaterialType::glass, .color = pale}); }
+
+TEST_P(Materials, MetalOnShadingNormals) {
+  expect_coarse_mesh({.type = MaterialType::metal, .color = gold, .roughness = 0.4});
+}
+
+TEST_P(Materials, RoughGlassOnShadingNormals) {
+  expect_coarse_mesh({.type = MaterialType::glass, .color = pale, .roughness = 0.4});
+}
+
+Material principled(Material material) {
+  material.type = MaterialType::principled;
+  return material;
+}
+
+TEST_P(Materials, PrincipledPlastic) {
+  expect_ball(
+      principled({.color = gold, .roughness = 0.3, .ior = 2.0, .specular = 0.8, .specular_color = dvec3(1, 3, 12)}));
+}
+
+TEST_P(Materials, PrincipledRoughMetal) { expect_ball(principled({.color = gold, .roughness = 0.8, .metallic = 1.0})); }
+
+TEST_P(Materials, PrincipledAnisotropicMetal) {
+  expect_ball(
+      principled({.color = gold, .roughness = 0.2, .metallic = 1.0, .anisotropy = 0.7, .anisotropy_rotation = 30.0}));
+}
+
+TEST_P(Materials, PrincipledCarPaint) {
+  expect_ball(principled({.color = dvec3(0.3, 0.02, 0.02), .roughness = 0.5, .metallic = 0.5, .clearcoat = 1.0}));
+}
+
+TEST_P(Materials, PrincipledGlassThatAbsorbs) {
+  expect_ball(principled({.color = pale, .transmission = 1.0, .attenuation_color = gold, .attenuation_distance = 1.5}),
+              4);
+}
+
+TEST_P(Materials, PrincipledThinFrostedGlass) {
+  expect_ball(principled({.color = pale, .roughness = 0.4, .specular = 0.5, .transmission = 0.8, .thin = true}));
+}
+
+TEST_P(Materials, PrincipledUnlit) { expect_ball(principled({.color = gold, .unlit = true})); }
+
+TEST_P(Materials, PrincipledOnShadingNormals) { expect_coarse_mesh(principled({.color = gold, .roughness = 0.4})); }
+
+TEST_P(Materials, PrincipledLiftsTheShadowsEdge) {
+  for (const double specular : {0.0, 1.0}) {
+    SCOPED_TRACE(specular);
+    Scene scene = empty_scene(1);
+    add(scene, keep(scene, smooth_ball_mesh(4)), principled({.color = gold, .roughness = 0.7, .specular = specular}),
+        {.scale = dvec3(1.4)});
+    add(scene, Sun{dvec3(1, 0.3, 0.1)});
+    add(scene, PointLight{dvec3(-1, 3, 0), dvec3(4)});
+    expect_reference(scene, {.all_indexes = false});
+  }
+}
+
+TEST_P(Materials, PrincipledWithEveryValueFromATexture) {
+  Scene scene = under_lamp();
+  Material material = principled({.color = pale,
+                                  .roughness = 0.8,
+                                  .metallic = 0.8,
+                                  .transmission = 0.7,
+                                  .clearcoat = 1.0,
+                                  .clearcoat_roughness = 0.5,
+                                  .anisotropy = 0.8});
+  for (const Slot slot : {Slot::color, Slot::specular_color, Slot::metallic, Slot::roughness, Slot::specular,
+                          Slot::transmission, Slot::clearcoat, Slot::clearcoat_roughness, Slot::anisotropy}) {
+    material.texture(slot) = add_noise_texture(scene, 5, 3, 50);
+    material.texture(slot).channel = static_cast<int>(slot) % 4;
+  }
+  add(scene, Sphere{dvec3(0, 1, 0), 1.0}, material);
+  expect_reference(scene, {.resolution = 0.015, .all_indexes = false});
+}
+
+TEST_P(Materials, PrincipledNormalMapsOnBothSidesOfEveryShape) {
+  Scene scene = under_lamp(2);
+  Material material =
+      principled({.color = gold, .roughness = 0.3, .metallic = 0.5, .clearcoat = 1.0, .clearcoat_roughness = 0.2});
+  for (const Slot slot : {Slot::normal, Slot::clearcoat_normal}) {
+    material.texture(slot) = add_noise_texture(scene, 3, 2);
+    material.texture(slot).strength = 0.7F;
+    for (glm::u8vec4& pixel : scene.bitmaps.back().pixels) pixel.b = 230;
+  }
+  Mesh with_tangents = sheet_mesh(1);
+  with_tangents.normals.assign(4, {0, 1, 0});
+  with_tangents.tangents.assign(4, {0.6F, 0, 0.8F, -1});
+  const std::array<Shape, 4> shapes{Sphere{}, level_square(0, 1), keep(scene, sheet_mesh(1)),
+                                    keep(scene, with_tangents)};
+  for (const double side : {1.0, -1.0}) {
+    SCOPED_TRACE(side);
+    scene.objects.resize(2);
+    for (int i = 0; i < 4; ++i) {
+      const dvec3 place(glm::ivec3(i % 2, i / 2, 0));
+      add(scene, shapes[i], material,
+          {.scale = 0.55 * dvec3(side, side, 1),
+           .rotate = dvec3(50, 0, 0),
+           .translate = place * 1.15 + dvec3(-0.55, 0.4, 0)});
+    }
+    expect_reference(scene, {.resolution = 0.015, .all_indexes = false});
+  }
+}
+
+TEST_P(Materials, EachIsLitByAPointLight) {
+  for (const MaterialType type :
+       {MaterialType::glass, MaterialType::metal, MaterialType::brushed, MaterialType::principled}) {
+    SCOPED_TRACE(static_cast<int>(type));
+    Scene scene = floor_from_above();
+    scene.camera = {.position = dvec3(0, 1, 2), .look_at = dvec3(0, 0, 0.5)};
+    scene.materials[0] = {
+        .type = type, .color = gold, .roughness = 0.6, .spread = dvec2(0.9, 0.4), .axis = dvec3(1, 0, 1)};
+    add(scene, PointLight{dvec3(0.2, 0.6, -1)});
+    add(scene, PointLight{dvec3(-0.2, -2, -1), dvec3(0.3)});
+    expect_reference(scene, {.all_indexes = false});
+  }
+}
+
+}  // namespace
+}  // namespace cutrace::pictures

@@ -1,0 +1,280 @@
+// Every material keeps the contract of device/material/bsdf.h, and makes no energy.
+#include <fmt/core.h>
+
+#include "device/material/shading.h"
+#include "host/bake/tables.h"
+#include "reference/albedo.h"
+#include "sampling/chi_square.h"
+#include "statistics/significance.h"
+
+namespace cutrace::sampling {
+namespace {
+
+using glm::dvec2;
+using glm::dvec3;
+using glm::vec3;
+
+vec3 viewer_at(float cosine) {
+  const float sine = std::sqrt(1 - cosine * cosine);
+  return {0.8F * sine, -0.6F * sine, cosine};
+}
+
+template <class Bsdf>
+device::Scattering draw_from(const Bsdf& bsdf, const vec3& out, Random& random) {
+  const glm::vec2 u = uniform_pair(random);
+  return bsdf.sample(out, u, uniform(random));
+}
+
+/// Counts the samples whose weight or density is not that of `eval`.
+template <class Bsdf>
+double share_of_mismatches(const Bsdf& bsdf, const vec3& out) {
+  constexpr int samples = 5000;
+  Random random(2);
+  int mismatches = 0;
+  for (int i = 0; i < samples; ++i) {
+    const device::Scattering sample = draw_from(bsdf, out, random);
+    if (sample.weight == vec3(0)) continue;
+    const device::Response response = bsdf.eval(out, sample.in);
+    const bool same = std::abs(response.pdf / sample.pdf - 1) < 2e-3F &&
+                      distance(response.value / response.pdf, sample.weight) < 2e-3F * length(sample.weight);
+    mismatches += same ? 0 : 1;
+  }
+  return 1.0 * mismatches / samples;
+}
+
+template <class Bsdf>
+void expect_contract(const Bsdf& bsdf, const vec3& out) {
+  const auto draw = [&](Random& random) {
+    const device::Scattering sample = draw_from(bsdf, out, random);
+    return sample.weight == vec3(0) ? std::nullopt : std::optional(sample.in);
+  };
+  EXPECT_TRUE(follows_on_sphere(draw, [&](const vec3& in) { return bsdf.eval(out, in).pdf; })) << "cosine " << out.z;
+  // Rounding puts a sample on the other side of a lobe's sharp rim now and then.
+  EXPECT_LT(share_of_mismatches(bsdf, out), 1e-3) << "cosine " << out.z;
+}
+
+struct Albedo {
+  double mean;
+  double margin;  ///< Six standard errors, and rounding.
+};
+
+/// In the brightest channel. A refraction's change of radiance is undone, so that this counts energy.
+template <class Bsdf>
+Albedo white_furnace(const Bsdf& bsdf, const vec3& out, double eta = 1, int full_samples = 100'000) {
+  const int samples = 500 + static_cast<int>(full_samples * statistics::effort());
+  Random random(3);
+  dvec2 moments(0);
+  for (int i = 0; i < samples; ++i) {
+    const device::Scattering sample = draw_from(bsdf, out, random);
+    const double weight = device::largest(sample.weight) * (sample.in.z < 0 ? eta * eta : 1);
+    moments += dvec2(weight, weight * weight) / static_cast<double>(samples);
+  }
+  return {moments.x, 6 * std::sqrt(std::max(moments.y - moments.x * moments.x, 0.0) / samples) + 1e-5};
+}
+
+const vec3 white(1);
+const vec3 amber(0.9F, 0.6F, 0.2F);
+
+TEST(PlantedFault, AWrongWeightFails) {
+  struct Gaining : device::Diffuse {
+    [[nodiscard]] device::Scattering sample(const vec3& out, const glm::vec2& u, float choice) const {
+      device::Scattering scattering = Diffuse::sample(out, u, choice);
+      scattering.weight *= 1.01F;
+      return scattering;
+    }
+  };
+  const Gaining gaining{{white}};
+  EXPECT_GT(share_of_mismatches(gaining, viewer_at(0.5F)), 0.99);
+  const Albedo albedo = white_furnace(gaining, viewer_at(0.5F));
+  EXPECT_GT(albedo.mean, 1 + albedo.margin);
+}
+
+TEST(Diffuse, KeepsTheContract) { expect_contract(device::Diffuse{amber}, viewer_at(0.5F)); }
+
+TEST(Metal, KeepsTheContract) {
+  for (const float roughness : {0.15F, 0.5F, 1.0F}) {
+    SCOPED_TRACE(roughness);
+    for (const float cosine : {1.0F, 0.1F})
+      expect_contract(device::Metal{device::isotropic_ggx(roughness), amber, white}, viewer_at(cosine));
+  }
+}
+
+TEST(Metal, ReflectsWhatOneScatteringShould) {
+  for (const float roughness : {0.02F, 0.2F, 0.5F, 1.0F}) {
+    for (const float cosine : {1.0F, 0.5F, 0.1F}) {
+      const Albedo albedo =
+          white_furnace(device::Metal{device::isotropic_ggx(roughness), white, white}, viewer_at(cosine));
+      const dvec2 expected = reference::facet_albedo(roughness, cosine);
+      // The reference's quadrature is good to a thousandth.
+      EXPECT_NEAR(albedo.mean, expected.x + expected.y, albedo.margin + 1e-3) << roughness << ", " << cosine;
+    }
+  }
+}
+
+TEST(RoughGlass, KeepsTheContractAndMakesNoEnergy) {
+  for (const auto& [eta, thin] : {std::pair(1.5F, 0U), {1 / 1.5F, 0U}, {1.05F, 0U}, {1.5F, 1U}}) {
+    for (const auto& [roughness, cosine] : {std::pair(0.25F, 0.75F), {0.8F, 0.2F}}) {
+      SCOPED_TRACE(fmt::format("index {}, thin {}, roughness {}", eta, thin, roughness));
+      const device::RoughGlass glass{device::isotropic_ggx(roughness), white, eta, 1, thin};
+      expect_contract(glass, viewer_at(cosine));
+      const Albedo albedo = white_furnace(glass, viewer_at(cosine), thin != 0 ? 1 : eta);
+      EXPECT_LT(albedo.mean, 1 + albedo.margin);
+      EXPECT_GT(albedo.mean, roughness < 0.3F ? 0.97 : 0.4);
+    }
+  }
+}
+
+TEST(Glass, FollowsSnellAndFresnel) {
+  for (const float eta : {1.0F, 1.5F, 1 / 1.5F, 2.4F}) {
+    for (const float cosine : {1.0F, 0.8F, 0.4F, 0.02F}) {
+      const device::Glass glass{white, eta};
+      const vec3 out = viewer_at(cosine);
+      // Fresnel's equations in the form of angles.
+      const double before = std::acos(std::min<double>(cosine, 1 - 1e-9));
+      const double after = std::asin(std::min(std::sin(before) / eta, 1.0));
+      const double reflectance = std::sin(before) >= eta
+                                     ? 1
+                                     : (std::pow(std::sin(before - after) / std::sin(before + after), 2) +
+                                        std::pow(std::tan(before - after) / std::tan(before + after), 2)) /
+                                           2;
+      SCOPED_TRACE(fmt::format("index {}, cosine {}", eta, cosine));
+      EXPECT_EQ(glass.sample(out, {}, static_cast<float>(reflectance - 1e-4)).in, vec3(-out.x, -out.y, out.z));
+      if (reflectance < 1) {
+        const vec3 in = glass.sample(out, {}, static_cast<float>(reflectance + 1e-4)).in;
+        EXPECT_LT(distance(in, vec3(-glm::vec2(out) / eta, -std::cos(after))), 1e-4F);
+      }
+      EXPECT_NEAR(white_furnace(glass, out, eta, 0).mean, 1, 1e-5);
+    }
+  }
+}
+
+TEST(Mirror, ReflectsItsColour) {
+  const vec3 out = viewer_at(0.3F);
+  const device::Scattering sample = device::Mirror{amber, amber}.sample(out, {}, 0);
+  EXPECT_EQ(sample.in, vec3(-out.x, -out.y, out.z));
+  EXPECT_EQ(sample.weight, amber);
+}
+
+const std::array brushed_spreads{glm::vec2(0.5F), glm::vec2(0.8F, 0.1F), glm::vec2(0.02F, 0.3F)};
+
+TEST(Brushed, CoversTheWholeDiskEvenly) {
+  for (const glm::vec2& spread : brushed_spreads) {
+    // Steep enough that no part of the disk is under the surface.
+    const vec3 out = viewer_at(0.8F);
+    const glm::dmat3 frame = reference::frame_about(dvec3(-out.x, -out.y, out.z), {1, 0, 0});
+    const auto offset = [&](Random& random) {
+      const dvec3 in = dvec3(draw_from(device::Brushed{amber, spread.x, spread.y}, out, random).in) * frame;
+      return dvec2(in) / in.z / dvec2(spread) / 3.0 + 0.5;
+    };
+    EXPECT_TRUE(follows_on_square(offset, [](const dvec2& point) {
+      return length(point - 0.5) < 1.0 / 3 ? 9 / reference::pi : 0;
+    })) << spread.x;
+  }
+}
+
+TEST(Brushed, KeepsTheContractAndLosesNothingUnderTheSurface) {
+  for (const glm::vec2& spread : brushed_spreads) {
+    SCOPED_TRACE(spread.x);
+    for (const float cosine : {0.9F, 0.1F}) {
+      expect_contract(device::Brushed{amber, spread.x, spread.y}, viewer_at(cosine));
+      EXPECT_NEAR(white_furnace(device::Brushed{white, spread.x, spread.y}, viewer_at(cosine), 1, 0).mean, 1, 1e-5);
+    }
+  }
+}
+
+/// What the albedo table may be off by between its entries.
+constexpr double table_error = 0.01;
+
+class Principled : public testing::Test {
+ protected:
+  [[nodiscard]] const device::Tables& tables() const { return tables_; }
+
+  /// Every mix of no, some and all metal and transmission, with and without coat and anisotropy.
+  static std::vector<device::PrincipledValues> mixes() {
+    std::vector<device::PrincipledValues> all;
+    for (const auto& [metallic, transmission] : {std::pair(0.0F, 0.0F), {1, 0}, {0, 1}, {0.4F, 0.5F}}) {
+      for (const float clearcoat : {0.0F, 1.0F}) {
+        for (const float anisotropy : {0.0F, 0.7F}) {
+          all.push_back({.color = white,
+                         .metallic = metallic,
+                         .anisotropy = anisotropy,
+                         .transmission = transmission,
+                         .clearcoat = clearcoat,
+                         .clearcoat_roughness = 0.2F});
+        }
+      }
+    }
+    return all;
+  }
+
+  static std::string describe(const device::PrincipledValues& v) {
+    return fmt::format("metallic {}, roughness {}, anisotropy {}, index {}, transmission {}, thin {}, coat {}",
+                       v.metallic, v.roughness, v.anisotropy, v.eta, v.transmission, v.thin, v.clearcoat);
+  }
+
+ private:
+  device::Tables tables_ = make_tables(true);
+};
+
+TEST_F(Principled, KeepsTheContractOverAGrid) {
+  // The other values take turns, with periods that share no factor with the grid's.
+  int turn = 0;
+  for (device::PrincipledValues values : mixes()) {
+    ++turn;
+    values.color = amber;
+    values.roughness = std::array{0.15F, 0.3F, 0.5F, 0.9F, 0.2F, 0.7F, 1.0F}.at(turn % 7);
+    values.eta = turn % 3 == 0 ? 1 / 1.5F : 1.5F;
+    values.thin = turn % 3 == 1;
+    values.specular = turn % 11 < 3 ? 0.3F : 1;
+    if (turn % 5 < 2) {
+      values.diffuse_normal = normalize(vec3(-0.4F, 0.2F, 1));
+      values.coat_normal = normalize(vec3(0.3F, 0.1F, 1));
+    }
+    const vec3 out = viewer_at(std::array{1.0F, 0.3F, 0.7F, 0.1F, 0.5F}.at(turn % 5));
+    SCOPED_TRACE(describe(values));
+    expect_contract(device::make_principled(tables(), values, out), out);
+  }
+}
+
+TEST_F(Principled, MakesNoEnergyAndWhenOpaqueLosesNone) {
+  for (device::PrincipledValues values : mixes()) {
+    for (const float roughness : {0.0F, 0.1F, 0.3F, 0.55F, 1.0F}) {
+      for (const float cosine : {1.0F, 0.6F, 0.2F, 0.05F}) {
+        values.roughness = roughness;
+        const vec3 out = viewer_at(cosine);
+        const Albedo albedo = white_furnace(device::make_principled(tables(), values, out), out, values.eta, 30'000);
+        SCOPED_TRACE(fmt::format("{}, cosine {}", describe(values), cosine));
+        EXPECT_LT(albedo.mean, 1 + albedo.margin + table_error);
+        if (values.transmission == 0 && values.anisotropy == 0) EXPECT_GT(albedo.mean, 1 - albedo.margin - table_error);
+      }
+    }
+  }
+}
+
+TEST_F(Principled, AnisotropyMakesNoEnergyFromAnySide) {
+  Random random(8);
+  for (int i = 0; i < 200; ++i) {
+    const device::PrincipledValues values{.color = white,
+                                          .metallic = i % 4 == 0 ? 0.0F : 1.0F,
+                                          .roughness = uniform(random),
+                                          .anisotropy = uniform(random)};
+    const double cosine = 0.05 + 0.95 * std::pow(random.uniform(), 2);
+    const vec3 out = dvec3(normalize(random.in_disk()) * std::sqrt(1 - cosine * cosine), cosine);
+    const Albedo albedo = white_furnace(device::make_principled(tables(), values, out), out, 1, 20'000);
+    EXPECT_LT(albedo.mean, 1 + albedo.margin + table_error)
+        << describe(values) << fmt::format(", from {} {} {}", out.x, out.y, out.z);
+  }
+}
+
+TEST_F(Principled, HasTheAlbedosOfTheReference) {
+  Random random(4);
+  for (int i = 0; i < 300; ++i) {
+    const float roughness = uniform(random);
+    const float cosine = glm::mix(0.02F, 1.0F, uniform(random));
+    const dvec2 tabled = device::ggx_albedo(tables(), roughness, cosine);
+    EXPECT_LT(distance(tabled, reference::facet_albedo(roughness, cosine)), table_error) << roughness << ", " << cosine;
+  }
+}
+
+}  // namespace
+}  // namespace cutrace::sampling
