@@ -44,19 +44,21 @@ struct Principled {
 
   static constexpr float coat_reflectance = 0.04F;
 
-  [[nodiscard]] CUTRACE_FN Response eval(const vec3& out, const vec3& in) const {
+  /// Lobes at the least alpha count as mirrors, apart from the rest: a point light would make only fireflies in them.
+  [[nodiscard]] CUTRACE_FN Response eval(const vec3& out, const vec3& in, bool mirrors = false) const {
     Response sum{vec3(0), 0};
-    const auto add = [&](const Response& lobe, float weight, float chance) {
-      sum.value += lobe.value * weight;
-      sum.pdf += lobe.pdf * chance;
+    const auto add = [&](const Response& lobe, float weight, float chance, float alpha) {
+      const bool counts = (alpha <= least_alpha) == mirrors;
+      sum.value += lobe.value * (counts ? weight : 0);
+      sum.pdf += lobe.pdf * (counts ? chance : 0);
     };
-    add(diffuse.eval(out, {0, 0, dot(in, diffuse_normal)}), 1, diffuse_chance);
-    add(gloss.eval(out, in), 1, gloss_chance);
-    if (glass_chance > 0) add(glass.eval(out, in), glass_weight, glass_chance);
+    add(diffuse.eval(out, {0, 0, dot(in, diffuse_normal)}), 1, diffuse_chance, 1);
+    add(gloss.eval(out, in), 1, gloss_chance, gloss.ggx.alpha_x);
+    if (glass_chance > 0) add(glass.eval(out, in), glass_weight, glass_chance, gloss.ggx.alpha_x);
     if (coat_chance > 0) {
       const Frame frame = frame_around(coat_normal);
       const Metal layer{coat, vec3(coat_reflectance), vec3(1)};
-      add(layer.eval(frame.to_local(out), frame.to_local(in)), coat_weight, coat_chance);
+      add(layer.eval(frame.to_local(out), frame.to_local(in)), coat_weight, coat_chance, coat.alpha_x);
     }
     return sum;
   }
@@ -78,7 +80,9 @@ struct Principled {
       valid = turn.valid != 0;
     }
     const vec3 in = frame.to_world(local);
-    return scattering_from(in, eval(out, in), valid);
+    const bool mirrors = !by_diffuse && ggx.alpha_x <= least_alpha;
+    const Scattering scattering = scattering_from(in, eval(out, in, mirrors), valid);
+    return {in, scattering.weight, mirrors ? 0 : scattering.pdf};
   }
 };
 
