@@ -50,7 +50,7 @@ INSTANTIATE_TEST_SUITE_P(, Gallery, testing::Values(Machine::host, Machine::gpu)
 
 TEST_P(Gallery, SphereRoom) { expect_at_two_times("sphere-room.json", 0.05); }
 TEST_P(Gallery, RandomSpheres) { expect_at_two_times("random-spheres.json", 0.02); }
-TEST_P(Gallery, Showroom) { expect_at_two_times("showroom.json", 0.08); }
+TEST_P(Gallery, Showroom) { expect_at_two_times("showroom.json", 0.1); }
 TEST_P(Gallery, BrushedSphere) { expect_at_two_times("brushed-sphere.json", 0.01); }
 TEST_P(Gallery, SolarSystem) { expect_at_two_times("solar-system.json", 0.1); }
 

@@ -88,6 +88,13 @@ TEST_P(Materials, PrincipledThinFrostedGlass) {
   expect_ball(principled({.color = pale, .roughness = 0.4, .specular = 0.5, .transmission = 0.8, .thin = true}));
 }
 
+TEST_P(Materials, PolishedPrincipledMakesNoFirefliesOfAPointLight) {
+  Scene scene = floor_from_above();
+  scene.materials[0] = principled({.color = dvec3(0), .clearcoat = 1.0});
+  add(scene, PointLight{dvec3(0, 1, 0)});
+  expect_everywhere(scene, dvec3(0), {.all_indexes = false});
+}
+
 TEST_P(Materials, PrincipledUnlit) { expect_ball(principled({.color = gold, .unlit = true})); }
 
 TEST_P(Materials, PrincipledOnShadingNormals) { expect_coarse_mesh(principled({.color = gold, .roughness = 0.4})); }

@@ -4,7 +4,13 @@
 namespace cutrace::reference {
 namespace {
 
-constexpr double least_alpha = 4e-4;
+/// Facets that are nearly level both ways are a mirror.
+Microfacets facets_of(double roughness, double anisotropy = 0) {
+  constexpr double least_alpha = 4e-4;
+  const double across = std::max(squared(roughness), least_alpha);
+  const double along = across + (1 - across) * squared(anisotropy);
+  return {along > least_alpha ? dvec2(along, across) : dvec2(0)};
+}
 
 /// x and y follow the texture, and z is the smooth normal of the front.
 dmat3 texture_frame(const Hit& hit) {
@@ -35,8 +41,7 @@ Lobe base_lobe(const Hit& hit, const dvec3& normal, double roughness) {
     angle += std::atan2(2 * stored.g - 1, 2 * stored.r - 1);
   }
   Lobe lobe = mirroring_lobe(hit, normal, texture_frame(hit) * dvec3(std::cos(angle), std::sin(angle), 0));
-  const double alpha = std::max(squared(roughness), least_alpha);
-  lobe.facets.alpha = {glm::mix(alpha, 1.0, squared(anisotropy_strength(hit))), alpha};
+  lobe.facets = facets_of(roughness, anisotropy_strength(hit));
   return lobe;
 }
 
@@ -56,7 +61,7 @@ std::vector<Lobe> principled_lobes(const Hit& hit) {
   if (const double clearcoat = hit.number(material.clearcoat, Slot::clearcoat); clearcoat > 0) {
     const double roughness = hit.number(material.clearcoat_roughness, Slot::clearcoat_roughness);
     Lobe coat = mirroring_lobe(hit, mapped_normal(hit, Slot::clearcoat_normal));
-    coat.facets.alpha = dvec2(std::max(squared(roughness), least_alpha));
+    coat.facets = facets_of(roughness);
     lobes.push_back(reflecting(coat, dvec3(clearcoat), dvec3(0.04), 1));
     left -= clearcoat * dot(dvec2(0.04, 1), facet_albedo(roughness, coat.view_cosine()));
   }

@@ -73,7 +73,7 @@ class Bins {
     for (int i = 0; i < 4; ++i) divide(first + i, shares[i]);
   }
 
-  /// Simpson's rule, on cells so small that the trapezoid rule differs by under a tenth of a sample. A pilot point
+  /// Simpson's rule, on cells so small that the trapezoid rule differs by a small part of a sample. A pilot point
   /// that is far denser than the rule's own gives away what it stepped over.
   [[nodiscard]] double expected_in(const Cell& cell, std::span<dvec2> pilot, double largest_side) const {
     if (cell.side <= largest_side) {
@@ -83,13 +83,13 @@ class Bins {
       double peak = 0;
       for (int y = 0; y < 3; ++y) {
         for (int x = 0; x < 3; ++x) {
-          const double value = density_(cell.low + cell.side * (0.5 + 0.49999 * dvec2(x - 1, y - 1)));
+          const double value = density_(cell.low + cell.side * (0.5 + 0.4995 * dvec2(x - 1, y - 1)));
           peak = std::max(peak, value);
           sums += value * dvec2(simpson[x] * simpson[y], trapezoid[x] * trapezoid[y]);
         }
       }
       sums *= samples_ * cell.side * cell.side;
-      const bool rough = std::abs(sums.x - sums.y) > 0.1 ||
+      const bool rough = std::abs(sums.x - sums.y) > 0.03 ||
                          std::ranges::any_of(pilot, [&](const dvec2& point) { return density_(point) > 1.5 * peak; });
       if (!rough || cell.side < smallest_side) return sums.x;
     }

@@ -103,9 +103,8 @@ TEST(LightSampler, SkyImage) {
   for (const glm::ivec2& size : {glm::ivec2(1, 2), glm::ivec2(13, 7), glm::ivec2(64, 32)}) {
     SCOPED_TRACE(size.x);
     Random random(6);
-    // Turned by whole columns of the largest, whose many steps the quadrature could not otherwise follow closely
-    // enough.
-    ImageSky image{.image = {size.x, size.y}, .rotate = 360.0 * 13 / 64};
+
+    ImageSky image{.image = {size.x, size.y}, .rotate = 70.0};
     for (int i = 0; i < size.x * size.y; ++i) image.image.pixels.emplace_back(i % 29 == 1 ? 300 : uniform(random));
     const Baked baked({.environment = image});
     const device::Sky& sky = baked.view.lighting.sky;
