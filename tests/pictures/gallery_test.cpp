@@ -14,8 +14,8 @@ Weights against_glare(const Scene& scene, double time) {
   Rig rig(*cpu, scene, time);
   rig.settings.seed = ~0ULL;
   const Picture pilot = rig.trace({0, 256});
-  std::vector<double> levels;
-  for (const glm::dvec4& pixel : pilot.pixels) levels.push_back(length(dvec3(pixel)));
+  std::vector<double> levels(pilot.pixels.size());
+  std::ranges::transform(pilot.pixels, levels.begin(), [](const glm::dvec4& pixel) { return length(dvec3(pixel)); });
   std::vector<double> sorted = levels;
   std::ranges::sort(sorted);
   const double usual = sorted[sorted.size() * 3 / 4];

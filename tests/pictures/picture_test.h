@@ -52,6 +52,6 @@ std::string machine_name(const testing::TestParamInfo<Machine>& info);
 
 }  // namespace cutrace::pictures
 
-#define PICTURE_SUITE(Name)           \
-  class Name : public PictureTest {}; \
+#define PICTURE_SUITE(Name)                                                    \
+  class Name /* NOLINT(bugprone-macro-parentheses) */ : public PictureTest {}; \
   INSTANTIATE_TEST_SUITE_P(, Name, testing::Values(Machine::host, Machine::gpu), machine_name)

@@ -146,8 +146,8 @@ TEST(LightSampler, TheTreeChoosesEachLightAsOftenAsItSays) {
     const device::Lighting& lighting = baked.view.lighting;
     ASSERT_EQ(lighting.lights.size, count);
     const device::Receiver receiver{{0.5F, -1, 2}, {0.6F, 0.8F, 0}};
-    std::vector<double> chances;
-    for (int i = 0; i < count; ++i) chances.push_back(device::chance_of(lighting, lighting.lights[i], receiver));
+    std::vector<double> chances(count);
+    for (int i = 0; i < count; ++i) chances[i] = device::chance_of(lighting, lighting.lights[i], receiver);
 
     // Each light has one cell of a grid on the square.
     constexpr int side = 32;

@@ -37,9 +37,9 @@ TEST(Sobol, EveryAlignedRunOfAPowerOfTwoIsStratifiedInEveryWay) {
   for (int pixel = 0; pixel < 40; ++pixel) {
     const std::uint32_t key = device::pixel_key(1, 2, pixel, 3);
     for (std::uint32_t count = 2; count <= 1024; count *= 2) {
-      std::vector<glm::vec2> points;
+      std::vector<glm::vec2> points(count);
       for (std::uint32_t i = 0; i < count; ++i) {
-        points.push_back(device::make_sampler(key, pixel * count + i).pair(static_cast<Use>(pixel % 7), pixel % 5));
+        points[i] = device::make_sampler(key, pixel * count + i).pair(static_cast<Use>(pixel % 7), pixel % 5);
       }
       ASSERT_TRUE(fills_every_grid(points)) << count << " points of pixel " << pixel;
       points[0].y = points[1].y;

@@ -15,11 +15,12 @@ using reference::pi;
 vec3 draw_cosine(Random& random) { return device::sample_cosine(uniform_pair(random)); }
 
 TEST(PlantedFault, AWrongDensityFails) {
-  const double fault = 0.01 / std::sqrt(statistics::effort());
+  const double tilt = 0.05 / std::sqrt(statistics::effort());
   const auto cosine = [](const vec3& direction) { return std::max(direction.z, 0.0F) / pi; };
   EXPECT_TRUE(follows_on_sphere(draw_cosine, cosine));
-  EXPECT_FALSE(follows_on_sphere(draw_cosine, [&](const vec3& d) { return cosine(d) * (1 + 0.1 * fault); }));
-  EXPECT_FALSE(follows_on_sphere(draw_cosine, [&](const vec3& d) { return cosine(d) * (1 + 5 * fault * d.x); }));
+  EXPECT_FALSE(
+      follows_on_sphere(draw_cosine, [&](const vec3& d) { return cosine(d) * (1 + 0.001 / statistics::effort()); }));
+  EXPECT_FALSE(follows_on_sphere(draw_cosine, [&](const vec3& d) { return cosine(d) * (1 + tilt * d.x); }));
 }
 
 TEST(PlantedFault, AWrongSamplerFails) {
