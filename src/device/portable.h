@@ -21,12 +21,21 @@
 #define CUTRACE_UNROLL
 #endif
 
+// A short loop in scalar code must not be, or clang cannot vectorise the loop.
+#if defined(__clang__) && !defined(__CUDACC__)
+#define CUTRACE_VECTORIZE _Pragma("clang loop unroll(disable)")
+#else
+#define CUTRACE_VECTORIZE CUTRACE_UNROLL
+#endif
+
 namespace cutrace::device {
 
 CUTRACE_FN float as_float(std::uint32_t bits) { return __builtin_bit_cast(float, bits); }
 CUTRACE_FN std::uint32_t as_bits(float value) { return __builtin_bit_cast(std::uint32_t, value); }
 
 #ifdef __CUDA_ARCH__
+
+inline constexpr bool on_gpu = true;
 
 CUTRACE_FN float min(float a, float b) { return fminf(a, b); }
 CUTRACE_FN float max(float a, float b) { return fmaxf(a, b); }
@@ -48,6 +57,8 @@ CUTRACE_FN float min_of_three(float a, float b, float c) {
 }
 
 #else
+
+inline constexpr bool on_gpu = false;
 
 /// If `a` is not a number, the result is `b`.
 CUTRACE_FN float min(float a, float b) { return a < b ? a : b; }

@@ -24,9 +24,11 @@ inline constexpr std::uint32_t placed = 32;     ///< Given in the space of its i
 inline constexpr std::uint32_t patterned = 64;  ///< Its radiance varies, and is read from its surface.
 inline constexpr std::uint32_t two_sided = 128;
 inline constexpr std::uint32_t parallelogram = 256;
+inline constexpr std::uint32_t window = 512;  ///< A flat light that is only an opening, through which the sky is sought.
+inline constexpr std::uint32_t shows_sky = sky | window;
 }  // namespace light_kind
 
-/// Lights lie in this order: the sky, suns, points, and then surfaces by instance and primitive.
+/// Lights lie in this order: the sky, windows, suns, points, and then surfaces by instance and primitive.
 struct alignas(16) Light {
   glm::vec3 color;  ///< Radiance; a point's intensity; a sun's irradiance.
   std::uint32_t kind;
@@ -44,11 +46,14 @@ struct alignas(32) LightNode {
   std::array<Lanes, 3> center;
   Lanes finite;  ///< 0 where the centre is a direction.
   Lanes radius;
+  Lanes softness;  ///< 1 / (4 radius), or 0.
+  Lanes variance;  ///< The mean squared distance of the power from the centre.
   Lanes power;
   /// Nothing is sent in a direction d with dot(axis, d) + spread <= 0, or the same of -d times `both_ways`.
   std::array<Lanes, 3> axis;
   Lanes spread;
   Lanes both_ways;
+  Lanes slack;  ///< The radius, and by how much more the spread can make it count.
   std::array<std::uint32_t, tree_width> children;  ///< A light, or a node plus `inner`.
   std::uint32_t count;
   std::uint32_t seat;  ///< In its parent.
@@ -58,9 +63,8 @@ struct alignas(32) LightNode {
 
 enum class SkyKind : std::uint8_t { gradient, palette, image };
 
-/// The sampling grid of a sky image has at most 2 to these powers of columns and rows.
-inline constexpr int sky_column_bits = 10;
-inline constexpr int sky_row_bits = 9;
+/// The density, 16 times that of even sampling, above which a direction of a sky image counts as its sun.
+inline constexpr float sun_density = 1.27F;
 
 struct Sky {
   SkyKind kind = SkyKind::gradient;
@@ -74,8 +78,14 @@ struct Sky {
   Span<glm::vec3> texels;
   std::int32_t columns = 0;
   std::int32_t rows = 0;
+  bool sampled = false;
+  /// Directions whose density is no higher are left to the windows.
+  float least_density = 0;
   Span<float> row_sums;     ///< rows + 1 running sums from 0 to 1.
   Span<float> column_sums;  ///< columns + 1 of the same for each row.
+  /// Beside each run of n + 1 sums: entry i is the cell in which i / n falls, so that a search starts near its end.
+  Span<std::uint16_t> row_guide;
+  Span<std::uint16_t> column_guide;
 };
 
 struct Lighting {
@@ -83,6 +93,8 @@ struct Lighting {
   Span<Light> lights;
   Span<LightNode> nodes;        ///< The root is first. If the sky is sampled, it is the root's first child.
   std::uint32_t kinds = 0;      ///< Of all the lights together.
+  std::uint32_t first_window = 0;
+  std::uint32_t window_count = 0;
   std::uint32_t first_sun = 0;  ///< Of those that have a disk.
   std::uint32_t sun_count = 0;
   std::uint32_t first_surface = 0;

@@ -18,7 +18,7 @@ namespace trait {
 inline constexpr std::uint32_t lobe_mask = 7;
 inline constexpr std::uint32_t emits = 1 << 3;
 inline constexpr std::uint32_t emits_from_back = 1 << 4;
-inline constexpr std::uint32_t painted = 1 << 5;  ///< By a colour texture or by vertex colours.
+inline constexpr std::uint32_t painted = 1 << 5;  ///< By a colour texture.
 inline constexpr std::uint32_t cut_out = 1 << 6;  ///< Some rays pass through.
 inline constexpr std::uint32_t one_sided = 1 << 7;
 inline constexpr std::uint32_t vertex_colors = 1 << 8;

@@ -125,9 +125,9 @@ struct Uncounted {
   CUTRACE_FN void item() {}
 };
 
-template <Features F, class Counter = Uncounted>
+template <Features F, class Counter>
 CUTRACE_FN void search_compressed_tree(const SceneView& scene, Query<F>& query, bool any_hit, const FastStack& fast,
-                                       Counter&& counter = {}) {
+                                       Counter& counter) {
   constexpr uint32_t node_bits = 0xff000000;
   constexpr uint32_t root_bits = 0x80000000;
   PendingStack::Slow slow;  // NOLINT(*-member-init): written before it is read

@@ -6,20 +6,24 @@
 
 namespace cutrace::device {
 
+/// The few quads and spheres that are in no tree. They are never cut out.
 template <Features F>
-CUTRACE_FN Hit search(const SceneView& scene, Query<F> query, bool any_hit, const FastStack& stack) {
+CUTRACE_FN void search_loose(const SceneView& scene, Query<F>& query) {
+  Query<F & ~feature::cut_outs> plain{query.ray, query.best, query.veils};
+  for (uint32_t i = 0; i < scene.index.loose_quads; ++i) plain.try_quad(scene, i);
+  for (uint32_t i = 0; i < scene.index.loose_spheres; ++i) plain.try_sphere(scene, plain.ray, scene.quads.size + i, none);
+  query.best = plain.best;
+}
+
+template <Features F, class Counter = Uncounted>
+CUTRACE_FN Hit search(const SceneView& scene, Query<F> query, bool any_hit, const FastStack& stack, Counter&& counter = {}) {
   if (has<F>(scene, feature::mesh_boxes)) {
     search_mesh_boxes(scene, query, any_hit);
     return query.best;
   }
-  // Loose primitives are never cut out.
-  Query<F & ~feature::cut_outs> plain{query.ray, query.best, query.veils};
-  for (uint32_t i = 0; i < scene.index.loose_quads; ++i) plain.try_quad(scene, i);
-  for (uint32_t i = 0; i < scene.index.loose_spheres; ++i)
-    plain.try_sphere(scene, plain.ray, scene.quads.size + i, none);
-  query.best = plain.best;
+  search_loose(scene, query);
   if (has<F>(scene, feature::trees) && !(any_hit && query.best.found()))
-    search_compressed_tree(scene, query, any_hit, stack);
+    search_compressed_tree(scene, query, any_hit, stack, counter);
   return query.best;
 }
 

@@ -57,9 +57,14 @@ struct Corner {
   uint32_t normal;
 };
 
-CUTRACE_FN Corner corner_of(const Vertex& vertex) { return {vertex.position, vertex.normal}; }
+struct Facet {
+  Corner a;
+  Corner b;
+  Corner c;
+};
 
-CUTRACE_FN Contact triangle_contact(const Corner& a, const Corner& b, const Corner& c, const Hit& hit) {
+CUTRACE_FN Contact triangle_contact(const Facet& facet, const Hit& hit) {
+  const auto& [a, b, c] = facet;
   const vec3 first = b.position - a.position;
   const vec3 second = c.position - a.position;
   const float size = largest(absolute(first) + absolute(second));
@@ -107,10 +112,12 @@ CUTRACE_FN const glm::uvec3& triangle_of(const SceneView& scene, uint32_t primit
 
 CUTRACE_FN uint32_t unit_sphere(const SceneView& scene) { return scene.first_triangle - 1; }
 
-CUTRACE_FN Contact triangle_contact(const SceneView& scene, const Hit& hit) {
-  const glm::uvec3 corners = triangle_of(scene, hit.primitive);
-  return triangle_contact(corner_of(scene.vertices[corners.x]), corner_of(scene.vertices[corners.y]),
-                          corner_of(scene.vertices[corners.z]), hit);
+CUTRACE_FN Facet facet_of(const SceneView& scene, uint32_t primitive) {
+  const glm::uvec3 corners = triangle_of(scene, primitive);
+  const Vertex& a = scene.vertices[corners.x];
+  const Vertex& b = scene.vertices[corners.y];
+  const Vertex& c = scene.vertices[corners.z];
+  return {{a.position, a.normal}, {b.position, b.normal}, {c.position, c.normal}};
 }
 
 /// In the space of the primitive and of the ray.
@@ -118,7 +125,7 @@ CUTRACE_FN Contact local_contact(const SceneView& scene, const Ray& ray, const H
   const Kind kind = kind_of(scene, hit.primitive);
   if (kind == Kind::quad) return quad_contact(scene.quads[hit.primitive].height, ray, hit.distance);
   if (kind == Kind::sphere) return sphere_contact(sphere_of(scene, hit.primitive), ray, hit.distance);
-  return triangle_contact(scene, hit);
+  return triangle_contact(facet_of(scene, hit.primitive), hit);
 }
 
 template <Features F>

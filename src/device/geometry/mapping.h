@@ -74,25 +74,26 @@ CUTRACE_FN Tangents find_tangents(const SceneView& scene, const Ray& ray, const 
   return {linear * local.u, linear * local.v};
 }
 
-/// How far over a flat triangle, toward `side` in the world, the curved surface lies that its normals describe.
+CUTRACE_FN float corner_bulge(const Corner& corner, const vec3& point, const vec3& side) {
+  const vec3 normal = unpack_direction(corner.normal);
+  return max(dot(corner.position - point, normal) * dot(normal, side), 0);
+}
+
+/// How far over a flat triangle, toward `side`, the curved surface lies that its normals describe.
 /// Hanika 2021, "Hacking the shadow terminator".
-template <Features F>
-CUTRACE_FN float bulge_height(const SceneView& scene, const Ray& ray, const Hit& hit, const vec3& side) {
-  if (kind_of(scene, hit.primitive) != Kind::triangle) return 0;
-  const glm::uvec3 i = triangle_of(scene, hit.primitive);
-  const Vertex& a = scene.vertices[i.x];
-  const Vertex& b = scene.vertices[i.y];
-  const Vertex& c = scene.vertices[i.z];
-  if (a.normal == 0 || b.normal == 0 || c.normal == 0) return 0;
+CUTRACE_FN float bulge_height(const Facet& facet, const Hit& hit, const vec3& side) {
+  const auto& [a, b, c] = facet;
   const vec3 point = interpolate(a.position, b.position, c.position, hit);
-  vec3 rise = side;
-  if (in_instance<F>(hit))
-    rise = side * placement_at<F>(scene, scene.instances[hit.instance], ray.time).to_world.linear;
-  const auto height = [&](const Vertex& corner) {
-    const vec3 normal = unpack_direction(corner.normal);
-    return max(dot(corner.position - point, normal) * dot(normal, rise), 0);
-  };
-  return interpolate(height(a), height(b), height(c), hit);
+  const float height = interpolate(corner_bulge(a, point, side), corner_bulge(b, point, side), corner_bulge(c, point, side), hit);
+  return a.normal == 0 || b.normal == 0 || c.normal == 0 ? 0 : height;
+}
+
+/// The same for any hit, with `side` in the world.
+template <Features F>
+CUTRACE_FN float bulge_height(const SceneView& scene, const Ray& ray, const Hit& hit, vec3 side) {
+  if (kind_of(scene, hit.primitive) != Kind::triangle) return 0;
+  if (in_instance<F>(hit)) side = side * placement_at<F>(scene, scene.instances[hit.instance], ray.time).to_world.linear;
+  return bulge_height(facet_of(scene, hit.primitive), hit, side);
 }
 
 }  // namespace cutrace::device

@@ -19,8 +19,15 @@ struct Chord {
   [[nodiscard]] CUTRACE_FN float first() const { return entry > 0 ? entry : exit; }
 };
 
+/// Where a ray's line comes nearest to a sphere's centre, in distances along the ray.
+struct Approach {
+  float middle;
+  float half2;    ///< The square of half the chord; negative for a miss.
+  float product;  ///< Of the two crossings.
+};
+
 /// Haines et al. 2019, "Precision improvements for ray/sphere intersection".
-CUTRACE_FN Chord intersect_sphere(const Sphere& sphere, const Ray& ray) {
+CUTRACE_FN Approach approach(const Sphere& sphere, const Ray& ray) {
   const vec3 from_center = (ray.origin - sphere.anchor) + sphere.spoke;
   const float scale = 1 / dot(ray.direction, ray.direction);
   const float middle = -dot(from_center, ray.direction) * scale;
@@ -28,10 +35,13 @@ CUTRACE_FN Chord intersect_sphere(const Sphere& sphere, const Ray& ray) {
   const vec3 nearest = from_center + ray.direction * middle;
   const float radius2 = square(sphere.radius);
   // The first form is exact near the sphere, and the second far from it.
-  const float half2 = power < radius2 ? square(middle) - power * scale : (radius2 - dot(nearest, nearest)) * scale;
+  return {middle, power < radius2 ? square(middle) - power * scale : (radius2 - dot(nearest, nearest)) * scale, power * scale};
+}
 
+CUTRACE_FN Chord intersect_sphere(const Sphere& sphere, const Ray& ray) {
+  const auto [middle, half2, product] = approach(sphere, ray);
   const float one = middle + std::copysign(safe_sqrt(half2), middle);
-  const float other = power * scale / one;
+  const float other = product / one;
   return {half2 < 0 ? 0 : min(other, one), half2 < 0 ? 0 : max(other, one)};
 }
 

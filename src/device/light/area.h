@@ -7,6 +7,7 @@
 
 namespace cutrace::device {
 
+
 struct AreaSample {
   vec3 direction;
   float distance;
@@ -64,7 +65,7 @@ struct FlatView {
   float solid_angle;
 
   /// From afar, points spread evenly over the area are as good, keep their strata better and lose no precision.
-  [[nodiscard]] CUTRACE_FN bool near() const { return solid_angle > 0.25F; }
+  [[nodiscard]] CUTRACE_FN bool near() const { return solid_angle > 0.02F; }
 };
 
 CUTRACE_FN bool is_parallelogram(const Light& light) { return (light.kind & light_kind::parallelogram) != 0; }

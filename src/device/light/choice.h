@@ -14,26 +14,54 @@ struct Receiver {
   vec3 normal;  ///< From `reception`.
 };
 
+/// The mean of max(x + e, 0), with e spread evenly within the radius.
+CUTRACE_FN float mean_height(float x, float radius, float softness) {
+  return max(x, 0) + square(max(radius - std::fabs(x), 0)) * softness;
+}
+
 CUTRACE_FN float worth(const LightNode& node, int i, const Receiver& receiver) {
   const float x = node.center[0][i] - node.finite[i] * receiver.position.x;
   const float y = node.center[1][i] - node.finite[i] * receiver.position.y;
   const float z = node.center[2][i] - node.finite[i] * receiver.position.z;
-  const float radius = node.radius[i];
-  const float nearness = inverse_sqrt(max(x * x + y * y + z * z, max(square(radius), 1e-20F)));
+  const float distance2 = max(x * x + y * y + z * z + node.variance[i], 1e-20F);
+  const float nearness = inverse_sqrt(distance2);
+  const float distance = distance2 * nearness;
   const vec3& normal = receiver.normal;
-  const float received = (x * normal.x + y * normal.y + z * normal.z + radius) * nearness + (1 - dot(normal, normal));
+  const float dip = 1 - dot(normal, normal);
+  const float received = mean_height(x * normal.x + y * normal.y + z * normal.z + dip * distance, node.radius[i] * (1 + dip), node.softness[i]);
   const float toward = -(x * node.axis[0][i] + y * node.axis[1][i] + z * node.axis[2][i]);
-  const float sent = (max(toward, -toward * node.both_ways[i]) + radius) * nearness + node.spread[i];
-  return node.power[i] * saturate(received) * saturate(sent) * square(nearness);
+  const float sent = mean_height(max(toward, -toward * node.both_ways[i]) + node.spread[i] * distance, node.slack[i], node.softness[i]);
+  return node.power[i] * min(received * nearness, 1) * min(sent * nearness, 1) * square(nearness);
 }
 
+/// What a CPU's vector lanes hold: many paths at the root, or else one path's eight children.
+enum class Lanes : std::uint8_t { paths, children };
+
 /// `Width` is at least the node's count.
-template <int Width>
+template <int Width, Lanes L>
 CUTRACE_FN std::array<float, Width> worths(const LightNode& node, const Receiver& receiver) {
-  std::array<float, Width> values{};
-  CUTRACE_UNROLL
-  for (int i = 0; i < Width; ++i) values[i] = worth(node, i, receiver);
+  std::array<float, Width> values;
+  if constexpr (L == Lanes::paths) {
+    CUTRACE_UNROLL
+    for (int i = 0; i < Width; ++i) values[i] = worth(node, i, receiver);
+  } else {
+    CUTRACE_VECTORIZE
+    for (int i = 0; i < Width; ++i) values[i] = worth(node, i, receiver);
+  }
   return values;
+}
+
+/// One of the first `Width`. An array that a variable indexes cannot stay in registers.
+template <int Width, Lanes L, class Array>
+CUTRACE_FN auto element(const Array& array, int index) {
+  if constexpr (L == Lanes::children && !on_gpu) return array[index];
+  auto chosen = array[0];
+  CUTRACE_UNROLL
+  for (int i = 1; i < Width; ++i) {
+    const auto candidate = array[i];
+    chosen = i <= index ? candidate : chosen;
+  }
+  return chosen;
 }
 
 struct LightChoice {
@@ -45,39 +73,32 @@ struct LightChoice {
   [[nodiscard]] CUTRACE_FN bool at_light() const { return (child & LightNode::inner) == 0; }
 };
 
-template <int Width>
+template <int Width, Lanes L>
 CUTRACE_FN LightChoice choose_child(const LightNode& node, const Receiver& receiver, float u) {
   if constexpr (Width == 1) return {node.children[0], 1, u, 1};
-  const std::array<float, Width> values = worths<Width>(node, receiver);
+  const std::array<float, Width> values = worths<Width, L>(node, receiver);
+  std::array<float, Width> starts;
   float total = 0;
   CUTRACE_UNROLL
-  for (int i = 0; i < Width; ++i) total += values[i];
-  const float target = u * total;
-  uint32_t child = node.children[0];
-  float value = 0;
-  float start = 0;
-  float sum = 0;
-  CUTRACE_UNROLL
   for (int i = 0; i < Width; ++i) {
-    const uint32_t candidate = node.children[i];
-    const bool reached = values[i] > 0 && sum <= target;
-    child = reached ? candidate : child;
-    value = reached ? values[i] : value;
-    start = reached ? sum : start;
-    sum += values[i];
+    starts[i] = total;
+    total += values[i];
   }
+  const float target = min(u, 1 - 2 * epsilon) * total;
+  int index = 0;
+  CUTRACE_UNROLL
+  for (int i = 1; i < Width; ++i) index += static_cast<int>(starts[i] <= target);
+  index = total > target ? index : 0;
+  const float value = element<Width, L>(values, index);
   const float scale = total > 0 ? 1 / total : 0;
-  return {child, value * scale, min((target - start) / value, below_one), values[0] * scale};
+  return {element<Width, L>(node.children, index), value * scale, min(max((target - element<Width, L>(starts, index)) / value, 0), below_one),
+          values[0] * scale};
 }
 
-/// Goes on from a choice at the root to a light.
-CUTRACE_FN LightChoice descend(const Lighting& lighting, LightChoice choice, const Receiver& receiver) {
-  while (!choice.at_light() && choice.chance > 0) {
-    const LightChoice next =
-        choose_child<tree_width>(lighting.nodes[choice.child - LightNode::inner], receiver, choice.u);
-    choice = {next.child, choice.chance * next.chance, next.u, choice.first_chance};
-  }
-  return choice;
+/// From a cluster to one of its children.
+CUTRACE_FN LightChoice step_down(const Lighting& lighting, const LightChoice& choice, const Receiver& receiver) {
+  const LightChoice next = choose_child<tree_width, Lanes::children>(lighting.nodes[choice.child - LightNode::inner], receiver, choice.u);
+  return {next.child, choice.chance * next.chance, next.u, choice.first_chance};
 }
 
 CUTRACE_FN float chance_of(const Lighting& lighting, const Light& light, const Receiver& receiver) {
@@ -86,7 +107,7 @@ CUTRACE_FN float chance_of(const Lighting& lighting, const Light& light, const R
   for (uint32_t seat = light.seat; seat != none;) {
     const LightNode& node = lighting.nodes[seat / tree_width];
     float total = 0;
-    for (const float value : worths<tree_width>(node, receiver)) total += value;
+    for (const float value : worths<tree_width, Lanes::children>(node, receiver)) total += value;
     chance *= total > 0 ? worth(node, static_cast<int>(seat % tree_width), receiver) / total : 0;
     seat = node.seat;
   }

@@ -13,14 +13,13 @@ CUTRACE_FN LightSample shine(const AreaSample& sample, const vec3& radiance) {
   return {sample.direction, sample.reach, radiance * (sample.pdf > 0 ? 1 / sample.pdf : 0), sample.pdf};
 }
 
-/// For a light that is neither placed nor patterned, and whose shape is among `Shapes`.
+/// For a light other than the sky that is neither placed nor patterned, and whose shape is among `Shapes`.
 template <uint32_t Shapes>
-CUTRACE_FN LightSample sample_plain_light(const Lighting& lighting, const Light& light, const vec3& origin,
-                                          const vec2& u) {
-  const auto is = [&](uint32_t shape) { return Shapes == shape || (Shapes & light.kind & shape) != 0; };
+CUTRACE_FN LightSample sample_plain_light(const Light& light, const vec3& origin, const vec2& u) {
+ const auto is = [&](uint32_t shape) { return Shapes == shape || (Shapes & light.kind & shape) != 0; };
   if (is(light_kind::point)) return sample_point(light, light.a, origin);
   if (is(light_kind::sun)) return sample_sun(light, u);
-  if (is(light_kind::sky)) return sample_sky(lighting.sky, u);
+  
   const AreaSample sample =
       is(light_kind::sphere) ? sample_sphere_light(light, origin, u) : sample_flat_light(light, origin, u);
   return shine(sample,
@@ -68,7 +67,11 @@ CUTRACE_FN LightSample sample_light(const SceneView& scene, const Light& light, 
   if ((F & feature::special_lights) != 0 && (light.kind & special_light_kinds) != 0) {
     return sample_special_light<F>(scene, light, origin, time, u);
   }
-  return sample_plain_light<light_kind::shapes>(scene.lighting, light, origin, u);
+  const Sky& sky = scene.lighting.sky;
+  const LightSample sample = (light.kind & light_kind::sky) != 0 ? sample_sky(sky, pick_sky_cell(sky, u))
+                                                                 : sample_plain_light<light_kind::shapes>(light, origin, u);
+  if ((light.kind & light_kind::shows_sky) == 0) return sample;
+  return lit_by_sky(sky, sample, sky_light(sky, sample.direction), (light.kind & light_kind::window) != 0);
 }
 
 /// The light that a hit is on, or `none` if that surface is not sampled.
@@ -101,6 +104,21 @@ CUTRACE_FN float surface_light_pdf(const SceneView& scene, const Light& light, R
   }
   if ((light.kind & light_kind::sphere) != 0) return jacobian * sphere_light_pdf(light, ray.origin);
   return jacobian * flat_light_pdf(light, view_flat(light, ray.origin), ray.direction, distance);
+}
+
+/// The density with which choosing and sampling a window gives the direction. No ray leaves through two.
+CUTRACE_FN float window_pdf(const Lighting& lighting, const Receiver& receiver, const vec3& direction) {
+  for (uint32_t i = 0; i < lighting.window_count; ++i) {
+    const Light& window = lighting.lights[lighting.first_window + i];
+    const vec3 inward = cross(window.b, window.c);
+    const float distance = dot(inward, window.a - receiver.position) / dot(inward, direction);
+    const vec3 offset = receiver.position + direction * distance - window.a;
+    const vec2 place(dot(offset, window.b) / dot(window.b, window.b), dot(offset, window.c) / dot(window.c, window.c));
+    if (dot(inward, direction) < 0 && distance > 0 && min(place.x, place.y) >= 0 && max(place.x, place.y) <= 1) {
+      return flat_light_pdf(window, view_flat(window, receiver.position), direction, distance) * chance_of(lighting, window, receiver);
+    }
+  }
+  return 0;
 }
 
 }  // namespace cutrace::device

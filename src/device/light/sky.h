@@ -12,19 +12,29 @@ CUTRACE_FN vec2 sky_place(const Sky& sky, const vec3& direction) {
           2 * angle_of(direction.y, std::sqrt(square(direction.x) + square(direction.z)))};
 }
 
-CUTRACE_FN vec3 sky_texel(const Sky& sky, const vec2& place) {
+/// The four texels around a place in the sky's image.
+struct SkyFootprint {
+  int above;
+  int below;
+  int to_right;
+  float across;
+  float down;
+};
+
+CUTRACE_FN SkyFootprint sky_footprint(const Sky& sky, const vec2& place) {
   const float x = place.x * static_cast<float>(sky.width) + 0.5F;
   const float y = saturate(place.y) * static_cast<float>(sky.height) + 0.5F;
   const int column = static_cast<int>(x);
   const int row = static_cast<int>(y);
   const int left = column > 0 ? column - 1 : sky.width - 1;
-  const int right = column < sky.width ? column : 0;
-  const int above = (row > 0 ? row - 1 : 0) * sky.width;
-  const int below = (row < sky.height ? row : row - 1) * sky.width;
-  const float share = x - static_cast<float>(column);
-  return sky.scale * blend(blend(sky.texels[above + left], sky.texels[above + right], share),
-                           blend(sky.texels[below + left], sky.texels[below + right], share),
-                           y - static_cast<float>(row));
+  return {(row > 0 ? row - 1 : 0) * sky.width + left, (row < sky.height ? row : row - 1) * sky.width + left,
+          (column < sky.width ? column : 0) - left, x - static_cast<float>(column), y - static_cast<float>(row)};
+}
+
+CUTRACE_FN vec3 sky_filter(const Sky& sky, const SkyFootprint& at) {
+  const vec3* above = sky.texels.data + at.above;
+  const vec3* below = sky.texels.data + at.below;
+  return sky.scale * blend(blend(above[0], above[at.to_right], at.across), blend(below[0], below[at.to_right], at.across), at.down);
 }
 
 /// The density of directions where the running sums rise by these steps.
@@ -32,35 +42,32 @@ CUTRACE_FN float sky_density(const Sky& sky, float row_step, float column_step, 
   return row_step * column_step * static_cast<float>(sky.rows * sky.columns) / (2 * pi * pi * max(sine, 1e-6F));
 }
 
-struct SkyLight {
-  vec3 radiance;
-  float pdf;  ///< Of sample_sky. Only an image is sampled; materials find the smooth skies better.
-};
-
-template <SkyKind Kind>
-CUTRACE_FN SkyLight sky_light(const Sky& sky, const vec3& direction) {
-  if constexpr (Kind == SkyKind::gradient) {
-    return {sky.base + sky.scale * direction.y, 0};
-  } else if constexpr (Kind == SkyKind::palette) {
-    const vec3 turns = sky.frequency * (circle_point(direction.x * (1.5F / pi)).y + 2 * direction.y) + sky.phase;
-    const vec3 color =
-        sky.base + sky.scale * vec3(circle_point(turns.x).x, circle_point(turns.y).x, circle_point(turns.z).x);
-    return {{max(color.x, 0), max(color.y, 0), max(color.z, 0)}, 0};
-  } else {
-    const vec2 place = sky_place(sky, direction);
-    const auto row = static_cast<int>(min(place.y, 1 - 2 * epsilon) * static_cast<float>(sky.rows));
-    const int cell =
-        row * (sky.columns + 1) + static_cast<int>(min(place.x, 1 - 2 * epsilon) * static_cast<float>(sky.columns));
-    return {sky_texel(sky, place), sky_density(sky, sky.row_sums[row + 1] - sky.row_sums[row],
-                                               sky.column_sums[cell + 1] - sky.column_sums[cell],
-                                               std::sqrt(square(direction.x) + square(direction.z)))};
-  }
+/// The density with which sample_sky gives a direction.
+CUTRACE_FN float sky_pdf(const Sky& sky, const vec2& place, const vec3& direction) {
+  const auto row = static_cast<int>(min(max(place.y, 0), 1 - 2 * epsilon) * static_cast<float>(sky.rows));
+  const int cell = row * (sky.columns + 1) + static_cast<int>(min(place.x, 1 - 2 * epsilon) * static_cast<float>(sky.columns));
+  return sky_density(sky, sky.row_sums[row + 1] - sky.row_sums[row], sky.column_sums[cell + 1] - sky.column_sums[cell],
+                     std::sqrt(square(direction.x) + square(direction.z)));
 }
 
+CUTRACE_FN vec3 gradient_radiance(const Sky& sky, const vec3& direction) { return sky.base + sky.scale * direction.y; }
+
+CUTRACE_FN vec3 palette_radiance(const Sky& sky, const vec3& direction) {
+  const vec3 turns = sky.frequency * (circle_point(direction.x * (1.5F / pi)).y + 2 * direction.y) + sky.phase;
+  const vec3 color = sky.base + sky.scale * vec3(circle_point(turns.x).x, circle_point(turns.y).x, circle_point(turns.z).x);
+  return {max(color.x, 0), max(color.y, 0), max(color.z, 0)};
+}
+
+struct SkyLight {
+  vec3 radiance;
+  float pdf;  ///< Of sample_sky; zero where the sky is not sampled.
+};
+
 CUTRACE_FN SkyLight sky_light(const Sky& sky, const vec3& direction) {
-  if (sky.kind == SkyKind::gradient) return sky_light<SkyKind::gradient>(sky, direction);
-  if (sky.kind == SkyKind::palette) return sky_light<SkyKind::palette>(sky, direction);
-  return sky_light<SkyKind::image>(sky, direction);
+  if (sky.kind == SkyKind::gradient) return {gradient_radiance(sky, direction), 0};
+  if (sky.kind == SkyKind::palette) return {palette_radiance(sky, direction), 0};
+  const vec2 place = sky_place(sky, direction);
+  return {sky_filter(sky, sky_footprint(sky, place)), sky.sampled ? sky_pdf(sky, place, direction) : 0};
 }
 
 /// Where a number falls among running sums.
@@ -70,32 +77,49 @@ struct SumsPlace {
   float step;
 };
 
-template <int Bits>
-CUTRACE_FN SumsPlace search_sums(const Span<float>& sums, int first, int count, float u) {
-  int index = 0;
-  float low = 0;
-  float high = 1;
-  CUTRACE_UNROLL
-  for (int bit = Bits - 1; bit >= 0; --bit) {
-    const int probe = index + (1 << bit);
-    const float sum = probe < count ? sums[first + probe] : 1;
-    index = sum <= u ? probe : index;
-    low = sum <= u ? sum : low;
-    high = sum <= u ? high : sum;
+CUTRACE_FN SumsPlace search_sums(const float* sums, const std::uint16_t* guide, int count, float u) {
+  const int bucket = static_cast<int>(min(u * static_cast<float>(count), static_cast<float>(count - 1)));
+  int low = guide[bucket];
+  // Nearly all searches end after this step, which needs no branch.
+  low += static_cast<int>(sums[low + 1] <= u);
+  if (sums[low + 1] <= u) {
+    for (int high = guide[bucket + 1]; low < high;) {
+      const int middle = (low + high + 1) / 2;
+      if (sums[middle] <= u) {
+        low = middle;
+      } else {
+        high = middle - 1;
+      }
+    }
   }
-  return {index, (u - low) / (high - low), high - low};
+  const float step = sums[low + 1] - sums[low];
+  return {low, saturate((u - sums[low]) / step), step};
 }
 
-CUTRACE_FN LightSample sample_sky(const Sky& sky, const vec2& u) {
-  const SumsPlace row = search_sums<sky_row_bits>(sky.row_sums, 0, sky.rows, u.y);
-  const SumsPlace column =
-      search_sums<sky_column_bits>(sky.column_sums, row.index * (sky.columns + 1), sky.columns, u.x);
-  const vec2 place((static_cast<float>(column.index) + column.within) / static_cast<float>(sky.columns),
-                   (static_cast<float>(row.index) + row.within) / static_cast<float>(sky.rows));
-  const vec2 around = circle_point(place.x - 0.5F - sky.turn);
-  const vec2 down = circle_point(0.5F * place.y);
+struct SkyCell {
+  SumsPlace row;
+  SumsPlace column;
+};
+
+CUTRACE_FN SkyCell pick_sky_cell(const Sky& sky, const vec2& u) {
+  const SumsPlace row = search_sums(sky.row_sums.data, sky.row_guide.data, sky.rows, u.y);
+  const int first = row.index * (sky.columns + 1);
+  return {row, search_sums(sky.column_sums.data + first, sky.column_guide.data + first, sky.columns, u.x)};
+}
+
+/// As from a light of radiance 1.
+CUTRACE_FN LightSample sample_sky(const Sky& sky, const SkyCell& cell) {
+  const auto& [row, column] = cell;
+  const vec2 around = circle_point((static_cast<float>(column.index) + column.within) / static_cast<float>(sky.columns) - 0.5F - sky.turn);
+  const vec2 down = circle_point(0.5F * (static_cast<float>(row.index) + row.within) / static_cast<float>(sky.rows));
   const float pdf = sky_density(sky, row.step, column.step, down.y);
-  return {{around.y * down.y, down.x, -around.x * down.y}, far_away, sky_texel(sky, place) * (1 / pdf), pdf};
+  return {{around.y * down.y, down.x, -around.x * down.y}, far_away, vec3(pdf > sky.least_density ? 1 / pdf : 0), pdf};
+}
+
+/// Gives a sample of the sky, or of a window, the radiance that lies behind it.
+CUTRACE_FN LightSample lit_by_sky(const Sky& sky, const LightSample& sample, const SkyLight& behind, bool window) {
+  const float kept = window && behind.pdf > sky.least_density ? 0 : 1;
+  return {sample.direction, far_away, sample.weight * behind.radiance * kept, sample.pdf};
 }
 
 }  // namespace cutrace::device

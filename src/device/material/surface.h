@@ -37,22 +37,13 @@ CUTRACE_FN vec3 mirror_normal(const vec3& shading, const vec3& normal, const vec
   return choose(lack > 0 || dot(out, shading) <= 0, bent, shading);
 }
 
-inline constexpr uint32_t traits_to_finish = trait::painted | trait::soft_shadow_edge;
-
-/// Adds what few surfaces have: textures, vertex colours and the lift.
-template <Features F>
-CUTRACE_FN void finish_surface(const SceneView& scene, const Material& material, const Ray& ray, const Hit& hit,
-                               Surface& surface) {
-  if ((material.traits & trait::painted) != 0) surface.color = Paint<F>{scene, material, ray, hit}.color();
-  if ((F & feature::principled) != 0 && (material.traits & trait::soft_shadow_edge) != 0) {
-    surface.lift = bulge_height<F>(scene, ray, hit, surface.normal);
-  }
-}
-
 template <Features F>
 CUTRACE_FN Surface find_surface(const SceneView& scene, const Material& material, const Ray& ray, const Hit& hit) {
   Surface surface = face_viewer(find_contact<F>(scene, ray, hit), ray.direction, material.color);
-  finish_surface<F>(scene, material, ray, hit, surface);
+  if ((material.traits & (trait::painted | trait::vertex_colors)) != 0) surface.color = Paint<F>{scene, material, ray, hit}.color();
+  if ((F & feature::principled) != 0 && (material.traits & trait::soft_shadow_edge) != 0) {
+    surface.lift = bulge_height<F>(scene, ray, hit, surface.normal);
+  }
   return surface;
 }
 

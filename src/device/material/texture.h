@@ -13,7 +13,7 @@ struct TexelPair {
 
 CUTRACE_FN TexelPair texel_pair(float coordinate, int size, Wrap wrap, bool nearest) {
   if (wrap == Wrap::repeat) coordinate -= std::floor(coordinate);
-  if (wrap == Wrap::mirror) coordinate = 2 * std::fabs(0.5F * coordinate - std::floor(0.5F * coordinate + 0.5F));
+  if (wrap == Wrap::mirror) [[unlikely]] coordinate = 2 * std::fabs(0.5F * coordinate - std::floor(0.5F * coordinate + 0.5F));
   const float place = saturate(coordinate) * static_cast<float>(size) + 0.5F;
   const int second = static_cast<int>(place);
   const float share = place - static_cast<float>(second);
@@ -32,18 +32,30 @@ CUTRACE_FN vec4 srgb_bytes(const SceneView& scene, uint32_t bytes) {
           static_cast<float>(bytes >> 24) * (1.0F / 255)};
 }
 
-/// Texels are made linear first, and then filtered.
-CUTRACE_FN vec4 look_up(const SceneView& scene, const Texture& texture, const vec2& uv, bool srgb) {
+/// Where a look-up reads.
+struct Footprint {
+  const uint32_t* above;
+  const uint32_t* below;
+  TexelPair across;
+  float down;
+};
+
+CUTRACE_FN Footprint footprint(const SceneView& scene, const Texture& texture, const vec2& uv) {
   const vec2 place = texture.transform * vec3(uv, 1);
-  const TexelPair x = texel_pair(place.x, texture.width, texture.wrap_u, texture.nearest);
-  const TexelPair y = texel_pair(1 - place.y, texture.height, texture.wrap_v, texture.nearest);
+  const TexelPair rows = texel_pair(1 - place.y, texture.height, texture.wrap_v, texture.nearest);
   const auto* texels = in_block<uint32_t>(scene, std::size_t{texture.texels} * 64);
-  const auto texel = [&](int column, int row) {
-    const uint32_t bytes = texels[static_cast<uint32_t>(row * texture.width + column)];
-    return srgb ? srgb_bytes(scene, bytes) : linear_bytes(bytes);
-  };
-  return blend(blend(texel(x.first, y.first), texel(x.second, y.first), x.share),
-               blend(texel(x.first, y.second), texel(x.second, y.second), x.share), y.share);
+  return {texels + rows.first * texture.width, texels + rows.second * texture.width,
+          texel_pair(place.x, texture.width, texture.wrap_u, texture.nearest), rows.share};
+}
+
+CUTRACE_FN vec4 filter_row(const SceneView& scene, const uint32_t* texels, const TexelPair& at, bool srgb) {
+  if (srgb) return blend(srgb_bytes(scene, texels[at.first]), srgb_bytes(scene, texels[at.second]), at.share);
+  return blend(linear_bytes(texels[at.first]), linear_bytes(texels[at.second]), at.share);
+}
+
+/// Texels are made linear first, and then filtered.
+CUTRACE_FN vec4 filter(const SceneView& scene, const Footprint& at, bool srgb) {
+  return blend(filter_row(scene, at.above, at.across, srgb), filter_row(scene, at.below, at.across, srgb), at.down);
 }
 
 /// Reads a material's textures at one hit. An empty slot gives 1.
@@ -64,12 +76,14 @@ struct Paint {
     return scene.textures[material.first_texture + count_bits(earlier)];
   }
 
-  [[nodiscard]] CUTRACE_FN vec4 texel(Slot slot) const {
-    if (!covers(slot)) return vec4(1);
+  [[nodiscard]] CUTRACE_FN Footprint locate(Slot slot) const {
     const Texture& source = texture(slot);
     const bool second = (F & feature::principled) != 0 && source.second_uvs;
-    return look_up(scene, source, second ? texture_coordinates<F>(scene, ray, hit, true) : uv,
-                   slot <= Slot::specular_color);
+    return footprint(scene, source, second ? texture_coordinates<F>(scene, ray, hit, true) : uv);
+  }
+
+  [[nodiscard]] CUTRACE_FN vec4 texel(Slot slot) const {
+    return covers(slot) ? filter(scene, locate(slot), slot <= Slot::specular_color) : vec4(1);
   }
 
   [[nodiscard]] CUTRACE_FN float number(Slot slot) const {

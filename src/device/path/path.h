@@ -42,9 +42,13 @@ CUTRACE_FN vec3 gathered(const TraceSettings& settings, const vec3& light, int b
   return choose(sum < far_away, light * scale, vec3(0));
 }
 
-CUTRACE_FN vec3 from_sky(const TraceSettings& settings, const Path& path, const SkyLight& sky, int bounces) {
-  const float share = material_share(settings, path.origin, sky.pdf * path.origin.sky_chance);
-  return gathered(settings, path.throughput * sky.radiance * share, bounces);
+template <bool Windows>
+CUTRACE_FN vec3 from_sky(const Lighting& lighting, const TraceSettings& settings, const Path& path, const SkyLight& sky, int bounces) {
+  float pdf = sky.pdf * path.origin.sky_chance;
+  if (Windows && path.origin.pdf > 0 && sky.pdf <= lighting.sky.least_density) {
+    pdf = window_pdf(lighting, {path.ray.origin, path.origin.reception}, path.ray.direction);
+  }
+  return gathered(settings, path.throughput * sky.radiance * material_share(settings, path.origin, pdf), bounces);
 }
 
 CUTRACE_FN vec3 from_suns(const Lighting& lighting, const TraceSettings& settings, const Path& path, int bounces) {
@@ -84,7 +88,7 @@ template <int Width>
 CUTRACE_FN LightPick pick_at_root(const LightNode& root, const Receiver& receiver, const Sampler& sampler,
                                   int bounces) {
   const vec2 u = sampler.pair(Use::light, bounces);
-  return {choose_child<Width>(root, receiver, u.x), u.y};
+  return {choose_child<Width, Lanes::paths>(root, receiver, u.x), u.y};
 }
 
 CUTRACE_FN LightSample with_chance(const LightSample& sample, float chance) {
@@ -92,15 +96,22 @@ CUTRACE_FN LightSample with_chance(const LightSample& sample, float chance) {
           sample.pdf * chance};
 }
 
+/// The way down a tree uses up a number's bits, so the point on the light gets a new one.
+CUTRACE_FN LightPick with_new_number(LightPick pick, const Sampler& sampler, int bounces) {
+  pick.choice.u = sampler.pair(Use::far_light, bounces).x;
+  return pick;
+}
+
+CUTRACE_FN LightPick pick_below_root(const Lighting& lighting, LightPick pick, const Receiver& receiver, const Sampler& sampler, int bounces) {
+  if (pick.choice.at_light()) return pick;
+  while (!pick.choice.at_light()) pick.choice = step_down(lighting, pick.choice, receiver);
+  return with_new_number(pick, sampler, bounces);
+}
+
 template <Features F>
-CUTRACE_FN LightSample sample_pick(const SceneView& scene, const LightPick& pick, const Receiver& receiver,
-                                   const Path& path, int bounces) {
-  const LightChoice choice = descend(scene.lighting, pick.choice, receiver);
-  if (!(choice.chance > 0)) return no_light();
-  // The way down a tree uses up a number's bits, so the point gets a new one.
-  const vec2 u(pick.choice.at_light() ? choice.u : path.sampler.pair(Use::far_light, bounces).x, pick.v);
-  return with_chance(sample_light<F>(scene, scene.lighting.lights[choice.child], receiver.position, path.ray.time, u),
-                     choice.chance);
+CUTRACE_FN LightSample sample_pick(const SceneView& scene, const LightPick& pick, const vec3& origin, float time) {
+  const LightChoice& choice = pick.choice;
+  return with_chance(sample_light<F>(scene, scene.lighting.lights[choice.child], origin, time, {choice.u, pick.v}), choice.chance);
 }
 
 /// What a surface does with one light sample and with one sample of its own, in the world.
@@ -170,18 +181,19 @@ CUTRACE_FN Shadow cast_shadow(const TraceSettings& settings, const Path& path, c
   return {{surface.origin + departure.shift, direction, path.ray.time}, largest(light) > 0 ? reach : 0, light};
 }
 
-/// Roulette spares a path until it carries less than this. Ending paths sooner costs more in noise than it saves.
-inline constexpr float roulette_throughput = 0.25F;
-inline constexpr int first_roulette_bounce = 1;
+/// Roulette grows stricter with each bounce. Ending paths sooner costs more in noise than it saves in time.
+CUTRACE_FN float survival_chance(const vec3& throughput, int bounces) {
+  return std::sqrt(min(largest(throughput) / min(0.12F * static_cast<float>(bounces), 0.8F), 1));
+}
 
 CUTRACE_FN Path scatter(const SceneView& scene, const TraceSettings& settings, const Path& path, const Surface& surface,
                         const Interaction& interaction, const Origin& origin, const Dice& dice, int bounces) {
   const Scattering& next = interaction.next;
   const Departure departure = depart(surface, interaction.underside, next.in);
   const vec3 throughput = path.throughput * interaction.transmittance * next.weight;
-  const float survival = bounces >= first_roulette_bounce ? min(largest(throughput) / roulette_throughput, 1) : 1;
+  const float survival = survival_chance(throughput, bounces);
   const bool worthwhile = scene.glows || bounces + 1 < settings.max_bounces;
-  const bool goes_on = worthwhile && departure.kept > 0 && throughput.x + throughput.y + throughput.z < far_away &&
+  const bool goes_on = worthwhile && largest(throughput) > 0 && departure.kept > 0 && throughput.x + throughput.y + throughput.z < far_away &&
                        dice.roulette < survival;
   return {{surface.origin + departure.shift, next.in, path.ray.time},
           choose(goes_on, throughput * (1 / survival), vec3(0)),

@@ -66,7 +66,7 @@ CUTRACE_FN Shadow bounce(const SceneView& scene, const TraceSettings& settings, 
     const LightPick pick = lighting.lights.size == 1
                                ? pick_at_root<1>(lighting.nodes[0], receiver, path.sampler, bounces)
                                : pick_at_root<tree_width>(lighting.nodes[0], receiver, path.sampler, bounces);
-    light = sample_pick<F>(scene, pick, receiver, path, bounces);
+    light = sample_pick<F>(scene, pick_below_root(lighting, pick, receiver, path.sampler, bounces), surface.origin, path.ray.time);
     sky_chance = pick.choice.first_chance;
   }
   const Dice dice = roll_dice(path.sampler, bounces);
@@ -113,7 +113,7 @@ CUTRACE_FN vec4 trace_pixel(const Launch& launch, uint32_t thread, const FastSta
       goes_on = bounces < settings.max_bounces && lobe_of(material.traits) != Lobe::absorber;
       if (goes_on) shadow = bounce<F>(scene, settings, hit, material, surface, bounces++, path);
     } else if (seen) {
-      sum += from_sky(settings, path, sky_light(scene.lighting.sky, path.ray.direction), bounces);
+      sum += from_sky<true>(scene.lighting, settings, path, sky_light(scene.lighting.sky, path.ray.direction), bounces);
       sum += from_suns(scene.lighting, settings, path, bounces);
     }
     if (!goes_on) path.throughput = vec3(0);

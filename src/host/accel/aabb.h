@@ -35,6 +35,8 @@ struct Aabb {
 
   [[nodiscard]] Aabb grown(Float4 margin) const { return {low - margin, high + margin}; }
 
+  [[nodiscard]] bool holds(const glm::vec3& point) const { return !within({to_lanes(point), to_lanes(point)}).empty(); }
+
   [[nodiscard]] Aabb within(const Aabb& other) const {
     return {low > other.low ? low : other.low, high < other.high ? high : other.high};
   }

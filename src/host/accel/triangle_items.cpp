@@ -3,6 +3,7 @@
 #include <tbb/parallel_for.h>
 
 #include <cmath>
+#include <numeric>
 
 #include "host/accel/clip.h"
 
@@ -11,15 +12,22 @@ namespace {
 
 constexpr std::uint32_t most_pieces = 64;
 
-float tune(const char* name, float usual) {
-  const char* v = getenv(name);
-  return v ? atof(v) : usual;
-}
+/// Splitting pays only in a thicket, where a ray would meet at least so many boxes in vain.
+constexpr double least_crowding = 60;
+constexpr double most_extra_pieces = 4e6;
 
 /// The area of the box that no split could spare is that of the triangle's shadows on the three planes.
 float wasted_area(const TriangleCorners& corners, const Aabb& box) {
   const glm::vec3 shadows = glm::abs(glm::cross(corners[1] - corners[0], corners[2] - corners[0]));
   return box.half_area() - (shadows.x + shadows.y + shadows.z);
+}
+
+/// A box around a thousand of the items, so that a few vast ones, such as a ground, seldom count.
+Aabb usual_extent(const std::vector<BuildItem>& items) {
+  Aabb box;
+  const std::size_t step = items.size() / 1000 + 1;
+  for (std::size_t i = step / 2; i < items.size(); i += step) box.add(items[i].box);
+  return box;
 }
 
 /// Cuts the box's longest side on the coarsest grid that crosses it, where the tree is likely to split too.
@@ -49,25 +57,24 @@ void split_into(const TriangleCorners& corners, std::uint32_t number, const Aabb
 }  // namespace
 
 std::vector<BuildItem> triangle_items(const TriangleSource& triangles, const PrimitiveRange& range) {
-  const float budget = tune("T_BUDGET", 0.3F) * static_cast<float>(range.count);
-  std::vector<BuildItem> items;
-  items.reserve(range.count + static_cast<std::size_t>(budget) + most_pieces);
-  items.resize(range.count);
+  std::vector<BuildItem> items(range.count);
   std::vector<float> wastes(range.count);
   tbb::parallel_for(tbb::blocked_range<std::uint32_t>(0, range.count, 4096), [&](const auto& part) {
     for (std::uint32_t i = part.begin(); i < part.end(); ++i) {
       const TriangleCorners corners = triangles(range.first + i);
       const Aabb box = box_around(corners);
       items[i] = {box.grown(test_margin(box)), range.first + i};
-      wastes[i] = std::sqrt(std::max(0.0F, wasted_area(corners, box)));
+      wastes[i] = std::max(0.0F, wasted_area(corners, box));
     }
   });
+  const double crowding = std::accumulate(wastes.begin(), wastes.end(), 0.0) / usual_extent(items).half_area();
+  if (!(crowding > least_crowding)) return items;
 
-  // Pieces go by the root of the waste. In an even mesh no triangle's share comes to a whole piece.
-  double total = 0;
-  for (const float waste : wastes) total += waste;
-  if (!(total > 0) || std::isinf(total)) return items;
-  const auto scale = static_cast<float>(budget / total);
+  // Pieces go by the root of the waste, which leaves the least of it.
+  for (float& waste : wastes) waste = std::sqrt(waste);
+  const double budget = std::min(std::min(crowding / least_crowding, 8.0) * range.count, most_extra_pieces);
+  const auto scale = static_cast<float>(budget / std::accumulate(wastes.begin(), wastes.end(), 0.0));
+  if (!std::isfinite(scale)) return items;
   std::vector<BuildItem> parts;
   for (std::uint32_t i = 0; i < range.count; ++i) {
     const auto pieces = static_cast<std::uint32_t>(std::min<float>(1 + wastes[i] * scale, most_pieces));

@@ -17,11 +17,12 @@ namespace cutrace {
 struct Baker::State {
   State(const Scene& source, const BakeOptions& options)
       : scene(source),
+ format(options.format),
         matrices(world_matrices(scene, 0)),
         plan(make_plan(scene, matrices)),
         faces(bake_geometry(scene, plan, matrices, block, fixed)),
         materials(scene, plan, block, fixed),
-        sky_radiance(bake_sky()),
+        sky_power(bake_sky()),
         fixed_hash(XXH3_64bits(block.bytes().data(), block.size())),
         index(scene, plan, options, faces, materials, block, fixed),
         fixed_bytes(block.size()) {
@@ -40,9 +41,9 @@ struct Baker::State {
     }
   }
 
-  float bake_sky() {
+  SkyPower bake_sky() {
     const auto* sky = std::get_if<ImageSky>(&scene.environment);
-    return sky != nullptr ? bake_sky_image(sky->image, block, fixed.lighting.sky) : 0;
+    return sky != nullptr ? bake_sky_image(sky->image, block, fixed.lighting.sky) : SkyPower{};
   }
 
   [[nodiscard]] bool may_glow(std::uint32_t material, const PrimitiveRange& range) const {
@@ -60,8 +61,11 @@ struct Baker::State {
   void bake_lights(double time, const PosedInstances& instances, SceneView& view) {
     publish(view);
     const SceneView so_far = baked.view();
-    LightList lights(so_far, instances);
-    lights.add_sky(sky_radiance);
+    LightList lights(so_far, view.lighting.sky, instances);
+    const Stage stage("look for windows");
+    const Enclosure enclosure = find_enclosure(so_far, format);
+    probing = {stage.seconds(), enclosure.rays};
+    lights.add_sky(sky_power, enclosure);
     lights.add_lamps(scene, plan, matrices, time);
     for (const std::uint32_t i : glowing_instances) {
       if (instances.records[i].root != device::none) lights.add_surfaces(plan.instances[i].range, i, faces);
@@ -85,6 +89,8 @@ struct Baker::State {
   }
 
   const Scene& scene;
+  TreeFormat format;
+  Probing probing;
   Block block;
   device::Span<BlockHeader> header = block.append<BlockHeader>(1);
   SceneView fixed;
@@ -93,7 +99,7 @@ struct Baker::State {
   Plan plan;
   std::vector<Face> faces;
   MaterialBaker materials;
-  float sky_radiance;
+  SkyPower sky_power;
   std::uint64_t fixed_hash;
   IndexBaker index;
   std::size_t fixed_bytes;
@@ -115,6 +121,8 @@ const BakedScene& Baker::pose(double time, std::span<const View> views) {
   state_->pose(time, views);
   return state_->baked;
 }
+
+Probing Baker::probing() const { return state_->probing; }
 
 IndexSummary Baker::summary() const {
   IndexSummary summary = state_->index.summary();

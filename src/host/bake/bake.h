@@ -36,6 +36,12 @@ struct IndexSummary {
   std::vector<MeshRow> meshes;  ///< Of `octant`.
 };
 
+/// The rays with which a pose looked for the windows of a room. They count as rendering.
+struct Probing {
+  double seconds = 0;
+  std::uint64_t rays = 0;
+};
+
 /// Bakes once what no frame changes, and the rest for each pose. The scene must outlive it.
 class Baker {
  public:
@@ -48,6 +54,7 @@ class Baker {
 
   /// Of the last pose.
   [[nodiscard]] IndexSummary summary() const;
+  [[nodiscard]] Probing probing() const;
 
  private:
   struct State;

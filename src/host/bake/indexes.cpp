@@ -12,12 +12,10 @@ namespace {
 
 using device::Kind;
 
-/// Up to so many quads, or spheres, are tried one after another by all rays together.
-constexpr std::uint32_t most_loose = 32;
-
-bool stay_loose(const std::vector<Piece>& pieces, std::uint32_t count, const MaterialBaker& materials) {
-  return count <= most_loose &&
-         std::ranges::none_of(pieces, [&](const Piece& piece) { return materials.may_cut_out(piece.material); });
+/// How many primitives the pieces have, or 0 if any needs the trees' hook for alpha.
+std::uint32_t loose_count(std::span<const Piece> pieces, const MaterialBaker& materials) {
+  const bool cut_out = std::ranges::any_of(pieces, [&](const Piece& piece) { return materials.may_cut_out(piece.material); });
+  return cut_out || pieces.empty() ? 0 : pieces.back().range.end() - pieces.front().range.first;
 }
 
 Aabb instance_box(const PosedInstances& instances, const device::Instance& instance, std::span<const Aabb> hull) {
@@ -64,8 +62,8 @@ void IndexBaker::add_root(const WideTree& tree, Kind kind, Block& block, SceneVi
 void IndexBaker::build_trees(const Plan& plan, std::span<const Face> faces, const MaterialBaker& materials,
                              Block& block, SceneView& view) {
   const std::uint32_t sphere_count = view.spheres.size - 1;
-  if (stay_loose(plan.quads, view.quads.size, materials)) view.index.loose_quads = view.quads.size;
-  if (stay_loose(plan.spheres, sphere_count, materials)) view.index.loose_spheres = sphere_count;
+  view.index.loose_quads = loose_count(std::span(plan.quads).first(plan.loose_quads), materials);
+  view.index.loose_spheres = loose_count(std::span(plan.spheres).first(plan.loose_spheres), materials);
   const std::uint32_t world_end = plan.meshes.empty() ? view.first_triangle : plan.meshes.back().range.end();
 
   // The world's triangles, spheres and quads, in the order of Kind, and then the forms.

@@ -27,19 +27,20 @@ Cluster merge_clusters(std::span<const Member> members) {
     center += glm::dvec3(one.center) * static_cast<double>(one.power);
     axis += one.both_ways && glm::dot(axis, one.axis) < 0 ? -one.axis : one.axis;
   }
-  if (all.box.empty()) return {.radius = 1, .power = all.power};
+  if (all.box.empty()) return all_around(all.power);
   all.center = center / static_cast<double>(all.power);
   all.axis = device::unit(axis);
   all.spread = -1;
   for (const auto& [one, link] : members) {
     all.radius = std::max(all.radius, glm::distance(one.center, all.center) + one.radius);
+    all.variance += (one.variance + glm::dot(one.center - all.center, one.center - all.center)) * (one.power / all.power);
     const float turn = glm::distance(one.axis, all.axis);
     all.spread =
         std::max(all.spread, one.spread + (one.both_ways ? std::min(turn, glm::distance(-one.axis, all.axis)) : turn));
   }
   all.radius = std::min(
       all.radius, glm::length(glm::max(from_lanes(all.box.high) - all.center, all.center - from_lanes(all.box.low))));
-  if (all.spread >= 1) return {all.box, all.center, all.radius, all.power};
+  if (all.spread >= 1) return {all.box, all.center, all.radius, all.variance, all.power};
   return all;
 }
 
@@ -106,7 +107,7 @@ class LightTreeBuilder {
     LightNode& node = nodes_[index];
     node.count = static_cast<std::uint32_t>(members.size());
     node.seat = device::none;
-    node.radius.fill(1);
+    node.variance.fill(1);
     for (std::uint32_t i = 0; i < node.count; ++i) {
       const auto& [cluster, link] = members[i];
       for (int axis = 0; axis < 3; ++axis) {
@@ -115,6 +116,9 @@ class LightTreeBuilder {
       }
       node.finite[i] = cluster.box.empty() ? 0 : 1;
       node.radius[i] = cluster.radius;
+      node.softness[i] = cluster.radius > 1e-20F ? 0.25F / cluster.radius : 0;
+      node.variance[i] = cluster.variance;
+      node.slack[i] = cluster.radius * (1 + std::max(cluster.spread, -2 * cluster.spread));
       node.power[i] = cluster.power;
       node.spread[i] = cluster.spread;
       node.both_ways[i] = cluster.both_ways ? 1 : 0;

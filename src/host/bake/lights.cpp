@@ -13,7 +13,8 @@ using device::none;
 namespace kind = device::light_kind;
 
 Cluster cluster_around(const Aabb& box, float power) {
-  return {box, from_lanes(box.doubled_center()) * 0.5F, glm::length(from_lanes(box.high - box.low)) * 0.5F, power};
+  const float radius = glm::length(from_lanes(box.high - box.low)) * 0.5F;
+  return {box, from_lanes(box.doubled_center()) * 0.5F, radius, radius * radius / 3, power};
 }
 
 /// A spot's worth is a ramp that starts at the edge of its cone, and is raised to reach its intensity.
@@ -62,6 +63,7 @@ Cluster surface_cluster(const Light& light) {
   Cluster cluster = cluster_around(light_box(light), 0);
   if ((light.kind & kind::sphere) != 0) {
     cluster.radius = light.c.x;
+    cluster.variance = 0.1F * light.c.x * light.c.x;
     cluster.power = radiance * device::pi * light.c.x * light.c.x;
   } else {
     const glm::dvec3 across = glm::cross(glm::dvec3(light.b), glm::dvec3(light.c));
@@ -83,8 +85,25 @@ void LightList::add(const Light& light, const Cluster& cluster) {
   lighting_.kinds |= light.kind;
 }
 
-void LightList::add_sky(float mean_radiance) {
-  add({.kind = kind::sky}, {.radius = 1, .power = device::pi * mean_radiance * device::mean(lighting_.sky.scale)});
+void LightList::add_sky(const SkyPower& power, const Enclosure& enclosure) {
+  // The materials' own samples, which are stratified and cost no shadow ray, do better with an even sky.
+  
+  float share = power.contrast > 1.4F ? std::clamp(4 * enclosure.openness, 0.02F, 1.0F) : 0;
+  if (!enclosure.windows.empty()) {
+    // Samples of a window seldom find a sun behind it, so that is still sought as from the open.
+    share = power.sun_share > 0.02F ? power.sun_share : 0;
+    lighting_.sky.least_density = device::sun_density;
+  }
+  add({.kind = kind::sky}, all_around(share * device::pi * power.mean_radiance * device::mean(lighting_.sky.scale)));
+  lighting_.sky.sampled = !lights_.empty();
+  lighting_.first_window = static_cast<std::uint32_t>(lights_.size());
+  for (const Window& window : enclosure.windows) {
+    Light light{glm::vec3(window.radiance), kind::flat | kind::parallelogram | kind::window, window.corner, none, window.u, none, window.v};
+    const Cluster cluster = surface_cluster(light);
+    light.color = glm::vec3(1);
+    add(light, cluster);
+  }
+  lighting_.window_count = static_cast<std::uint32_t>(lights_.size()) - lighting_.first_window;
 }
 
 void LightList::add_sun(const Sun& sun, const glm::dmat4& world, double time) {
@@ -205,7 +224,7 @@ void LightList::add_surfaces(const PrimitiveRange& range, std::uint32_t instance
 }
 
 void LightList::write(Block& block, SceneView& view) {
-  lighting_.sky = view.lighting.sky;
+  
   lighting_.nodes = block.append(build_light_tree(clusters_, lights_));
   lighting_.lights = block.append(lights_);
   view.lighting = lighting_;

@@ -3,7 +3,9 @@
 
 #include "host/bake/instances.h"
 #include "host/bake/light_tree.h"
+#include "host/bake/sky.h"
 #include "host/bake/unit_shapes.h"
+#include "host/bake/windows.h"
 
 namespace cutrace {
 
@@ -12,11 +14,12 @@ inline constexpr std::size_t most_lights = 4'000'000;
 
 class LightList {
  public:
-  /// `scene` is the block as far as it is written: all but the lights.
-  LightList(const SceneView& scene, const PosedInstances& instances) : scene_(scene), instances_(instances) {}
+  /// `scene` is the block as far as it is written: all but the lights. `sky` has offsets, not addresses.
+  LightList(const SceneView& scene, const device::Sky& sky, const PosedInstances& instances)
+      : scene_(scene), instances_(instances), lighting_{sky} {}
 
   // In this order.
-  void add_sky(float mean_radiance);
+  void add_sky(const SkyPower& power, const Enclosure& enclosure);
   void add_lamps(const Scene& scene, const Plan& plan, const std::vector<glm::dmat4>& matrices, double time);
   /// By rising instance, the world's last, and then by rising primitive.
   void add_surfaces(const PrimitiveRange& range, std::uint32_t instance, std::span<const Face> faces);
@@ -31,7 +34,7 @@ class LightList {
 
   const SceneView& scene_;
   const PosedInstances& instances_;
-  device::Lighting lighting_ = scene_.lighting;
+  device::Lighting lighting_;
   std::vector<device::Light> lights_;
   std::vector<Cluster> clusters_;
 };

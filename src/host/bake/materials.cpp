@@ -127,7 +127,7 @@ MaterialBaker::MaterialBaker(const Scene& scene, const Plan& plan, Block& block,
   for (const Mesh& mesh : scene.meshes) {
     if (mesh.colors.empty()) continue;
     const bool faint = std::ranges::any_of(mesh.colors, [](const glm::vec4& color) { return color.a < 1; });
-    const std::uint32_t traits = trait::vertex_colors | trait::painted | (faint ? trait::cut_out : 0);
+    const std::uint32_t traits = trait::vertex_colors | (faint ? trait::cut_out : 0);
     if (mesh.materials.empty()) fixed_.back().traits |= traits;
     for (const int material : mesh.materials) (material < 0 ? fixed_.back() : fixed_[material]).traits |= traits;
   }

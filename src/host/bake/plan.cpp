@@ -1,12 +1,15 @@
 #include "host/bake/plan.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "host/bake/unit_shapes.h"
 #include "host/scene/pose.h"
 
 namespace cutrace {
 namespace {
+
+constexpr std::size_t most_loose = 32;
 
 /// The point of the camera's line of sight that is nearest to the world's origin, unless that is near enough already.
 glm::dvec3 choose_origin(const Scene& scene) {
@@ -36,6 +39,8 @@ class Planner {
 
   Plan finish() && {
     for (int object = 0; object < static_cast<int>(scene_.objects.size()); ++object) add(object);
+    plan_.loose_quads = choose_loose(plan_.quads);
+    plan_.loose_spheres = choose_loose(plan_.spheres);
     std::size_t next = 0;
     const auto number = [&next](auto& pieces) {
       for (auto& piece : pieces)
@@ -80,6 +85,24 @@ class Planner {
       if (!still) piece.form = form_for(scene_.meshes.size() + (box ? 1 : 0), unit_mesh(box));
       (still ? plan_.quads : plan_.instances).push_back(piece);
     }
+  }
+
+  /// All of a few; of many, the giants such as a ground or walls, which nearly every ray would come to anyway.
+  std::size_t choose_loose(std::vector<Piece>& pieces) const {
+    const auto primitives = [&](auto end) {
+      return std::accumulate(pieces.begin(), end, std::size_t{0}, [](std::size_t sum, const Piece& piece) { return sum + piece.range.count; });
+    };
+    if (primitives(pieces.end()) <= most_loose) return pieces.size();
+    const auto size = [&](const Piece& piece) {
+      const glm::dmat4 matrix = form_matrix(scene_, plan_, piece.object, matrices_[piece.object], 0);
+      return glm::dot(matrix[0], matrix[0]) + glm::dot(matrix[1], matrix[1]) + glm::dot(matrix[2], matrix[2]);
+    };
+    std::vector<double> sizes(pieces.size());
+    std::ranges::transform(pieces, sizes.begin(), size);
+    std::ranges::nth_element(sizes, sizes.begin() + sizes.size() * 3 / 4);
+    const double usual = sizes[sizes.size() * 3 / 4];
+    const auto end = std::partition(pieces.begin(), pieces.end(), [&](const Piece& piece) { return size(piece) > 100 * usual; });
+    return primitives(end) <= most_loose ? end - pieces.begin() : 0;
   }
 
   std::uint32_t own_material(int object) {

@@ -30,6 +30,9 @@ struct Plan {
   std::vector<Piece> quads;
   std::vector<Piece> spheres;
   std::vector<Piece> meshes;
+  /// So many of the first quads and spheres are better tried by every ray than put in a tree.
+  std::size_t loose_quads = 0;
+  std::size_t loose_spheres = 0;
   std::vector<Form> forms;
   std::vector<Piece> instances;
   std::vector<int> lamps;  ///< Point lights, spots and suns.

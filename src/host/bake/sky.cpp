@@ -11,9 +11,15 @@
 namespace cutrace {
 namespace {
 
-float tune_sky(const char* name, float usual) {
-  const char* v = getenv(name);
-  return v ? atof(v) : usual;
+/// Of the sampling grid. Its cells must be smaller than a sun; without one, a grid that stays in the cache is faster.
+int most_columns(const Image& image) {
+  float peak = 0;
+  double sum = 0;
+  for (const glm::vec4& pixel : image.pixels) {
+    peak = std::max(peak, pixel.r + pixel.g + pixel.b);
+    sum += pixel.r + pixel.g + pixel.b;
+  }
+  return peak > 32 * sum / image.pixels.size() ? 1024 : 128;
 }
 
 /// For each of `cells` even parts of `size` texels, the share that each texel has in it under the bilinear filter.
@@ -39,26 +45,34 @@ struct CellFilter {
 };
 
 /// Turns weights, from the second entry on, into running sums that end at exactly 1. Returns their total.
-double to_running_sums(std::span<float> sums) {
+double to_running_sums(std::span<float> sums, std::uint16_t* guide) {
   const double total = std::accumulate(sums.begin(), sums.end(), 0.0);
   double sum = 0;
   for (std::size_t i = 1; i < sums.size(); ++i) {
     sum += sums[i];
     sums[i] = static_cast<float>(total > 0 ? sum / total : static_cast<double>(i) / (sums.size() - 1));
   }
+  const auto cells = static_cast<int>(sums.size()) - 1;
+  for (int i = 0, cell = 0; i <= cells; ++i) {
+    while (cell + 1 < cells && sums[cell + 1] * static_cast<float>(cells) < static_cast<float>(i)) ++cell;
+    guide[i] = static_cast<std::uint16_t>(cell);
+  }
   return total;
 }
 
 }  // namespace
 
-float bake_sky_image(const Image& image, Block& block, device::Sky& sky) {
+SkyPower bake_sky_image(const Image& image, Block& block, device::Sky& sky) {
+  const int columns = most_columns(image);
   sky.width = image.width;
   sky.height = image.height;
-  sky.columns = std::clamp(image.width, 16, 1 << device::sky_column_bits);
-  sky.rows = std::clamp(image.height, 16, 1 << device::sky_row_bits);
+  sky.columns = std::clamp(image.width, 16, columns);
+  sky.rows = std::clamp(image.height, 16, columns / 2);
   sky.texels = block.append<glm::vec3>(image.pixels.size());
   sky.row_sums = block.append<float>(sky.rows + 1);
   sky.column_sums = block.append<float>(sky.rows * (sky.columns + 1));
+  sky.row_guide = block.append<std::uint16_t>(sky.row_sums.size);
+  sky.column_guide = block.append<std::uint16_t>(sky.column_sums.size);
   const auto row_of = [&](int row) { return block[sky.column_sums].subspan(row * (sky.columns + 1), sky.columns + 1); };
   const auto row_share = [&](int row) {  // of all directions
     return (std::cos(glm::pi<double>() * row / sky.rows) - std::cos(glm::pi<double>() * (row + 1) / sky.rows)) / 2;
@@ -70,6 +84,7 @@ float bake_sky_image(const Image& image, Block& block, device::Sky& sky) {
   const CellFilter across(image.width, sky.columns, true);
   const CellFilter down(image.height, sky.rows, false);
   std::vector<double> row_means(sky.rows);
+  std::vector<double> row_squares(sky.rows);
   tbb::parallel_for(0, sky.rows, [&](int row) {
     std::vector<float> line(image.width);
     for (const auto& [texel, weight] : down.taps[row]) {
@@ -81,16 +96,28 @@ float bake_sky_image(const Image& image, Block& block, device::Sky& sky) {
       for (const auto& [texel, weight] : across.taps[column]) cells[column] += weight * line[texel];
     }
     row_means[row] = std::accumulate(cells.begin(), cells.end(), 0.0) / sky.columns * row_share(row);
+    row_squares[row] = std::inner_product(cells.begin(), cells.end(), cells.begin(), 0.0) / sky.columns * row_share(row);
   });
 
   // Materials find the dim parts well enough, so samples go to what stands out. Karlik et al. 2019, "MIS compensation".
   const auto common =
-      static_cast<float>(tune_sky("T_COMP", 0.5F) * std::accumulate(row_means.begin(), row_means.end(), 0.0));
+      static_cast<float>( std::accumulate(row_means.begin(), row_means.end(), 0.0));
   tbb::parallel_for(0, sky.rows, [&](int row) {
     for (float& cell : row_of(row)) cell = std::max(cell - common, 0.1F * cell);
-    block[sky.row_sums][row + 1] = static_cast<float>(to_running_sums(row_of(row)) / sky.columns * row_share(row));
+    block[sky.row_sums][row + 1] = static_cast<float>(to_running_sums(row_of(row), &block[sky.column_guide][row * (sky.columns + 1)]) / sky.columns * row_share(row));
   });
-  return static_cast<float>(to_running_sums(block[sky.row_sums]));
+  SkyPower power{static_cast<float>(to_running_sums(block[sky.row_sums], block[sky.row_guide].data())),
+ static_cast<float>(std::accumulate(row_squares.begin(), row_squares.end(), 0.0) / common / common)};
+  for (int row = 0; row < sky.rows; ++row) {
+    const float row_step = block[sky.row_sums][row + 1] - block[sky.row_sums][row];
+    const auto sun_step = static_cast<float>(device::sun_density * 4 * glm::pi<double>() * row_share(row) / sky.columns);
+    const std::span<const float> sums = row_of(row);
+    for (int column = 0; column < sky.columns && row_step > sun_step; ++column) {
+      const float step = row_step * (sums[column + 1] - sums[column]);
+      if (step > sun_step) power.sun_share += step;
+    }
+  }
+  return power;
 }
 
 void pose_sky(const Environment& environment, double time, device::Sky& sky) {

@@ -6,9 +6,15 @@
 
 namespace cutrace {
 
-/// Writes a sky image, and the running sums by which it is sampled. Returns the mean radiance over all
-/// directions, of the part that sampling seeks.
-float bake_sky_image(const Image& image, Block& block, device::Sky& sky);
+/// Of the part of a sky image that sampling seeks.
+struct SkyPower {
+  float mean_radiance = 0;
+  float contrast = 0;   ///< The mean square over the squared mean, of the whole sky.
+  float sun_share = 0;  ///< In directions above `sun_density`.
+};
+
+/// Writes a sky image, and the running sums by which it is sampled.
+SkyPower bake_sky_image(const Image& image, Block& block, device::Sky& sky);
 
 /// Sets all but the image.
 void pose_sky(const Environment& environment, double time, device::Sky& sky);

@@ -17,6 +17,7 @@ class Shoot {
   /// Loads the scene as it is at a time, with the noise of the nearest frame. Good until the next call.
   const BakedScene& pose(double time);
 
+  [[nodiscard]] Probing probing() const { return baker_.probing(); }
   [[nodiscard]] Scheduler& scheduler() { return scheduler_; }
 
  private:

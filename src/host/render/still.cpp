@@ -63,7 +63,8 @@ RenderStats render_still(const Devices& devices, const Scene& scene, const Rende
     identity = {baked.fingerprint(), settings_fingerprint(settings, options)};
     load_checkpoint(still.checkpoint->file, identity, negative);
   }
-  stats.build_seconds = stage->seconds();
+  const Probing probing = shoot.probing();
+  stats.build_seconds = stage->seconds() - probing.seconds;
 
   stage.emplace("render");
   const Sampled sampled =
@@ -77,9 +78,9 @@ RenderStats render_still(const Devices& devices, const Scene& scene, const Rende
   } else {
     darkroom.develop(negative, 0, picture);
   }
-  stats.render_seconds = stage->seconds();
+  stats.render_seconds = stage->seconds() + probing.seconds;
   stats.samples = negative.samples();
-  stats.rays = sampled.rays;
+  stats.rays = sampled.rays + probing.rays;
   stats.cancelled = sampled.stopped;
   return stats;
 }

@@ -48,10 +48,17 @@ struct Batch {
   Paths paths;    ///< As they are traced.
   Paths grouped;  ///< The same by what they hit. The columns below go with these.
   Columns<uint32_t> groups;
+  Columns<Facet> facets;
+  Columns<Placement> placements;
+  std::array<Footprint, column_size> footprints;
+  Columns<SkyFootprint> sky_footprints;
+  Columns<SkyCell> sky_cells;
+  Columns<SkyLight> sky;
   Columns<Surface> surfaces;
   Columns<Shading<Principled>> principled;
   Columns<vec3> receptions;
   Columns<LightPick> picks;
+  Columns<Light> picked_lights;
   Columns<LightSample> light_samples;
   RayBatch shadows;
   Columns<vec3> light;                         ///< On its way to `sums`.
@@ -59,5 +66,14 @@ struct Batch {
   Selection chosen;
   Tracer tracer;
 };
+
+/// All that a stage works on.
+#define CUTRACE_STAGE_INPUTS                                                                                     \
+  [[maybe_unused]] const SceneView& __restrict scene, [[maybe_unused]] const TraceSettings& __restrict settings, \
+      Batch& __restrict batch, Range range
+
+CUTRACE_FN void add_light(Batch& batch, std::ptrdiff_t lane, const vec3& light) {
+  batch.sums[batch.grouped.cargo[lane].sample] += vec4(light, 0);
+}
 
 }  // namespace cutrace::cpu

@@ -49,6 +49,12 @@ struct Columns {
     for (int word = 0; word < word_count; ++word) words[word][index] = wanted ? parts[word] : words[word][index];
   }
 
+  /// The columns of the member that lies so many bytes into a T.
+  template <class Member>
+  CUTRACE_FN Columns<Member>& part(std::size_t offset) {
+    return *reinterpret_cast<Columns<Member>*>(column(offset));
+  }
+
   /// The column of the word that lies so many bytes into a T.
   CUTRACE_FN uint32_t* column(std::size_t offset = 0) { return words[offset / 4]; }
 };
@@ -59,12 +65,18 @@ CUTRACE_FN void for_lanes(Range range, const Body& body) {
   for (std::ptrdiff_t first = range.begin; first < range.end; first += chunk) {
 #ifdef __clang__
 #pragma clang loop vectorize(assume_safety) vectorize_width(vector_lanes) interleave_count(1) unroll(disable)
-    for (std::ptrdiff_t lane = 0; lane < chunk; ++lane) [[clang::always_inline]]
-      body(first + lane);
-#else
-    for (std::ptrdiff_t lane = 0; lane < chunk; ++lane) body(first + lane);
-#endif
+    #endif
+    for (std::ptrdiff_t lane = 0; lane < chunk; ++lane) CUTRACE_INLINED body(first + lane);
   }
+}
+
+/// A scalar loop. For records that lie scattered, it is several times as fast as a vector loop's gathers.
+template <class Body>
+CUTRACE_FN void for_each_lane(Range range, const Body& body) {
+#ifdef __clang__
+#pragma clang loop vectorize(disable) unroll(disable)
+#endif
+  for (std::ptrdiff_t lane = range.begin; lane < range.end; ++lane) CUTRACE_INLINED body(lane);
 }
 
 /// The paths for which a stage has work.

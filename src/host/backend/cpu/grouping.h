@@ -5,8 +5,8 @@
 
 namespace cutrace::cpu {
 
-/// How the contact is found. `other` is left to scalar code.
-enum class Form : std::uint8_t { quad, sphere, triangle, placed_triangle, other };
+/// How the contact is found.
+enum class Form : std::uint8_t { quad, sphere, triangle, placed_triangle, placed_sphere };
 inline constexpr uint32_t form_count = 5;
 
 // A group is lobe x form_count + form, or one of these.
@@ -30,7 +30,7 @@ template <Features F>
 CUTRACE_STAGE void classify(const SceneView& __restrict scene, Batch& __restrict batch, Range range, bool last,
                             bool sky_seen) {
   const uint32_t miss = sky_seen ? missed : dead;
-  const uint32_t placed = static_cast<uint32_t>(scene.poses.size > 0 ? Form::other : Form::placed_triangle);
+  
   for_lanes(range, [&](std::ptrdiff_t lane) {
     const Hit hit = batch.paths.traced.hits[lane];
     uint32_t group = hit.distance > 0 ? miss : dead;
@@ -40,7 +40,7 @@ CUTRACE_STAGE void classify(const SceneView& __restrict scene, Batch& __restrict
       struck.traits = scene.materials[struck.material].traits;
       const bool triangle = hit.primitive >= scene.first_triangle;
       uint32_t form = (hit.primitive >= scene.quads.size ? 1 : 0) + (triangle ? 1 : 0);
-      if (in_instance<F>(hit)) form = triangle ? placed : static_cast<uint32_t>(Form::other);
+      if (in_instance<F>(hit)) form = static_cast<uint32_t>(triangle ? Form::placed_triangle : Form::placed_sphere);
       constexpr auto absorber = static_cast<uint32_t>(Lobe::absorber);
       const uint32_t lobe = last ? absorber : struck.traits & trait::lobe_mask;
       group = lobe != absorber || (struck.traits & trait::emits) != 0 ? lobe * form_count + form : dead;

@@ -8,6 +8,13 @@
 
 #include "device/portable.h"
 
+// Before a statement. g++ does the same for a whole stage by `flatten`.
+#ifdef __clang__
+#define CUTRACE_INLINED [[clang::always_inline]]
+#else
+#define CUTRACE_INLINED
+#endif
+
 namespace cutrace::cpu {
 
 using std::uint32_t;
@@ -114,7 +121,7 @@ CUTRACE_FN void store_packed(void* address, const Words16& words, uint32_t mask)
 /// Calls `visit` with the number of each set bit.
 template <class Bits, class Visit>
 CUTRACE_FN void for_bits(Bits bits, const Visit& visit) {
-  for (; bits != 0; bits &= bits - 1) visit(std::countr_zero(bits));
+  for (; bits != 0; bits &= bits - 1) CUTRACE_INLINED visit(std::countr_zero(bits));
 }
 
 }  // namespace cutrace::cpu

@@ -1,9 +1,12 @@
 // The CPU's loop around the stages of a path. It is compiled once for each instruction set.
 
-#include <span>
+
 
 #include "device/path/aovs.h"
-#include "host/backend/cpu/stages.h"
+#include "host/backend/cpu/light_stages.h"
+#include "host/backend/cpu/path_stages.h"
+#include "host/backend/cpu/sky_stages.h"
+#include "host/backend/cpu/surface_stages.h"
 
 namespace cutrace::cpu {
 namespace {
@@ -99,7 +102,7 @@ class TileTracer {
   }
 
   template <class Stage, class... More>
-  void run(const Stage& stage, Range range, More... more) {
+  void run(const Stage& stage, Range range, const More&... more) {
     if (range.begin < range.end) stage(scene_, settings_, batch_, range, more...);
   }
 
@@ -112,9 +115,8 @@ class TileTracer {
     const Groups groups =
         group_paths(scene_, batch_, range, bounces == settings_.max_bounces, scene_.glows && !hides_sky);
 
-    for_each_of<SkyKind, 3>([&](auto kind) {
-      if (scene_.lighting.sky.kind == kind) run(see_sky<kind>, groups.of(missed), bounces);
-    });
+    run(read_sky, groups.of(missed), batch_.grouped.traced.rays.part<vec3>(offsetof(Ray, direction)), bounces > 0);
+    run(scene_.lighting.window_count > 0 && bounces > 0 ? see_sky_from_room : see_sky, groups.of(missed), bounces);
     if (scene_.lighting.sun_count > 0) run(see_suns, groups.of(missed), bounces);
 
     for (uint32_t lobe = 0; lobe < lobe_count; ++lobe) {
@@ -123,7 +125,7 @@ class TileTracer {
     }
     const Range scattering = groups.before(Lobe::absorber);
     const bool plain = (scene_.features & (feature::principled | feature::motion)) == 0;
-    run(plain ? finish_surfaces<feature::instances> : finish_surfaces<feature::all>, scattering);
+    run(plain ? paint_surfaces<feature::instances> : paint_surfaces<feature::all>, scattering);
     run(see_emitters, groups.struck(), bounces);
     run(make_principled_lobes, groups.of(Lobe::principled));
 
@@ -140,23 +142,26 @@ class TileTracer {
 
   void sample_lights(const Groups& groups, int bounces) {
     const Range range = groups.before(Lobe::mirror);
-    const LightNode& root = scene_.lighting.nodes[0];
+    const Lighting& lighting = scene_.lighting;
+    const LightNode& root = lighting.nodes[0];
     if (root.count == 0) {
       for (int lane = range.begin; lane < range.end; ++lane) batch_.light_samples.set(lane, no_light());
       return;
     }
     for_each_of<Lobe, static_cast<int>(Lobe::mirror)>([&](auto lobe) { run(find_receptions<lobe>, groups.of(lobe)); });
     run(root.count == 1 ? pick_lights<1> : root.count == 2 ? pick_lights<2> : pick_lights<tree_width>, range, bounces);
-    for (const uint32_t child : std::span(root.children).first(root.count)) {
-      const uint32_t kind = child < LightNode::inner ? scene_.lighting.lights[child].kind : special_light_kinds;
-      if ((kind & special_light_kinds) != 0) {
-        run(sample_any_lights, range, child, bounces);
-        continue;
-      }
-      for_each_of<int, std::bit_width(light_kind::shapes)>([&](auto bit) {
-        if ((kind >> bit & 1) != 0) run(sample_one_light<1U << bit>, range, child);
-      });
-    }
+    if (lighting.nodes.size > 1) run(descend_to_lights, range, bounces);
+    const bool special = (lighting.kinds & special_light_kinds) != 0;
+    const bool lone = lighting.lights.size == 1 && !special;
+    if (!lone) run(fetch_lights, range);
+    for_each_of<int, std::countr_zero(light_kind::sky)>([&](auto bit) {
+      if ((lighting.kinds >> bit & 1) != 0) run(lone ? sample_plain_lights<1U << bit, true> : sample_plain_lights<1U << bit, false>, range);
+    });
+    if (special) run(sample_special_lights, range);
+    if (lighting.sky.sampled) run(sample_sky_image, range);
+    if ((lighting.kinds & light_kind::shows_sky) == 0) return;
+    run(read_sky, range, batch_.light_samples.part<vec3>(offsetof(LightSample, direction)), lighting.window_count > 0);
+    run(light_by_sky, range);
   }
 
   const FlushToZero flush_;

@@ -39,7 +39,7 @@ class TreeWalk {
   /// The first `batch_paths` and some hold the rays in the world, and the last, each walker's ray in its instance.
   Columns<WalkRay> prepared;
 
-  template <bool AnyHit>
+  template <bool AnyHit, Features F>
   CUTRACE_FN void run(const SceneView& scene, const Columns<Ray>& rays, Columns<Hit>& hits, const Selection& chosen,
                       Veils veils) {
     Context context{scene, scene.block.data, rays, hits, veils};
@@ -50,12 +50,17 @@ class TreeWalk {
       for (; idle != 0 && waiting != chosen.end(); idle &= idle - 1) start(scene, std::countr_zero(idle), *waiting++);
       if (idle == ~std::uint64_t{0}) return;
       for_bits(at(link::node), [&](int walker) { visit_node<AnyHit>(context, walker); });
-      for_bits(at(tag_of(Kind::triangle)), [&](int walker) { visit_triangles<AnyHit>(context, walker); });
-      for_bits(at(tag_of(Kind::sphere)) | at(tag_of(Kind::quad)),
-               [&](int walker) { visit_shape<AnyHit>(context, walker); });
-      if (scene.instances.size == 0) continue;
-      for_bits(at(instance_done), [&](int walker) { leave_instance(context, walker); });
-      for_bits(at(tag_of(Kind::instance)), [&](int walker) { enter_instance<AnyHit>(context, walker); });
+      std::uint64_t pierced = 0;
+      for_bits(at(tag_of(Kind::triangle)), [&](int walker) { pierced |= std::uint64_t{test_triangles(context, walker)} << walker; });
+      for_bits(pierced, [&](int walker) { take_triangle<AnyHit, F>(context, walker); });
+      pierced = 0;
+      for_bits(at(tag_of(Kind::sphere)), [&](int walker) { pierced |= std::uint64_t{test_sphere(context, walker)} << walker; });
+      for_bits(pierced | at(tag_of(Kind::quad)), [&](int walker) { visit_shape<AnyHit, F>(context, walker); });
+      if (scene.instances.size > 0) {
+        for_bits(at(instance_done), [&](int walker) { leave_instance(walker); });
+        for_bits(at(tag_of(Kind::instance)), [&](int walker) { enter_instance<AnyHit, F>(context, walker); });
+      }
+      for_bits(~idle, [&](int walker) { pop(context, walker); });
     }
   }
 
@@ -76,6 +81,12 @@ class TreeWalk {
     std::array<float, stack_size> distances;
   };
 
+  struct Piercing {
+    Floats8 distances;
+    Corners<Floats8> shares;
+    uint32_t lanes;
+  };
+
   struct Context {
     const SceneView& scene;
     const std::byte* block;
@@ -86,7 +97,8 @@ class TreeWalk {
     [[nodiscard]] CUTRACE_FN const std::byte* address(uint32_t link) const {
       return block + std::size_t{link & ~link::tag_mask} * (64 >> link::tag_bits);
     }
-    [[nodiscard]] CUTRACE_FN Query<feature::all> query(uint32_t ray) const { return {rays[ray], hits[ray], veils}; }
+    template <Features F>
+    [[nodiscard]] CUTRACE_FN Query<F> query(uint32_t ray) const { return {rays[ray], hits[ray], veils}; }
   };
 
   static constexpr uint32_t tag_of(Kind kind) { return static_cast<uint32_t>(kind); }
@@ -111,9 +123,8 @@ class TreeWalk {
     instance_[walker] = none;
   }
 
-  CUTRACE_FN void pop(const Context& context, int walker, uint32_t size) {
-    const uint32_t link = stacks_[walker].links[size - 1];
-    size_[walker] = size - 1;
+  CUTRACE_FN void pop(const Context& context, int walker) {
+ const uint32_t link = stacks_[walker].links[--size_[walker]];
     next_[walker] = link;
     const std::byte* address = context.address(link);
     for (std::size_t line = 0; line < sizeof(PlainNode); line += 64) __builtin_prefetch(address + line);
@@ -148,7 +159,7 @@ class TreeWalk {
     const uint32_t size = size_[walker];
     store_packed(&stack.links[size], links, met);
     if constexpr (!AnyHit) store_packed(&stack.distances[size], Words8(entry), met);
-    pop(context, walker, size + std::popcount(met));
+    size_[walker] = size + std::popcount(met);
   }
 
   /// Ends a visit to a leaf. After a hit, what lies behind it leaves the stack at once, so that `pop` need not ask.
@@ -173,8 +184,8 @@ class TreeWalk {
     }
   }
 
-  template <bool AnyHit>
-  CUTRACE_FN void visit_triangles(const Context& context, int walker) {
+  /// Leaves what it finds for `take_triangle`, since a branch on it here would hold up the next walker.
+CUTRACE_FN bool test_triangles(const Context& context, int walker) {
     const auto& leaf = *reinterpret_cast<const PlainLeaf*>(context.address(next_[walker]));
     const ShearedRay ray = prepared[column_[walker]].sheared;
     const auto along = [&](int axis) {
@@ -189,53 +200,63 @@ class TreeWalk {
                             bits_of(greater(greater(shares.a, shares.b), shares.c) > 0);
     const Floats8 distances = plane_distance(ray, x, y, z);
     const uint32_t ahead = inside & bits_of(distances > 0) & bits_of(distances <= context.hits[ray_[walker]].distance);
-    if (ahead != 0) {
-      Query<feature::all> query = context.query(ray_[walker]);
-      bool better = false;
-      for_bits(ahead, [&](int lane) {
-        better |=
-            query.offer(context.scene, triangle_hit(distances[lane], {shares.a[lane], shares.b[lane], shares.c[lane]},
-                                                    leaf.primitives[lane], instance_[walker]));
-      });
-      if (better) record<AnyHit>(context, walker, query.best);
-    }
-    pop(context, walker, size_[walker]);
+    piercings_[walker] = {distances, shares, ahead};
+    return ahead != 0;
   }
 
-  template <bool AnyHit>
+  template <bool AnyHit, Features F>
+  CUTRACE_FN void take_triangle(const Context& context, int walker) {
+    const auto& leaf = *reinterpret_cast<const PlainLeaf*>(context.address(next_[walker]));
+    const Piercing& found = piercings_[walker];
+    Query<F> query = context.query<F>(ray_[walker]);
+    bool better = false;
+    for_bits(found.lanes, [&](int lane) {
+      const auto of = [lane](const Floats8& lanes) { return reinterpret_cast<const float*>(&lanes)[lane]; };
+      better |= query.offer(context.scene, triangle_hit(of(found.distances), {of(found.shares.a), of(found.shares.b), of(found.shares.c)},
+                                                        leaf.primitives[lane], instance_[walker]));
+    });
+    if (better) record<AnyHit>(context, walker, query.best);
+  }
+
+  CUTRACE_FN bool test_sphere(const Context& context, int walker) const {
+    const Approach line = approach(sphere_of(context.scene, next_[walker] >> link::tag_bits), context.rays[ray_[walker]]);
+    return min(line.half2, max(line.middle, -line.product)) >= 0;
+  }
+
+  template <bool AnyHit, Features F>
   CUTRACE_FN void visit_shape(const Context& context, int walker) {
     const uint32_t number = next_[walker] >> link::tag_bits;
-    Query<feature::all> query = context.query(ray_[walker]);
+    Query<F> query = context.query<F>(ray_[walker]);
     const bool quad = (next_[walker] & link::tag_mask) == tag_of(Kind::quad);
     if (quad ? query.try_quad(context.scene, number) : query.try_sphere(context.scene, query.ray, number, none)) {
       record<AnyHit>(context, walker, query.best);
     }
-    pop(context, walker, size_[walker]);
+    
   }
 
-  template <bool AnyHit>
+  template <bool AnyHit, Features F>
   CUTRACE_FN void enter_instance(const Context& context, int walker) {
     const uint32_t number = next_[walker] >> link::tag_bits;
     const uint32_t root = context.scene.instances[number].root;
-    Query<feature::all> query = context.query(ray_[walker]);
+    Query<F> query = context.query<F>(ray_[walker]);
     const Ray local = query.in_space_of(context.scene, number);
     if (root == sphere_root) {
       if (query.try_sphere(context.scene, local, unit_sphere(context.scene), number))
         record<AnyHit>(context, walker, query.best);
-      return pop(context, walker, size_[walker]);
+      return;
     }
     column_[walker] = column_size - walkers + walker;
     prepared.set(column_[walker], make_walk_ray(local));
     instance_[walker] = number;
     stacks_[walker].distances[size_[walker]] = 0;
     stacks_[walker].links[size_[walker]++] = instance_done;
-    next_[walker] = root;
+    stacks_[walker].links[size_[walker]++] = root;
   }
 
-  CUTRACE_FN void leave_instance(const Context& context, int walker) {
+  CUTRACE_FN void leave_instance(int walker) {
     column_[walker] = ray_[walker];
     instance_[walker] = none;
-    pop(context, walker, size_[walker]);
+    
   }
 
   using PerWalker = std::array<uint32_t, walkers>;
@@ -245,6 +266,7 @@ class TreeWalk {
   PerWalker column_;  // of `prepared`
   PerWalker instance_;
   std::array<Stack, walkers> stacks_;
+  std::array<Piercing, walkers> piercings_;
 };
 
 }  // namespace cutrace::cpu

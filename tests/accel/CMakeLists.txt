@@ -1,0 +1,1 @@
+cutrace_tests(accel cutrace_backend)

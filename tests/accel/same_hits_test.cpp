@@ -1,0 +1,145 @@
+// Each index against trying every primitive, ray by ray.
+
+#include <gtest/gtest.h>
+
+#include "accel/searchers.h"
+#include "accel/shapes.h"
+
+namespace cutrace::test {
+namespace {
+
+/// Every kind of primitive, merged and instanced, within about `scale` of the origin.
+Scene jumble(double scale, bool moving) {
+  Dice dice(1);
+  Scene scene{.animation = {1, 1, 1}, .objects = {{Group{}, {.scale = glm::dvec3(scale)}}}};
+  scene.meshes = {soup(500, 0.3, 0.3, dice), soup(60, 0.5, 0.5, dice), bumpy_ball(10, dice)};
+  const auto add = [&](const Shape& shape, const Transform& transform = {}) { scene.objects.push_back({shape, transform, 0}); };
+  add(MeshInstance{0});
+  add(MeshInstance{1});
+  add(Sphere{glm::dvec3(0, -101, 0), 100.0});
+  for (int i = 0; i < 40; ++i) {
+    add(Sphere{dice.point(1), dice.between(0.01, 0.1)});
+    add(Quad{dice.point(1), i % 2 == 0 ? glm::dvec3(0.2, 0, 0) : dice.point(0.2), glm::dvec3(0, 0, 0.2)});
+  }
+  for (int i = 0; i < 12; ++i) {
+    Transform place{.scale = dice.point(0.1) + (i % 2 == 0 ? 0.2 : -0.2), .rotate = dice.point(180), .translate = dice.point(1)};
+    if (moving) place.rotate = Vector({{0, dice.point(180)}, {1, dice.point(180)}}, Ease::linear);
+    add(i % 3 == 0 ? Shape(Sphere{}) : i % 3 == 1 ? Shape(Box{}) : Shape(MeshInstance{2}), place);
+  }
+  return scene;
+}
+
+/// A third run along an axis, and a third at right angles to one.
+Rays rays_within(double scale, int count = 1500) {
+  Dice dice(2);
+  Rays rays;
+  for (int i = 0; i < count; ++i) {
+    glm::vec3 direction = dice.direction();
+    for (int zero = 0; zero < i % 3; ++zero) direction[(i / 3 + zero) % 3] = i % 2 == 0 ? 0.0F : -0.0F;
+    rays.push_back({dice.point(1.2 * scale), glm::normalize(direction), static_cast<float>(dice.between(0, 1))});
+  }
+  return rays;
+}
+
+/// The rays for which the searcher finds something else than the truth, or for which a shadow ray that ends just before
+/// or just behind the true hit gets the wrong answer.
+int disagreements(const Searcher& searcher, const SceneView& scene, const Rays& rays, const Hits& truth) {
+  const Hits found = searcher.nearest(scene, rays);
+  Hits before;
+  Hits behind;
+  for (const device::Hit& hit : truth) {
+    before.push_back(device::no_hit(hit.distance * 0.99F));
+    behind.push_back(device::no_hit(hit.distance * 1.01F));
+  }
+  searcher.search(scene, rays, before, true);
+  searcher.search(scene, rays, behind, true);
+  int count = 0;
+  for (std::size_t i = 0; i < rays.size(); ++i) {
+    // Instruction sets round differently, most of all for a ray that starts near a surface or grazes it.
+    const bool same = found[i].primitive == truth[i].primitive && found[i].instance == truth[i].instance &&
+                      std::abs(found[i].distance - truth[i].distance) <= 2e-3F * truth[i].distance;
+    count += same && !before[i].found() && behind[i].found() == truth[i].found() ? 0 : 1;
+  }
+  return count;
+}
+
+Hits true_hits(const Scene& scene, const Rays& rays) {
+  return searchers().front().nearest(BlockCopy(scene, {Accel::none}).view(), rays);
+}
+
+void expect_same_hits(const Scene& scene, const Rays& rays) {
+  const Hits truth = true_hits(scene, rays);
+  const auto hits = std::ranges::count_if(truth, &device::Hit::found);
+  EXPECT_GT(hits, std::ssize(rays) / 10);
+  EXPECT_LT(hits, std::ssize(rays));
+  for (const Searcher& searcher : std::span(searchers()).subspan(1)) {
+    EXPECT_EQ(disagreements(searcher, BlockCopy(scene, searcher.options).view(), rays, truth), 0) << searcher.name;
+  }
+}
+
+TEST(SameHits, AtEveryScale) {
+  for (const double scale : {1e-4, 1.0, 1e4}) {
+    SCOPED_TRACE(scale);
+    expect_same_hits(jumble(scale, false), rays_within(scale));
+  }
+}
+
+TEST(SameHits, WhileInstancesTurn) { expect_same_hits(jumble(1, true), rays_within(1)); }
+
+TEST(SameHits, ThroughCutOuts) {
+  Scene scene = jumble(1, false);
+  scene.materials = {{.opacity = 0.5}, {.one_sided = true}};
+  for (std::size_t i = 0; i < scene.objects.size(); ++i) scene.objects[i].material = static_cast<int>(i % 3) - 1;
+  expect_same_hits(scene, rays_within(1));
+}
+
+TEST(SameHits, AmongLongThinTrianglesThatAreSplit) {
+  Dice dice(3);
+  const Scene scene = scene_of(soup(3000, 2, 0.005, dice));
+  const auto index_bytes = [](const Scene& source) {
+    Baker baker(source, {});
+    return baker.summary().bytes;
+  };
+  EXPECT_GT(index_bytes(scene), 2 * index_bytes(scene_of(soup(3000, 0.01, 0.005, dice))));
+  expect_same_hits(scene, rays_within(1, 600));
+}
+
+// A tree that followed the areas would be as deep as there are triangles.
+TEST(SameHits, AmongNestedTrianglesOfEverySize) {
+  Mesh mesh;
+  for (std::uint32_t i = 0; i < 1200; ++i) {
+    const float size = std::pow(0.985F, static_cast<float>(i));
+    mesh.positions.insert(mesh.positions.end(), {{size, 0, 0}, {0, size, 0}, {0, 0, size}});
+    mesh.triangles.emplace_back(3 * i, 3 * i + 1, 3 * i + 2);
+  }
+  Rays rays = rays_within(1e-9, 300);
+  for (std::size_t i = 0; i < rays.size(); i += 2) rays[i].direction = glm::abs(rays[i].direction);
+  expect_same_hits(scene_of(mesh), rays);
+}
+
+TEST(SameHits, TiesGoToTheLowestPrimitive) {
+  Mesh mesh{.positions = {{-1, -1, 0}, {1, -1, 0}, {0, 1, 0.5}}};
+  mesh.triangles.assign(400, {0, 1, 2});
+  for (const Searcher& searcher : searchers()) {
+    const BlockCopy block(scene_of(mesh), searcher.options);
+    const Hits hits = searcher.nearest(block.view(), {{{0.1, 0.1, 2}, {0, 0, -1}, 0}, {{0.1, 0.1, -2}, {0, 0, 1}, 0}});
+    for (const device::Hit& hit : hits) EXPECT_EQ(hit.primitive, block.view().first_triangle) << searcher.name;
+  }
+}
+
+TEST(SameHits, AShrunkenBoxIsNoticed) {
+  Dice dice(4);
+  const Scene scene = scene_of(bumpy_ball(12, dice));
+  const Rays rays = rays_within(1);
+  const Searcher& searcher = searchers().back();
+  const BlockCopy block(scene, searcher.options);
+  const Hits truth = true_hits(scene, rays);
+  ASSERT_EQ(disagreements(searcher, block.view(), rays, truth), 0);
+  const std::byte* root = block.view().block.data + (block.view().index.roots[0] >> device::link::tag_bits) * 64;
+  auto& bounds = reinterpret_cast<device::PlainNode*>(const_cast<std::byte*>(root))->bounds[0];
+  bounds[1][0] -= 0.05F * (bounds[1][0] - bounds[0][0]);
+  EXPECT_GT(disagreements(searcher, block.view(), rays, truth), 0);
+}
+
+}  // namespace
+}  // namespace cutrace::test

@@ -1,0 +1,55 @@
+#include "accel/searchers.h"
+
+#include <cstring>
+
+#include "device/accel/search.h"
+#include "host/backend/cpu/tile_renderer.h"
+#include "host/bake/probe.h"
+#include "host/system/pages.h"
+
+namespace cutrace::test {
+namespace {
+
+void search_as_thread(const SceneView& scene, const Rays& rays, Hits& hits, bool any_hit) {
+  std::array<device::Pending, CUTRACE_SHARED_STACK> stack{};
+  for (std::size_t i = 0; i < rays.size(); ++i) {
+    hits[i] = device::search<device::feature::all>(scene, {rays[i], hits[i], device::Veils::by_chance}, any_hit, {stack.data(), 1});
+  }
+}
+
+void search_as_bake(const SceneView& scene, const Rays& rays, Hits& hits, bool /*any_hit*/) {
+  for (std::size_t i = 0; i < rays.size(); ++i) {
+    const device::Hit hit = probe(scene, TreeFormat::plain, rays[i]);
+    if (hit.distance < hits[i].distance) hits[i] = hit;
+  }
+}
+
+}  // namespace
+
+BlockCopy::BlockCopy(const Scene& scene, const BakeOptions& options) {
+  Baker baker(scene, options);
+  const View view{scene.camera};
+  const BakedScene& baked = baker.pose(0, {&view, 1});
+  lines_.resize(baked.bytes().size() / sizeof(Line));
+  std::memcpy(lines_.data(), baked.bytes().data(), baked.bytes().size());
+  view_ = baked.view(reinterpret_cast<const std::byte*>(lines_.data()));
+}
+
+const std::vector<Searcher>& searchers() {
+  static const std::vector<Searcher> all = [] {
+    std::vector<Searcher> list{{"none", {Accel::none}, search_as_thread},
+                               {"octant", {Accel::octant}, search_as_thread},
+                               {"compressed", {Accel::wide, TreeFormat::compressed}, search_as_thread},
+                               {"probe", {}, search_as_bake}};
+    for (const TileRenderer* renderer : usable_tile_renderers()) {
+      list.push_back({renderer->instruction_set, {}, [renderer](const SceneView& scene, const Rays& rays, Hits& hits, bool any_hit) {
+                        const Pages workspace(renderer->workspace_bytes);
+                        renderer->search(scene, rays.data(), hits.data(), rays.size(), any_hit, workspace.data());
+                      }});
+    }
+    return list;
+  }();
+  return all;
+}
+
+}  // namespace cutrace::test
