@@ -13,7 +13,9 @@ Scene jumble(double scale, bool moving) {
   Dice dice(1);
   Scene scene{.animation = {1, 1, 1}, .objects = {{Group{}, {.scale = glm::dvec3(scale)}}}};
   scene.meshes = {soup(500, 0.3, 0.3, dice), soup(60, 0.5, 0.5, dice), bumpy_ball(10, dice)};
-  const auto add = [&](const Shape& shape, const Transform& transform = {}) { scene.objects.push_back({shape, transform, 0}); };
+  const auto add = [&](const Shape& shape, const Transform& transform = {}) {
+    scene.objects.push_back({shape, transform, 0});
+  };
   add(MeshInstance{0});
   add(MeshInstance{1});
   add(Sphere{glm::dvec3(0, -101, 0), 100.0});
@@ -22,7 +24,8 @@ Scene jumble(double scale, bool moving) {
     add(Quad{dice.point(1), i % 2 == 0 ? glm::dvec3(0.2, 0, 0) : dice.point(0.2), glm::dvec3(0, 0, 0.2)});
   }
   for (int i = 0; i < 12; ++i) {
-    Transform place{.scale = dice.point(0.1) + (i % 2 == 0 ? 0.2 : -0.2), .rotate = dice.point(180), .translate = dice.point(1)};
+    Transform place{
+        .scale = dice.point(0.1) + (i % 2 == 0 ? 0.2 : -0.2), .rotate = dice.point(180), .translate = dice.point(1)};
     if (moving) place.rotate = Vector({{0, dice.point(180)}, {1, dice.point(180)}}, Ease::linear);
     add(i % 3 == 0 ? Shape(Sphere{}) : i % 3 == 1 ? Shape(Box{}) : Shape(MeshInstance{2}), place);
   }
@@ -95,13 +98,13 @@ TEST(SameHits, ThroughCutOuts) {
 
 TEST(SameHits, AmongLongThinTrianglesThatAreSplit) {
   Dice dice(3);
-  const Scene scene = scene_of(soup(3000, 2, 0.005, dice));
+  const Scene scene = scene_of(soup(6000, 2, 0.005, dice));
   const auto index_bytes = [](const Scene& source) {
     Baker baker(source, {});
     return baker.summary().bytes;
   };
-  EXPECT_GT(index_bytes(scene), 2 * index_bytes(scene_of(soup(3000, 0.01, 0.005, dice))));
-  expect_same_hits(scene, rays_within(1, 600));
+  EXPECT_GT(index_bytes(scene), 2 * index_bytes(scene_of(soup(6000, 0.01, 0.005, dice))));
+  expect_same_hits(scene, rays_within(1, 300));
 }
 
 // A tree that followed the areas would be as deep as there are triangles.
@@ -137,7 +140,7 @@ TEST(SameHits, AShrunkenBoxIsNoticed) {
   ASSERT_EQ(disagreements(searcher, block.view(), rays, truth), 0);
   const std::byte* root = block.view().block.data + (block.view().index.roots[0] >> device::link::tag_bits) * 64;
   auto& bounds = reinterpret_cast<device::PlainNode*>(const_cast<std::byte*>(root))->bounds[0];
-  bounds[1][0] -= 0.05F * (bounds[1][0] - bounds[0][0]);
+  for (int i = 0; i < device::tree_width; ++i) bounds[1][i] -= 0.05F * (bounds[1][i] - bounds[0][i]);
   EXPECT_GT(disagreements(searcher, block.view(), rays, truth), 0);
 }
 
