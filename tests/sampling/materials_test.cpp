@@ -245,7 +245,9 @@ TEST_F(Principled, MakesNoEnergyAndWhenOpaqueLosesNone) {
         const Albedo albedo = white_furnace(device::make_principled(tables(), values, out), out, values.eta, 30'000);
         SCOPED_TRACE(fmt::format("{}, cosine {}", describe(values), cosine));
         EXPECT_LT(albedo.mean, 1 + albedo.margin + table_error);
-        if (values.transmission == 0 && values.anisotropy == 0) EXPECT_GT(albedo.mean, 1 - albedo.margin - table_error);
+        if (values.transmission == 0 && values.anisotropy == 0) {
+          EXPECT_GT(albedo.mean, 1 - albedo.margin - table_error);
+        }
       }
     }
   }
