@@ -188,6 +188,46 @@ TEST_P(Lights, WideSunsThatOverlap) {
   expect_reference(scene, by_each_strategy);
 }
 
+/// Seen from inside, with a skylight and a window.
+Scene room_under(const Environment& sky) {
+  Scene scene = empty_scene(2);
+  scene.camera = {.position = dvec3(0, 1.5, 0.9), .look_at = dvec3(-0.4, 0.3, -0.4), .fov = 55.0};
+  scene.environment = sky;
+  const dvec3 corner(-1, 0, -1);
+  const dvec3 x(2, 0, 0);
+  const dvec3 y(0, 2, 0);
+  const dvec3 z(0, 0, 2);
+  for (const Quad& wall : {Quad{corner, x, z}, Quad{corner, x, y}, Quad{corner + z, x, y}, Quad{corner, y, z},
+                           Quad{corner + y, x, 0.25 * z}, Quad{corner + y + 0.7 * z, x, 0.3 * z},
+                           Quad{corner + x, 0.3 * y, z}, Quad{corner + x + 0.6 * y, 0.4 * y, z}}) {
+    add(scene, wall, matte({0.8, 0.7, 0.6}));
+  }
+  add(scene, Sphere{dvec3(-0.3, 0.3, -0.2), 0.3}, {.type = MaterialType::metal, .color = dvec3(0.8), .roughness = 0.5});
+  return scene;
+}
+
+device::Lighting lighting_of(const Scene& scene) {
+  return Baker(scene, {}).pose(0, std::array{View{scene.camera}}).view().lighting;
+}
+
+TEST_P(Lights, AnEvenSkyThroughTwoWindows) {
+  const Scene scene = room_under(ConstantSky{dvec3(1, 2, 3)});
+  ASSERT_GE(lighting_of(scene).window_count, 2);
+  expect_reference(scene, by_each_strategy);
+}
+
+TEST_P(Lights, ASkyImageWithASunThroughTwoWindows) {
+  ImageSky sky{.image = {32, 16, std::vector(32 * 16, glm::vec4(0.8F, 1, 1.2F, 1))}};
+  for (const int x : {23, 24}) {
+    for (const int y : {2, 3}) sky.image.pixels[y * 32 + x] = {20, 18, 15, 1};
+  }
+  const Scene scene = room_under(sky);
+  const device::Lighting lighting = lighting_of(scene);
+  ASSERT_GE(lighting.window_count, 2);
+  ASSERT_TRUE(lighting.sky.sampled);
+  expect_reference(scene, {.resolution = 0.03, .strategies = all_strategies, .all_indexes = false});
+}
+
 TEST_P(Lights, EveryKindAtOnce) {
   Scene scene = unlit_balls();
   scene.environment = patchy_sky(2);

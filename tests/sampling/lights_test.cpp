@@ -108,10 +108,14 @@ TEST(LightSampler, SkyImage) {
     for (int i = 0; i < size.x * size.y; ++i) image.image.pixels.emplace_back(i % 29 == 1 ? 300 : uniform(random));
     const Baked baked({.environment = image});
     const device::Sky& sky = baked.view.lighting.sky;
+    const auto sample_sky = [&](Random& numbers) {
+      return device::sample_light<all_features>(baked.view, baked.view.lighting.lights[0], vec3(0), 0,
+                                                uniform_pair(numbers));
+    };
     // In longitude and latitude the density has no peaks at the poles, and can be integrated closely.
     using reference::pi;
     const auto draw = [&](Random& numbers) {
-      const dvec3 d = device::sample_sky(sky, uniform_pair(numbers)).direction;
+      const dvec3 d = sample_sky(numbers).direction;
       return glm::dvec2(std::atan2(d.x, d.z) / (2 * pi) + 0.5, std::atan2(std::hypot(d.x, d.z), d.y) / pi);
     };
     const auto density = [&](const glm::dvec2& point) {
@@ -123,7 +127,7 @@ TEST(LightSampler, SkyImage) {
     EXPECT_TRUE(follows_on_square(draw, density));
     int mismatches = 0;
     for (int i = 0; i < 5000; ++i) {
-      const device::LightSample sample = device::sample_sky(sky, uniform_pair(random));
+      const device::LightSample sample = sample_sky(random);
       const double radiance = reference::sky_radiance(baked.scene.environment, normalize(dvec3(sample.direction)), 0).x;
       mismatches +=
           std::abs(sample.weight.x * device::sky_light(sky, sample.direction).pdf / radiance - 1) < 1e-2 ? 0 : 1;
@@ -153,8 +157,9 @@ TEST(LightSampler, TheTreeChoosesEachLightAsOftenAsItSays) {
     constexpr int side = 32;
     int mismatches = 0;
     const auto draw = [&](Random& numbers) -> std::optional<glm::dvec2> {
-      const device::LightChoice choice = device::descend(
-          lighting, device::choose_child<device::tree_width>(lighting.nodes[0], receiver, uniform(numbers)), receiver);
+      device::LightChoice choice =
+          device::choose_child<device::tree_width, device::Lanes::paths>(lighting.nodes[0], receiver, uniform(numbers));
+      while (!choice.at_light()) choice = device::step_down(lighting, choice, receiver);
       if (choice.chance == 0) return std::nullopt;
       mismatches += std::abs(choice.chance / chances.at(choice.child) - 1) < 1e-3 ? 0 : 1;
       return (glm::dvec2(glm::uvec2(choice.child % side, choice.child / side)) + numbers.in_square()) / double{side};
