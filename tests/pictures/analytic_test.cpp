@@ -100,6 +100,36 @@ TEST_P(Analytic, APointLightFallsWithTheSquareOfDistanceWhateverItsRadius) {
   }
 }
 
+TEST_P(Analytic, ABulbKeepsItsIntensityWhileItSwells) {
+  const dvec3 position(0.3, 1.2, -0.2);
+  for (const double time : {0.0, 0.2}) {
+    Scene scene = floor_from_above();
+    scene.animation = {1, 2, 1};
+    add(scene, PointLight{position, dvec3(1), going(0.0, 0.5)});
+    const auto formula = [&](auto place, auto) { return dvec3(radiance_under_point(place, position)); };
+    expect_picture(scene, by_quadrature(scene.film, formula), {.time = time, .all_indexes = false});
+  }
+}
+
+TEST_P(Analytic, ALampShinesOnceAsAFlatBoxOrFlushWithACeiling) {
+  const Quad lamp{dvec3(-1, 1, -1), dvec3(2, 0, 0), dvec3(0, 0, 2)};
+  const auto formula = [&](auto place, auto) { return dvec3(radiance_under_quad(place, lamp)); };
+  for (const Shape& shape : {Shape(lamp), Shape(Box{dvec3(-1, 1, -1), dvec3(1, 1, 1)})}) {
+    Scene scene = floor_from_above();
+    add(scene, level_square(1, 4), matte(dvec3(0)));
+    add(scene, shape, glowing(dvec3(1)));
+    expect_picture(scene, by_quadrature(scene.film, formula), {.all_indexes = false});
+  }
+}
+
+TEST_P(Analytic, AVastGlowingCeilingIsAnEvenSky) {
+  for (const double half_side : {1e4, 1e5}) {
+    Scene scene = floor_from_above();
+    add(scene, level_square(1, half_side), glowing(dvec3(1)));
+    expect_everywhere(scene, dvec3(floor_albedo), {.all_indexes = false});
+  }
+}
+
 TEST_P(Analytic, ASpotLightFadesAsInGltf) {
   const dvec3 position(0, 1.5, 0);
   const dvec3 axis = normalize(dvec3(0.2, -1, 0.1));

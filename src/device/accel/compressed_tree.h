@@ -119,6 +119,14 @@ CUTRACE_FN uint32_t test_node(const CompressedNode& node, const TreeRay& ray, fl
   return hits;
 }
 
+CUTRACE_FN Hit intersect_rows(const ShearedRay& ray, const TriangleRow* rows, uint32_t instance) {
+  const TriangleRow x = rows[ray.x_axis];
+  const TriangleRow y = rows[ray.y_axis];
+  const TriangleRow z = rows[ray.z_axis];
+  const auto corners = [](const TriangleRow& row) { return Corners<float>{row.corners.x, row.corners.y, row.corners.z}; };
+  return intersect_triangle(ray, corners(x), corners(y), corners(z), x.primitive, instance);
+}
+
 /// Tells a caller how much work a search took.
 struct Uncounted {
   CUTRACE_FN void node() {}
@@ -168,14 +176,7 @@ CUTRACE_FN void search_compressed_tree(const SceneView& scene, Query<F>& query, 
       items.bits ^= 1U << item;
       counter.item();
       if (kind == Kind::triangle) {
-        const TriangleRow* rows = in_block<TriangleRow>(scene, bytes) + static_cast<std::ptrdiff_t>(3 * item);
-        const TriangleRow x = rows[ray.sheared.x_axis];
-        const TriangleRow y = rows[ray.sheared.y_axis];
-        const TriangleRow z = rows[ray.sheared.z_axis];
-        const auto corners = [](const TriangleRow& row) {
-          return Corners<float>{row.corners.x, row.corners.y, row.corners.z};
-        };
-        query.offer(scene, intersect_triangle(ray.sheared, corners(x), corners(y), corners(z), x.primitive, instance));
+        query.offer(scene, intersect_rows(ray.sheared, in_block<TriangleRow>(scene, bytes) + 3 * item, instance));
       } else {
         const uint32_t number = in_block<uint32_t>(scene, bytes)[item];
         if (kind == Kind::quad) {

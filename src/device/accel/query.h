@@ -13,7 +13,7 @@ enum class Veils : std::uint8_t { by_chance, solid };
 /// The hook for alpha. Its chance is a hash of the ray, the primitive and which of a sphere's crossings it is, and so
 /// is the same in any order of tests.
 template <Features F>
-CUTRACE_FN bool stops_ray(const SceneView& scene, const Ray& ray, const Hit& hit, Veils veils, uint32_t crossing) {
+CUTRACE_RARE bool stops_ray(const SceneView& scene, Ray ray, Hit hit, Veils veils, uint32_t crossing) {
   const Material& material = scene.materials[material_of<F>(scene, hit)];
   if ((material.traits & trait::one_sided) != 0) {
     const Ray local = local_ray<F>(scene, ray, hit);

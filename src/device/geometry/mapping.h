@@ -11,11 +11,11 @@ CUTRACE_FN T interpolate(const T& a, const T& b, const T& c, const Hit& hit) {
 }
 
 template <Features F>
-CUTRACE_FN vec2 texture_coordinates(const SceneView& scene, const Ray& ray, const Hit& hit, bool second) {
-  const Kind kind = kind_of(scene, hit.primitive);
-  if (kind == Kind::triangle) {
-    const glm::uvec3 i = triangle_of(scene, hit.primitive);
-    if (second) return interpolate(scene.second_uvs[i.x], scene.second_uvs[i.y], scene.second_uvs[i.z], hit);
+CUTRACE_FN vec2 texture_coordinates(const SceneView& scene, const Ray& ray, const Hit& hit) {
+ const Kind kind = kind_of(scene, hit.primitive);
+ if (kind == Kind::triangle) {
+ const glm::uvec3 i = triangle_of(scene, hit.primitive);
+    
     return interpolate(scene.vertices[i.x].uv, scene.vertices[i.y].uv, scene.vertices[i.z].uv, hit);
   }
   const Ray local = local_ray<F>(scene, ray, hit);
@@ -26,6 +26,12 @@ CUTRACE_FN vec2 texture_coordinates(const SceneView& scene, const Ray& ray, cons
   }
   // A sphere that needs coordinates is always an instance of the unit sphere.
   return {0.5F + angle_of(point.z, point.x), 2 * angle_of(-point.y, std::sqrt(square(point.x) + square(point.z)))};
+}
+
+CUTRACE_FN vec2 second_coordinates(const SceneView& scene, const Hit& hit, const vec2& first) {
+  if (kind_of(scene, hit.primitive) != Kind::triangle) return first;
+  const glm::uvec3 i = triangle_of(scene, hit.primitive);
+  return interpolate(scene.second_uvs[i.x], scene.second_uvs[i.y], scene.second_uvs[i.z], hit);
 }
 
 /// The directions in which the two texture coordinates grow.

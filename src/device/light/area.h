@@ -65,7 +65,11 @@ struct FlatView {
   float solid_angle;
 
   /// From afar, points spread evenly over the area are as good, keep their strata better and lose no precision.
-  [[nodiscard]] CUTRACE_FN bool near() const { return solid_angle > 0.02F; }
+  /// Nor can floats divide the solid angle between corners that are nearly opposite.
+  [[nodiscard]] CUTRACE_FN bool near() const {
+    const float widest = min(min(dot(apex, start), dot(apex, end)), min(dot(apex, middle), min(dot(start, middle), dot(middle, end))));
+    return solid_angle > 0.02F && widest > -0.999F;
+  }
 };
 
 CUTRACE_FN bool is_parallelogram(const Light& light) { return (light.kind & light_kind::parallelogram) != 0; }
@@ -89,7 +93,8 @@ CUTRACE_FN float flat_light_pdf(const Light& light, const FlatView& view, const 
 CUTRACE_FN AreaSample sample_flat_light(const Light& light, const vec3& origin, const vec2& u) {
   const FlatView view = view_flat(light, origin);
   const float height = dot(view.across, view.offset);
-  const float area_scale = inverse_sqrt(max(dot(view.across, view.across), 1e-37F));
+  const float coarse_scale = 1 / max(largest(absolute(view.across)), tiny);  // keeps the square in range
+  const float area_scale = coarse_scale * inverse_sqrt(dot(view.across * coarse_scale, view.across * coarse_scale));
   const vec2 corner_shares = sample_triangle(u);
   float along_b = is_parallelogram(light) ? u.x : corner_shares.x;
   float along_c = is_parallelogram(light) ? u.y : corner_shares.y;

@@ -107,8 +107,13 @@ CUTRACE_FN float chance_of(const Lighting& lighting, const Light& light, const R
   for (uint32_t seat = light.seat; seat != none;) {
     const LightNode& node = lighting.nodes[seat / tree_width];
     float total = 0;
-    for (const float value : worths<tree_width, Lanes::children>(node, receiver)) total += value;
-    chance *= total > 0 ? worth(node, static_cast<int>(seat % tree_width), receiver) / total : 0;
+    float own = 0;
+    for (uint32_t i = 0; i < node.count; ++i) {
+      const float value = worth(node, static_cast<int>(i), receiver);
+      total += value;
+      own = i == seat % tree_width ? value : own;
+    }
+    chance *= total > 0 ? own / total : 0;
     seat = node.seat;
   }
   return chance;

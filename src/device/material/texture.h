@@ -65,7 +65,8 @@ struct Paint {
   const Material& material;
   const Ray& ray;
   const Hit& hit;
-  vec2 uv = material.textured_slots != 0 ? texture_coordinates<F>(scene, ray, hit, false) : vec2(0);
+  vec2 uv = material.textured_slots != 0 ? texture_coordinates<F>(scene, ray, hit) : vec2(0);
+  vec2 second_uv = has<F>(scene, feature::principled) && scene.second_uvs.size > 0 ? second_coordinates(scene, hit, uv) : uv;
 
   [[nodiscard]] CUTRACE_FN bool covers(Slot slot) const {
     return (material.textured_slots >> static_cast<int>(slot) & 1) != 0;
@@ -78,8 +79,8 @@ struct Paint {
 
   [[nodiscard]] CUTRACE_FN Footprint locate(Slot slot) const {
     const Texture& source = texture(slot);
-    const bool second = (F & feature::principled) != 0 && source.second_uvs;
-    return footprint(scene, source, second ? texture_coordinates<F>(scene, ray, hit, true) : uv);
+    
+    return footprint(scene, source, source.second_uvs ? second_uv : uv);
   }
 
   [[nodiscard]] CUTRACE_FN vec4 texel(Slot slot) const {

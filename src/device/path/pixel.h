@@ -63,9 +63,10 @@ CUTRACE_FN Shadow bounce(const SceneView& scene, const TraceSettings& settings, 
   LightSample light = no_light();
   float sky_chance = 0;
   if (lighting.lights.size > 0 && lobe_of(material.traits) < Lobe::mirror) {
-    const LightPick pick = lighting.lights.size == 1
-                               ? pick_at_root<1>(lighting.nodes[0], receiver, path.sampler, bounces)
-                               : pick_at_root<tree_width>(lighting.nodes[0], receiver, path.sampler, bounces);
+    const LightNode& root = lighting.nodes[0];
+    const LightPick pick = root.count == 1   ? pick_at_root<1>(root, receiver, path.sampler, bounces)
+                           : root.count == 2 ? pick_at_root<2>(root, receiver, path.sampler, bounces)
+                                             : pick_at_root<tree_width>(root, receiver, path.sampler, bounces);
     light = sample_pick<F>(scene, pick_below_root(lighting, pick, receiver, path.sampler, bounces), surface.origin, path.ray.time);
     sky_chance = pick.choice.first_chance;
   }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <tbb/parallel_for.h>
+
 #include <algorithm>
 #include <cstring>
 #include <span>
@@ -35,7 +37,10 @@ class Block {
   template <class T>
   device::Span<T> append(const std::vector<T>& values) {
     const device::Span<T> span = append<T>(values.size());
-    std::ranges::copy(values, (*this)[span].begin());
+    // Most of the time goes to the system's clearing of new pages, which threads can share.
+    tbb::parallel_for(tbb::blocked_range<std::size_t>(0, values.size(), (4 << 20) / sizeof(T)), [&](const auto& range) {
+      std::copy_n(values.begin() + range.begin(), range.size(), (*this)[span].begin() + range.begin());
+    });
     return span;
   }
 

@@ -119,17 +119,17 @@ void IndexBaker::pose(const PosedInstances& instances, Block& block, SceneView& 
   view.instances = block.append(instances.records);
   if (view.instances.size > 0) view.features |= device::feature::instances;
   if (view.poses.size > 0) view.features |= device::feature::motion;
-  std::vector<BuildItem> items;
-  for (std::uint32_t i = 0; i < view.instances.size; ++i) {
-    device::Instance& instance = block[view.instances][i];
-    if (instance.root == device::none) continue;
-    const bool sphere = instance.root == device::sphere_root;
-    if (options_.accel == Accel::wide) {
-      items.emplace_back(
-          instance_box(instances, instance, sphere ? std::span(&unit_sphere_box, 1) : forms_[instance.root].hull), i);
+  std::vector<BuildItem> items(options_.accel == Accel::wide ? view.instances.size : 0);
+  tbb::parallel_for(tbb::blocked_range<std::uint32_t>(0, view.instances.size, 1024), [&](const auto& range) {
+    for (std::uint32_t i = range.begin(); i < range.end(); ++i) {
+      device::Instance& instance = block[view.instances][i];
+      if (instance.root == device::none) continue;
+      const bool sphere = instance.root == device::sphere_root;
+      if (!items.empty()) items[i] = {instance_box(instances, instance, sphere ? std::span(&unit_sphere_box, 1) : forms_[instance.root].hull), i};
+      if (!sphere) instance.root = forms_[instance.root].root;
     }
-    if (!sphere) instance.root = forms_[instance.root].root;
-  }
+  });
+  std::erase_if(items, [](const BuildItem& item) { return item.box.empty(); });
   const std::size_t start = block.size();
   summary_.nodes = fixed_summary_.nodes;
   if (!items.empty()) add_root(build_wide_tree(std::move(items), {}), Kind::instance, block, view);

@@ -1,5 +1,7 @@
 #include "host/bake/instances.h"
 
+#include <tbb/parallel_for.h>
+
 #include "device/geometry/contact.h"
 #include "host/bake/geometry.h"
 #include "host/scene/pose.h"
@@ -13,8 +15,8 @@ double matrix_size(const glm::dmat3& m) { return glm::length(m[0]) + glm::length
 glm::dmat3 with_thickness(const glm::dmat3& linear) {
   const glm::dmat3 across = cofactors(linear);
   const double area = matrix_size(across);
-  const bool flat = area > 0 && std::abs(glm::determinant(linear)) < 1e-12 * area * matrix_size(linear);
-  return flat ? linear + across * (1e-6 * matrix_size(linear) / area) : linear;
+  const bool flat = area > 0 && std::abs(glm::determinant(linear)) < 1e-6 * area * matrix_size(linear);
+  return flat ? linear + across * (1e-4 * matrix_size(linear) / area) : linear;
 }
 
 device::Affine affine_record(const glm::dmat4& matrix) { return {with_thickness(glm::dmat3(matrix)), matrix[3]}; }
@@ -48,32 +50,38 @@ Aabb PosedInstances::sweep(const device::Instance& instance, const Aabb& box) co
 PosedInstances pose_instances(const Scene& scene, const Plan& plan, std::span<const Aabb> form_boxes,
                               const std::vector<glm::dmat4>& matrices, const Shutter& shutter) {
   PosedInstances posed;
-  const auto place = [&](int object, const Aabb& box) {
-    const glm::dmat4 matrix = form_matrix(scene, plan, object, matrices[object], shutter.open);
-    device::Instance instance{glm::inverse(with_thickness(glm::dmat3(matrix))),
-                              affine_record(matrix),
-                              device::none,
-                              device::none,
-                              object_id(scene, object),
-                              0,
-                              0};
-    if (!plan.moving[object] || shutter.length <= 0) return instance;
-    const auto poses = sample_poses(
-        shutter, [&](double time) { return form_matrix(scene, plan, object, world_matrix(scene, object, time), time); },
-        [&](const glm::dmat4& a, const glm::dmat4& b, double share, const glm::dmat4& truth) {
-          return matrix_strays(a, b, share, truth, box);
-        });
-    if (poses.size() == 2 && poses[0] == poses[1]) return instance;
+  const auto matrix_of = [&](int object) { return form_matrix(scene, plan, object, matrices[object], shutter.open); };
+  const auto at_rest = [&](int object) {
+    const glm::dmat4 matrix = matrix_of(object);
+    const glm::dmat3 linear = with_thickness(glm::dmat3(matrix));
+    return device::Instance{glm::inverse(linear), {linear, matrix[3]}, device::none, device::none, object_id(scene, object), 0, 0};
+  };
+  const auto add_motion = [&](int object, const Aabb& box, device::Instance& instance) {
+    if (!plan.moving[object] || shutter.length <= 0) return;
+    const auto pose_at = [&](double time) {
+      const glm::dmat4 matrix = form_matrix(scene, plan, object, world_matrix(scene, object, time), time);
+      if (bulb_of(scene.objects[object].shape) == nullptr) return matrix;
+      glm::dmat4 bulb = matrix_of(object);  // keeps the size that its radiance was made for
+      bulb[3] = matrix[3];
+      return bulb;
+    };
+    const auto poses = sample_poses(shutter, pose_at, [&](const glm::dmat4& a, const glm::dmat4& b, double share, const glm::dmat4& truth) {
+      return matrix_strays(a, b, share, truth, box);
+    });
+    if (poses.size() == 2 && poses[0] == poses[1]) return;
     instance.first_pose = static_cast<std::uint32_t>(posed.poses.size());
     instance.pose_count = static_cast<std::uint32_t>(poses.size());
     std::ranges::transform(poses, std::back_inserter(posed.poses), affine_record);
-    return instance;
   };
 
-  posed.records.reserve(plan.instances.size());
-  for (const Piece& piece : plan.instances) {
-    device::Instance& instance =
-        posed.records.emplace_back(place(piece.object, piece.form < 0 ? unit_sphere_box : form_boxes[piece.form]));
+  posed.records.resize(plan.instances.size());
+  tbb::parallel_for(tbb::blocked_range<std::size_t>(0, plan.instances.size(), 1024), [&](const auto& range) {
+    for (std::size_t i = range.begin(); i < range.end(); ++i) posed.records[i] = at_rest(plan.instances[i].object);
+  });
+  for (std::size_t i = 0; i < plan.instances.size(); ++i) {
+    const Piece& piece = plan.instances[i];
+    device::Instance& instance = posed.records[i];
+    add_motion(piece.object, piece.form < 0 ? unit_sphere_box : form_boxes[piece.form], instance);
     instance.material = piece.material;
     const bool seen = std::ranges::any_of(posed.poses_of(instance), [](const device::Affine& pose) {
       return glm::determinant(glm::dmat3(pose.linear)) != 0;
@@ -81,10 +89,9 @@ PosedInstances pose_instances(const Scene& scene, const Plan& plan, std::span<co
     if (seen) instance.root = piece.form < 0 ? device::sphere_root : piece.form;
   }
   for (const int lamp : plan.lamps) {
-    const bool point = bulb_of(scene.objects[lamp].shape) != nullptr;
-    const device::Instance carrier = point ? place(lamp, unit_sphere_box) : device::Instance{};
-    posed.lamp_carriers.push_back(carrier.pose_count > 0 ? static_cast<std::uint32_t>(posed.records.size())
-                                                         : device::none);
+    device::Instance carrier = at_rest(lamp);
+    if (bulb_of(scene.objects[lamp].shape) != nullptr) add_motion(lamp, unit_sphere_box, carrier);
+    posed.lamp_carriers.push_back(carrier.pose_count > 0 ? static_cast<std::uint32_t>(posed.records.size()) : device::none);
     if (carrier.pose_count > 0) posed.records.push_back(carrier);
   }
   return posed;

@@ -4,6 +4,7 @@
 #include "device/sampling/sobol.h"
 #include "host/bake/geometry.h"
 #include "host/bake/materials.h"
+#include "host/bake/twin_lights.h"
 
 namespace cutrace {
 namespace {
@@ -82,6 +83,7 @@ void LightList::add(const Light& light, const Cluster& cluster) {
   if (!(cluster.power > 0)) return;
   lights_.push_back(light);
   clusters_.push_back(cluster);
+  clusters_.back().power = std::min(cluster.power, 1e25F);  // so that sums stay finite
   lighting_.kinds |= light.kind;
 }
 
@@ -134,7 +136,7 @@ void LightList::add_lamps(const Scene& scene, const Plan& plan, const std::vecto
     const int object = plan.lamps[i];
     const Shape& shape = scene.objects[object].shape;
     const PointLight* bulb = bulb_of(shape);
-    if (bulb == nullptr || bulb->radius.at(time) > 0) continue;
+    if (bulb == nullptr || bulb_radius(*bulb, time) > 0) continue;
     const device::Cone cone = cone_of(shape, matrices[object], time);
     const std::uint32_t carrier = instances_.lamp_carriers[i];
     const glm::vec3 position = form_matrix(scene, plan, object, matrices[object], time)[3];
@@ -224,6 +226,16 @@ void LightList::add_surfaces(const PrimitiveRange& range, std::uint32_t instance
 }
 
 void LightList::write(Block& block, SceneView& view) {
+  const std::vector<bool> hidden = hidden_twins(lights_);
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < hidden.size(); ++i) {
+    lights_[kept] = lights_[i];
+    clusters_[kept] = clusters_[i];
+    kept += hidden[i] ? 0 : 1;
+  }
+  lights_.resize(kept);
+  clusters_.resize(kept);
+
   
   lighting_.nodes = block.append(build_light_tree(clusters_, lights_));
   lighting_.lights = block.append(lights_);

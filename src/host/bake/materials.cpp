@@ -167,7 +167,7 @@ void MaterialBaker::pose(double time, const std::vector<glm::dmat4>& matrices, B
       const int object = plan_.own_materials[i - fixed_.size()];
       const Shape& shape = scene_.objects[object].shape;
       if (const PointLight* bulb = bulb_of(shape)) {
-        const double area = glm::pi<double>() * std::pow(bulb->radius.at(time), 2);
+        const double area = glm::pi<double>() * std::pow(bulb_radius(*bulb, time), 2);
         record.emission = area > 0 ? bulb->intensity.at(time) / area : glm::dvec3(0);
         record.color = glm::vec3(0);
         record.cone = cone_of(shape, matrices[object], time);
@@ -189,7 +189,8 @@ void MaterialBaker::pose(double time, const std::vector<glm::dmat4>& matrices, B
 device::Cone cone_of(const Shape& shape, const glm::dmat4& world, double time) {
   const auto* spot = std::get_if<SpotLight>(&shape);
   if (spot == nullptr) return {0, 0, 0, 1};
-  const double outer = std::cos(glm::radians(spot->angle.at(time)));
+  // A float's cosine cannot tell a narrower cone from its axis.
+  const double outer = std::cos(glm::radians(std::max(spot->angle.at(time), 0.1)));
   const double slope = 1 / std::max(std::cos(glm::radians(spot->inner_angle.at(time))) - outer, 1e-6);
   return {device::unit(glm::dmat3(world) * spot->direction.at(time)) * static_cast<float>(slope), -outer * slope};
 }

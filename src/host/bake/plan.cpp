@@ -39,6 +39,8 @@ class Planner {
 
   Plan finish() && {
     for (int object = 0; object < static_cast<int>(scene_.objects.size()); ++object) add(object);
+    put_lamps_first(plan_.quads);
+    put_lamps_first(plan_.meshes);
     plan_.loose_quads = choose_loose(plan_.quads);
     plan_.loose_spheres = choose_loose(plan_.spheres);
     std::size_t next = 0;
@@ -65,7 +67,7 @@ class Planner {
     const bool still = !plan_.moving[index];
     const PointLight* bulb = bulb_of(object.shape);
     if (bulb != nullptr || std::holds_alternative<Sun>(object.shape)) plan_.lamps.push_back(index);
-    if (bulb != nullptr && (bulb->radius.animated() || bulb->radius.at(0) > 0)) {
+    if (bulb != nullptr && (bulb->radius.animated() || bulb_radius(*bulb, 0) > 0)) {
       (still ? plan_.spheres : plan_.instances).push_back({index, own_material(index), {0, 1}});
     } else if (std::holds_alternative<Sphere>(object.shape)) {
       const bool plain = object.material < 0 || !is_mapped(scene_.materials[object.material]);
@@ -85,6 +87,15 @@ class Planner {
       if (!still) piece.form = form_for(scene_.meshes.size() + (box ? 1 : 0), unit_mesh(box));
       (still ? plan_.quads : plan_.instances).push_back(piece);
     }
+  }
+
+  /// The lowest primitive wins a tie, and a lamp that is flush with a ceiling should.
+  void put_lamps_first(std::vector<Piece>& pieces) const {
+    std::ranges::sort(pieces, {}, [&](const Piece& piece) {
+      const int material = scene_.objects[piece.object].material;
+      const bool dark = material < 0 || (!scene_.materials[material].emission.animated() && scene_.materials[material].emission.at(0) == glm::dvec3(0));
+      return std::pair(dark, piece.object);
+    });
   }
 
   /// All of a few; of many, the giants such as a ground or walls, which nearly every ray would come to anyway.
@@ -145,11 +156,13 @@ const PointLight* bulb_of(const Shape& shape) {
   return spot != nullptr ? &spot->bulb : std::get_if<PointLight>(&shape);
 }
 
+double bulb_radius(const PointLight& bulb, double time) { return bulb.radius.at(time) > 1e-7 ? bulb.radius.at(time) : 0; }
+
 glm::dmat4 form_matrix(const Scene& scene, const Plan& plan, int object, const glm::dmat4& world, double time) {
   const Shape& shape = scene.objects[object].shape;
   glm::dmat4 matrix = world * shape_matrix(scene, shape, time);
   const glm::dvec4 translation = matrix[3] - glm::dvec4(plan.origin, 0);
-  if (const PointLight* bulb = bulb_of(shape)) matrix = glm::dmat4(bulb->radius.at(time));
+  if (const PointLight* bulb = bulb_of(shape)) matrix = glm::dmat4(bulb_radius(*bulb, time));
   matrix[3] = translation;
   return matrix;
 }

@@ -49,6 +49,9 @@ Plan make_plan(const Scene& scene, const std::vector<glm::dmat4>& matrices);
 /// The bulb of a point light or a spot; else null.
 const PointLight* bulb_of(const Shape& shape);
 
+/// Zero for a bulb too small for floats to aim at, which is then a point.
+double bulb_radius(const PointLight& bulb, double time);
+
 /// From an object's unit form to the device's space, given its world matrix. A bulb's form is the unit sphere.
 glm::dmat4 form_matrix(const Scene& scene, const Plan& plan, int object, const glm::dmat4& world, double time);
 

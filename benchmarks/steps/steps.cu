@@ -1,0 +1,18 @@
+// The two steps that a GPU's ray repeats, each alone in a kernel. The counts include loading the ray, which the path
+// kernel keeps in registers.
+
+#include "device/accel/compressed_tree.h"
+
+namespace cutrace::device {
+
+__global__ void node_kernel(const CompressedNode* nodes, const TreeRay* rays, float reach, uint32_t* hits) {
+  const CompressedNode node = nodes[threadIdx.x];
+  hits[threadIdx.x] = test_node(node, rays[threadIdx.x], reach);
+}
+
+__global__ void triangle_kernel(const TriangleRow* rows, const ShearedRay* rays, Hit* hits) {
+  const Hit hit = intersect_rows(rays[threadIdx.x], rows + 3 * threadIdx.x, none);
+  if (hit.distance > 0) hits[threadIdx.x] = hit;
+}
+
+}  // namespace cutrace::device
