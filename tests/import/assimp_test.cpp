@@ -77,17 +77,50 @@ TEST_F(Stl, TextAndBinaryFormsAgree) {
   const std::string text = seed_file("facet.stl");
   const std::string facet =
       packed<std::uint32_t>({1}) + packed<float>({0, 0, -1, 0, 0, 0, 1, 0, 0, 0, 1, 0}) + "\xff\xff";
-  for (const std::string& file : {text, "\xef\xbb\xbf " + replaced(replaced(text, "vertex", "VERTEX"), "\n", "\r\n"),
-                                  "solid empty\nendsolid\n" + text, std::string(80, '\0') + facet,
-                                  "solid" + std::string(75, ' ') + facet + "padding"}) {
+  for (const std::string& file :
+       {text, "\xef\xbb\xbf " + replaced(replaced(text, "vertex", "VERTEX"), "\n", "\r\n"),
+        "solid empty\nendsolid\n" + text, replaced(text, "end", "end ") + "\x1a", replaced(text, " ", "\u00a0"),
+        std::string(80, '\0') + facet, "solid" + std::string(75, ' ') + facet + "padding"}) {
     const std::vector<Face> faces = load("A.STL", file);
     ASSERT_EQ(faces.size(), 1);
     EXPECT_THAT(faces[0].area(), near(0, 0, 0.5));
     EXPECT_THAT(faces[0].material->color.at(0), near(0.5, 0.5, 0.5));
   }
   EXPECT_THAT(refusal("a.stl", text.substr(0, text.find("endsolid"))), HasSubstr("cut short"));
-  EXPECT_THAT(refusal("a.stl", replaced(text, "vertex 1", "vertex one")), HasSubstr("line 5: 'one'"));
+  EXPECT_THAT(refusal("a.stl", replaced(text, "vertex 1", "vertex one")), HasSubstr(":5: 'one'"));
+  EXPECT_THAT(refusal("a.stl", "\xff\xfes"), HasSubstr("UTF-16"));
   EXPECT_THAT(refusal("a.stl", std::string(80, ' ') + replaced(facet, "\1", "\xff")), HasSubstr("holds 1 of its 255"));
+}
+
+TEST_F(Stl, TextFarFromTheOriginKeepsItsShape) {
+  const std::vector<Face> faces =
+      load("a.stl",
+           "solid\nfacet normal 0 0 1\nouter loop\nvertex 4000000 0 0\nvertex 4000000.1 0 0\n"
+           "vertex 4000000 1 0\nendloop\nendfacet\nendsolid\n");
+  EXPECT_THAT(faces.at(0).area(), near(0, 0, 0.05));
+}
+
+TEST_F(Stl, FacetsShareTheirPoints) {
+  const std::string facets = packed<float>({0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 0}) + "  " +
+                             packed<float>({0, 0, 1, 1, 0, 0, 2, 2, 0, 0, 1, 0}) + "  ";
+  const std::vector<Face> faces = load("a.stl", std::string(80, ' ') + packed<std::uint32_t>({2}) + facets);
+  EXPECT_EQ(faces.at(0).mesh->positions.size(), 4);
+  EXPECT_THAT(faces.at(1).area(), near(0, 0, 1.5));
+}
+
+TEST_F(Stl, EveryBinaryFacetIsReadThoughTheHeaderCountsFewer) {
+  constexpr std::uint32_t count = 17'000;
+  std::string facets;
+  for (std::uint32_t i = 0; i < count; ++i) {
+    const auto z = static_cast<float>(i);
+    facets += packed<float>({0, 0, 1, 0, 0, z, 1, 0, z, 0, 1, z}) + "  ";
+  }
+  for (const std::uint32_t stated : {count, 1U, 0U}) {
+    const std::vector<Face> faces = load("a.stl", std::string(80, ' ') + packed<std::uint32_t>({stated}) + facets);
+    ASSERT_EQ(faces.size(), count);
+    EXPECT_THAT(faces.back().corners[2], near(0, 1, count - 1));
+    EXPECT_EQ(scene.repairs.empty(), stated == count);
+  }
 }
 
 TEST_F(Collada, NodesAreInstancedInMetresAndNotTurned) {

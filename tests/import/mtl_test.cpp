@@ -99,6 +99,14 @@ TEST_F(Mtl, LibrariesAndNames) {
   EXPECT_THAT(scene.warnings, IsEmpty());
 }
 
+TEST_F(Mtl, ANameIsFoundWithOtherBlanks) {
+  folder.write("a.mtl", "newmtl other\nnewmtl dark red\nKd 0.5 0 0\n");
+  for (const char* name : {"dark\tred\n", "Dark  Red\n", "dark\u00a0red\n"}) {
+    const std::vector<Face> faces = load("a.obj", "mtllib a.mtl\nusemtl " + (name + one_triangle));
+    EXPECT_THAT(faces.at(0).material->color.at(0), near(0.5, 0, 0)) << name;
+  }
+}
+
 TEST_F(Mtl, TexturesAreFoundWhereTheyReallyAre) {
   folder.write("maps/new/print.png", red_image);
   folder.write("Textures/wood.jpg", red_image);

@@ -55,11 +55,17 @@ TEST_F(Obj, BadFilesAreRefusedWithTheirLineAndCause) {
   EXPECT_THAT(after_triangle("v 1.5.2 2 3\n"), HasSubstr("not a number"));
   EXPECT_THAT(after_triangle("v 1 2"), HasSubstr("cut short"));
   EXPECT_THAT(after_triangle("f 1 2"), HasSubstr("cut short"));
+  EXPECT_THAT(after_triangle("f 1 2" + std::string(99, '\0')), HasSubstr("cut short"));
+  EXPECT_THAT(after_triangle("f 1/1 2/1 3/"), HasSubstr("cut short"));
+  EXPECT_THAT(after_triangle("f 1//1 2//1 3"), HasSubstr("cut short"));
+  EXPECT_EQ(after_triangle("f 1/ 2/ 3/"), "accepted");
   EXPECT_THAT(after_triangle("f" + repeated(" 1", 100'001)), HasSubstr("limit"));
   EXPECT_THAT(refusal("a.obj", ""), HasSubstr("empty"));
   EXPECT_THAT(refusal("a.obj", "Please sign in.\n"), HasSubstr("no faces"));
   EXPECT_THAT(refusal("a.obj", "\xff\xfev"), HasSubstr("UTF-16"));
   EXPECT_THAT(refusal("a.obj", "version https://git-lfs.github.com/spec/v1\n"), HasSubstr("LFS"));
+  EXPECT_THAT(refusal("a.obj", "\n<!DOCTYPE html>\n"), HasSubstr("web page"));
+  EXPECT_THAT(refusal("a.obj", "PK\3\4"), HasSubstr("archive"));
 }
 
 TEST_F(Obj, ConcavePolygonsKeepTheirArea) {

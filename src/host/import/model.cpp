@@ -54,16 +54,28 @@ void require_sound_transforms(const Import& import) {
   }
 }
 
+/// What a download often gives in place of the model.
+void refuse_stand_in(std::string_view bytes, const Import& import) {
+  if (bytes.empty()) import.refuse("the file is empty");
+  if (bytes.starts_with("version https://git-lfs")) import.refuse("this is a Git LFS pointer; run 'git lfs pull'");
+  if (bytes.starts_with("PK\3\4") || bytes.starts_with("\x1f\x8b\x08"))
+    import.refuse("this is a compressed archive; unpack it first");
+  const std::string head = lower_case(trimmed(without_byte_order_mark(bytes.substr(0, 64))));
+  if (head.starts_with("<!doctype html") || head.starts_with("<html"))
+    import.refuse("this is a web page, and not the model that it links to");
+}
+
 void read_model(Import& import) {
   const ModelReader read = reader_for(import.file);
-  if (read == nullptr) import.refuse("not a model: its name must end in .obj, .gltf, .glb, .ply, .stl, .fbx or .dae");
   std::error_code error;
-  if (exists(import.file, error) && !lies_within(import.file, import.options.root)) {
+  // A misspelt folder is not to be blamed for its ending.
+  if (!exists(std::filesystem::status(import.file, error))) import.refuse("cannot read: {}", error.message());
+  if (read == nullptr) import.refuse("not a model: its name must end in .obj, .gltf, .glb, .ply, .stl, .fbx or .dae");
+  if (!lies_within(import.file, import.options.root)) {
     import.refuse("it lies outside {}", import.options.root.string());
   }
   std::string bytes = read_file(import.file);
-  if (bytes.empty()) import.refuse("the file is empty");
-  if (bytes.starts_with("version https://git-lfs")) import.refuse("this is a Git LFS pointer; run 'git lfs pull'");
+  refuse_stand_in(bytes, import);
   const bool large = bytes.size() > 8'000'000;
   read(std::move(bytes), import);
   if (!import.options.materials) {

@@ -1,80 +1,112 @@
 #include <algorithm>
-#include <cmath>
 #include <cstring>
 
 #include "host/import/assimp/assimp_scene.h"
 #include "host/import/formats.h"
+#include "host/import/geometry/vertices.h"
+#include "host/import/statements.h"
 #include "host/import/words.h"
+#include "host/system/fail.h"
 
 namespace cutrace {
 namespace {
 
-constexpr std::size_t stl_header_bytes = 84;
+constexpr std::size_t stl_title_bytes = 80;
+constexpr std::size_t stl_header_bytes = stl_title_bytes + sizeof(std::uint32_t);
 constexpr std::size_t stl_facet_bytes = 50;
 
 /// The header of a binary file may begin with "solid" too, but its count always holds a control character.
 bool is_text_stl(std::string_view bytes) {
   const auto is_control = [](unsigned char letter) { return letter < ' ' && !is_blank(static_cast<char>(letter)); };
   const std::string_view head = without_byte_order_mark(bytes.substr(0, stl_header_bytes));
-  return lower_case(trimmed(head)).starts_with("solid") && std::ranges::none_of(head, is_control);
+  const bool utf16 = head.starts_with("\xff\xfes");
+  return utf16 || (lower_case(trimmed(head)).starts_with("solid") && std::ranges::none_of(head, is_control));
 }
 
-/// Assimp knows a binary file only by its exact length.
-std::string exact_binary_stl(std::string bytes, const Import& import) {
+/// The facets of a binary file. One that was written as a stream, or added to, has more than its header counts.
+std::string_view stl_facets(std::string_view bytes, Import& import) {
   if (bytes.size() < stl_header_bytes) import.refuse("not an STL, or cut short: it has {} bytes", bytes.size());
   std::uint32_t count = 0;
-  std::memcpy(&count, &bytes[stl_header_bytes - 4], 4);
-  const std::size_t held = (bytes.size() - stl_header_bytes) / stl_facet_bytes;
+  std::memcpy(&count, &bytes[stl_title_bytes], sizeof(count));
+  bytes.remove_prefix(stl_header_bytes);
+  const std::size_t held = bytes.size() / stl_facet_bytes;
   if (held < count) import.refuse("not an STL, or cut short: it holds {} of its {} triangles", held, count);
-  if (count == 0) import.refuse("the file has no faces");
-  bytes.resize(stl_header_bytes + count * stl_facet_bytes);
+  if (held == count || bytes.size() % stl_facet_bytes != 0) return bytes.substr(0, count * stl_facet_bytes);
+  import.note_repair("read the triangles that the header does not count: {}", held - count);
   return bytes;
 }
 
-/// Assimp knows only small letters, and passes over a word that it does not know and an end that is missing.
-std::string plain_text_stl(std::string_view bytes, const Import& import) {
-  const std::string text = lower_case(without_byte_order_mark(bytes));
-  std::string plain = "solid part\n";
-  std::string_view rest = text;
-  const auto line = [&] { return 1 + std::count(text.begin(), text.end() - std::ssize(rest), '\n'); };
-  int corners = 0;
+/// Assimp takes some 170 bytes for each facet, so it is given a few at a time.
+void read_binary_stl(std::string_view bytes, Mesh& mesh, Import& import) {
+  constexpr std::size_t batch_bytes = 16'384 * stl_facet_bytes;
+  const std::string_view facets = stl_facets(bytes, import);
+  check_triangle_count(facets.size() / stl_facet_bytes, import);
+  mesh.positions.reserve(facets.size() / stl_facet_bytes * 3);
+  for (std::size_t done = 0; done < facets.size(); done += batch_bytes) {
+    std::string batch = std::string(stl_header_bytes, '\0').append(facets.substr(done, batch_bytes));
+    const auto count = static_cast<std::uint32_t>((batch.size() - stl_header_bytes) / stl_facet_bytes);
+    std::memcpy(&batch[stl_title_bytes], &count, sizeof(count));
+    const AssimpScene scene(batch, "stl", import);
+    std::ranges::copy(vertices_of(*scene->mMeshes[0]).positions, std::back_inserter(mesh.positions));
+  }
+}
+
+/// Assimp would round the numbers to floats, and pass over a word that it does not know and an end that is missing.
+std::vector<glm::dvec3> text_stl_corners(const StatementText& text) {
+  std::vector<glm::dvec3> corners;
+  std::size_t finished = 0;
+  std::string_view rest = without_byte_order_mark(text.whole());
+  const auto refuse = [&](const std::string& cause) { fail("{}: {}", text.place(rest.data()), cause); };
+  const auto take_number = [&] {
+    const std::string_view word = take_word(rest);
+    const std::optional<double> number = parse_number(word);
+    if (!number) refuse(word.empty() ? "the file is cut short" : fmt::format("'{}' is not a number", printable(word)));
+    return number.value_or(0);
+  };
   bool open = true;
-  for (std::string_view word = take_word(rest); !word.empty(); word = take_word(rest)) {
+  bool after_end = false;  // Some exporters write "end solid" and "end facet".
+  for (std::string word; !(word = lower_case(take_word(rest))).empty(); after_end = word == "end") {
+    if (after_end) word.insert(0, "end");
     if (word == "solid" || word == "endsolid") {
       open = word == "solid";
       rest.remove_prefix(std::min(rest.find_first_of("\r\n"), rest.size()));
     } else if (word == "endfacet") {
-      if (corners != 3) import.refuse("line {}: a facet has {} vertices", line(), corners);
-      plain += "endfacet\n";
-      corners = 0;
+      if (corners.size() != finished + 3) refuse(fmt::format("a facet has {} vertices", corners.size() - finished));
+      finished = corners.size();
     } else if (word == "vertex") {
-      plain += corners++ == 0 ? "facet normal 0 0 0 vertex" : " vertex";
-      for (int i = 0; i < 3; ++i) {
-        word = take_word(rest);
-        if (word.empty()) break;
-        const std::optional<double> number = parse_number(word);
-        if (!number) import.refuse("line {}: '{}' is not a number", line(), printable(word));
-        plain.append(" ").append(std::isfinite(*number) ? word : "nan");
-      }
-      plain += ' ';
+      glm::dvec3& corner = corners.emplace_back();
+      for (int axis = 0; axis < 3; ++axis) corner[axis] = take_number();
     }
   }
-  if (open || corners > 0) import.refuse("line {}: the file is cut short before 'endsolid'", line());
-  if (!plain.ends_with("endfacet\n")) import.refuse("the file has no faces");
-  return plain + "endsolid\n";
+  if (open || corners.size() != finished) refuse("the file is cut short before 'endsolid'");
+  return corners;
+}
+
+/// Makes a triangle of each three positions, and keeps each point once: the file repeats it about six times.
+void join_corners(Mesh& mesh) {
+  std::vector<std::uint32_t> vertices = welded_vertices(mesh);
+  std::vector<glm::vec3> points;
+  mesh.triangles.resize(vertices.size() / 3);
+  for (std::size_t i = 0; i < vertices.size(); ++i) {
+    vertices[i] = vertices[i] == i ? append(points, mesh.positions[i]) : vertices[vertices[i]];
+    mesh.triangles[i / 3][static_cast<int>(i % 3)] = vertices[i];
+  }
+  mesh.positions = std::move(points);
 }
 
 }  // namespace
 
+// The stored normals only repeat the faces' own, and no two programs agree on the colours.
 void read_stl(std::string bytes, Import& import) {
-  bytes = is_text_stl(bytes) ? plain_text_stl(bytes, import) : exact_binary_stl(std::move(bytes), import);
-  const AssimpScene scene(bytes, "stl", import);
-  bytes = std::string();
-  // The stored normals only repeat the faces' own, and no two programs agree on the colours.
-  Mesh mesh{.name = import.file.filename().string(), .positions = vertices_of(*scene->mMeshes[0]).positions};
-  check_faces(*scene->mMeshes[0], import);
-  add_faces(*scene->mMeshes[0], mesh);
-  check_triangle_count(mesh.triangles.size(), import);
+  Mesh mesh{.name = import.file.filename().string()};
+  if (is_text_stl(bytes)) {
+    const std::vector<glm::dvec3> corners = text_stl_corners(StatementText(std::move(bytes), import.file));
+    check_triangle_count(corners.size() / 3, import);
+    set_positions(mesh, corners);
+  } else {
+    read_binary_stl(std::exchange(bytes, {}), mesh, import);
+  }
+  join_corners(mesh);
   mesh.materials.assign(mesh.triangles.size(), append(import.scene.materials, default_material(false)));
   import.model.objects.push_back({.shape = MeshInstance{append(import.scene.meshes, std::move(mesh))}});
 }

@@ -11,6 +11,13 @@
 namespace cutrace {
 namespace {
 
+/// The name in small letters, with one space after each word.
+std::string loose_name(std::string_view name) {
+  std::string loose;
+  for (std::string_view word = take_word(name); !word.empty(); word = take_word(name)) loose += lower_case(word) + ' ';
+  return loose;
+}
+
 class MtlLibraries {
  public:
   MtlLibraries(const std::vector<std::string>& lines, bool has_usemtl, Import& import) : import_(import) {
@@ -21,14 +28,14 @@ class MtlLibraries {
       if (add_file(namesake)) import.note_repair("took the materials from '{}'", namesake);
     }
     for (const MtlEntry& entry : entries_) by_name_.emplace(entry.name, &entry);
-    for (const MtlEntry& entry : entries_) by_name_.emplace(lower_case(entry.name), &entry);
+    for (const MtlEntry& entry : entries_) by_name_.emplace(loose_name(entry.name), &entry);
   }
 
   [[nodiscard]] const MtlEntry* only_entry() const { return entries_.size() == 1 ? entries_.data() : nullptr; }
 
   const MtlEntry* find(const std::string& name) {
     if (name.empty()) return nullptr;
-    for (const std::string& key : {name, lower_case(name)}) {
+    for (const std::string& key : {name, loose_name(name)}) {
       if (const auto found = by_name_.find(key); found != by_name_.end()) return found->second;
     }
     const bool means_none = name == "(null)" || name == "None" || name == "default";

@@ -5,7 +5,7 @@
 #include <map>
 #include <sstream>
 
-#include "host/import/obj/statements.h"
+#include "host/import/statements.h"
 #include "host/import/words.h"
 #include "host/system/read_file.h"
 
@@ -87,25 +87,23 @@ std::vector<MtlEntry> parse_mtl(const std::filesystem::path& file, Import& impor
   std::vector<MtlEntry> entries;
   std::vector<std::string> clean_texts;
   int warnings = 0;
-  for (const std::string_view whole : text.parts(std::string_view::npos)) {
-    for (Statements statement(whole); statement.advance();) {
-      const std::string_view arguments = statement.arguments();
-      if (lower_case(statement.keyword()) == "newmtl") {
-        entries.push_back({.name = std::string(arguments), .folder = file.parent_path()});
-        clean_texts.emplace_back("newmtl entry\n");
-      }
-      const MtlKeyword* keyword = find_mtl_keyword(statement.keyword());
-      if (keyword == nullptr || entries.empty() || arguments.empty()) continue;
-      const std::string clean =
-          keyword->numbers > 0 ? clean_numbers(arguments, keyword->numbers) : clean_texture(arguments);
-      if (!clean.empty()) {
-        clean_texts.back() += fmt::format("{} {}\n", keyword->spelling, clean);
-        entries.back().stated.insert(keyword->spelling);
-      } else if (++warnings <= most_warnings) {
-        import.scene.warnings.push_back(fmt::format("{}: cannot read '{} {}', so it is left out",
-                                                    text.place(statement.start()), keyword->spelling,
-                                                    printable(arguments)));
-      }
+  for (Statements statement(text.whole()); statement.advance();) {
+    const std::string_view arguments = statement.arguments();
+    if (lower_case(statement.keyword()) == "newmtl") {
+      entries.push_back({.name = std::string(arguments), .folder = file.parent_path()});
+      clean_texts.emplace_back("newmtl entry\n");
+    }
+    const MtlKeyword* keyword = find_mtl_keyword(statement.keyword());
+    if (keyword == nullptr || entries.empty() || arguments.empty()) continue;
+    const std::string clean =
+        keyword->numbers > 0 ? clean_numbers(arguments, keyword->numbers) : clean_texture(arguments);
+    if (!clean.empty()) {
+      clean_texts.back() += fmt::format("{} {}\n", keyword->spelling, clean);
+      entries.back().stated.insert(keyword->spelling);
+    } else if (++warnings <= most_warnings) {
+      import.scene.warnings.push_back(fmt::format("{}: cannot read '{} {}', so it is left out",
+                                                  text.place(statement.start()), keyword->spelling,
+                                                  printable(arguments)));
     }
   }
   for (std::size_t i = 0; i < entries.size(); ++i) {

@@ -53,6 +53,14 @@ bool has_two_points(std::string_view text) {
   return false;
 }
 
+/// Whether the last corner of a face stops short of the first one's form, as in "1/1/1 2/2/2 3/".
+bool ends_within_corner(std::string_view corners) {
+  const std::string_view last = corners.substr(corners.find_last_of(" \t") + 1);
+  const std::string_view first = take_word(corners);
+  return std::ranges::count(last, '/') < std::ranges::count(first, '/') ||
+         (last.ends_with('/') && !first.ends_with('/'));
+}
+
 VertexCounts count_vertices(std::string_view part) {
   constexpr std::size_t shortest_with_colors = 11;
   VertexCounts counts;
@@ -162,7 +170,7 @@ class ObjPartReader : std::streambuf {
       digits = letter >= '0' ? digits + 1 : 0;
       if (digits > 9) refuse("an index is out of range");  // It would wrap round.
     }
-    if (scan.words < 3 && statement_.unfinished()) refuse("a face needs 3 corners");
+    if (statement_.unfinished() && (scan.words < 3 || ends_within_corner(corners))) refuse("a face is not whole");
     if (static_cast<std::size_t>(scan.words) > limits::polygon_corners) {
       refuse(fmt::format("a face of {} corners is past the limit of {}", scan.words, limits::polygon_corners));
     }

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "host/import/geometry/polygons.h"
-#include "host/import/obj/statements.h"
+#include "host/import/statements.h"
 
 namespace cutrace {
 

@@ -1,4 +1,4 @@
-#include "host/import/obj/statements.h"
+#include "host/import/statements.h"
 
 #include <cstring>
 
@@ -12,6 +12,8 @@ StatementText::StatementText(std::string bytes, std::filesystem::path file)
   if (bytes_.starts_with("\xff\xfe") || bytes_.starts_with("\xfe\xff")) {
     fail("{}: the text is UTF-16; save it as UTF-8", file_.string());
   }
+  // An interrupted download may leave zeros up to the full length, and DOS programs end with a Ctrl-Z.
+  bytes_.erase(bytes_.find_last_not_of(std::string_view("\0\x1a", 2)) + 1);
   // Text that was copied from a web page has no-break spaces.
   for (std::size_t at = bytes_.find("\xc2\xa0"); at != std::string::npos; at = bytes_.find("\xc2\xa0", at)) {
     bytes_[at] = bytes_[at + 1] = ' ';

@@ -7,11 +7,13 @@
 
 namespace cutrace {
 
-/// The text of an OBJ or MTL file.
+/// The text of an OBJ, MTL or STL file.
 class StatementText {
  public:
   /// Throws Error for UTF-16.
   StatementText(std::string bytes, std::filesystem::path file);
+
+  [[nodiscard]] std::string_view whole() const { return bytes_; }
 
   /// Cuts the text between statements, into parts of about `size` bytes.
   [[nodiscard]] std::vector<std::string_view> parts(std::size_t size) const;
