@@ -11,7 +11,7 @@
 #include "host/job/dataset/roster.h"
 #include "host/system/read_file.h"
 #include "host/system/stage.h"
-#include "import/scratch_folder.h"
+#include "support/scratch_folder.h"
 
 namespace cutrace {
 namespace {

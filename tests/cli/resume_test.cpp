@@ -3,10 +3,10 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
-#include "cli/program.h"
 #include "host/import/image_file.h"
-#include "image/listing.h"
 #include "render/pixels.h"
+#include "support/listing.h"
+#include "support/program.h"
 
 namespace cutrace {
 namespace {

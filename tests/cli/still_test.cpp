@@ -1,9 +1,9 @@
 #include <nlohmann/json.hpp>
 
-#include "cli/program.h"
 #include "host/import/image_file.h"
-#include "image/listing.h"
 #include "render/pixels.h"
+#include "support/listing.h"
+#include "support/program.h"
 
 namespace cutrace {
 namespace {

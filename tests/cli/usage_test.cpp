@@ -1,9 +1,9 @@
-#include "cli/program.h"
 #include "host/cli/arguments.h"
 #include "host/cli/commands.h"
 #include "host/cli/shared_options.h"
 #include "host/job/output_name.h"
-#include "image/listing.h"
+#include "support/listing.h"
+#include "support/program.h"
 
 namespace cutrace {
 namespace {
@@ -28,6 +28,10 @@ TEST_F(Usage, AWrongWordIsNamed) {
       {{"--tonemap", "filmic"}, "one of neutral, aces, none"},
       {{"--aov", "depth,normals"}, "'normals'"},
       {{"--background", "#12345g"}, "--background"},
+      {{"--background", "128,128,128"}, "from 0 to 1"},
+      {{"-output", "a.png"}, "did you mean --output?"},
+      {{"--stats", "-"}, "/dev/stdout"},
+      {{"a.png"}, "an output is named with -o"},
       {{"--environment", "-1"}, "--environment"},
       {{"--device", "gpu"}, "no device 'gpu'"},
       {{"--sizee", "1x1"}, "did you mean --size?"},
@@ -40,11 +44,19 @@ TEST_F(Usage, AWrongWordIsNamed) {
       {{"--frames", "3:2"}, "A not after B"},
       {{"--frames", "0", "--time", "0"}, "not both"}};
   for (const auto& [words, message] : cases) expect_failure(run(Words{"ball.json"} + words), 2, message);
+  expect_failure(run({"render", "ball.json"}), 2, "'render' is neither a command nor a file");
+  expect_failure(run({"."}), 1, "it is a folder");
   expect_failure(run({}), 2, "name a scene file or a model");
   expect_failure(run({"rolling.json", "--frames", "0:12"}), 2, "the animation has frames 0 to 11");
   expect_failure(run({"rolling.json", "--frames", "0:3", "-o", "a.png"}), 2, "run of #");
   expect_failure(run({"devices", "--spp", "4"}), 2, "--spp is not an option of 'cutrace devices'");
   EXPECT_THAT(listing(folder.path()), ElementsAre("ball.json", "rolling.json"));
+}
+
+TEST_F(Usage, ASceneWithNoLightGetsAWarning) {
+  folder.write("dark.json", R"({"film": {"width": 4, "height": 4, "spp": 1}, "objects": [{"type": "sphere"}]})");
+  EXPECT_THAT(expect_success({"dark.json", "-q"}).errors, HasSubstr("dark.json: nothing gives light"));
+  EXPECT_EQ(expect_success({"dark.json", "-q", "--environment", "1"}).errors, "");
 }
 
 TEST_F(Usage, EveryOptionIsInEveryManual) {

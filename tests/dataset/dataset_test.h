@@ -6,10 +6,10 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "cli/program.h"
 #include "host/import/image_file.h"
-#include "image/listing.h"
 #include "render/pixels.h"
+#include "support/listing.h"
+#include "support/program.h"
 
 namespace cutrace {
 

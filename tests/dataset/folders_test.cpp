@@ -75,11 +75,12 @@ TEST_F(Folders, NoNameOrLinkLeadsOutsideAndNothingOfTheUsersIsLost) {
 TEST_F(Folders, ListsAreReadAsPeopleSaveThemAndOutputIsNoInput) {
   for (const char* name : {"m/a b.obj", "m/c.obj", "m/d/e.obj"}) folder.write(name, box_obj());
   folder.write("m/d/._e.obj", "a resource fork");
-  folder.write("m/list.txt", "\xef\xbb\xbf\"m/a b.obj\"\r\n\r\n# a note\r\nc.obj \rm/d");
+  folder.write("m/list.txt", "\xef\xbb\xbf\"m/a b.obj\"\r\n\r\n# a note\r\nc.obj \rm\\d");
   expect_success(command({"--list", "m/list.txt"}));
   EXPECT_THAT(listing(file("out")), ElementsAre("a b", "c", "e", "report.jsonl"));
   for (int round = 0; round < 2; ++round) EXPECT_EQ(stats_of(command({"m", "--mesh"}, "m/out")).at("models"), 3);
   expect_failure(run(command({"--list", "absent.txt"})), 1, "absent.txt: cannot read");
+  expect_failure(run(command({"misspelt"})), 1, "misspelt: cannot read: No such file");
   expect_failure(run(command({"out"})), 1, "out: there is no .obj");
 }
 

@@ -216,7 +216,7 @@ TEST_F(Views, WrongUsageMakesNoFolder) {
   expect_failure(run({"dataset", "box.obj"}), 2, "-o DIR");
   expect_failure(run(command({})), 2, "name models");
   expect_failure(run(command({"box.obj", "--shard", "3/3"})), 2, "from 0 to N - 1");
-  expect_failure(run(command({"box.obj", "--fov", "60:20"})), 2, "the lower end first");
+  expect_failure(run(command({"box.obj", "--fov", "60:20"})), 2, "A not after B");
   expect_failure(run(command({"box.obj", "--cameras", "c.json"})), 2, "--cameras or --views");
   expect_failure(run(command({"box.obj", "--format", "jpg"})), 2, "give a background colour");
   EXPECT_FALSE(exists(file("out")));

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "../import/scratch_folder.h"
+#include "../support/scratch_folder.h"
 #include "cutrace/error.h"
 #include "host/import/model.h"
 #include "host/import/staging/framing.h"

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <string>
 
-#include "../import/scratch_folder.h"
+#include "../support/scratch_folder.h"
 #include "cutrace/error.h"
 #include "host/import/scene_file/scene_file.h"
 #include "host/scene/validate.h"

@@ -7,8 +7,8 @@
 
 #include "cutrace/error.h"
 #include "host/system/read_file.h"
-#include "image/listing.h"
-#include "import/scratch_folder.h"
+#include "support/listing.h"
+#include "support/scratch_folder.h"
 
 namespace cutrace {
 namespace {

@@ -11,8 +11,8 @@
 #include "cutrace/error.h"
 #include "host/image/difference.h"
 #include "host/import/image_file.h"
-#include "image/listing.h"
-#include "import/scratch_folder.h"
+#include "support/listing.h"
+#include "support/scratch_folder.h"
 
 namespace cutrace {
 namespace {

@@ -12,7 +12,7 @@
 #include "host/import/model.h"
 #include "host/scene/pose.h"
 #include "host/scene/validate.h"
-#include "scratch_folder.h"
+#include "support/scratch_folder.h"
 
 namespace cutrace {
 

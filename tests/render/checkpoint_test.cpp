@@ -6,9 +6,9 @@
 #include "cutrace/render.h"
 #include "host/import/scene_file/scene_file.h"
 #include "host/system/read_file.h"
-#include "import/scratch_folder.h"
 #include "render/pixels.h"
 #include "render/test_scenes.h"
+#include "support/scratch_folder.h"
 
 namespace cutrace {
 namespace {
@@ -30,13 +30,16 @@ struct Resuming : testing::Test {
 
 TEST_F(Resuming, MoreSamplesGiveTheResultOfOneRun) {
   render();
+  const std::uint64_t first_rays = renderer.stats().rays;
   scene.film.spp = 100;
   const Image resumed = render();
   const std::uint64_t added_rays = renderer.stats().rays;
   EXPECT_LT(largest_gap(resumed, renderer.render(scene).color), summation_gap);
-  EXPECT_NEAR(static_cast<double>(added_rays) / static_cast<double>(renderer.stats().rays), 0.76, 0.02);
+  const std::uint64_t whole_rays = renderer.stats().rays;
+  EXPECT_NEAR(static_cast<double>(added_rays) / static_cast<double>(whole_rays), 0.76, 0.02);
   EXPECT_EQ(render().pixels, resumed.pixels);
-  EXPECT_EQ(renderer.stats().rays, 0U);
+  // With no sample left, there are only the rays with which every run looks for windows.
+  EXPECT_EQ(renderer.stats().rays, first_rays + added_rays - whole_rays);
 }
 
 TEST_F(Resuming, GoesOnAfterEveryPieceEvenWithANoiseLevel) {

@@ -1,7 +1,7 @@
 #include "host/scene/pose.h"
 #include "host/scene/validate.h"
-#include "import/scratch_folder.h"
 #include "scene_file/scene_text.h"
+#include "support/scratch_folder.h"
 
 namespace cutrace {
 namespace {

@@ -42,8 +42,18 @@ std::string with_dashes(const std::string& name) { return (name.size() == 1 ? "-
              is_near ? fmt::format(": did you mean --{}?", nearest.first) : "");
 }
 
+/// cxxopts would read "-output" as "-o utput".
+void refuse_single_dashes(std::span<const char* const> words, const OptionTable& table) {
+  for (const std::string_view word : words) {
+    if (word == "--") return;
+    if (word.starts_with('-') && table.contains(word.substr(1)))
+      fail_usage("there is no option {0}: did you mean -{0}?", word);
+  }
+}
+
 /// Every value is taken as text, and every operand is left unmatched, where no comma splits it.
 cxxopts::ParseResult parse_words(std::span<const char* const> words, const OptionTable& table) {
+  refuse_single_dashes(words, table);
   cxxopts::Options parser("cutrace");
   for (const auto& [name, option] : table) {
     const auto value = cxxopts::value<std::string>();
@@ -97,6 +107,9 @@ Arguments::Arguments(std::span<const char* const> words, const Commands& command
     if (option.value.empty() && !given.value().empty()) fail_usage("--{} takes no value", option.name);
     if (!option.value.empty() && (given.value().empty() || given.value().starts_with("--"))) {
       fail_usage("--{} needs a value: {}", option.name, option.value);
+    }
+    if (option.value == "FILE" && given.value() == "-") {
+      fail_usage("--{} takes a file's name, not '-': for a stream, name /dev/stdout or /dev/stdin", option.name);
     }
     values_.try_emplace(option.name, Given{option}).first->second.values.push_back(given.value());
   }

@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "host/cli/command.h"
@@ -48,6 +49,16 @@ class Arguments {
   template <class Number>
   [[nodiscard]] std::optional<std::vector<Number>> numbers(std::string_view name, std::string_view separators,
                                                            std::size_t count, Number least, Number most) const;
+
+  /// `A:B` with A not above B, or one number for both ends. For int and double.
+  template <class Number>
+  [[nodiscard]] std::optional<std::pair<Number, Number>> range(std::string_view name, Number least, Number most) const {
+    if (!has(name)) return std::nullopt;
+    const std::size_t count = all(name).back().find(':') == std::string::npos ? 1 : 2;
+    const std::vector<Number> ends = *numbers(name, ":", count, least, most);
+    if (ends.front() > ends.back()) refuse(name, "A:B with A not after B");
+    return std::pair(ends.front(), ends.back());
+  }
 
   /// The enumerator with the place that the value has among the option's choices.
   template <class Enum>

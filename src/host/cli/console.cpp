@@ -70,6 +70,10 @@ void print_result(std::string_view text) {
   }
 }
 
+std::string counted(double count, std::string_view noun) {
+  return fmt::format("{:.10g} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 std::string format_seconds(double seconds) {
   if (seconds < 10) return fmt::format("{:.{}f} s", seconds, seconds < 1 ? 2 : 1);
   const auto whole = static_cast<std::int64_t>(std::min(seconds + 0.5, 1e15));

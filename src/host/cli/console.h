@@ -44,6 +44,9 @@ class Console {
 /// A command's result, on standard output. Throws Error if it cannot be written.
 void print_result(std::string_view text);
 
+/// Such as "1 sample" or "2.5 samples".
+std::string counted(double count, std::string_view noun);
+
 /// Such as "0.25 s", "42 s", "3 min 05 s" or "2 h 10 min".
 std::string format_seconds(double seconds);
 

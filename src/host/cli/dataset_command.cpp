@@ -18,10 +18,6 @@
 namespace cutrace {
 namespace {
 
-std::string counted(int count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 void tell_outcome(Console& console, const ModelOutcome& outcome, const ModelCounts& counts) {
   if (outcome.status == ModelStatus::kept) return;
   for (const std::string& warning : outcome.warnings) console.warn(warning);
@@ -95,9 +91,9 @@ int run_dataset(const Arguments& arguments, Console& console, const DeviceOpener
   for (const std::string& warning : devices.warnings) console.warn(warning);
   if (arguments.has("stats")) check_stats_file(arguments, job, models);
   Roster roster(job.folder, std::move(models), std::bind_front(tell_outcome, std::ref(console)));
-  console.note(fmt::format("Rendering {} of {}, {}x{} at {} samples on {} ({})", counted(job.views.count, "view"),
-                           counted(roster.counts().listed, "model"), job.film.width, job.film.height, job.film.spp,
-                           devices.ids(), devices.names()));
+  console.note(fmt::format("Rendering {} of {}, {}x{} at {} on {} ({})", counted(job.views.count, "view"),
+                           counted(roster.counts().listed, "model"), job.film.width, job.film.height,
+                           counted(job.film.spp, "sample"), devices.ids(), devices.names()));
 
   const GentleStop stop;
   job.render.progress = [&](double share) {

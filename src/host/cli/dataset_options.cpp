@@ -27,11 +27,8 @@ OptionGroup planned_view_options() {
 }
 
 std::optional<Interval> read_interval(const Arguments& arguments, std::string_view name, double least, double most) {
-  if (!arguments.has(name)) return std::nullopt;
-  const std::size_t count = arguments.text(name)->find(':') == std::string::npos ? 1 : 2;
-  const std::vector<double> ends = *arguments.numbers(name, ":", count, least, most);
-  if (ends.front() > ends.back()) arguments.refuse(name, "the lower end first");
-  return Interval{ends.front(), ends.back()};
+  const auto ends = arguments.range(name, least, most);
+  return ends ? std::optional(Interval{ends->first, ends->second}) : std::nullopt;
 }
 
 void read_views(const Arguments& arguments, DatasetJob& job) {

@@ -18,11 +18,8 @@ namespace cutrace {
 namespace {
 
 std::optional<FrameRange> read_frames(const Arguments& arguments) {
-  if (!arguments.has("frames")) return std::nullopt;
-  const std::size_t count = arguments.text("frames")->find(':') == std::string::npos ? 1 : 2;
-  const std::vector<int> ends = *arguments.numbers("frames", ":", count, 0, std::numeric_limits<int>::max() - 1);
-  if (ends.front() > ends.back()) arguments.refuse("frames", "A:B with A not after B");
-  return FrameRange{ends.front(), ends.back()};
+  const auto ends = arguments.range("frames", 0, std::numeric_limits<int>::max() - 1);
+  return ends ? std::optional(FrameRange{ends->first, ends->second}) : std::nullopt;
 }
 
 RenderJob read_job(const Arguments& arguments, const Inputs& inputs) {

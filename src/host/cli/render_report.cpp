@@ -31,9 +31,9 @@ void announce_job(Console& console, const Renderer& renderer, const Scene& scene
     console.warn(fmt::format("a GIF plays at most {} frames a second, so some of the {} are dropped", fastest_gif,
                              scene.animation.fps));
   }
-  const std::string frames = plan.kind == JobKind::still ? "" : fmt::format("{} frames of ", plan.frames.count());
-  console.note(fmt::format("Rendering {}{}x{} at {} samples on {} ({})", frames, scene.film.width, scene.film.height,
-                           scene.film.spp, renderer.device(), renderer.device_name()));
+  const std::string frames = plan.kind == JobKind::still ? "" : counted(plan.frames.count(), "frame") + " of ";
+  console.note(fmt::format("Rendering {}{}x{} at {} on {} ({})", frames, scene.film.width, scene.film.height,
+                           counted(scene.film.spp, "sample"), renderer.device(), renderer.device_name()));
 }
 
 void report_job(Console& console, const Scene& scene, const RenderJob& job, const JobPlan& plan,
@@ -43,11 +43,12 @@ void report_job(Console& console, const Scene& scene, const RenderJob& job, cons
     console.error("interrupted: " + after_interruption(job, plan, result));
     return;
   }
-  if (result.kept_frames > 0) console.note(fmt::format("Kept {} frames from an earlier run", result.kept_frames));
+  if (result.kept_frames > 0)
+    console.note(fmt::format("Kept {} from an earlier run", counted(result.kept_frames, "frame")));
   if (stats.frames == 0) return;
   const std::filesystem::path written = plan.kind == JobKind::still ? plan.outputs.front() : job.output.pattern();
-  console.note(fmt::format("Wrote {}: {:g} samples in {}, {:.1f} million rays a second", written.string(),
-                           std::round(stats.samples * 10) / 10, format_seconds(stats.render_seconds),
+  console.note(fmt::format("Wrote {}: {} in {}, {:.1f} million rays a second", written.string(),
+                           counted(std::round(stats.samples * 10) / 10, "sample"), format_seconds(stats.render_seconds),
                            static_cast<double>(stats.rays) / stats.render_seconds / 1e6));
   if (plan.kind == JobKind::still && !job.time && !job.frames && frame_count(scene.animation) > 1) {
     console.note(

@@ -1,9 +1,12 @@
 #include "host/cli/shared_options.h"
 
+#include <algorithm>
 #include <limits>
 
 #include "host/import/limits.h"
+#include "host/import/model.h"
 #include "host/import/srgb.h"
+#include "host/system/fail.h"
 #include "host/system/usage_error.h"
 
 namespace cutrace {
@@ -63,6 +66,21 @@ Staging read_staging(const Arguments& arguments) {
   return staging;
 }
 
+/// Explains an operand that is neither a scene nor a model, where a likely slip accounts for it.
+void check_operands(const std::vector<std::filesystem::path>& files) {
+  for (const std::filesystem::path& file : files) {
+    std::error_code absent;
+    if (is_directory(file, absent)) {
+      fail("{}: it is a folder: name the files in it, or give it to 'cutrace dataset'", file.string());
+    }
+    if (is_scene_file(file) || is_model_file(file)) continue;
+    if (&file != files.data()) fail_usage("{}: not a scene or a model; an output is named with -o", file.string());
+    if (!file.has_extension() && !exists(file, absent)) {
+      fail_usage("'{}' is neither a command nor a file; to render, name just the scene or the models", file.string());
+    }
+  }
+}
+
 }  // namespace
 
 OptionGroup film_options() {
@@ -111,6 +129,7 @@ Inputs read_inputs(const Arguments& arguments) {
                 read_environment(arguments),
                 read_staging(arguments)};
   if (inputs.files.empty()) fail_usage("name a scene file or a model");
+  check_operands(inputs.files);
   for (const Option& option : staging_options().options) {
     if (arguments.has(option.name) && inputs.has_scene_file()) {
       fail_usage("--{} is for model files: a scene file sets its own camera and objects", option.name);
@@ -149,7 +168,9 @@ SaveOptions read_save_options(const Arguments& arguments) {
   SaveOptions options{.half = arguments.has("half")};
   if (const std::optional<std::string> text = arguments.text("background")) {
     const std::optional<glm::dvec3> color = parse_color(*text);
-    if (!color) arguments.refuse("background", "white, black, #rrggbb, or one or three linear numbers");
+    // 128,128,128 and 808080 are meant as grey, and would come out white.
+    if (!color || std::max({color->x, color->y, color->z}) > 1)
+      arguments.refuse("background", "white, black, #rrggbb, or one or three linear numbers from 0 to 1");
     options.background = *color;
   }
   return options;

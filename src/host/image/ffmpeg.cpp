@@ -1,6 +1,5 @@
 #include "host/image/ffmpeg.h"
 
-#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -8,36 +7,11 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <csignal>
 #include <system_error>
 
 #include "host/system/fail.h"
 
 namespace cutrace {
-namespace {
-
-/// Returns an errno.
-int spawn_ffmpeg(pid_t& process, std::vector<std::string>& arguments, int input, int messages) {
-  std::string program = "ffmpeg";
-  std::vector<char*> words{program.data()};
-  for (std::string& argument : arguments) words.push_back(argument.data());
-  words.push_back(nullptr);
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_adddup2(&files, input, STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&files, messages, STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&files, messages, STDERR_FILENO);
-  // In a group of its own, it does not take a Ctrl-C for the end of the video.
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-  const int error = posix_spawnp(&process, program.c_str(), &files, &attributes, words.data(), environ);
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&files);
-  return error;
-}
-
-}  // namespace
 
 Ffmpeg::Ffmpeg(std::vector<std::string> arguments, std::string subject)
     : subject_(std::move(subject)), messages_(memfd_create("ffmpeg messages", MFD_CLOEXEC)) {
@@ -49,7 +23,11 @@ Ffmpeg::Ffmpeg(std::vector<std::string> arguments, std::string subject)
   if (!messages_ || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) refuse(errno);
   input_ = Descriptor(ends[0]);
   const Descriptor their_end(ends[1]);
-  const int error = spawn_ffmpeg(process_, arguments, their_end.get(), messages_.get());
+  arguments.insert(arguments.begin(), "ffmpeg");
+  // In a group of its own, it does not take a Ctrl-C for the end of the video.
+  const int error = process_.start(
+      "ffmpeg", std::move(arguments),
+      {.input = their_end.get(), .output = messages_.get(), .errors = messages_.get(), .own_group = true});
   if (error == ENOENT) {
     fail(
         "{}: a video needs the program ffmpeg, which is not on the PATH: install it (apt install ffmpeg), or write "
@@ -57,12 +35,6 @@ Ffmpeg::Ffmpeg(std::vector<std::string> arguments, std::string subject)
         subject_);
   }
   if (error != 0) refuse(error);
-}
-
-Ffmpeg::~Ffmpeg() {
-  if (process_ == 0) return;
-  kill(process_, SIGKILL);
-  wait();
 }
 
 void Ffmpeg::feed(std::span<const std::uint8_t> bytes) {
@@ -81,10 +53,7 @@ void Ffmpeg::finish() {
 
 int Ffmpeg::wait() {
   input_ = {};
-  int status = 0;
-  while (process_ != 0 && waitpid(process_, &status, 0) < 0 && errno == EINTR) continue;
-  process_ = 0;
-  return status;
+  return process_.wait();
 }
 
 void Ffmpeg::report(int status) const {

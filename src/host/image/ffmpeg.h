@@ -1,12 +1,11 @@
 #pragma once
 
-#include <sys/types.h>
-
 #include <cstdint>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "host/system/child.h"
 #include "host/system/descriptor.h"
 
 namespace cutrace {
@@ -16,9 +15,6 @@ namespace cutrace {
 class Ffmpeg {
  public:
   Ffmpeg(std::vector<std::string> arguments, std::string subject);
-  Ffmpeg(const Ffmpeg&) = delete;
-  Ffmpeg& operator=(const Ffmpeg&) = delete;
-  ~Ffmpeg();
 
   void feed(std::span<const std::uint8_t> bytes);
   void finish();
@@ -30,7 +26,7 @@ class Ffmpeg {
   std::string subject_;
   Descriptor input_;
   Descriptor messages_;
-  pid_t process_ = 0;
+  Child process_;  ///< Last, so that it is killed before its input ends.
 };
 
 }  // namespace cutrace

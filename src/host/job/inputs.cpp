@@ -6,6 +6,22 @@
 #include "host/system/usage_error.h"
 
 namespace cutrace {
+namespace {
+
+bool is_black(const Color& color) { return !color.animated() && color.at(0) == glm::dvec3(0); }
+
+bool has_light(const Scene& scene) {
+  const auto is_lamp = [](const Object& object) {
+    const Shape& shape = object.shape;
+    return holds_alternative<PointLight>(shape) || holds_alternative<SpotLight>(shape) || holds_alternative<Sun>(shape);
+  };
+  const auto glows = [](const Material& material) { return material.unlit || !is_black(material.emission); };
+  const auto* sky = std::get_if<ConstantSky>(&scene.environment);
+  return sky == nullptr || !is_black(sky->color) || std::ranges::any_of(scene.objects, is_lamp) ||
+         std::ranges::any_of(scene.materials, glows);
+}
+
+}  // namespace
 
 FilmSettings FilmOverrides::applied_to(FilmSettings film) const {
   const glm::ivec2 sides = size.value_or(glm::ivec2(film.width, film.height));
@@ -24,12 +40,12 @@ Environment load_environment(const EnvironmentChoice& choice) {
   return ImageSky{load_image(std::get<std::filesystem::path>(choice))};
 }
 
-bool Inputs::has_scene_file() const {
-  return std::ranges::any_of(files, [](const std::filesystem::path& file) {
-    const std::string ending = lower_case(file.extension().native());
-    return ending == ".json" || ending == ".jsonc";
-  });
+bool is_scene_file(const std::filesystem::path& file) {
+  const std::string ending = lower_case(file.extension().native());
+  return ending == ".json" || ending == ".jsonc";
 }
+
+bool Inputs::has_scene_file() const { return std::ranges::any_of(files, is_scene_file); }
 
 Scene load_inputs(const Inputs& inputs) {
   if (inputs.has_scene_file() && inputs.files.size() > 1) {
@@ -48,6 +64,11 @@ Scene load_inputs(const Inputs& inputs) {
     staging.film = inputs.film.applied_to(staging.film);
     staging.environment = std::move(environment);
     scene = load_models(inputs.files, staging);
+  }
+  if (!has_light(scene)) {
+    scene.warnings.push_back(
+        inputs.files.front().string() +
+        ": nothing gives light, so the picture is black: add an environment, a light or an emission");
   }
   scene.sources.insert(scene.sources.end(), inputs.files.begin(), inputs.files.end());
   if (const auto* image = inputs.environment ? std::get_if<std::filesystem::path>(&*inputs.environment) : nullptr) {

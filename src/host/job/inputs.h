@@ -26,6 +26,9 @@ using EnvironmentChoice = std::variant<glm::dvec3, std::filesystem::path>;
 
 Environment load_environment(const EnvironmentChoice& choice);
 
+/// Judged by the ending of its name.
+bool is_scene_file(const std::filesystem::path& file);
+
 struct Inputs {
   std::vector<std::filesystem::path> files;  ///< One scene file, or models.
   FilmOverrides film;

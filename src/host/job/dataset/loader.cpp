@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -37,7 +36,7 @@ BakedScene LoadedModel::drop_views(int count) {
 
 std::optional<LoadedModel> Loader::load(const LoadRequest& request, const std::function<bool()>& go_on) {
   const auto failure = [&](const std::string& cause) { return LoadedModel{{request.file + ": " + cause}}; };
-  const bool fresh = id_ == 0;
+  const bool fresh = process_.id() == 0;
   if (fresh) start();
   Parcel::send(socket_, {bytes_of(Wire::pack(request))});
   // Time is counted in waits, so that a job that was suspended for an hour loses no model.
@@ -47,7 +46,7 @@ std::optional<LoadedModel> Loader::load(const LoadRequest& request, const std::f
     const bool late = waits * wait_milliseconds / 1000 >= limits_.seconds;
     const bool large = resident_gigabytes() > limits_.gigabytes;
     if (!late && !large && go_on()) continue;
-    end();
+    process_.stop(SIGKILL);
     if (late) return failure(fmt::format("loading took more than {:g} s; see --load-timeout", limits_.seconds));
     if (large) return failure(fmt::format("loading took more than {:g} GB; see --load-memory", limits_.gigabytes));
     return std::nullopt;
@@ -57,7 +56,7 @@ std::optional<LoadedModel> Loader::load(const LoadRequest& request, const std::f
     Wire::unpack(loaded.parcel.text(message_part), loaded.reply);
     return loaded;
   }
-  const int status = end();
+  const int status = process_.stop(SIGKILL);
   // An earlier model may have left the damage.
   return fresh ? failure("the process that read it " + describe_end(status)) : load(request, go_on);
 }
@@ -73,36 +72,18 @@ void Loader::start() {
   socket_ = Descriptor(ends[0]);
   {
     const Descriptor theirs(ends[1]);
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, theirs.get(), STDIN_FILENO);
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-    std::string name = "cutrace";
-    std::string word(loader_word);
-    const std::array<char*, 3> words{name.data(), word.data(), nullptr};
-    pid_t id = 0;
-    const int error = posix_spawn(&id, program_.c_str(), &actions, nullptr, words.data(), environ);
-    posix_spawn_file_actions_destroy(&actions);
+    const Descriptor nowhere(open("/dev/null", O_WRONLY | O_CLOEXEC));
+    const int error = process_.start(program_, {"cutrace", std::string(loader_word)},
+                                     {.input = theirs.get(), .output = nowhere.get(), .errors = nowhere.get()});
     if (error != 0) refuse(std::generic_category().message(error));
-    id_ = id;
   }
-  if (!Parcel::receive(socket_)) refuse("it " + describe_end(end()));
-}
-
-int Loader::end() {
-  if (id_ == 0) return 0;
-  int status = 0;
-  kill(id_, SIGKILL);
-  TEMP_FAILURE_RETRY(waitpid(id_, &status, 0));
-  id_ = 0;
-  return status;
+  if (!Parcel::receive(socket_)) refuse("it " + describe_end(process_.stop(SIGKILL)));
 }
 
 /// A limit on address space would count what threads and sanitizers reserve and never touch.
 double Loader::resident_gigabytes() const {
   double pages = 0;
-  std::ifstream(fmt::format("/proc/{}/statm", id_)) >> pages >> pages;
+  std::ifstream(fmt::format("/proc/{}/statm", process_.id())) >> pages >> pages;
   return pages * static_cast<double>(sysconf(_SC_PAGESIZE)) / 1e9;
 }
 

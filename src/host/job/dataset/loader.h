@@ -2,8 +2,6 @@
 // alone.
 #pragma once
 
-#include <sys/types.h>
-
 #include <functional>
 #include <optional>
 #include <string>
@@ -13,6 +11,7 @@
 #include "host/job/dataset/dataset_job.h"
 #include "host/job/dataset/normalise.h"
 #include "host/job/dataset/parcel.h"
+#include "host/system/child.h"
 
 namespace cutrace {
 
@@ -52,23 +51,18 @@ struct LoadedModel {
 class Loader {
  public:
   Loader(std::filesystem::path program, const LoadLimits& limits) : program_(std::move(program)), limits_(limits) {}
-  Loader(const Loader&) = delete;
-  Loader& operator=(const Loader&) = delete;
-  ~Loader() { end(); }
 
   /// Gives a failure for the model's faults, and throws Error for the machine's. Gives nothing once `go_on` is false.
   std::optional<LoadedModel> load(const LoadRequest& request, const std::function<bool()>& go_on);
 
  private:
   void start();
-  /// Returns the wait status.
-  int end();
   [[nodiscard]] double resident_gigabytes() const;
 
   std::filesystem::path program_;
   LoadLimits limits_;
-  pid_t id_ = 0;
   Descriptor socket_;
+  Child process_;
 };
 
 }  // namespace cutrace

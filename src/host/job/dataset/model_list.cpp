@@ -38,6 +38,22 @@ void find_models(const fs::path& folder, std::vector<fs::path>& found) {
   }
 }
 
+bool is_present(const fs::path& file) {
+  std::error_code absent;
+  return exists(file, absent);
+}
+
+/// From the current folder or else from the list's; as written, or else with its backslashes as separators.
+fs::path find_listed(const std::string& written, const fs::path& list) {
+  std::string slashed = written;
+  std::ranges::replace(slashed, '\\', '/');
+  for (const fs::path& file :
+       {fs::path(written), list.parent_path() / written, fs::path(slashed), list.parent_path() / slashed}) {
+    if (is_present(file)) return file;
+  }
+  return written;
+}
+
 /// With no leading dot, no part climbs out of the data set or hides in it.
 std::string folder_name(fs::path relative) {
   std::string name = relative.replace_extension();
@@ -73,17 +89,12 @@ std::vector<fs::path> read_model_list(const fs::path& list) {
   std::ranges::replace(content, '\r', '\n');
   std::istringstream lines(content);
   std::vector<fs::path> files;
-  const auto present = [](const fs::path& file) {
-    std::error_code absent;
-    return exists(file, absent);
-  };
   for (std::string line; std::getline(lines, line);) {
     std::string_view text = trimmed(without_byte_order_mark(line));
     if (text.size() > 2 && text.front() == '"' && text.back() == '"') text = text.substr(1, text.size() - 2);
     if (text.empty()) continue;
-    const fs::path beside = list.parent_path() / text;
-    const fs::path file = !present(text) && present(beside) ? beside : fs::path(text);
-    if (!text.starts_with('#') || present(file)) files.push_back(file);
+    const fs::path file = find_listed(std::string(text), list);
+    if (!text.starts_with('#') || is_present(file)) files.push_back(file);
   }
   return files;
 }

@@ -3,7 +3,6 @@
 
 #include <fcntl.h>
 #include <gmock/gmock.h>
-#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 
@@ -12,10 +11,11 @@
 #include <thread>
 #include <vector>
 
+#include "host/system/child.h"
 #include "host/system/descriptor.h"
 #include "host/system/read_file.h"
-#include "import/scratch_folder.h"
 #include "render/test_scenes.h"
+#include "support/scratch_folder.h"
 
 namespace cutrace {
 
@@ -35,47 +35,30 @@ struct Outcome {
 class Process {
  public:
   /// Standard error goes to `errors`, if that is a descriptor.
-  Process(Words words, const std::filesystem::path& folder, int errors = -1) {
-    std::vector<char*> pointers;
-    for (std::string& word : words) pointers.push_back(word.data());
-    pointers.push_back(nullptr);
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
-    posix_spawn_file_actions_adddup2(&actions, out_.get(), STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, errors >= 0 ? errors : errors_.get(), STDERR_FILENO);
-    const int error = posix_spawnp(&id_, pointers[0], &actions, nullptr, pointers.data(), environ);
-    posix_spawn_file_actions_destroy(&actions);
+  Process(const Words& words, const std::filesystem::path& folder, int errors = -1) {
+    const int error = child_.start("env", Words{"env", "-C", folder} + words,
+                                   {.output = out_.get(), .errors = errors >= 0 ? errors : errors_.get()});
     if (error != 0) throw std::system_error(error, std::generic_category(), words[0]);
   }
-  Process(const Process&) = delete;
-  Process& operator=(const Process&) = delete;
-  ~Process() {
-    if (id_ != 0) stop(SIGKILL);
-  }
 
-  [[nodiscard]] pid_t id() const { return id_; }
+  [[nodiscard]] pid_t id() const { return child_.id(); }
   [[nodiscard]] std::string errors() const { return text_of(errors_); }
 
-  Outcome wait() {
-    int status = 0;
-    waitpid(std::exchange(id_, 0), &status, 0);
+  Outcome wait() { return outcome(child_.wait()); }
+  Outcome stop(int signal) { return outcome(child_.stop(signal)); }
+
+ private:
+  [[nodiscard]] Outcome outcome(int status) const {
     return {WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status), text_of(out_), errors()};
   }
 
-  Outcome stop(int signal) {
-    kill(id_, signal);
-    return wait();
-  }
-
- private:
   static std::string text_of(const Descriptor& file) {
     return read_file("/proc/self/fd/" + std::to_string(file.get()));
   }
 
   Descriptor out_{memfd_create("out", MFD_CLOEXEC)};
   Descriptor errors_{memfd_create("errors", MFD_CLOEXEC)};
-  pid_t id_ = 0;
+  Child child_;
 };
 
 /// False if it does not come true within a minute.
