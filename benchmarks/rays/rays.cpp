@@ -67,7 +67,9 @@ void add_benchmarks(const Workload& work) {
   for (const auto& [name, options] : std::map<std::string, BakeOptions>{
            {"wide", {}}, {"gpu", {Accel::wide, TreeFormat::compressed}}, {"none", {Accel::none}}}) {
     add_benchmark(work.name + "/build/" + name, [&work, chosen = options](benchmark::State& state) {
-      for ([[maybe_unused]] auto _ : state) benchmark::DoNotOptimize(CpuIndex(work.scene, chosen).view());
+ Scene dark = work.scene;
+ dark.environment = {};  // whose tables and windows are no part of the index
+      for ([[maybe_unused]] auto _ : state) benchmark::DoNotOptimize(Baker(dark, chosen).pose(0, {}));
     });
   }
 #ifdef CUTRACE_WITH_EMBREE

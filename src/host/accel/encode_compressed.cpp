@@ -128,8 +128,8 @@ std::uint32_t encode_compressed(const WideTree& tree, device::Kind kind, const T
       const WideChild& child = tree.nodes[index].slots[place.seating[slot]];
       if (child.count == 0) node.exponents |= 1U << (24 + slot);
       set_byte(node.meta, slot, child.count == 0 ? 1 << 5 | (24 + slot) : ((1 << child.count) - 1) << 5 | items);
-      for (const BuildItem& item : std::span(tree.items).subspan(child.count > 0 ? child.first : 0, child.count)) {
-        write_item(reinterpret_cast<std::byte*>(&block[span][place.items]), items++, item.number(), kind, triangles);
+      for (const std::uint32_t item : std::span(tree.items).subspan(child.count > 0 ? child.first : 0, child.count)) {
+        write_item(reinterpret_cast<std::byte*>(&block[span][place.items]), items++, item, kind, triangles);
       }
     }
   });

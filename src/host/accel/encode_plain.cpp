@@ -36,13 +36,13 @@ std::array<std::uint32_t, tree_width> octant_orders(const WideNode& node) {
   return order;
 }
 
-void fill_leaf(PlainLeaf& leaf, std::span<const BuildItem> items, const TriangleSource& triangles) {
+void fill_leaf(PlainLeaf& leaf, std::span<const std::uint32_t> items, const TriangleSource& triangles) {
   for (auto& axis : leaf.corners) {
     for (auto& lanes : axis) lanes.fill(std::numeric_limits<float>::quiet_NaN());
   }
   for (std::size_t lane = 0; lane < items.size(); ++lane) {
-    leaf.primitives[lane] = items[lane].number();
-    const TriangleCorners corners = triangles(items[lane].number());
+    leaf.primitives[lane] = items[lane];
+    const TriangleCorners corners = triangles(items[lane]);
     for (int axis = 0; axis < 3; ++axis) {
       for (int corner = 0; corner < 3; ++corner) leaf.corners[axis][corner][lane] = corners[corner][axis];
     }
@@ -79,7 +79,7 @@ std::uint32_t encode_plain(const WideTree& tree, device::Kind kind, const Triang
         fill_leaf(block[leaves][leaf], std::span(tree.items).subspan(child.first, child.count), triangles);
         node.links[i] = link_to(leaves.offset + leaf++ * sizeof(PlainLeaf), static_cast<std::uint32_t>(kind));
       } else {
-        node.links[i] = tree.items[child.first].number() << device::link::tag_bits | static_cast<std::uint32_t>(kind);
+        node.links[i] = tree.items[child.first] << device::link::tag_bits | static_cast<std::uint32_t>(kind);
       }
     }
   };

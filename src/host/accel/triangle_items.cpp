@@ -12,7 +12,10 @@ namespace {
 
 constexpr std::uint32_t most_pieces = 64;
 
-/// Splitting pays only in a thicket, where a ray would meet at least so many boxes in vain.
+/// Extra pieces for each triangle, where each is tested on its own. In an even mesh no share comes to a whole piece.
+constexpr double usual_share = 0.3;
+
+/// A thicket, in which a ray would meet so many boxes in vain, gets more.
 constexpr double least_crowding = 60;
 constexpr double most_extra_pieces = 4e6;
 
@@ -56,7 +59,7 @@ void split_into(const TriangleCorners& corners, std::uint32_t number, const Aabb
 
 }  // namespace
 
-std::vector<BuildItem> triangle_items(const TriangleSource& triangles, const PrimitiveRange& range) {
+std::vector<BuildItem> triangle_items(const TriangleSource& triangles, const PrimitiveRange& range, const LeafRule& rule) {
   std::vector<BuildItem> items(range.count);
   std::vector<float> wastes(range.count);
   tbb::parallel_for(tbb::blocked_range<std::uint32_t>(0, range.count, 4096), [&](const auto& part) {
@@ -68,11 +71,12 @@ std::vector<BuildItem> triangle_items(const TriangleSource& triangles, const Pri
     }
   });
   const double crowding = std::accumulate(wastes.begin(), wastes.end(), 0.0) / usual_extent(items).half_area();
-  if (!(crowding > least_crowding)) return items;
+  const double share = crowding > least_crowding ? std::min(crowding / least_crowding, 8.0) : (rule.at_once ? 0 : usual_share);
+  if (share == 0) return items;
 
   // Pieces go by the root of the waste, which leaves the least of it.
   for (float& waste : wastes) waste = std::sqrt(waste);
-  const double budget = std::min(std::min(crowding / least_crowding, 8.0) * range.count, most_extra_pieces);
+  const double budget = std::min(share * range.count, most_extra_pieces);
   const auto scale = static_cast<float>(budget / std::accumulate(wastes.begin(), wastes.end(), 0.0));
   if (!std::isfinite(scale)) return items;
   std::vector<BuildItem> parts;

@@ -1,5 +1,7 @@
 #include "host/accel/wide_tree.h"
 
+#include <algorithm>
+
 namespace cutrace {
 namespace {
 
@@ -40,7 +42,9 @@ void collapse(const BinaryTree& binary, std::uint32_t root, std::uint32_t levels
 
 WideTree build_wide_tree(std::vector<BuildItem> items, const LeafRule& rule) {
   const BinaryTree binary(items, rule, binary_levels * device::max_tree_depth);
-  WideTree tree{binary[0].box, {}, std::move(items)};
+  WideTree tree{binary[0].box, {}, std::vector<std::uint32_t>(items.size())};
+  std::ranges::transform(items, tree.items.begin(), &BuildItem::number);
+  items = std::vector<BuildItem>();
   tree.nodes.reserve(tree.items.size() / rule.most / 2 + 1);
   collapse(binary, 0, device::max_tree_depth - 1, tree.nodes);
   return tree;

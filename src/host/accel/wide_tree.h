@@ -27,7 +27,7 @@ struct WideNode {
 struct WideTree {
   Aabb box;
   std::vector<WideNode> nodes;
-  std::vector<BuildItem> items;
+  std::vector<std::uint32_t> items;  ///< Their numbers, leaf after leaf.
 };
 
 /// There is at least one item.

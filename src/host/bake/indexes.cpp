@@ -71,17 +71,18 @@ void IndexBaker::build_trees(const Plan& plan, std::span<const Face> faces, cons
   const auto kind_of = [](std::size_t job) { return job < world_trees ? static_cast<Kind>(job) : Kind::triangle; };
   std::vector<WideTree> trees(world_trees + forms_.size());
   tbb::parallel_for(std::size_t{0}, trees.size(), [&](std::size_t job) {
-    std::vector<BuildItem> items;
-    if (kind_of(job) == Kind::triangle) {
+    const LeafRule rule = leaf_rule(options_.format, kind_of(job));
+ std::vector<BuildItem> items;
+ if (kind_of(job) == Kind::triangle) {
       const PrimitiveRange world{view.first_triangle, world_end - view.first_triangle};
-      items = triangle_items({block, view}, job < world_trees ? world : plan.forms[job - world_trees].range);
+      items = triangle_items({block, view}, job < world_trees ? world : plan.forms[job - world_trees].range, rule);
     } else if (kind_of(job) == Kind::sphere) {
       for (std::uint32_t i = view.index.loose_spheres; i < sphere_count; ++i)
         items.emplace_back(box_around(block[view.spheres][i]), view.quads.size + i);
     } else {
       for (std::uint32_t i = view.index.loose_quads; i < faces.size(); ++i) items.emplace_back(box_around(faces[i]), i);
     }
-    if (!items.empty()) trees[job] = build_wide_tree(std::move(items), leaf_rule(options_.format, kind_of(job)));
+    if (!items.empty()) trees[job] = build_wide_tree(std::move(items), rule);
   });
   for (std::size_t job = 0; job < trees.size(); ++job) {
     const WideTree tree = std::move(trees[job]);

@@ -90,7 +90,7 @@ class LightTreeBuilder {
   std::vector<Member> members_of(const WideTree& tree, std::uint32_t node) {
     std::vector<Member> members;
     for (const WideChild& child : tree.nodes[node].children()) {
-      const std::uint32_t light = child.count > 0 ? tree.items[child.first].number() : 0;
+      const std::uint32_t light = child.count > 0 ? tree.items[child.first] : 0;
       members.push_back(child.count > 0 ? Member{clusters_[light], light} : gather(members_of(tree, child.first)));
     }
     return members;
