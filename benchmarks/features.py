@@ -22,7 +22,9 @@ Case = tuple[str, Callable[[], list[str]]]
 
 SCENES = Path(__file__).resolve().parent.parent / "scenes"
 FLOOR = {"type": "quad", "corner": [-20, 0, 20], "u": [40, 0, 0], "v": [0, 0, -40]}
-BALLS = [{"type": "sphere", "center": [1.5 * x, 0.5, 1.5 * z], "radius": 0.5} for x in range(-2, 3) for z in range(-2, 2)]
+BALLS = [
+    {"type": "sphere", "center": [1.5 * x, 0.5, 1.5 * z], "radius": 0.5} for x in range(-2, 3) for z in range(-2, 2)
+]
 between = random.uniform
 
 
@@ -66,7 +68,7 @@ def lights(count: int, lamps: bool) -> list[str]:
 
 
 def triangles(count: int, corners: Callable[[], list[list[float]]], material: Json) -> list[str]:
-    with open("mesh.obj", "w") as file:
+    with Path("mesh.obj").open("w") as file:
         file.write("vt 0 0\nvt 1 0\nvt 0 1\n")
         for _ in range(count):
             file.writelines(f"v {x:.5f} {y:.5f} {z:.5f}\n" for x, y, z in corners())
@@ -87,8 +89,14 @@ def foliage(count: int) -> list[str]:
         center = [between(-3, 3), between(0.5, 3), between(-3, 3)]
         return [[c + between(-20, 20) / math.sqrt(count) for c in center] for _ in range(3)]
 
-    write_png("leaf.png", 256, lambda y: b"".join(bytes([40, 160, 30, 255 * (math.hypot(x - 75, y - 180) < 70)]) for x in range(256)))
-    return triangles(count, leaf, {"type": "diffuse", "color": {"file": "leaf.png"}, "opacity": {"file": "leaf.png", "channel": "a"}})
+    write_png(
+        "leaf.png",
+        256,
+        lambda y: b"".join(bytes([40, 160, 30, 255 * (math.hypot(x - 75, y - 180) < 70)]) for x in range(256)),
+    )
+    return triangles(
+        count, leaf, {"type": "diffuse", "color": {"file": "leaf.png"}, "opacity": {"file": "leaf.png", "channel": "a"}}
+    )
 
 
 def texture(side: int) -> list[str]:
@@ -119,9 +127,26 @@ def cases() -> Iterator[Case]:
         "plain": [cornell, *small],
         "aovs": [cornell, *small, "--aov", "depth,normal,albedo,id"],
         "checkpoint": [cornell, *small, "--checkpoint", "checkpoint"],
-        **{f"8k-{kind}": [cornell, "--size", "7680x4320", "--spp", "1", "-o", f"out.{kind}"] for kind in ("png", "jpg", "exr", "hdr")},
-        **{f"frames-{kind}": [solar, "--spp", "1", "--frames", "0:59", "-o", f"out{kind}"] for kind in ("-##.png", ".mp4", ".webm", ".gif")},
-        "dataset": ["dataset", str(SCENES / "models/rocket.glb"), "--views", "12", "--size", "256x256", "--spp", "16", "-o", "set"],
+        **{
+            f"8k-{kind}": [cornell, "--size", "7680x4320", "--spp", "1", "-o", f"out.{kind}"]
+            for kind in ("png", "jpg", "exr", "hdr")
+        },
+        **{
+            f"frames-{kind}": [solar, "--spp", "1", "--frames", "0:59", "-o", f"out{kind}"]
+            for kind in ("-##.png", ".mp4", ".webm", ".gif")
+        },
+        "dataset": [
+            "dataset",
+            str(SCENES / "models/rocket.glb"),
+            "--views",
+            "12",
+            "--size",
+            "256x256",
+            "--spp",
+            "16",
+            "-o",
+            "set",
+        ],
     }
     for name, arguments in fixed.items():
         yield name, arguments.copy

@@ -33,7 +33,8 @@ class EmbreePeer {
       const device::Instance& instance = flat_.instances[i];
       if (instance.root == device::none) continue;
       RTCGeometry geometry = rtcNewGeometry(device_.get(), RTC_GEOMETRY_TYPE_INSTANCE);
-      rtcSetGeometryInstancedScene(geometry, instance.root == device::sphere_root ? ball.get() : forms[instance.root].get());
+      rtcSetGeometryInstancedScene(geometry,
+                                   instance.root == device::sphere_root ? ball.get() : forms[instance.root].get());
       rtcSetGeometryTransform(geometry, 0, RTC_FORMAT_FLOAT3X4_COLUMN_MAJOR, &instance.to_world);
       attach(world_.get(), geometry);
     }
@@ -45,7 +46,9 @@ class EmbreePeer {
     std::size_t found = 0;
     for (std::size_t i = 0; i < set.rays.size(); ++i) {
       const auto& [origin, direction, time] = set.rays[i];
-      RTCRayHit query{{origin.x, origin.y, origin.z, 0, direction.x, direction.y, direction.z, 0, set.limits[i].distance, ~0U, 0, 0}, {}};
+      RTCRayHit query{{origin.x, origin.y, origin.z, 0, direction.x, direction.y, direction.z, 0,
+                       set.limits[i].distance, ~0U, 0, 0},
+                      {}};
       query.hit.geomID = RTC_INVALID_GEOMETRY_ID;
       set.any_hit ? rtcOccluded1(world_.get(), &query.ray) : rtcIntersect1(world_.get(), &query);
       found += query.ray.tfar < set.limits[i].distance ? 1 : 0;
@@ -71,8 +74,10 @@ class EmbreePeer {
 
   void add_mesh(RTCScene scene, const device::MeshBox& mesh) const {
     RTCGeometry geometry = rtcNewGeometry(device_.get(), RTC_GEOMETRY_TYPE_TRIANGLE);
-    rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, flat_.vertices.data, 0, sizeof(device::Vertex), flat_.vertices.size);
-    rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, &device::triangle_of(flat_, mesh.first), 0, sizeof(glm::uvec3), mesh.count);
+    rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, flat_.vertices.data, 0,
+                               sizeof(device::Vertex), flat_.vertices.size);
+    rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3,
+                               &device::triangle_of(flat_, mesh.first), 0, sizeof(glm::uvec3), mesh.count);
     attach(scene, geometry);
   }
 
@@ -94,8 +99,10 @@ class EmbreePeer {
     auto* indices = buffer<glm::uvec4>(geometry, RTC_BUFFER_TYPE_INDEX, RTC_FORMAT_UINT4, flat_.quads.size);
     for (std::uint32_t i = 0; i < flat_.quads.size; ++i) {
       const device::Quad& quad = flat_.quads[i];
-      const glm::dmat4 from_planes = glm::inverse(glm::transpose(glm::dmat4(quad.u, quad.v, quad.height, {0, 0, 0, 1})));
-      for (int k = 0; k < 4; ++k) corners[4 * i + k] = from_planes * glm::dvec4(k == 1 || k == 2 ? 1 : -1, k >= 2 ? 1 : -1, 0, 1);
+      const glm::dmat4 from_planes =
+          glm::inverse(glm::transpose(glm::dmat4(quad.u, quad.v, quad.height, {0, 0, 0, 1})));
+      for (int k = 0; k < 4; ++k)
+        corners[4 * i + k] = from_planes * glm::dvec4(k == 1 || k == 2 ? 1 : -1, k >= 2 ? 1 : -1, 0, 1);
       indices[i] = 4 * i + glm::uvec4(0, 1, 2, 3);
     }
     attach(world_.get(), geometry);

@@ -50,7 +50,8 @@ void count_gpu_work(benchmark::State& state, const Scene& scene, const RaySet& a
   std::array<device::Pending, CUTRACE_SHARED_STACK> stack{};
   for ([[maybe_unused]] auto _ : state) {
     for (std::size_t i = 0; i < set.rays.size(); ++i) {
-      device::search<device::feature::all>(index.view(), {set.rays[i], set.limits[i], device::Veils::by_chance}, set.any_hit, {stack.data(), 1}, counts);
+      device::search<device::feature::all>(index.view(), {set.rays[i], set.limits[i], device::Veils::by_chance},
+                                           set.any_hit, {stack.data(), 1}, counts);
     }
   }
   state.counters["nodes_per_ray"] = counts.nodes / static_cast<double>(set.rays.size());
@@ -67,8 +68,8 @@ void add_benchmarks(const Workload& work) {
   for (const auto& [name, options] : std::map<std::string, BakeOptions>{
            {"wide", {}}, {"gpu", {Accel::wide, TreeFormat::compressed}}, {"none", {Accel::none}}}) {
     add_benchmark(work.name + "/build/" + name, [&work, chosen = options](benchmark::State& state) {
- Scene dark = work.scene;
- dark.environment = {};  // whose tables and windows are no part of the index
+      Scene dark = work.scene;
+      dark.environment = {};  // whose tables and windows are no part of the index
       for ([[maybe_unused]] auto _ : state) benchmark::DoNotOptimize(Baker(dark, chosen).pose(0, {}));
     });
   }
@@ -82,8 +83,10 @@ void add_benchmarks(const Workload& work) {
   for (const auto& entry : work.sets) {
     const std::string prefix = work.name + "/" + entry.first + "/";
     const RaySet& set = entry.second;
-    for (const auto& [name, accel] : std::map<std::string, Accel>{{"wide", Accel::wide}, {"octant", Accel::octant}, {"none", Accel::none}}) {
-      add_benchmark(prefix + name, [&, chosen = accel](benchmark::State& state) { time_rays(state, work.scene, chosen, set); });
+    for (const auto& [name, accel] :
+         std::map<std::string, Accel>{{"wide", Accel::wide}, {"octant", Accel::octant}, {"none", Accel::none}}) {
+      add_benchmark(prefix + name,
+                    [&, chosen = accel](benchmark::State& state) { time_rays(state, work.scene, chosen, set); });
     }
 #ifdef CUTRACE_WITH_EMBREE
     add_benchmark(prefix + "embree", [&](benchmark::State& state) {
@@ -94,7 +97,9 @@ void add_benchmarks(const Workload& work) {
       report_rays(state, set.rays.size(), hits);
     });
 #endif
-    add_benchmark(prefix + "gpu_counts", [&](benchmark::State& state) { count_gpu_work(state, work.scene, set); })->Iterations(1);
+    add_benchmark(prefix + "gpu_counts", [&](benchmark::State& state) {
+      count_gpu_work(state, work.scene, set);
+    })->Iterations(1);
   }
 }
 
@@ -104,7 +109,8 @@ void add_benchmarks(const Workload& work) {
 int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
   std::vector<std::string> files(argv + 1, argv + argc);
-  if (files.empty()) files = {CUTRACE_SOURCE_DIR "/scenes/showcase.json", CUTRACE_SOURCE_DIR "/scenes/random-spheres.json"};
+  if (files.empty())
+    files = {CUTRACE_SOURCE_DIR "/scenes/showcase.json", CUTRACE_SOURCE_DIR "/scenes/random-spheres.json"};
   std::vector<cutrace::Workload> workloads;
   std::ranges::transform(files, std::back_inserter(workloads), cutrace::make_workload);
   for (const cutrace::Workload& work : workloads) cutrace::add_benchmarks(work);

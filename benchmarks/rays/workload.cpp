@@ -44,13 +44,16 @@ Workload make_workload(const std::string& file) {
     for (std::size_t i = 0; i < paths.size(); ++i) {
       if (!hits[i].found()) continue;
       Path path = paths[i];
-      const Surface surface = face_viewer(find_contact<feature::all>(scene, path.ray, hits[i]), path.ray.direction, vec3(1));
+      const Surface surface =
+          face_viewer(find_contact<feature::all>(scene, path.ray, hits[i]), path.ray.direction, vec3(1));
       const Receiver receiver{surface.origin, surface.normal};
-      path.ray = {surface.origin, frame_around(surface.normal).to_world(sample_cosine(path.sampler.pair(Use::scatter, bounces))), 0};
+      path.ray = {surface.origin,
+                  frame_around(surface.normal).to_world(sample_cosine(path.sampler.pair(Use::scatter, bounces))), 0};
       next.push_back(path);
       if (bounces != 1 || scene.lighting.lights.size == 0) continue;
       const LightPick pick = pick_at_root<tree_width>(scene.lighting.nodes[0], receiver, path.sampler, bounces);
-      const LightSample light = sample_pick<feature::all>(scene, pick_below_root(scene.lighting, pick, receiver, path.sampler, bounces), surface.origin, 0);
+      const LightSample light = sample_pick<feature::all>(
+          scene, pick_below_root(scene.lighting, pick, receiver, path.sampler, bounces), surface.origin, 0);
       if (!(light.reach > 0 && dot(light.direction, surface.normal) > 0)) continue;
       shadows.rays.push_back({surface.origin, light.direction, 0});
       shadows.limits.push_back(no_hit(light.reach));

@@ -10,7 +10,8 @@ namespace {
 
 int depth_below(const WideTree& tree, std::uint32_t node) {
   int depth = 0;
-  for (const WideChild& child : tree.nodes[node].children()) depth = std::max(depth, child.count > 0 ? 0 : depth_below(tree, child.first));
+  for (const WideChild& child : tree.nodes[node].children())
+    depth = std::max(depth, child.count > 0 ? 0 : depth_below(tree, child.first));
   return depth + 1;
 }
 
@@ -35,7 +36,8 @@ TEST(Building, TheBlockIsTheSameOnAnyNumberOfThreads) {
     const auto bytes = baker.pose(0, {&view, 1}).bytes().subspan(sizeof(BlockHeader));
     return std::vector(bytes.begin(), bytes.end());
   };
-  for (const TreeFormat format : {TreeFormat::plain, TreeFormat::compressed}) EXPECT_TRUE(bake_on(1, format) == bake_on(2, format));
+  for (const TreeFormat format : {TreeFormat::plain, TreeFormat::compressed})
+    EXPECT_TRUE(bake_on(1, format) == bake_on(2, format));
 }
 
 TEST(Building, TheFingerprintIsTheSameForEveryDevice) {
@@ -55,8 +57,10 @@ TEST(Building, TheFingerprintIsTheSameForEveryDevice) {
 
 TEST(Octants, BeginPastFiftyAndThreeHundredAndFiftyTriangles) {
   Dice dice(11);
-  for (const auto& [count, boxed, split] : {std::tuple(50, false, false), {51, true, false}, {350, true, false}, {351, true, true}}) {
-    const device::MeshBox mesh = BlockCopy(scene_of(soup(count, 0.1, 0.1, dice)), {Accel::octant}).view().index.meshes[0];
+  for (const auto& [count, boxed, split] :
+       {std::tuple(50, false, false), {51, true, false}, {350, true, false}, {351, true, true}}) {
+    const device::MeshBox mesh =
+        BlockCopy(scene_of(soup(count, 0.1, 0.1, dice)), {Accel::octant}).view().index.meshes[0];
     EXPECT_EQ(mesh.boxed != 0, boxed) << count;
     EXPECT_EQ(mesh.octants[8] != 0, split) << count;
   }
@@ -64,7 +68,8 @@ TEST(Octants, BeginPastFiftyAndThreeHundredAndFiftyTriangles) {
 
 TEST(Octants, ListATriangleWhereverItCrossesAndNowhereElse) {
   // Its corners are in octants 0, 1 and 3; its long edge cuts through 2, but nothing reaches the upper half in z.
-  Mesh mesh{.positions = {{-1, -0.5, -1}, {1, -1, -1}, {0.5, 1, -1}, {0.9, 0.9, 1}, {1, 0.9, 1}, {0.9, 1, 1}}, .triangles = {{0, 1, 2}}};
+  Mesh mesh{.positions = {{-1, -0.5, -1}, {1, -1, -1}, {0.5, 1, -1}, {0.9, 0.9, 1}, {1, 0.9, 1}, {0.9, 1, 1}},
+            .triangles = {{0, 1, 2}}};
   mesh.triangles.resize(400, {3, 4, 5});
   const auto octants_of_first = [&] {
     const BlockCopy block(scene_of(mesh), {Accel::octant});
@@ -73,7 +78,8 @@ TEST(Octants, ListATriangleWhereverItCrossesAndNowhereElse) {
     for (int octant = 0; octant < 8; ++octant) {
       const std::uint32_t* entries = index.octant_entries.data;
       const auto& starts = index.meshes[0].octants;
-      if (std::count(entries + starts[octant], entries + starts[octant + 1], block.view().first_triangle) > 0) octants.push_back(octant);
+      if (std::count(entries + starts[octant], entries + starts[octant + 1], block.view().first_triangle) > 0)
+        octants.push_back(octant);
     }
     return octants;
   };

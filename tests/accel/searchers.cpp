@@ -13,7 +13,8 @@ namespace {
 void search_as_thread(const SceneView& scene, const Rays& rays, Hits& hits, bool any_hit) {
   std::array<device::Pending, CUTRACE_SHARED_STACK> stack{};
   for (std::size_t i = 0; i < rays.size(); ++i) {
-    hits[i] = device::search<device::feature::all>(scene, {rays[i], hits[i], device::Veils::by_chance}, any_hit, {stack.data(), 1});
+    hits[i] = device::search<device::feature::all>(scene, {rays[i], hits[i], device::Veils::by_chance}, any_hit,
+                                                   {stack.data(), 1});
   }
 }
 
@@ -42,7 +43,9 @@ const std::vector<Searcher>& searchers() {
                                {"compressed", {Accel::wide, TreeFormat::compressed}, search_as_thread},
                                {"probe", {}, search_as_bake}};
     for (const TileRenderer* renderer : usable_tile_renderers()) {
-      list.push_back({renderer->instruction_set, {}, [renderer](const SceneView& scene, const Rays& rays, Hits& hits, bool any_hit) {
+      list.push_back({renderer->instruction_set,
+                      {},
+                      [renderer](const SceneView& scene, const Rays& rays, Hits& hits, bool any_hit) {
                         const Pages workspace(renderer->workspace_bytes);
                         renderer->search(scene, rays.data(), hits.data(), rays.size(), any_hit, workspace.data());
                       }});

@@ -12,7 +12,9 @@ class Dice {
  public:
   explicit Dice(std::uint32_t seed) : state_(seed << 24) {}
 
-  double between(double low, double high) { return low + (high - low) * device::unit_float(device::mix_bits(++state_)); }
+  double between(double low, double high) {
+    return low + (high - low) * device::unit_float(device::mix_bits(++state_));
+  }
   glm::dvec3 point(double reach) { return glm::dvec3{between(-1, 1), between(-1, 1), between(-1, 1)} * reach; }
   glm::vec3 direction() { return glm::normalize(point(1)); }
 
@@ -24,14 +26,19 @@ class Dice {
 inline Mesh bumpy_ball(std::uint32_t rows, Dice& dice) {
   Mesh mesh{.positions = {{0, 1, 0}, {0, -1, 0}}};
   const std::uint32_t columns = 2 * rows;
-  const auto corner = [&](std::uint32_t row, std::uint32_t column) { return row == 0 ? 0 : row == rows ? 1 : 2 + (row - 1) * columns + column % columns; };
+  const auto corner = [&](std::uint32_t row, std::uint32_t column) {
+    return row == 0 ? 0 : row == rows ? 1 : 2 + (row - 1) * columns + column % columns;
+  };
   for (std::uint32_t row = 0; row < rows; ++row) {
     for (std::uint32_t column = 0; column < columns; ++column) {
       const glm::dvec2 angles = glm::dvec2(row, column) * (glm::pi<double>() / rows);
-      const glm::dvec3 out(std::sin(angles.x) * std::cos(angles.y), std::cos(angles.x), std::sin(angles.x) * std::sin(angles.y));
+      const glm::dvec3 out(std::sin(angles.x) * std::cos(angles.y), std::cos(angles.x),
+                           std::sin(angles.x) * std::sin(angles.y));
       if (row > 0) mesh.positions.emplace_back(out * dice.between(0.99, 1.01));
-      if (row > 0) mesh.triangles.emplace_back(corner(row, column), corner(row, column + 1), corner(row + 1, column + 1));
-      if (row + 1 < rows) mesh.triangles.emplace_back(corner(row, column), corner(row + 1, column + 1), corner(row + 1, column));
+      if (row > 0)
+        mesh.triangles.emplace_back(corner(row, column), corner(row, column + 1), corner(row + 1, column + 1));
+      if (row + 1 < rows)
+        mesh.triangles.emplace_back(corner(row, column), corner(row + 1, column + 1), corner(row + 1, column));
     }
   }
   return mesh;
@@ -44,7 +51,8 @@ inline Mesh soup(std::uint32_t count, double length, double width, Dice& dice) {
     const glm::dvec3 corner = dice.point(1);
     glm::dvec3 squash(1);
     if (i % 4 == 0) squash[i / 4 % 3] = 0;
-    mesh.positions.insert(mesh.positions.end(), {corner, corner + dice.point(length) * squash, corner + dice.point(width) * squash});
+    mesh.positions.insert(mesh.positions.end(),
+                          {corner, corner + dice.point(length) * squash, corner + dice.point(width) * squash});
     mesh.triangles.emplace_back(3 * i, 3 * i + 1, 3 * i + 2);
   }
   return mesh;

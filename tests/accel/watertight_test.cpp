@@ -14,7 +14,8 @@ Rays rays_at_seams(const Mesh& mesh, const glm::dvec3& center, double scale) {
   for (const glm::uvec3& triangle : mesh.triangles) {
     for (int i = 0; i < 6; ++i) {
       const glm::dvec3 from = i % 2 == 0 ? glm::dvec3(0) : dice.point(0.2);
-      const glm::dvec3 to = glm::mix(mesh.positions[triangle[i % 3]], mesh.positions[triangle[(i + 1) % 3]], i < 3 ? 0 : dice.between(0, 1));
+      const glm::dvec3 to = glm::mix(mesh.positions[triangle[i % 3]], mesh.positions[triangle[(i + 1) % 3]],
+                                     i < 3 ? 0 : dice.between(0, 1));
       rays.push_back({center + from * scale, glm::normalize(to - from), 0});
     }
   }
@@ -36,7 +37,8 @@ TEST(Watertight, NoRayLeavesAClosedMeshAtAnEdgeOrACorner) {
       scene.objects[0].transform = {.scale = glm::dvec3(scale), .translate = center};
       if (instanced) scene.objects.push_back({MeshInstance{0}, {.scale = glm::dvec3(scale / 1000)}});
       const Rays rays = rays_at_seams(ball, center, scale);
-      for (const Searcher& searcher : searchers()) EXPECT_EQ(escapes(searcher, scene, rays), 0) << searcher.name << " at " << scale;
+      for (const Searcher& searcher : searchers())
+        EXPECT_EQ(escapes(searcher, scene, rays), 0) << searcher.name << " at " << scale;
     }
   }
 }
@@ -66,12 +68,19 @@ TEST(Watertight, NoRayLeavesABoxOfQuadsAtAnEdge) {
 // The shapes are convex, so that a ray that leaves one can meet nothing.
 TEST(Watertight, ARayThatLeavesASurfaceDoesNotHitItAgain) {
   const Mesh sliver{.positions = {{-50, 0.1, -0.3}, {50, -0.2, -0.3}, {3, 0.1, 0.4}}, .triangles = {{0, 1, 2}}};
-  for (const Shape& shape : {Shape(Sphere{}), Shape(Sphere{glm::dvec3(0, -1000, 0), 1000.0}), Shape(Quad{}), Shape(Box{}), Shape(MeshInstance{})}) {
+  for (const Shape& shape : {Shape(Sphere{}), Shape(Sphere{glm::dvec3(0, -1000, 0), 1000.0}), Shape(Quad{}),
+                             Shape(Box{}), Shape(MeshInstance{})}) {
     for (int variant = 0; variant < 6; ++variant) {
       const double scale = std::pow(1e4, variant % 3 - 1);
       Dice dice(8);
-      Scene scene{.objects = {{shape, {.scale = glm::dvec3(scale), .rotate = glm::dvec3(20, 30, 10), .translate = glm::dvec3(40 * scale)}}}, .meshes = {sliver}};
-      if (variant >= 3) scene.objects[0].transform.scale = Vector({{0, glm::dvec3(1, 0.3, -2) * scale}, {1, glm::dvec3(scale)}}, Ease::linear);
+      Scene scene{.objects = {{shape,
+                               {.scale = glm::dvec3(scale),
+                                .rotate = glm::dvec3(20, 30, 10),
+                                .translate = glm::dvec3(40 * scale)}}},
+                  .meshes = {sliver}};
+      if (variant >= 3)
+        scene.objects[0].transform.scale =
+            Vector({{0, glm::dvec3(1, 0.3, -2) * scale}, {1, glm::dvec3(scale)}}, Ease::linear);
       Rays rays;
       for (int i = 0; i < 300; ++i) {
         const glm::dvec3 from = glm::dvec3(dice.direction()) * 5.0;
@@ -87,7 +96,8 @@ TEST(Watertight, ARayThatLeavesASurfaceDoesNotHitItAgain) {
           const device::Surface surface = device::face_viewer(contact, rays[i].direction, glm::vec3(1));
           if (surface.front == 0 && std::holds_alternative<Sphere>(shape)) continue;
           const glm::vec3 grazing(device::circle_point(static_cast<float>(dice.between(0, 1))), i % 2 == 0 ? 1e-3 : 1);
-          leaving.push_back({surface.origin, glm::normalize(device::frame_around(surface.normal).to_world(grazing)), 0});
+          leaving.push_back(
+              {surface.origin, glm::normalize(device::frame_around(surface.normal).to_world(grazing)), 0});
         }
         EXPECT_GT(leaving.size(), 10);
         EXPECT_EQ(std::ranges::count_if(searcher.nearest(block.view(), leaving), &device::Hit::found), 0)

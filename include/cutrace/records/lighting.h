@@ -24,7 +24,8 @@ inline constexpr std::uint32_t placed = 32;     ///< Given in the space of its i
 inline constexpr std::uint32_t patterned = 64;  ///< Its radiance varies, and is read from its surface.
 inline constexpr std::uint32_t two_sided = 128;
 inline constexpr std::uint32_t parallelogram = 256;
-inline constexpr std::uint32_t window = 512;  ///< A flat light that is only an opening, through which the sky is sought.
+inline constexpr std::uint32_t window =
+    512;  ///< A flat light that is only an opening, through which the sky is sought.
 inline constexpr std::uint32_t shows_sky = sky | window;
 }  // namespace light_kind
 
@@ -53,7 +54,7 @@ struct alignas(32) LightNode {
   std::array<Lanes, 3> axis;
   Lanes spread;
   Lanes both_ways;
-  Lanes slack;  ///< The radius, and by how much more the spread can make it count.
+  Lanes slack;                                     ///< The radius, and by how much more the spread can make it count.
   std::array<std::uint32_t, tree_width> children;  ///< A light, or a node plus `inner`.
   std::uint32_t count;
   std::uint32_t seat;  ///< In its parent.
@@ -91,8 +92,8 @@ struct Sky {
 struct Lighting {
   Sky sky;
   Span<Light> lights;
-  Span<LightNode> nodes;        ///< The root is first. If the sky is sampled, it is the root's first child.
-  std::uint32_t kinds = 0;      ///< Of all the lights together.
+  Span<LightNode> nodes;    ///< The root is first. If the sky is sampled, it is the root's first child.
+  std::uint32_t kinds = 0;  ///< Of all the lights together.
   std::uint32_t first_window = 0;
   std::uint32_t window_count = 0;
   std::uint32_t first_sun = 0;  ///< Of those that have a disk.

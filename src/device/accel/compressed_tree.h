@@ -123,7 +123,9 @@ CUTRACE_FN Hit intersect_rows(const ShearedRay& ray, const TriangleRow* rows, ui
   const TriangleRow x = rows[ray.x_axis];
   const TriangleRow y = rows[ray.y_axis];
   const TriangleRow z = rows[ray.z_axis];
-  const auto corners = [](const TriangleRow& row) { return Corners<float>{row.corners.x, row.corners.y, row.corners.z}; };
+  const auto corners = [](const TriangleRow& row) {
+    return Corners<float>{row.corners.x, row.corners.y, row.corners.z};
+  };
   return intersect_triangle(ray, corners(x), corners(y), corners(z), x.primitive, instance);
 }
 

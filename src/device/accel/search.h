@@ -11,12 +11,14 @@ template <Features F>
 CUTRACE_FN void search_loose(const SceneView& scene, Query<F>& query) {
   Query<F & ~feature::cut_outs> plain{query.ray, query.best, query.veils};
   for (uint32_t i = 0; i < scene.index.loose_quads; ++i) plain.try_quad(scene, i);
-  for (uint32_t i = 0; i < scene.index.loose_spheres; ++i) plain.try_sphere(scene, plain.ray, scene.quads.size + i, none);
+  for (uint32_t i = 0; i < scene.index.loose_spheres; ++i)
+    plain.try_sphere(scene, plain.ray, scene.quads.size + i, none);
   query.best = plain.best;
 }
 
 template <Features F, class Counter = Uncounted>
-CUTRACE_FN Hit search(const SceneView& scene, Query<F> query, bool any_hit, const FastStack& stack, Counter&& counter = {}) {
+CUTRACE_FN Hit search(const SceneView& scene, Query<F> query, bool any_hit, const FastStack& stack,
+                      Counter&& counter = {}) {
   if (has<F>(scene, feature::mesh_boxes)) {
     search_mesh_boxes(scene, query, any_hit);
     return query.best;

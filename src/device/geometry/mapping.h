@@ -12,10 +12,10 @@ CUTRACE_FN T interpolate(const T& a, const T& b, const T& c, const Hit& hit) {
 
 template <Features F>
 CUTRACE_FN vec2 texture_coordinates(const SceneView& scene, const Ray& ray, const Hit& hit) {
- const Kind kind = kind_of(scene, hit.primitive);
- if (kind == Kind::triangle) {
- const glm::uvec3 i = triangle_of(scene, hit.primitive);
-    
+  const Kind kind = kind_of(scene, hit.primitive);
+  if (kind == Kind::triangle) {
+    const glm::uvec3 i = triangle_of(scene, hit.primitive);
+
     return interpolate(scene.vertices[i.x].uv, scene.vertices[i.y].uv, scene.vertices[i.z].uv, hit);
   }
   const Ray local = local_ray<F>(scene, ray, hit);
@@ -90,7 +90,8 @@ CUTRACE_FN float corner_bulge(const Corner& corner, const vec3& point, const vec
 CUTRACE_FN float bulge_height(const Facet& facet, const Hit& hit, const vec3& side) {
   const auto& [a, b, c] = facet;
   const vec3 point = interpolate(a.position, b.position, c.position, hit);
-  const float height = interpolate(corner_bulge(a, point, side), corner_bulge(b, point, side), corner_bulge(c, point, side), hit);
+  const float height =
+      interpolate(corner_bulge(a, point, side), corner_bulge(b, point, side), corner_bulge(c, point, side), hit);
   return a.normal == 0 || b.normal == 0 || c.normal == 0 ? 0 : height;
 }
 
@@ -98,7 +99,8 @@ CUTRACE_FN float bulge_height(const Facet& facet, const Hit& hit, const vec3& si
 template <Features F>
 CUTRACE_FN float bulge_height(const SceneView& scene, const Ray& ray, const Hit& hit, vec3 side) {
   if (kind_of(scene, hit.primitive) != Kind::triangle) return 0;
-  if (in_instance<F>(hit)) side = side * placement_at<F>(scene, scene.instances[hit.instance], ray.time).to_world.linear;
+  if (in_instance<F>(hit))
+    side = side * placement_at<F>(scene, scene.instances[hit.instance], ray.time).to_world.linear;
   return bulge_height(facet_of(scene, hit.primitive), hit, side);
 }
 

@@ -35,7 +35,8 @@ CUTRACE_FN Approach approach(const Sphere& sphere, const Ray& ray) {
   const vec3 nearest = from_center + ray.direction * middle;
   const float radius2 = square(sphere.radius);
   // The first form is exact near the sphere, and the second far from it.
-  return {middle, power < radius2 ? square(middle) - power * scale : (radius2 - dot(nearest, nearest)) * scale, power * scale};
+  return {middle, power < radius2 ? square(middle) - power * scale : (radius2 - dot(nearest, nearest)) * scale,
+          power * scale};
 }
 
 CUTRACE_FN Chord intersect_sphere(const Sphere& sphere, const Ray& ray) {

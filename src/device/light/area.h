@@ -7,7 +7,6 @@
 
 namespace cutrace::device {
 
-
 struct AreaSample {
   vec3 direction;
   float distance;
@@ -67,7 +66,8 @@ struct FlatView {
   /// From afar, points spread evenly over the area are as good, keep their strata better and lose no precision.
   /// Nor can floats divide the solid angle between corners that are nearly opposite.
   [[nodiscard]] CUTRACE_FN bool near() const {
-    const float widest = min(min(dot(apex, start), dot(apex, end)), min(dot(apex, middle), min(dot(start, middle), dot(middle, end))));
+    const float widest =
+        min(min(dot(apex, start), dot(apex, end)), min(dot(apex, middle), min(dot(start, middle), dot(middle, end))));
     return solid_angle > 0.02F && widest > -0.999F;
   }
 };

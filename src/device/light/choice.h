@@ -28,9 +28,11 @@ CUTRACE_FN float worth(const LightNode& node, int i, const Receiver& receiver) {
   const float distance = distance2 * nearness;
   const vec3& normal = receiver.normal;
   const float dip = 1 - dot(normal, normal);
-  const float received = mean_height(x * normal.x + y * normal.y + z * normal.z + dip * distance, node.radius[i] * (1 + dip), node.softness[i]);
+  const float received = mean_height(x * normal.x + y * normal.y + z * normal.z + dip * distance,
+                                     node.radius[i] * (1 + dip), node.softness[i]);
   const float toward = -(x * node.axis[0][i] + y * node.axis[1][i] + z * node.axis[2][i]);
-  const float sent = mean_height(max(toward, -toward * node.both_ways[i]) + node.spread[i] * distance, node.slack[i], node.softness[i]);
+  const float sent = mean_height(max(toward, -toward * node.both_ways[i]) + node.spread[i] * distance, node.slack[i],
+                                 node.softness[i]);
   return node.power[i] * min(received * nearness, 1) * min(sent * nearness, 1) * square(nearness);
 }
 
@@ -91,13 +93,14 @@ CUTRACE_FN LightChoice choose_child(const LightNode& node, const Receiver& recei
   index = total > target ? index : 0;
   const float value = element<Width, L>(values, index);
   const float scale = total > 0 ? 1 / total : 0;
-  return {element<Width, L>(node.children, index), value * scale, min(max((target - element<Width, L>(starts, index)) / value, 0), below_one),
-          values[0] * scale};
+  return {element<Width, L>(node.children, index), value * scale,
+          min(max((target - element<Width, L>(starts, index)) / value, 0), below_one), values[0] * scale};
 }
 
 /// From a cluster to one of its children.
 CUTRACE_FN LightChoice step_down(const Lighting& lighting, const LightChoice& choice, const Receiver& receiver) {
-  const LightChoice next = choose_child<tree_width, Lanes::children>(lighting.nodes[choice.child - LightNode::inner], receiver, choice.u);
+  const LightChoice next =
+      choose_child<tree_width, Lanes::children>(lighting.nodes[choice.child - LightNode::inner], receiver, choice.u);
   return {next.child, choice.chance * next.chance, next.u, choice.first_chance};
 }
 

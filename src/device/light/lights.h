@@ -16,10 +16,10 @@ CUTRACE_FN LightSample shine(const AreaSample& sample, const vec3& radiance) {
 /// For a light other than the sky that is neither placed nor patterned, and whose shape is among `Shapes`.
 template <uint32_t Shapes>
 CUTRACE_FN LightSample sample_plain_light(const Light& light, const vec3& origin, const vec2& u) {
- const auto is = [&](uint32_t shape) { return Shapes == shape || (Shapes & light.kind & shape) != 0; };
+  const auto is = [&](uint32_t shape) { return Shapes == shape || (Shapes & light.kind & shape) != 0; };
   if (is(light_kind::point)) return sample_point(light, light.a, origin);
   if (is(light_kind::sun)) return sample_sun(light, u);
-  
+
   const AreaSample sample =
       is(light_kind::sphere) ? sample_sphere_light(light, origin, u) : sample_flat_light(light, origin, u);
   return shine(sample,
@@ -68,8 +68,9 @@ CUTRACE_FN LightSample sample_light(const SceneView& scene, const Light& light, 
     return sample_special_light<F>(scene, light, origin, time, u);
   }
   const Sky& sky = scene.lighting.sky;
-  const LightSample sample = (light.kind & light_kind::sky) != 0 ? sample_sky(sky, pick_sky_cell(sky, u))
-                                                                 : sample_plain_light<light_kind::shapes>(light, origin, u);
+  const LightSample sample = (light.kind & light_kind::sky) != 0
+                                 ? sample_sky(sky, pick_sky_cell(sky, u))
+                                 : sample_plain_light<light_kind::shapes>(light, origin, u);
   if ((light.kind & light_kind::shows_sky) == 0) return sample;
   return lit_by_sky(sky, sample, sky_light(sky, sample.direction), (light.kind & light_kind::window) != 0);
 }
@@ -115,7 +116,8 @@ CUTRACE_FN float window_pdf(const Lighting& lighting, const Receiver& receiver, 
     const vec3 offset = receiver.position + direction * distance - window.a;
     const vec2 place(dot(offset, window.b) / dot(window.b, window.b), dot(offset, window.c) / dot(window.c, window.c));
     if (dot(inward, direction) < 0 && distance > 0 && min(place.x, place.y) >= 0 && max(place.x, place.y) <= 1) {
-      return flat_light_pdf(window, view_flat(window, receiver.position), direction, distance) * chance_of(lighting, window, receiver);
+      return flat_light_pdf(window, view_flat(window, receiver.position), direction, distance) *
+             chance_of(lighting, window, receiver);
     }
   }
   return 0;

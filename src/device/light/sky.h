@@ -34,7 +34,8 @@ CUTRACE_FN SkyFootprint sky_footprint(const Sky& sky, const vec2& place) {
 CUTRACE_FN vec3 sky_filter(const Sky& sky, const SkyFootprint& at) {
   const vec3* above = sky.texels.data + at.above;
   const vec3* below = sky.texels.data + at.below;
-  return sky.scale * blend(blend(above[0], above[at.to_right], at.across), blend(below[0], below[at.to_right], at.across), at.down);
+  return sky.scale *
+         blend(blend(above[0], above[at.to_right], at.across), blend(below[0], below[at.to_right], at.across), at.down);
 }
 
 /// The density of directions where the running sums rise by these steps.
@@ -45,7 +46,8 @@ CUTRACE_FN float sky_density(const Sky& sky, float row_step, float column_step, 
 /// The density with which sample_sky gives a direction.
 CUTRACE_FN float sky_pdf(const Sky& sky, const vec2& place, const vec3& direction) {
   const auto row = static_cast<int>(min(max(place.y, 0), 1 - 2 * epsilon) * static_cast<float>(sky.rows));
-  const int cell = row * (sky.columns + 1) + static_cast<int>(min(place.x, 1 - 2 * epsilon) * static_cast<float>(sky.columns));
+  const int cell =
+      row * (sky.columns + 1) + static_cast<int>(min(place.x, 1 - 2 * epsilon) * static_cast<float>(sky.columns));
   return sky_density(sky, sky.row_sums[row + 1] - sky.row_sums[row], sky.column_sums[cell + 1] - sky.column_sums[cell],
                      std::sqrt(square(direction.x) + square(direction.z)));
 }
@@ -54,7 +56,8 @@ CUTRACE_FN vec3 gradient_radiance(const Sky& sky, const vec3& direction) { retur
 
 CUTRACE_FN vec3 palette_radiance(const Sky& sky, const vec3& direction) {
   const vec3 turns = sky.frequency * (circle_point(direction.x * (1.5F / pi)).y + 2 * direction.y) + sky.phase;
-  const vec3 color = sky.base + sky.scale * vec3(circle_point(turns.x).x, circle_point(turns.y).x, circle_point(turns.z).x);
+  const vec3 color =
+      sky.base + sky.scale * vec3(circle_point(turns.x).x, circle_point(turns.y).x, circle_point(turns.z).x);
   return {max(color.x, 0), max(color.y, 0), max(color.z, 0)};
 }
 
@@ -110,7 +113,8 @@ CUTRACE_FN SkyCell pick_sky_cell(const Sky& sky, const vec2& u) {
 /// As from a light of radiance 1.
 CUTRACE_FN LightSample sample_sky(const Sky& sky, const SkyCell& cell) {
   const auto& [row, column] = cell;
-  const vec2 around = circle_point((static_cast<float>(column.index) + column.within) / static_cast<float>(sky.columns) - 0.5F - sky.turn);
+  const vec2 around = circle_point(
+      (static_cast<float>(column.index) + column.within) / static_cast<float>(sky.columns) - 0.5F - sky.turn);
   const vec2 down = circle_point(0.5F * (static_cast<float>(row.index) + row.within) / static_cast<float>(sky.rows));
   const float pdf = sky_density(sky, row.step, column.step, down.y);
   return {{around.y * down.y, down.x, -around.x * down.y}, far_away, vec3(pdf > sky.least_density ? 1 / pdf : 0), pdf};

@@ -40,7 +40,8 @@ CUTRACE_FN vec3 mirror_normal(const vec3& shading, const vec3& normal, const vec
 template <Features F>
 CUTRACE_FN Surface find_surface(const SceneView& scene, const Material& material, const Ray& ray, const Hit& hit) {
   Surface surface = face_viewer(find_contact<F>(scene, ray, hit), ray.direction, material.color);
-  if ((material.traits & (trait::painted | trait::vertex_colors)) != 0) surface.color = Paint<F>{scene, material, ray, hit}.color();
+  if ((material.traits & (trait::painted | trait::vertex_colors)) != 0)
+    surface.color = Paint<F>{scene, material, ray, hit}.color();
   if ((F & feature::principled) != 0 && (material.traits & trait::soft_shadow_edge) != 0) {
     surface.lift = bulge_height<F>(scene, ray, hit, surface.normal);
   }

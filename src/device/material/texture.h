@@ -13,7 +13,8 @@ struct TexelPair {
 
 CUTRACE_FN TexelPair texel_pair(float coordinate, int size, Wrap wrap, bool nearest) {
   if (wrap == Wrap::repeat) coordinate -= std::floor(coordinate);
-  if (wrap == Wrap::mirror) [[unlikely]] coordinate = 2 * std::fabs(0.5F * coordinate - std::floor(0.5F * coordinate + 0.5F));
+  if (wrap == Wrap::mirror) [[unlikely]]
+    coordinate = 2 * std::fabs(0.5F * coordinate - std::floor(0.5F * coordinate + 0.5F));
   const float place = saturate(coordinate) * static_cast<float>(size) + 0.5F;
   const int second = static_cast<int>(place);
   const float share = place - static_cast<float>(second);
@@ -66,7 +67,8 @@ struct Paint {
   const Ray& ray;
   const Hit& hit;
   vec2 uv = material.textured_slots != 0 ? texture_coordinates<F>(scene, ray, hit) : vec2(0);
-  vec2 second_uv = has<F>(scene, feature::principled) && scene.second_uvs.size > 0 ? second_coordinates(scene, hit, uv) : uv;
+  vec2 second_uv = has<F>(scene, feature::principled) && scene.second_uvs.size > 0 ? second_coordinates(scene, hit, uv)
+                                                                                   : uv;
 
   [[nodiscard]] CUTRACE_FN bool covers(Slot slot) const {
     return (material.textured_slots >> static_cast<int>(slot) & 1) != 0;
@@ -79,7 +81,7 @@ struct Paint {
 
   [[nodiscard]] CUTRACE_FN Footprint locate(Slot slot) const {
     const Texture& source = texture(slot);
-    
+
     return footprint(scene, source, source.second_uvs ? second_uv : uv);
   }
 

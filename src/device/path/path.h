@@ -43,7 +43,8 @@ CUTRACE_FN vec3 gathered(const TraceSettings& settings, const vec3& light, int b
 }
 
 template <bool Windows>
-CUTRACE_FN vec3 from_sky(const Lighting& lighting, const TraceSettings& settings, const Path& path, const SkyLight& sky, int bounces) {
+CUTRACE_FN vec3 from_sky(const Lighting& lighting, const TraceSettings& settings, const Path& path, const SkyLight& sky,
+                         int bounces) {
   float pdf = sky.pdf * path.origin.sky_chance;
   if (Windows && path.origin.pdf > 0 && sky.pdf <= lighting.sky.least_density) {
     pdf = window_pdf(lighting, {path.ray.origin, path.origin.reception}, path.ray.direction);
@@ -102,7 +103,8 @@ CUTRACE_FN LightPick with_new_number(LightPick pick, const Sampler& sampler, int
   return pick;
 }
 
-CUTRACE_FN LightPick pick_below_root(const Lighting& lighting, LightPick pick, const Receiver& receiver, const Sampler& sampler, int bounces) {
+CUTRACE_FN LightPick pick_below_root(const Lighting& lighting, LightPick pick, const Receiver& receiver,
+                                     const Sampler& sampler, int bounces) {
   if (pick.choice.at_light()) return pick;
   while (!pick.choice.at_light()) pick.choice = step_down(lighting, pick.choice, receiver);
   return with_new_number(pick, sampler, bounces);
@@ -111,7 +113,8 @@ CUTRACE_FN LightPick pick_below_root(const Lighting& lighting, LightPick pick, c
 template <Features F>
 CUTRACE_FN LightSample sample_pick(const SceneView& scene, const LightPick& pick, const vec3& origin, float time) {
   const LightChoice& choice = pick.choice;
-  return with_chance(sample_light<F>(scene, scene.lighting.lights[choice.child], origin, time, {choice.u, pick.v}), choice.chance);
+  return with_chance(sample_light<F>(scene, scene.lighting.lights[choice.child], origin, time, {choice.u, pick.v}),
+                     choice.chance);
 }
 
 /// What a surface does with one light sample and with one sample of its own, in the world.
@@ -193,8 +196,8 @@ CUTRACE_FN Path scatter(const SceneView& scene, const TraceSettings& settings, c
   const vec3 throughput = path.throughput * interaction.transmittance * next.weight;
   const float survival = survival_chance(throughput, bounces);
   const bool worthwhile = scene.glows || bounces + 1 < settings.max_bounces;
-  const bool goes_on = worthwhile && largest(throughput) > 0 && departure.kept > 0 && throughput.x + throughput.y + throughput.z < far_away &&
-                       dice.roulette < survival;
+  const bool goes_on = worthwhile && largest(throughput) > 0 && departure.kept > 0 &&
+                       throughput.x + throughput.y + throughput.z < far_away && dice.roulette < survival;
   return {{surface.origin + departure.shift, next.in, path.ray.time},
           choose(goes_on, throughput * (1 / survival), vec3(0)),
           path.sampler,

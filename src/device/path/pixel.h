@@ -67,7 +67,8 @@ CUTRACE_FN Shadow bounce(const SceneView& scene, const TraceSettings& settings, 
     const LightPick pick = root.count == 1   ? pick_at_root<1>(root, receiver, path.sampler, bounces)
                            : root.count == 2 ? pick_at_root<2>(root, receiver, path.sampler, bounces)
                                              : pick_at_root<tree_width>(root, receiver, path.sampler, bounces);
-    light = sample_pick<F>(scene, pick_below_root(lighting, pick, receiver, path.sampler, bounces), surface.origin, path.ray.time);
+    light = sample_pick<F>(scene, pick_below_root(lighting, pick, receiver, path.sampler, bounces), surface.origin,
+                           path.ray.time);
     sky_chance = pick.choice.first_chance;
   }
   const Dice dice = roll_dice(path.sampler, bounces);

@@ -59,7 +59,8 @@ void split_into(const TriangleCorners& corners, std::uint32_t number, const Aabb
 
 }  // namespace
 
-std::vector<BuildItem> triangle_items(const TriangleSource& triangles, const PrimitiveRange& range, const LeafRule& rule) {
+std::vector<BuildItem> triangle_items(const TriangleSource& triangles, const PrimitiveRange& range,
+                                      const LeafRule& rule) {
   std::vector<BuildItem> items(range.count);
   std::vector<float> wastes(range.count);
   tbb::parallel_for(tbb::blocked_range<std::uint32_t>(0, range.count, 4096), [&](const auto& part) {
@@ -71,7 +72,8 @@ std::vector<BuildItem> triangle_items(const TriangleSource& triangles, const Pri
     }
   });
   const double crowding = std::accumulate(wastes.begin(), wastes.end(), 0.0) / usual_extent(items).half_area();
-  const double share = crowding > least_crowding ? std::min(crowding / least_crowding, 8.0) : (rule.at_once ? 0 : usual_share);
+  const double share =
+      crowding > least_crowding ? std::min(crowding / least_crowding, 8.0) : (rule.at_once ? 0 : usual_share);
   if (share == 0) return items;
 
   // Pieces go by the root of the waste, which leaves the least of it.

@@ -9,6 +9,7 @@ namespace cutrace {
 
 /// Boxes for a tree over the triangles. One that fills little of its box gets several smaller ones, after Karras and
 /// Aila 2013, "Fast parallel construction of high-quality bounding volume hierarchies".
-std::vector<BuildItem> triangle_items(const TriangleSource& triangles, const PrimitiveRange& range, const LeafRule& rule);
+std::vector<BuildItem> triangle_items(const TriangleSource& triangles, const PrimitiveRange& range,
+                                      const LeafRule& rule);
 
 }  // namespace cutrace

@@ -17,7 +17,7 @@ namespace cutrace {
 struct Baker::State {
   State(const Scene& source, const BakeOptions& options)
       : scene(source),
- format(options.format),
+        format(options.format),
         matrices(world_matrices(scene, 0)),
         plan(make_plan(scene, matrices)),
         faces(bake_geometry(scene, plan, matrices, block, fixed)),

@@ -14,7 +14,8 @@ using device::Kind;
 
 /// How many primitives the pieces have, or 0 if any needs the trees' hook for alpha.
 std::uint32_t loose_count(std::span<const Piece> pieces, const MaterialBaker& materials) {
-  const bool cut_out = std::ranges::any_of(pieces, [&](const Piece& piece) { return materials.may_cut_out(piece.material); });
+  const bool cut_out =
+      std::ranges::any_of(pieces, [&](const Piece& piece) { return materials.may_cut_out(piece.material); });
   return cut_out || pieces.empty() ? 0 : pieces.back().range.end() - pieces.front().range.first;
 }
 
@@ -72,8 +73,8 @@ void IndexBaker::build_trees(const Plan& plan, std::span<const Face> faces, cons
   std::vector<WideTree> trees(world_trees + forms_.size());
   tbb::parallel_for(std::size_t{0}, trees.size(), [&](std::size_t job) {
     const LeafRule rule = leaf_rule(options_.format, kind_of(job));
- std::vector<BuildItem> items;
- if (kind_of(job) == Kind::triangle) {
+    std::vector<BuildItem> items;
+    if (kind_of(job) == Kind::triangle) {
       const PrimitiveRange world{view.first_triangle, world_end - view.first_triangle};
       items = triangle_items({block, view}, job < world_trees ? world : plan.forms[job - world_trees].range, rule);
     } else if (kind_of(job) == Kind::sphere) {
@@ -126,7 +127,9 @@ void IndexBaker::pose(const PosedInstances& instances, Block& block, SceneView& 
       device::Instance& instance = block[view.instances][i];
       if (instance.root == device::none) continue;
       const bool sphere = instance.root == device::sphere_root;
-      if (!items.empty()) items[i] = {instance_box(instances, instance, sphere ? std::span(&unit_sphere_box, 1) : forms_[instance.root].hull), i};
+      if (!items.empty())
+        items[i] = {
+            instance_box(instances, instance, sphere ? std::span(&unit_sphere_box, 1) : forms_[instance.root].hull), i};
       if (!sphere) instance.root = forms_[instance.root].root;
     }
   });

@@ -54,7 +54,8 @@ PosedInstances pose_instances(const Scene& scene, const Plan& plan, std::span<co
   const auto at_rest = [&](int object) {
     const glm::dmat4 matrix = matrix_of(object);
     const glm::dmat3 linear = with_thickness(glm::dmat3(matrix));
-    return device::Instance{glm::inverse(linear), {linear, matrix[3]}, device::none, device::none, object_id(scene, object), 0, 0};
+    return device::Instance{
+        glm::inverse(linear), {linear, matrix[3]}, device::none, device::none, object_id(scene, object), 0, 0};
   };
   const auto add_motion = [&](int object, const Aabb& box, device::Instance& instance) {
     if (!plan.moving[object] || shutter.length <= 0) return;
@@ -65,9 +66,10 @@ PosedInstances pose_instances(const Scene& scene, const Plan& plan, std::span<co
       bulb[3] = matrix[3];
       return bulb;
     };
-    const auto poses = sample_poses(shutter, pose_at, [&](const glm::dmat4& a, const glm::dmat4& b, double share, const glm::dmat4& truth) {
-      return matrix_strays(a, b, share, truth, box);
-    });
+    const auto poses = sample_poses(
+        shutter, pose_at, [&](const glm::dmat4& a, const glm::dmat4& b, double share, const glm::dmat4& truth) {
+          return matrix_strays(a, b, share, truth, box);
+        });
     if (poses.size() == 2 && poses[0] == poses[1]) return;
     instance.first_pose = static_cast<std::uint32_t>(posed.poses.size());
     instance.pose_count = static_cast<std::uint32_t>(poses.size());
@@ -91,7 +93,8 @@ PosedInstances pose_instances(const Scene& scene, const Plan& plan, std::span<co
   for (const int lamp : plan.lamps) {
     device::Instance carrier = at_rest(lamp);
     if (bulb_of(scene.objects[lamp].shape) != nullptr) add_motion(lamp, unit_sphere_box, carrier);
-    posed.lamp_carriers.push_back(carrier.pose_count > 0 ? static_cast<std::uint32_t>(posed.records.size()) : device::none);
+    posed.lamp_carriers.push_back(carrier.pose_count > 0 ? static_cast<std::uint32_t>(posed.records.size())
+                                                         : device::none);
     if (carrier.pose_count > 0) posed.records.push_back(carrier);
   }
   return posed;

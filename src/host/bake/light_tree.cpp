@@ -33,7 +33,8 @@ Cluster merge_clusters(std::span<const Member> members) {
   all.spread = -1;
   for (const auto& [one, link] : members) {
     all.radius = std::max(all.radius, glm::distance(one.center, all.center) + one.radius);
-    all.variance += (one.variance + glm::dot(one.center - all.center, one.center - all.center)) * (one.power / all.power);
+    all.variance +=
+        (one.variance + glm::dot(one.center - all.center, one.center - all.center)) * (one.power / all.power);
     const float turn = glm::distance(one.axis, all.axis);
     all.spread =
         std::max(all.spread, one.spread + (one.both_ways ? std::min(turn, glm::distance(-one.axis, all.axis)) : turn));

@@ -89,7 +89,7 @@ void LightList::add(const Light& light, const Cluster& cluster) {
 
 void LightList::add_sky(const SkyPower& power, const Enclosure& enclosure) {
   // The materials' own samples, which are stratified and cost no shadow ray, do better with an even sky.
-  
+
   float share = power.contrast > 1.4F ? std::clamp(4 * enclosure.openness, 0.02F, 1.0F) : 0;
   if (!enclosure.windows.empty()) {
     // Samples of a window seldom find a sun behind it, so that is still sought as from the open.
@@ -100,7 +100,13 @@ void LightList::add_sky(const SkyPower& power, const Enclosure& enclosure) {
   lighting_.sky.sampled = !lights_.empty();
   lighting_.first_window = static_cast<std::uint32_t>(lights_.size());
   for (const Window& window : enclosure.windows) {
-    Light light{glm::vec3(window.radiance), kind::flat | kind::parallelogram | kind::window, window.corner, none, window.u, none, window.v};
+    Light light{glm::vec3(window.radiance),
+                kind::flat | kind::parallelogram | kind::window,
+                window.corner,
+                none,
+                window.u,
+                none,
+                window.v};
     const Cluster cluster = surface_cluster(light);
     light.color = glm::vec3(1);
     add(light, cluster);
@@ -236,7 +242,6 @@ void LightList::write(Block& block, SceneView& view) {
   lights_.resize(kept);
   clusters_.resize(kept);
 
-  
   lighting_.nodes = block.append(build_light_tree(clusters_, lights_));
   lighting_.lights = block.append(lights_);
   view.lighting = lighting_;

@@ -93,7 +93,8 @@ class Planner {
   void put_lamps_first(std::vector<Piece>& pieces) const {
     std::ranges::sort(pieces, {}, [&](const Piece& piece) {
       const int material = scene_.objects[piece.object].material;
-      const bool dark = material < 0 || (!scene_.materials[material].emission.animated() && scene_.materials[material].emission.at(0) == glm::dvec3(0));
+      const bool dark = material < 0 || (!scene_.materials[material].emission.animated() &&
+                                         scene_.materials[material].emission.at(0) == glm::dvec3(0));
       return std::pair(dark, piece.object);
     });
   }
@@ -101,7 +102,8 @@ class Planner {
   /// All of a few; of many, the giants such as a ground or walls, which nearly every ray would come to anyway.
   std::size_t choose_loose(std::vector<Piece>& pieces) const {
     const auto primitives = [&](auto end) {
-      return std::accumulate(pieces.begin(), end, std::size_t{0}, [](std::size_t sum, const Piece& piece) { return sum + piece.range.count; });
+      return std::accumulate(pieces.begin(), end, std::size_t{0},
+                             [](std::size_t sum, const Piece& piece) { return sum + piece.range.count; });
     };
     if (primitives(pieces.end()) <= most_loose) return pieces.size();
     const auto size = [&](const Piece& piece) {
@@ -112,7 +114,8 @@ class Planner {
     std::ranges::transform(pieces, sizes.begin(), size);
     std::ranges::nth_element(sizes, sizes.begin() + sizes.size() * 3 / 4);
     const double usual = sizes[sizes.size() * 3 / 4];
-    const auto end = std::partition(pieces.begin(), pieces.end(), [&](const Piece& piece) { return size(piece) > 100 * usual; });
+    const auto end =
+        std::partition(pieces.begin(), pieces.end(), [&](const Piece& piece) { return size(piece) > 100 * usual; });
     return primitives(end) <= most_loose ? end - pieces.begin() : 0;
   }
 
@@ -156,7 +159,9 @@ const PointLight* bulb_of(const Shape& shape) {
   return spot != nullptr ? &spot->bulb : std::get_if<PointLight>(&shape);
 }
 
-double bulb_radius(const PointLight& bulb, double time) { return bulb.radius.at(time) > 1e-7 ? bulb.radius.at(time) : 0; }
+double bulb_radius(const PointLight& bulb, double time) {
+  return bulb.radius.at(time) > 1e-7 ? bulb.radius.at(time) : 0;
+}
 
 glm::dmat4 form_matrix(const Scene& scene, const Plan& plan, int object, const glm::dmat4& world, double time) {
   const Shape& shape = scene.objects[object].shape;

@@ -52,8 +52,11 @@ struct PlainProbe {
   void visit(const PlainLeaf& leaf) {
     const ShearedRay& sheared = prepared.sheared;
     for (int i = 0; i < tree_width && leaf.primitives[i] != 0; ++i) {
-      const auto along = [&](int axis) { return Corners<float>{leaf.corners[axis][0][i], leaf.corners[axis][1][i], leaf.corners[axis][2][i]}; };
-      query.offer(scene, intersect_triangle(sheared, along(sheared.x_axis), along(sheared.y_axis), along(sheared.z_axis), leaf.primitives[i], instance));
+      const auto along = [&](int axis) {
+        return Corners<float>{leaf.corners[axis][0][i], leaf.corners[axis][1][i], leaf.corners[axis][2][i]};
+      };
+      query.offer(scene, intersect_triangle(sheared, along(sheared.x_axis), along(sheared.y_axis),
+                                            along(sheared.z_axis), leaf.primitives[i], instance));
     }
   }
 };

@@ -96,21 +96,23 @@ SkyPower bake_sky_image(const Image& image, Block& block, device::Sky& sky) {
       for (const auto& [texel, weight] : across.taps[column]) cells[column] += weight * line[texel];
     }
     row_means[row] = std::accumulate(cells.begin(), cells.end(), 0.0) / sky.columns * row_share(row);
-    row_squares[row] = std::inner_product(cells.begin(), cells.end(), cells.begin(), 0.0) / sky.columns * row_share(row);
+    row_squares[row] =
+        std::inner_product(cells.begin(), cells.end(), cells.begin(), 0.0) / sky.columns * row_share(row);
   });
 
   // Materials find the dim parts well enough, so samples go to what stands out. Karlik et al. 2019, "MIS compensation".
-  const auto common =
-      static_cast<float>( std::accumulate(row_means.begin(), row_means.end(), 0.0));
+  const auto common = static_cast<float>(std::accumulate(row_means.begin(), row_means.end(), 0.0));
   tbb::parallel_for(0, sky.rows, [&](int row) {
     for (float& cell : row_of(row)) cell = std::max(cell - common, 0.1F * cell);
-    block[sky.row_sums][row + 1] = static_cast<float>(to_running_sums(row_of(row), &block[sky.column_guide][row * (sky.columns + 1)]) / sky.columns * row_share(row));
+    block[sky.row_sums][row + 1] = static_cast<float>(
+        to_running_sums(row_of(row), &block[sky.column_guide][row * (sky.columns + 1)]) / sky.columns * row_share(row));
   });
   SkyPower power{static_cast<float>(to_running_sums(block[sky.row_sums], block[sky.row_guide].data())),
- static_cast<float>(std::accumulate(row_squares.begin(), row_squares.end(), 0.0) / common / common)};
+                 static_cast<float>(std::accumulate(row_squares.begin(), row_squares.end(), 0.0) / common / common)};
   for (int row = 0; row < sky.rows; ++row) {
     const float row_step = block[sky.row_sums][row + 1] - block[sky.row_sums][row];
-    const auto sun_step = static_cast<float>(device::sun_density * 4 * glm::pi<double>() * row_share(row) / sky.columns);
+    const auto sun_step =
+        static_cast<float>(device::sun_density * 4 * glm::pi<double>() * row_share(row) / sky.columns);
     const std::span<const float> sums = row_of(row);
     for (int column = 0; column < sky.columns && row_step > sun_step; ++column) {
       const float step = row_step * (sums[column + 1] - sums[column]);

@@ -35,7 +35,8 @@ Outline coarse(Outline outline) {
 std::vector<bool> hidden_twins(std::span<const device::Light> lights) {
   std::vector<std::pair<Outline, std::size_t>> places;
   for (std::size_t i = 0; i < lights.size(); ++i) {
-    if ((lights[i].kind & (kind::flat | kind::placed | kind::window)) == kind::flat) places.emplace_back(coarse(outline_of(lights[i])), i);
+    if ((lights[i].kind & (kind::flat | kind::placed | kind::window)) == kind::flat)
+      places.emplace_back(coarse(outline_of(lights[i])), i);
   }
   std::ranges::sort(places);
   std::vector<bool> hidden(lights.size());
@@ -46,9 +47,11 @@ std::vector<bool> hidden_twins(std::span<const device::Light> lights) {
     }
     const device::Light& one = lights[places[first].second];
     const device::Light& other = lights[places[next].second];
-    const glm::vec3 turn = glm::cross(device::unit(glm::cross(one.b, one.c)), device::unit(glm::cross(other.b, other.c)));
+    const glm::vec3 turn =
+        glm::cross(device::unit(glm::cross(one.b, one.c)), device::unit(glm::cross(other.b, other.c)));
     // Lights that cross are no twins, and rays tell apart two that face away from each other and shine only forward.
-    const bool apart = ((one.kind | other.kind) & kind::two_sided) == 0 && glm::dot(glm::cross(one.b, one.c), glm::cross(other.b, other.c)) < 0;
+    const bool apart = ((one.kind | other.kind) & kind::two_sided) == 0 &&
+                       glm::dot(glm::cross(one.b, one.c), glm::cross(other.b, other.c)) < 0;
     if (apart || glm::length(turn) > 1e-3F) continue;
     hidden[places[next].second] = true;
     if (outline_of(one) != outline_of(other)) hidden[places[first].second] = true;

@@ -40,7 +40,8 @@ std::vector<Stray> wander(const SceneView& scene, TreeFormat format, std::uint32
       Hit hit = probe(scene, format, ray);
       for (int bounce = 0; bounce < bounces && hit.found(); ++bounce) {
         const Surface surface = face_viewer(find_contact<feature::all>(scene, ray, hit), ray.direction, vec3(1));
-        ray = {surface.origin, frame_around(surface.normal).to_world(sample_cosine(sampler.pair(Use::scatter, bounce))), 0};
+        ray = {surface.origin, frame_around(surface.normal).to_world(sample_cosine(sampler.pair(Use::scatter, bounce))),
+               0};
         hit = probe(scene, format, ray);
         strays[path * bounces + bounce] = {ray, true, !hit.found()};
       }
@@ -136,7 +137,8 @@ void part_openings(std::vector<Opening>& openings, std::size_t least) {
     sort_exits(first.exits, best->axis);
     Opening second{first.side, first.cell, first.exits.subspan(best->index)};
     first.exits = first.exits.first(best->index);
-    first.cell.high[best->axis] = second.cell.low[best->axis] = (first.exits.back().point[best->axis] + second.exits.front().point[best->axis]) / 2;
+    first.cell.high[best->axis] = second.cell.low[best->axis] =
+        (first.exits.back().point[best->axis] + second.exits.front().point[best->axis]) / 2;
     openings.push_back(second);
   }
 }
@@ -158,10 +160,12 @@ std::vector<Window> windows_of(const SceneView& scene, const std::vector<Stray>&
   std::array<std::vector<Exit>, 6> sides;  // the three low ones first
   for (const auto& [ray, traced, escaped] : strays) {
     if (!escaped || !room.holds(ray.origin)) continue;
-    const glm::vec3 walls = glm::mix(from_lanes(room.high), from_lanes(room.low), glm::lessThan(ray.direction, glm::vec3(0)));
+    const glm::vec3 walls =
+        glm::mix(from_lanes(room.high), from_lanes(room.low), glm::lessThan(ray.direction, glm::vec3(0)));
     const glm::vec3 distances = glm::abs(walls - ray.origin) / glm::max(glm::abs(ray.direction), 1e-20F);
     const int axis = distances.x < std::min(distances.y, distances.z) ? 0 : (distances.y < distances.z ? 1 : 2);
-    Exit exit{ray.origin + ray.direction * distances[axis], device::mean(device::sky_light(scene.lighting.sky, ray.direction).radiance)};
+    Exit exit{ray.origin + ray.direction * distances[axis],
+              device::mean(device::sky_light(scene.lighting.sky, ray.direction).radiance)};
     exit.point[axis] = walls[axis];
     sides[axis + (ray.direction[axis] < 0 ? 0 : 3)].push_back(exit);
   }

@@ -65,7 +65,7 @@ CUTRACE_FN void for_lanes(Range range, const Body& body) {
   for (std::ptrdiff_t first = range.begin; first < range.end; first += chunk) {
 #ifdef __clang__
 #pragma clang loop vectorize(assume_safety) vectorize_width(vector_lanes) interleave_count(1) unroll(disable)
-    #endif
+#endif
     for (std::ptrdiff_t lane = 0; lane < chunk; ++lane) CUTRACE_INLINED body(first + lane);
   }
 }

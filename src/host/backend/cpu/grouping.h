@@ -30,7 +30,7 @@ template <Features F>
 CUTRACE_STAGE void classify(const SceneView& __restrict scene, Batch& __restrict batch, Range range, bool last,
                             bool sky_seen) {
   const uint32_t miss = sky_seen ? missed : dead;
-  
+
   for_lanes(range, [&](std::ptrdiff_t lane) {
     const Hit hit = batch.paths.traced.hits[lane];
     uint32_t group = hit.distance > 0 ? miss : dead;

@@ -33,16 +33,20 @@ inline CUTRACE_STAGE void descend_to_lights(CUTRACE_STAGE_INPUTS, int bounces) {
   do {
     batch.chosen.select_any(batch.picks.column(offsetof(LightPick, choice.child)), range, LightNode::inner);
     for (const uint32_t lane : batch.chosen) {
-      batch.picks.part<LightChoice>(0).set(lane, step_down(scene.lighting, batch.picks[lane].choice, receiver_at(batch, lane)));
+      batch.picks.part<LightChoice>(0).set(
+          lane, step_down(scene.lighting, batch.picks[lane].choice, receiver_at(batch, lane)));
     }
   } while (batch.chosen.count > 0);
   for_lanes(range, [&](std::ptrdiff_t lane) {
-    batch.picks.set(lane, with_new_number(batch.picks[lane], batch.grouped.cargo[lane].sampler, bounces), below_root[lane] >= LightNode::inner);
+    batch.picks.set(lane, with_new_number(batch.picks[lane], batch.grouped.cargo[lane].sampler, bounces),
+                    below_root[lane] >= LightNode::inner);
   });
 }
 
 inline CUTRACE_STAGE void fetch_lights(CUTRACE_STAGE_INPUTS) {
-  for_each_lane(range, [&](std::ptrdiff_t lane) { batch.picked_lights.set(lane, scene.lighting.lights[batch.picks[lane].choice.child]); });
+  for_each_lane(range, [&](std::ptrdiff_t lane) {
+    batch.picked_lights.set(lane, scene.lighting.lights[batch.picks[lane].choice.child]);
+  });
 }
 
 /// Samples the picked lights that have the shape. With `Lone`, the scene has only one, and none was fetched.
@@ -60,7 +64,8 @@ CUTRACE_STAGE void sample_plain_lights(CUTRACE_STAGE_INPUTS) {
 inline CUTRACE_STAGE void sample_special_lights(CUTRACE_STAGE_INPUTS) {
   batch.chosen.select_any(batch.picked_lights.column(offsetof(Light, kind)), range, special_light_kinds);
   for (const uint32_t lane : batch.chosen) {
-    batch.light_samples.set(lane, sample_pick<feature::all>(scene, batch.picks[lane], batch.surfaces[lane].origin, batch.grouped.traced.rays[lane].time));
+    batch.light_samples.set(lane, sample_pick<feature::all>(scene, batch.picks[lane], batch.surfaces[lane].origin,
+                                                            batch.grouped.traced.rays[lane].time));
   }
 }
 

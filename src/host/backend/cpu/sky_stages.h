@@ -7,7 +7,8 @@ namespace cutrace::cpu {
 
 template <vec3 (*Radiance)(const Sky&, const vec3&)>
 CUTRACE_STAGE void read_plain_sky(CUTRACE_STAGE_INPUTS, const Columns<vec3>& __restrict directions) {
-  for_lanes(range, [&](std::ptrdiff_t lane) { batch.sky.set(lane, {Radiance(scene.lighting.sky, directions[lane]), 0}); });
+  for_lanes(range,
+            [&](std::ptrdiff_t lane) { batch.sky.set(lane, {Radiance(scene.lighting.sky, directions[lane]), 0}); });
 }
 
 template <bool WithPdf>
@@ -22,7 +23,9 @@ CUTRACE_STAGE void read_sky_image(CUTRACE_STAGE_INPUTS, const Columns<vec3>& __r
     __builtin_prefetch(sky.texels.data + batch.sky_footprints[lane].above);
     __builtin_prefetch(sky.texels.data + batch.sky_footprints[lane].below);
   });
-  for_each_lane(range, [&](std::ptrdiff_t lane) { batch.sky.part<vec3>(offsetof(SkyLight, radiance)).set(lane, sky_filter(sky, batch.sky_footprints[lane])); });
+  for_each_lane(range, [&](std::ptrdiff_t lane) {
+    batch.sky.part<vec3>(offsetof(SkyLight, radiance)).set(lane, sky_filter(sky, batch.sky_footprints[lane]));
+  });
 }
 
 /// `sky_light` of each direction, into `batch.sky`.
@@ -30,7 +33,7 @@ inline void read_sky(CUTRACE_STAGE_INPUTS, const Columns<vec3>& directions, bool
   const Sky& sky = scene.lighting.sky;
   const auto stage = sky.kind == SkyKind::gradient  ? read_plain_sky<gradient_radiance>
                      : sky.kind == SkyKind::palette ? read_plain_sky<palette_radiance>
-                     : sky.sampled && with_pdf                  ? read_sky_image<true>
+                     : sky.sampled && with_pdf      ? read_sky_image<true>
                                                     : read_sky_image<false>;
   stage(scene, settings, batch, range, directions);
 }
@@ -59,11 +62,14 @@ inline CUTRACE_STAGE void see_suns(CUTRACE_STAGE_INPUTS, int bounces) {
 /// The sky is the first light.
 inline CUTRACE_STAGE void sample_sky_image(CUTRACE_STAGE_INPUTS) {
   const Sky& sky = scene.lighting.sky;
-  batch.chosen.select(batch.picks.column(offsetof(LightPick, choice.child)), range, [](const Words16& child) { return child == 0; });
-  for (const uint32_t lane : batch.chosen) batch.sky_cells.set(lane, pick_sky_cell(sky, {batch.picks[lane].choice.u, batch.picks[lane].v}));
+  batch.chosen.select(batch.picks.column(offsetof(LightPick, choice.child)), range,
+                      [](const Words16& child) { return child == 0; });
+  for (const uint32_t lane : batch.chosen)
+    batch.sky_cells.set(lane, pick_sky_cell(sky, {batch.picks[lane].choice.u, batch.picks[lane].v}));
   for_lanes(range, [&](std::ptrdiff_t lane) {
     const LightChoice choice = batch.picks[lane].choice;
-    batch.light_samples.set(lane, with_chance(sample_sky(sky, batch.sky_cells[lane]), choice.chance), choice.child == 0);
+    batch.light_samples.set(lane, with_chance(sample_sky(sky, batch.sky_cells[lane]), choice.chance),
+                            choice.child == 0);
   });
 }
 
@@ -71,8 +77,9 @@ inline CUTRACE_STAGE void light_by_sky(CUTRACE_STAGE_INPUTS) {
   const Lighting& lighting = scene.lighting;
   for_lanes(range, [&](std::ptrdiff_t lane) {
     const uint32_t light = batch.picks[lane].choice.child;
-    batch.light_samples.set(lane, lit_by_sky(lighting.sky, batch.light_samples[lane], batch.sky[lane], light >= lighting.first_window),
-                            light < lighting.first_window + lighting.window_count);
+    batch.light_samples.set(
+        lane, lit_by_sky(lighting.sky, batch.light_samples[lane], batch.sky[lane], light >= lighting.first_window),
+        light < lighting.first_window + lighting.window_count);
   });
 }
 

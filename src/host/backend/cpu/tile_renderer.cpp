@@ -1,7 +1,5 @@
 // The CPU's loop around the stages of a path. It is compiled once for each instruction set.
 
-
-
 #include "device/path/aovs.h"
 #include "host/backend/cpu/light_stages.h"
 #include "host/backend/cpu/path_stages.h"
@@ -155,7 +153,8 @@ class TileTracer {
     const bool lone = lighting.lights.size == 1 && !special;
     if (!lone) run(fetch_lights, range);
     for_each_of<int, std::countr_zero(light_kind::sky)>([&](auto bit) {
-      if ((lighting.kinds >> bit & 1) != 0) run(lone ? sample_plain_lights<1U << bit, true> : sample_plain_lights<1U << bit, false>, range);
+      if ((lighting.kinds >> bit & 1) != 0)
+        run(lone ? sample_plain_lights<1U << bit, true> : sample_plain_lights<1U << bit, false>, range);
     });
     if (special) run(sample_special_lights, range);
     if (lighting.sky.sampled) run(sample_sky_image, range);

@@ -63,7 +63,8 @@ class Tracer {
     if (scene.index.root_count == 0) return;
     prepare(scene, batch, range, AnyHit);
     chosen_.select_any(wanted_.column(), range, 1);
-    if (has<feature::all>(scene, feature::cut_outs | feature::motion)) return walk<AnyHit, feature::all>(scene, batch, veils);
+    if (has<feature::all>(scene, feature::cut_outs | feature::motion))
+      return walk<AnyHit, feature::all>(scene, batch, veils);
     walk<AnyHit, feature::instances>(scene, batch, veils);
   }
 
@@ -88,8 +89,7 @@ class Tracer {
   }
 
   template <bool AnyHit, Features F>
- CUTRACE_STAGE void walk(const SceneView& __restrict scene, RayBatch& __restrict batch,
-                                      Veils veils) __restrict {
+  CUTRACE_STAGE void walk(const SceneView& __restrict scene, RayBatch& __restrict batch, Veils veils) __restrict {
     walk_.run<AnyHit, F>(scene, batch.rays, batch.hits, chosen_, veils);
   }
 

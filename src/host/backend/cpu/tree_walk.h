@@ -51,10 +51,12 @@ class TreeWalk {
       if (idle == ~std::uint64_t{0}) return;
       for_bits(at(link::node), [&](int walker) { visit_node<AnyHit>(context, walker); });
       std::uint64_t pierced = 0;
-      for_bits(at(tag_of(Kind::triangle)), [&](int walker) { pierced |= std::uint64_t{test_triangles(context, walker)} << walker; });
+      for_bits(at(tag_of(Kind::triangle)),
+               [&](int walker) { pierced |= std::uint64_t{test_triangles(context, walker)} << walker; });
       for_bits(pierced, [&](int walker) { take_triangle<AnyHit, F>(context, walker); });
       pierced = 0;
-      for_bits(at(tag_of(Kind::sphere)), [&](int walker) { pierced |= std::uint64_t{test_sphere(context, walker)} << walker; });
+      for_bits(at(tag_of(Kind::sphere)),
+               [&](int walker) { pierced |= std::uint64_t{test_sphere(context, walker)} << walker; });
       for_bits(pierced | at(tag_of(Kind::quad)), [&](int walker) { visit_shape<AnyHit, F>(context, walker); });
       if (scene.instances.size > 0) {
         for_bits(at(instance_done), [&](int walker) { leave_instance(walker); });
@@ -98,7 +100,9 @@ class TreeWalk {
       return block + std::size_t{link & ~link::tag_mask} * (64 >> link::tag_bits);
     }
     template <Features F>
-    [[nodiscard]] CUTRACE_FN Query<F> query(uint32_t ray) const { return {rays[ray], hits[ray], veils}; }
+    [[nodiscard]] CUTRACE_FN Query<F> query(uint32_t ray) const {
+      return {rays[ray], hits[ray], veils};
+    }
   };
 
   static constexpr uint32_t tag_of(Kind kind) { return static_cast<uint32_t>(kind); }
@@ -124,7 +128,7 @@ class TreeWalk {
   }
 
   CUTRACE_FN void pop(const Context& context, int walker) {
- const uint32_t link = stacks_[walker].links[--size_[walker]];
+    const uint32_t link = stacks_[walker].links[--size_[walker]];
     next_[walker] = link;
     const std::byte* address = context.address(link);
     for (std::size_t line = 0; line < sizeof(PlainNode); line += 64) __builtin_prefetch(address + line);
@@ -185,7 +189,7 @@ class TreeWalk {
   }
 
   /// Leaves what it finds for `take_triangle`, since a branch on it here would hold up the next walker.
-CUTRACE_FN bool test_triangles(const Context& context, int walker) {
+  CUTRACE_FN bool test_triangles(const Context& context, int walker) {
     const auto& leaf = *reinterpret_cast<const PlainLeaf*>(context.address(next_[walker]));
     const ShearedRay ray = prepared[column_[walker]].sheared;
     const auto along = [&](int axis) {
@@ -212,14 +216,16 @@ CUTRACE_FN bool test_triangles(const Context& context, int walker) {
     bool better = false;
     for_bits(found.lanes, [&](int lane) {
       const auto of = [lane](const Floats8& lanes) { return reinterpret_cast<const float*>(&lanes)[lane]; };
-      better |= query.offer(context.scene, triangle_hit(of(found.distances), {of(found.shares.a), of(found.shares.b), of(found.shares.c)},
-                                                        leaf.primitives[lane], instance_[walker]));
+      better |= query.offer(
+          context.scene, triangle_hit(of(found.distances), {of(found.shares.a), of(found.shares.b), of(found.shares.c)},
+                                      leaf.primitives[lane], instance_[walker]));
     });
     if (better) record<AnyHit>(context, walker, query.best);
   }
 
   CUTRACE_FN bool test_sphere(const Context& context, int walker) const {
-    const Approach line = approach(sphere_of(context.scene, next_[walker] >> link::tag_bits), context.rays[ray_[walker]]);
+    const Approach line =
+        approach(sphere_of(context.scene, next_[walker] >> link::tag_bits), context.rays[ray_[walker]]);
     return min(line.half2, max(line.middle, -line.product)) >= 0;
   }
 
@@ -231,7 +237,6 @@ CUTRACE_FN bool test_triangles(const Context& context, int walker) {
     if (quad ? query.try_quad(context.scene, number) : query.try_sphere(context.scene, query.ray, number, none)) {
       record<AnyHit>(context, walker, query.best);
     }
-    
   }
 
   template <bool AnyHit, Features F>
@@ -256,7 +261,6 @@ CUTRACE_FN bool test_triangles(const Context& context, int walker) {
   CUTRACE_FN void leave_instance(int walker) {
     column_[walker] = ray_[walker];
     instance_[walker] = none;
-    
   }
 
   using PerWalker = std::array<uint32_t, walkers>;
