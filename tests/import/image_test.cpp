@@ -43,12 +43,7 @@ std::string encoded_image(const std::string& format) {
 }
 
 std::string image_refusal(const std::filesystem::path& file) {
-  try {
-    load_image(file);
-  } catch (const Error& error) {
-    return error.what();
-  }
-  return "accepted";
+  return message_of([&] { load_image(file); });
 }
 
 TEST_F(ImageFile, EachFormatIsKnownByItsContentAndMadeLinear) {

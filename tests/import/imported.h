@@ -8,10 +8,10 @@
 #include <string>
 #include <vector>
 
-#include "cutrace/error.h"
 #include "host/import/model.h"
 #include "host/scene/pose.h"
 #include "host/scene/validate.h"
+#include "support/message_of.h"
 #include "support/scratch_folder.h"
 
 namespace cutrace {
@@ -67,13 +67,11 @@ class Importing : public testing::Test {
 
   /// The message with which the file is refused. It always names the file.
   std::string refusal(const std::string& name, std::string_view bytes) {
-    try {
-      load(name, bytes);
-    } catch (const Error& error) {
-      EXPECT_THAT(error.what(), HasSubstr(name));
-      return error.what();
+    std::string message = message_of([&] { load(name, bytes); });
+    if (message != "accepted") {
+      EXPECT_THAT(message, HasSubstr(name));
     }
-    return "accepted";
+    return message;
   }
 
   /// The material of a triangle whose library holds these statements.

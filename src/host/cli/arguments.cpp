@@ -7,7 +7,7 @@
 #define CXXOPTS_NO_REGEX true  // Compiling its patterns would add a millisecond to every start.
 #include <cxxopts.hpp>
 
-#include "host/import/scene_file/values.h"
+#include "host/import/spelling.h"
 #include "host/import/words.h"
 #include "host/system/usage_error.h"
 
@@ -35,7 +35,7 @@ std::string quoted_word(const std::string& message) {
 std::string with_dashes(const std::string& name) { return (name.size() == 1 ? "-" : "--") + name; }
 
 [[noreturn]] void refuse_unknown_option(const std::string& name, const OptionTable& table) {
-  const auto distance = [&](const auto& entry) { return scene_file::edit_distance(name, entry.first); };
+  const auto distance = [&](const auto& entry) { return edit_distance(name, entry.first); };
   const auto& nearest = *std::ranges::min_element(table, {}, distance);
   const bool is_near = name.size() > 2 && distance(nearest) <= 2;
   fail_usage("there is no option {}{}", with_dashes(name),

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstring>
+#include <memory>
 
 #include "host/import/assimp/assimp_scene.h"
 #include "host/import/formats.h"
@@ -56,7 +57,9 @@ std::vector<glm::dvec3> text_stl_corners(const StatementText& text) {
   std::vector<glm::dvec3> corners;
   std::size_t finished = 0;
   std::string_view rest = without_byte_order_mark(text.whole());
-  const auto refuse = [&](const std::string& cause) { fail("{}: {}", text.place(rest.data()), cause); };
+  const auto refuse = [&](const std::string& cause) {
+    fail("{}: {}", text.place(std::to_address(rest.begin())), cause);
+  };
   const auto take_number = [&] {
     const std::string_view word = take_word(rest);
     const std::optional<double> number = parse_number(word);

@@ -6,6 +6,8 @@
 #include <bitset>
 #include <vector>
 
+#include "host/import/spelling.h"
+
 namespace cutrace::scene_file {
 namespace {
 

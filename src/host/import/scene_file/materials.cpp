@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/import/spelling.h"
+
 namespace cutrace::scene_file {
 namespace {
 

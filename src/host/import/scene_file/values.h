@@ -41,7 +41,4 @@ std::size_t read_name(Json json, std::string_view noun, std::span<const std::str
 /// Fails at a string that is none of `names`, and offers the nearest.
 [[noreturn]] void fail_unknown(Json json, std::string_view noun, std::span<const std::string_view> names);
 
-/// How many letters must be added, dropped, changed or swapped to make one of the other. Case does not count.
-std::size_t edit_distance(std::string_view a, std::string_view b);
-
 }  // namespace cutrace::scene_file
