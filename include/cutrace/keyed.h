@@ -33,6 +33,8 @@ class Keyed {
 
   [[nodiscard]] bool animated() const { return track_ != nullptr; }
 
+  [[nodiscard]] Ease ease() const { return track_ ? track_->ease : Ease::linear; }
+
   /// Empty for a constant.
   [[nodiscard]] std::span<const Key<T>> keys() const { return track_ ? track_->keys : std::span<const Key<T>>{}; }
 

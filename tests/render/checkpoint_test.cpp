@@ -3,6 +3,7 @@
 #include <random>
 
 #include "cutrace/error.h"
+#include "cutrace/load.h"
 #include "cutrace/render.h"
 #include "host/import/scene_file/scene_file.h"
 #include "host/system/read_file.h"
@@ -55,6 +56,18 @@ TEST_F(Resuming, GoesOnAfterEveryPieceEvenWithANoiseLevel) {
   EXPECT_GT(runs, 5);
   EXPECT_EQ(renderer.stats().samples, samples);
   EXPECT_LT(largest_gap(resumed, whole), summation_gap);
+}
+
+// The stored file must never be made again: it stands for the checkpoints that users have.
+TEST_F(Resuming, GoesOnFromTheFirstFormat) {
+  const std::filesystem::path stored = CUTRACE_SOURCE_DIR "/tests/render/stored";
+  std::filesystem::copy_file(stored / "format-1.checkpoint", still.checkpoint->file);
+  scene = load_scene(stored / "format-1.json");
+  scene.film.spp = 1;
+  const Image resumed = render();
+  EXPECT_EQ(renderer.stats().samples, 16);
+  EXPECT_EQ(resumed.pixels.at(27), glm::vec4(1, 2, 3, 1));
+  EXPECT_EQ(resumed.pixels.at(0), glm::vec4(0.25, 0.25, 0.25, 1));
 }
 
 TEST_F(Resuming, ShowsThePictureAtIntervals) {

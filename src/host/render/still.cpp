@@ -3,6 +3,7 @@
 #include "host/render/checkpoint_file.h"
 #include "host/render/darkroom.h"
 #include "host/render/sampling.h"
+#include "host/render/scene_fingerprint.h"
 #include "host/render/shoot.h"
 #include "host/system/output_file.h"
 #include "host/system/stage.h"
@@ -55,12 +56,12 @@ RenderStats render_still(const Devices& devices, const Scene& scene, const Rende
 
   std::optional<Stage> stage(std::in_place, "build");
   Shoot shoot(scene, options.accel, devices.all());
-  const BakedScene& baked = shoot.pose(still.time);
+  shoot.pose(still.time);
   Negative negative(settings.layout, options);
   darkroom.prepare(settings.layout, picture);
   RenderIdentity identity;
   if (still.checkpoint) {
-    identity = {baked.fingerprint(), settings_fingerprint(settings, options)};
+    identity = {scene_fingerprint(scene, still.time), settings_fingerprint(settings, options)};
     load_checkpoint(still.checkpoint->file, identity, negative);
   }
   const Probing probing = shoot.probing();
