@@ -7,7 +7,6 @@ namespace cutrace::device {
 
 /// The mirror direction plus an offset, uniform over an ellipse at right angles to it. The strokes run along x.
 struct Brushed {
-  static constexpr bool sharp = false;
   vec3 color;
   float along;  ///< The ellipse's two radii, both positive.
   float across;

@@ -1,6 +1,5 @@
 // The contract of a material. Each is a small struct with
 //
-//   static constexpr bool sharp;  whether it scatters into single directions, so that no light is sampled for it
 //   Response eval(const vec3& out, const vec3& in) const;
 //   Scattering sample(const vec3& out, const vec2& u, float choice) const;
 //

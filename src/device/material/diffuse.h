@@ -6,7 +6,6 @@
 namespace cutrace::device {
 
 struct Diffuse {
-  static constexpr bool sharp = false;
   vec3 color;
 
   [[nodiscard]] CUTRACE_FN Response eval(const vec3& /*out*/, const vec3& in) const {

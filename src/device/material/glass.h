@@ -6,7 +6,6 @@
 namespace cutrace::device {
 
 struct Glass {
-  static constexpr bool sharp = true;
   vec3 tint;
   float eta;  ///< The far side's index over the viewer's.
 

@@ -7,7 +7,6 @@ namespace cutrace::device {
 
 /// One reflection from GGX facets, with Schlick's Fresnel term.
 struct Metal {
-  static constexpr bool sharp = false;
   Ggx ggx;
   vec3 color;
   vec3 grazing_color;

@@ -6,7 +6,6 @@
 namespace cutrace::device {
 
 struct Mirror {
-  static constexpr bool sharp = true;
   vec3 color;
   vec3 grazing_color;
 

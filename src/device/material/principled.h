@@ -27,7 +27,6 @@ struct PrincipledValues {
 };
 
 struct Principled {
-  static constexpr bool sharp = false;
   Diffuse diffuse;
   Metal gloss;  ///< Of the metal and of the opaque dielectric together.
   RoughGlass glass;

@@ -7,7 +7,6 @@ namespace cutrace::device {
 
 /// Walter et al. 2007, "Microfacet models for refraction through rough surfaces".
 struct RoughGlass {
-  static constexpr bool sharp = false;
   Ggx ggx;
   vec3 tint;
   float eta;          ///< The far side's index over the viewer's; not 1 unless thin.

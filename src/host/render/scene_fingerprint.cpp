@@ -98,7 +98,8 @@ class SceneHasher {
 }  // namespace
 
 std::uint64_t scene_fingerprint(const Scene& scene, double time) {
-  const auto& [film, camera, environment, animation, objects, materials, meshes, bitmaps, warnings, repairs, sources] = scene;
+  const auto& [film, camera, environment, animation, objects, materials, meshes, bitmaps, warnings, repairs, sources] =
+      scene;
   SceneHasher hasher;
   hasher.all(time, camera, environment, animation, objects, materials, meshes, bitmaps);
   return hasher.hash.value();
