@@ -62,9 +62,8 @@ int run_render(const Arguments& arguments, Console& console, const DeviceOpener&
   if (stats_file) outputs.emplace_back(*stats_file);
   check_outputs(outputs, scene.sources);
   const std::unique_ptr<Renderer> renderer = opening.get();
+  const GentleStop stop;  // holds from the moment that the render is announced
   announce_job(console, *renderer, scene, job, plan);
-
-  const GentleStop stop;
   job.render.progress = [&](double share) {
     console.progress(share);
     return !GentleStop::asked();
