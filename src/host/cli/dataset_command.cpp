@@ -91,11 +91,11 @@ int run_dataset(const Arguments& arguments, Console& console, const DeviceOpener
   for (const std::string& warning : devices.warnings) console.warn(warning);
   if (arguments.has("stats")) check_stats_file(arguments, job, models);
   Roster roster(job.folder, std::move(models), std::bind_front(tell_outcome, std::ref(console)));
+  const GentleStop stop;
   console.note(fmt::format("Rendering {} of {}, {}x{} at {} on {} ({})", counted(job.views.count, "view"),
                            counted(roster.counts().listed, "model"), job.film.width, job.film.height,
                            counted(job.film.spp, "sample"), devices.ids(), devices.names()));
 
-  const GentleStop stop;
   job.render.progress = [&](double share) {
     const ModelCounts counts = roster.counts();
     console.progress((counts.ended() + share) / std::max(counts.listed, 1));
