@@ -8,9 +8,9 @@
 
 #include "host/job/dataset/loader_process.h"
 #include "host/job/dataset/pipeline.h"
-#include "host/job/dataset/roster.h"
+#include "host/job/dataset/work_list.h"
 #include "host/system/read_file.h"
-#include "host/system/stage.h"
+#include "host/system/scoped_timer.h"
 #include "support/scratch_folder.h"
 
 namespace cutrace {
@@ -49,16 +49,16 @@ void run_data_set(benchmark::State& state, const ScratchFolder& folder, const Fi
   const Devices devices = open_devices("auto");
   state.SetLabel(devices.names());
   for ([[maybe_unused]] auto iteration : state) {
-    const Stage stage("data set");
-    Roster roster(job.folder, list_models({folder.path() / "models"}),
-                  [&](const ModelOutcome&, const ModelCounts& counts) {
-                    if (counts.ended() == (counts.listed + 9) / 10)
-                      state.counters["peak_MB_at_a_tenth"] = peak_megabytes(RUSAGE_SELF);
-                  });
-    const DatasetStats stats = render_models(job, devices, roster.queue());
-    roster.close();
-    const double seconds = stage.seconds();
-    const ModelCounts counts = roster.counts();
+    const ScopedTimer timer("data set");
+    WorkList work_list(job.folder, list_models({folder.path() / "models"}),
+                       [&](const ModelOutcome&, const ModelCounts& counts) {
+                         if (counts.ended() == (counts.listed + 9) / 10)
+                           state.counters["peak_MB_at_a_tenth"] = peak_megabytes(RUSAGE_SELF);
+                       });
+    const DatasetStats stats = render_models(job, devices, work_list.queue());
+    work_list.close();
+    const double seconds = timer.seconds();
+    const ModelCounts counts = work_list.counts();
     state.counters["failed"] = counts.failed;
     state.counters["ms_a_model"] = 1000 * seconds / counts.listed;
     state.counters["ms_beyond_sampling"] = 1000 * (seconds - stats.sample_seconds) / counts.listed;

@@ -11,7 +11,7 @@
 
 #include "cutrace/load.h"
 #include "cutrace/render.h"
-#include "host/system/stage.h"
+#include "host/system/scoped_timer.h"
 
 namespace cutrace {
 namespace {
@@ -89,7 +89,7 @@ void first_sample(benchmark::State& state, const char* extension, void (*write)(
   }
   take_peak_bytes();
   for ([[maybe_unused]] auto iteration : state) {
-    const Stage loading("load");
+    const ScopedTimer loading("load");
     const Scene scene = load_models({file}, {.film = {.width = 64, .height = 64, .spp = 1}});
     state.counters["load_ms"] = 1000 * loading.seconds();
     benchmark::DoNotOptimize(Renderer("cpu").render(scene));

@@ -3,7 +3,7 @@
 #include "cutrace/error.h"
 #include "dataset/dataset_test.h"
 #include "host/job/dataset/pipeline.h"
-#include "host/job/dataset/roster.h"
+#include "host/job/dataset/work_list.h"
 
 namespace cutrace {
 namespace {
@@ -78,10 +78,10 @@ struct Failures : DatasetTest {
     const DatasetJob job{.folder = file("out"), .film = {8, 8, 1}, .views = {.count = 2}, .loader = CUTRACE_PROGRAM};
     Devices devices;
     devices.owned.push_back(std::make_unique<FragileDevice>(for_good));
-    Roster roster(job.folder, list_models({file("models")}), [](const ModelOutcome&, const ModelCounts&) {});
-    render_models(job, devices, roster.queue());
-    roster.close();
-    return roster.counts();
+    WorkList work_list(job.folder, list_models({file("models")}), [](const ModelOutcome&, const ModelCounts&) {});
+    render_models(job, devices, work_list.queue());
+    work_list.close();
+    return work_list.counts();
   }
 
   const std::string triangle = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";

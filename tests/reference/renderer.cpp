@@ -16,14 +16,14 @@ dvec3 bulb_radiance(const World& world, const Bulb& bulb, const dvec3& toward_vi
 dvec3 sun_radiance(const SunDisk& sun) { return sun.irradiance / (pi * squared(std::sin(sun.half_angle))); }
 
 /// One sample of a light.
-struct Arrival {
+struct PreparedModel {
   dvec3 light;
   dvec3 direction;
   double range = 0;
   bool from_point = false;
 };
 
-Arrival from_bulb(const Hit& hit, const Bulb& bulb, Random& random) {
+PreparedModel from_bulb(const Hit& hit, const Bulb& bulb, Random& random) {
   const double range = distance(bulb.position, hit.position);
   const dvec3 axis = (bulb.position - hit.position) / range;
   if (bulb.radius == 0) return {hit.world->intensity_toward(bulb, -axis) / squared(range), axis, range, true};
@@ -36,18 +36,18 @@ Arrival from_bulb(const Hit& hit, const Bulb& bulb, Random& random) {
           range * dot(axis, direction) + (outside ? -half_chord : half_chord)};
 }
 
-Arrival from_sun(const SunDisk& sun, Random& random) {
+PreparedModel from_sun(const SunDisk& sun, Random& random) {
   const double depth = 1 - std::cos(sun.half_angle);
   return {depth > 0 ? sun_radiance(sun) * (2 * pi * depth) : sun.irradiance, random.in_cone(sun.direction, depth),
           std::numeric_limits<double>::infinity(), depth == 0};
 }
 
-dvec3 received(const Hit& hit, const Surface& surface, const Arrival& arrival, Random& random) {
-  const dvec3 scattered = arrival.light * surface.response(arrival.direction, arrival.from_point);
-  const std::optional<dvec3> start = surface.departure(arrival.direction);
+dvec3 received(const Hit& hit, const Surface& surface, const PreparedModel& prepared, Random& random) {
+  const dvec3 scattered = prepared.light * surface.response(prepared.direction, prepared.from_point);
+  const std::optional<dvec3> start = surface.departure(prepared.direction);
   if (scattered == dvec3(0) || !start) return dvec3(0);
-  const Ray shadow{*start, arrival.direction - (*start - hit.position) / arrival.range};
-  return nearest_hit(*hit.world, shadow, random, arrival.range * (1 - 1e-7)) ? dvec3(0) : scattered;
+  const Ray shadow{*start, prepared.direction - (*start - hit.position) / prepared.range};
+  return nearest_hit(*hit.world, shadow, random, prepared.range * (1 - 1e-7)) ? dvec3(0) : scattered;
 }
 
 dvec3 from_small_lights(const Hit& hit, const Surface& surface, Random& random) {

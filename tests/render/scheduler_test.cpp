@@ -15,7 +15,7 @@ namespace {
 /// Traces nothing, and notes what it was asked. Each sample is worth its own number, and one ray.
 class RecordingDevice : public Device {
  public:
-  struct Piece {
+  struct Task {
     std::vector<std::uint32_t> tiles;
     SampleRange samples;
   };
@@ -44,7 +44,7 @@ class RecordingDevice : public Device {
     return 0;
   }
 
-  std::vector<Piece> pieces;
+  std::vector<Task> pieces;
   std::chrono::microseconds delay{0};
   bool broken = false;
 
@@ -65,23 +65,23 @@ TEST(Scheduler, GivesEverySampleOnceAndCutsOnlyAtBlocks) {
     RecordingDevice second(traits);
     Scheduler scheduler(trial % 2 == 0 ? std::vector<Device*>{&first} : std::vector<Device*>{&first, &second});
     const TraceSettings settings = settings_of(up_to(150), up_to(90), up_to(3));
-    Negative negative(settings.layout, {.aovs{.id = true}});
+    RenderBuffers buffers(settings.layout, {.aovs{.id = true}});
     const std::uint32_t spp = up_to(3000);
 
-    EXPECT_EQ(sample_color(scheduler, settings, {spp}, negative).rays, std::uint64_t{spp} * settings.layout.tiles());
-    sample_aovs(scheduler, settings, {}, negative);
+    EXPECT_EQ(sample_color(scheduler, settings, {spp}, buffers).rays, std::uint64_t{spp} * settings.layout.tiles());
+    sample_aovs(scheduler, settings, {}, buffers);
     for (std::uint32_t tile = 0; tile < settings.layout.tiles(); ++tile) {
-      ASSERT_EQ(negative.film.samples()[tile], spp);
-      ASSERT_EQ(negative.film.sums()[tile * tile_pixels].r, spp * (spp - 1.0) / 2);
-      ASSERT_EQ(negative.aovs[tile * tile_pixels + tile_pixels - 1].id, tile);
+      ASSERT_EQ(buffers.film.samples()[tile], spp);
+      ASSERT_EQ(buffers.film.sums()[tile * tile_pixels].r, spp * (spp - 1.0) / 2);
+      ASSERT_EQ(buffers.aovs[tile * tile_pixels + tile_pixels - 1].id, tile);
     }
     const auto blocks = [&](std::uint32_t samples) {
       return (samples + traits.sample_block - 1) / traits.sample_block;
     };
     for (const RecordingDevice* device : {&first, &second}) {
-      for (const RecordingDevice::Piece& piece : device->pieces) {
-        ASSERT_EQ(piece.samples.first % traits.sample_block, 0U);
-        ASSERT_GE(piece.tiles.size() * blocks(piece.samples.count),
+      for (const RecordingDevice::Task& task : device->pieces) {
+        ASSERT_EQ(task.samples.first % traits.sample_block, 0U);
+        ASSERT_GE(task.tiles.size() * blocks(task.samples.count),
                   std::min(traits.full_load, settings.layout.tiles() * blocks(spp)));
       }
     }
@@ -94,8 +94,8 @@ TEST(Scheduler, KeepsSeveralDevicesBusy) {
   first.delay = second.delay = std::chrono::milliseconds(10);
   Scheduler scheduler({&first, &second});
   const TraceSettings settings = settings_of(256, 256);
-  Negative negative(settings.layout, {});
-  sample_color(scheduler, settings, {16}, negative);
+  RenderBuffers buffers(settings.layout, {});
+  sample_color(scheduler, settings, {16}, buffers);
   EXPECT_THAT(first.pieces, testing::Not(testing::IsEmpty()));
   EXPECT_THAT(second.pieces, testing::Not(testing::IsEmpty()));
 }
@@ -107,14 +107,14 @@ TEST(Scheduler, PassesOnADevicesFailure) {
   lost.broken = true;
   Scheduler scheduler({&sound, &lost});
   const TraceSettings settings = settings_of(256, 256);
-  Negative negative(settings.layout, {});
-  EXPECT_THROW(sample_color(scheduler, settings, {16}, negative), Error);
+  RenderBuffers buffers(settings.layout, {});
+  EXPECT_THROW(sample_color(scheduler, settings, {16}, buffers), Error);
 }
 
 TEST(Scheduler, GoesOnFromAnyStop) {
   RecordingDevice device({.sample_block = 4, .full_load = 3});
   const TraceSettings settings = settings_of(64, 40);
-  Negative negative(settings.layout, {});
+  RenderBuffers buffers(settings.layout, {});
   double last_share = 0;
   const SamplingPlan one_piece{.spp = 50, .progressive = true, .progress = [&](double share) {
                                  EXPECT_GT(share, last_share);
@@ -123,21 +123,21 @@ TEST(Scheduler, GoesOnFromAnyStop) {
                                }};
   for (bool stopped = true; stopped;) {
     Scheduler fresh({&device});
-    stopped = sample_color(fresh, settings, one_piece, negative).stopped;
+    stopped = sample_color(fresh, settings, one_piece, buffers).stopped;
   }
   EXPECT_EQ(last_share, 1);
-  EXPECT_THAT(negative.film.samples(), testing::Each(50U));
+  EXPECT_THAT(buffers.film.samples(), testing::Each(50U));
 }
 
 TEST(Scheduler, DoublesTheSamplesUnderATimeLimit) {
   RecordingDevice device({.sample_block = 16, .full_load = 1000});
   Scheduler scheduler({&device});
   const TraceSettings settings = settings_of(16, 16);
-  Negative negative(settings.layout, {});
-  sample_color(scheduler, settings, sampling_plan({.spp = 40}, {.time_limit = 1000}), negative);
+  RenderBuffers buffers(settings.layout, {});
+  sample_color(scheduler, settings, sampling_plan({.spp = 40}, {.time_limit = 1000}), buffers);
   std::vector<std::uint32_t> counts;
   counts.reserve(device.pieces.size());
-  for (const RecordingDevice::Piece& piece : device.pieces) counts.push_back(piece.samples.count);
+  for (const RecordingDevice::Task& task : device.pieces) counts.push_back(task.samples.count);
   EXPECT_THAT(counts, testing::ElementsAre(1, 1, 2, 4, 8, 16, 8));
 }
 
@@ -145,9 +145,9 @@ TEST(Scheduler, LeavesNoPixelEmptyUnderTheShortestLimit) {
   RecordingDevice device({});
   Scheduler scheduler({&device});
   const TraceSettings settings = settings_of(300, 200);
-  Negative negative(settings.layout, {});
-  EXPECT_FALSE(sample_color(scheduler, settings, sampling_plan({}, {.time_limit = 1e-9}), negative).stopped);
-  EXPECT_THAT(negative.film.samples(), testing::Each(1U));
+  RenderBuffers buffers(settings.layout, {});
+  EXPECT_FALSE(sample_color(scheduler, settings, sampling_plan({}, {.time_limit = 1e-9}), buffers).stopped);
+  EXPECT_THAT(buffers.film.samples(), testing::Each(1U));
 }
 
 }  // namespace

@@ -9,7 +9,7 @@
 #include "host/bake/sky.h"
 #include "host/scene/pose.h"
 #include "host/scene/validate.h"
-#include "host/system/stage.h"
+#include "host/system/scoped_timer.h"
 
 namespace cutrace {
 
@@ -62,9 +62,9 @@ struct Baker::State {
     publish(view);
     const SceneView so_far = baked.view();
     LightList lights(so_far, view.lighting.sky, instances);
-    const Stage stage("look for windows");
+    const ScopedTimer timer("look for windows");
     const Enclosure enclosure = find_enclosure(so_far, format);
-    probing = {stage.seconds(), enclosure.rays};
+    probing = {timer.seconds(), enclosure.rays};
     lights.add_sky(sky_power, enclosure);
     lights.add_lamps(scene, plan, matrices, time);
     for (const std::uint32_t i : glowing_instances) {
@@ -109,7 +109,7 @@ struct Baker::State {
 };
 
 Baker::Baker(const Scene& scene, const BakeOptions& options) {
-  const Stage stage("bake");
+  const ScopedTimer timer("bake");
   validate(scene);
   state_ = std::make_unique<State>(scene, options);
 }
@@ -117,7 +117,7 @@ Baker::Baker(const Scene& scene, const BakeOptions& options) {
 Baker::~Baker() = default;
 
 const BakedScene& Baker::pose(double time, std::span<const View> views) {
-  const Stage stage("pose");
+  const ScopedTimer timer("pose");
   state_->pose(time, views);
   return state_->baked;
 }

@@ -6,7 +6,7 @@
 #include <numeric>
 
 #include "device/arithmetic.h"
-#include "host/scene/overloaded.h"
+#include "host/system/overloaded.h"
 
 namespace cutrace {
 namespace {

@@ -7,8 +7,8 @@
 #define CXXOPTS_NO_REGEX true  // Compiling its patterns would add a millisecond to every start.
 #include <cxxopts.hpp>
 
-#include "host/import/spelling.h"
 #include "host/import/words.h"
+#include "host/system/spelling.h"
 #include "host/system/usage_error.h"
 
 namespace cutrace {

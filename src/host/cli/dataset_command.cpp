@@ -10,10 +10,10 @@
 #include "host/cli/dataset_options.h"
 #include "host/cli/interruption.h"
 #include "host/job/dataset/model_folder.h"
-#include "host/job/dataset/roster.h"
+#include "host/job/dataset/work_list.h"
 #include "host/job/output_check.h"
 #include "host/system/output_file.h"
-#include "host/system/stage.h"
+#include "host/system/scoped_timer.h"
 
 namespace cutrace {
 namespace {
@@ -90,24 +90,24 @@ int run_dataset(const Arguments& arguments, Console& console, const DeviceOpener
   const Devices devices = opening.get();
   for (const std::string& warning : devices.warnings) console.warn(warning);
   if (arguments.has("stats")) check_stats_file(arguments, job, models);
-  Roster roster(job.folder, std::move(models), std::bind_front(tell_outcome, std::ref(console)));
+  WorkList work_list(job.folder, std::move(models), std::bind_front(tell_outcome, std::ref(console)));
   const GentleStop stop;
   console.note(fmt::format("Rendering {} of {}, {}x{} at {} on {} ({})", counted(job.views.count, "view"),
-                           counted(roster.counts().listed, "model"), job.film.width, job.film.height,
+                           counted(work_list.counts().listed, "model"), job.film.width, job.film.height,
                            counted(job.film.spp, "sample"), devices.ids(), devices.names()));
 
   job.render.progress = [&](double share) {
-    const ModelCounts counts = roster.counts();
+    const ModelCounts counts = work_list.counts();
     console.progress((counts.ended() + share) / std::max(counts.listed, 1));
     return !GentleStop::asked();
   };
-  const Stage stage("data set");
-  const DatasetStats stats = render(job, devices, roster.queue());
-  const double seconds = stage.seconds();
-  roster.close();
+  const ScopedTimer timer("data set");
+  const DatasetStats stats = render(job, devices, work_list.queue());
+  const double seconds = timer.seconds();
+  work_list.close();
   if (arguments.has("stats"))
-    write_file(*arguments.text("stats"), dataset_stats_json(devices, roster.counts(), stats, seconds));
-  return tell_result(console, job, roster.counts(), seconds);
+    write_file(*arguments.text("stats"), dataset_stats_json(devices, work_list.counts(), stats, seconds));
+  return tell_result(console, job, work_list.counts(), seconds);
 }
 
 }  // namespace

@@ -8,7 +8,7 @@
 #include "host/cli/shared_options.h"
 #include "host/image/formats.h"
 #include "host/job/dataset/transforms_file.h"
-#include "host/render/negative.h"
+#include "host/render/render_buffers.h"
 #include "host/system/fail.h"
 #include "host/system/usage_error.h"
 

@@ -11,7 +11,7 @@
 #include "host/job/output_check.h"
 #include "host/job/render_job.h"
 #include "host/system/output_file.h"
-#include "host/system/stage.h"
+#include "host/system/scoped_timer.h"
 #include "host/system/usage_error.h"
 
 namespace cutrace {
@@ -51,7 +51,7 @@ int run_render(const Arguments& arguments, Console& console, const DeviceOpener&
   auto opening = std::async(std::launch::async, [&open, device = arguments.text("device").value_or("auto")] {
     return std::make_unique<Renderer>(open(device));
   });
-  std::optional<Stage> loading(std::in_place, "load");
+  std::optional<ScopedTimer> loading(std::in_place, "load");
   const Scene scene = load_inputs(inputs);
   const double load_seconds = loading->seconds();
   loading.reset();

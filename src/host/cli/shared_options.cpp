@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <limits>
 
-#include "host/import/limits.h"
 #include "host/import/model.h"
 #include "host/import/srgb.h"
 #include "host/system/fail.h"
+#include "host/system/limits.h"
 #include "host/system/usage_error.h"
 
 namespace cutrace {

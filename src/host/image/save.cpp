@@ -7,7 +7,7 @@
 #include "host/image/picture_files.h"
 #include "host/image/screen.h"
 #include "host/system/output_file.h"
-#include "host/system/stage.h"
+#include "host/system/scoped_timer.h"
 #include "host/system/usage_error.h"
 
 namespace cutrace {
@@ -37,7 +37,7 @@ Image over_background(Image image, const glm::vec3& background) {
 }
 
 std::string encode(const Picture& picture, Format format, const SaveOptions& options) {
-  const Stage stage("encode");
+  const ScopedTimer timer("encode");
   if (format == Format::png) return encode_png(picture, options);
   if (format == Format::jpg) return encode_jpg(picture, options);
   const Image flat = options.background ? over_background(picture.color, *options.background) : Image{};
@@ -66,7 +66,7 @@ std::vector<std::filesystem::path> picture_files(const std::filesystem::path& fi
 }
 
 void save(const Picture& picture, const std::filesystem::path& file, const SaveOptions& options) {
-  const Stage stage("write");
+  const ScopedTimer timer("write");
   check_picture(picture, file);
   check_format(file, picture.color.width, picture.color.height, keeps_alpha(picture, options));
   std::deque<OutputFile> outputs;

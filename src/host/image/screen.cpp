@@ -8,7 +8,7 @@
 #include <cstring>
 
 #include "device/film/tonemap.h"
-#include "host/system/stage.h"
+#include "host/system/scoped_timer.h"
 
 namespace cutrace {
 namespace {
@@ -55,7 +55,7 @@ void store_batch(const std::uint32_t* packed, std::size_t count, int channels, s
 }  // namespace
 
 void to_screen(const Picture& picture, const SaveOptions& options, int channels, std::span<std::uint8_t> bytes) {
-  const Stage stage("tone map");
+  const ScopedTimer timer("tone map");
   const Look look{static_cast<float>(std::exp2(picture.exposure)), options.background.value_or(glm::vec3(0)),
                   options.background ? 1.0F : 0.0F};
   const auto shade = picture.tonemap == Tonemap::neutral ? shade_batch<Tonemap::neutral>

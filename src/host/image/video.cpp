@@ -5,7 +5,7 @@
 
 #include "host/image/formats.h"
 #include "host/image/screen.h"
-#include "host/system/stage.h"
+#include "host/system/scoped_timer.h"
 #include "host/system/usage_error.h"
 
 namespace cutrace {
@@ -53,7 +53,7 @@ VideoFile::VideoFile(const std::filesystem::path& file, const VideoShape& shape,
       channels_(shape.alpha ? 4 : 3),
       bytes_(std::size_t{1} * shape.width * shape.height * channels_),
       output_(file) {
-  const Stage stage("start ffmpeg");
+  const ScopedTimer timer("start ffmpeg");
   if (is_stream(file)) fail_usage("{}: a video must go to a regular file", file.string());
   const std::vector<std::string> arguments = ffmpeg_arguments(format_of(file), shape, output_.draft_name());
   Ffmpeg trial(arguments, file.string());
@@ -63,7 +63,7 @@ VideoFile::VideoFile(const std::filesystem::path& file, const VideoShape& shape,
 }
 
 void VideoFile::add(const Picture& frame) {
-  const Stage stage("write");
+  const ScopedTimer timer("write");
   to_screen(frame, options_, channels_, bytes_);
   ffmpeg_->feed(bytes_);
 }

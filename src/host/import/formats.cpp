@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "host/import/geometry/vertices.h"
-#include "host/import/limits.h"
 #include "host/import/srgb.h"
+#include "host/system/limits.h"
 
 namespace cutrace {
 namespace {

@@ -10,8 +10,8 @@
 #include "host/import/file_search.h"
 #include "host/import/formats.h"
 #include "host/import/geometry/repair.h"
-#include "host/import/limits.h"
 #include "host/import/words.h"
+#include "host/system/limits.h"
 #include "host/system/read_file.h"
 
 namespace cutrace {

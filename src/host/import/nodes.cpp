@@ -4,8 +4,8 @@
 #include <array>
 #include <cmath>
 
-#include "host/import/limits.h"
 #include "host/import/words.h"
+#include "host/system/limits.h"
 
 namespace cutrace {
 namespace {

@@ -1,7 +1,7 @@
 #include "host/image/formats.h"
 #include "host/image/picture_files.h"
 #include "host/job/render_job.h"
-#include "host/render/negative.h"
+#include "host/render/render_buffers.h"
 #include "host/render/shoot.h"
 #include "host/scene/pose.h"
 #include "host/system/usage_error.h"

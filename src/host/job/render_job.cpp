@@ -6,9 +6,9 @@
 
 #include "host/image/picture_files.h"
 #include "host/image/video.h"
-#include "host/job/frame_ledger.h"
-#include "host/render/fingerprint.h"
-#include "host/system/stage.h"
+#include "host/job/frame_log.h"
+#include "host/system/fingerprint.h"
+#include "host/system/scoped_timer.h"
 
 namespace cutrace {
 namespace {
@@ -23,9 +23,9 @@ JobResult run_frames(Renderer& renderer, const Scene& scene, const RenderJob& jo
     return frame;
   };
   frames.ready = [&, write = frames.ready](int frame, const Picture& picture) {
-    const Stage stage("deliver frame");
+    const ScopedTimer timer("deliver frame");
     write(frame, picture);
-    write_seconds += stage.seconds();
+    write_seconds += timer.seconds();
   };
   RenderOptions options = job.render;
   if (options.progress) {
@@ -40,9 +40,9 @@ JobResult run_frames(Renderer& renderer, const Scene& scene, const RenderJob& jo
 JobResult run_still(Renderer& renderer, const Scene& scene, const RenderJob& job, const JobPlan& plan) {
   JobResult result;
   const auto write = [&](const Picture& picture) {
-    const Stage stage("deliver picture");
+    const ScopedTimer timer("deliver picture");
     save(picture, job.output.at(plan.frames.first), job.save);
-    result.write_seconds += stage.seconds();
+    result.write_seconds += timer.seconds();
   };
   Still still{plan.time};
   if (job.checkpoint) still.checkpoint = {*job.checkpoint, job.checkpoint_interval, write};
@@ -53,7 +53,7 @@ JobResult run_still(Renderer& renderer, const Scene& scene, const RenderJob& job
 }
 
 /// Where numbered frames are noted as they finish: the job's checkpoint, or until the end a hidden file beside them.
-std::filesystem::path ledger_file(const RenderJob& job, FrameRange frames) {
+std::filesystem::path frame_log_file(const RenderJob& job, FrameRange frames) {
   if (job.checkpoint) return *job.checkpoint;
   // Runs that share a folder, such as the tasks of a Slurm array, each have their own.
   const std::filesystem::path pattern = job.output.pattern();
@@ -62,24 +62,24 @@ std::filesystem::path ledger_file(const RenderJob& job, FrameRange frames) {
 }
 
 JobResult run_numbered(Renderer& renderer, const Scene& scene, const RenderJob& job, const JobPlan& plan) {
-  FrameLedger ledger(ledger_file(job, plan.frames));
+  FrameLog log(frame_log_file(job, plan.frames));
   const auto files_of = [&](int frame) { return picture_files(job.output.at(frame), job.render.aovs); };
   const glm::vec3 background = job.save.background.value_or(glm::vec3(-1));
   std::atomic<int> kept = 0;
   const auto wanted = [&](int frame, std::uint64_t pixels) {
     const std::uint64_t fingerprint =
         Fingerprint().add(pixels, job.save.half, background.r, background.g, background.b).value();
-    const bool done = ledger.is_done(frame, fingerprint, files_of(frame));
+    const bool done = log.is_done(frame, fingerprint, files_of(frame));
     kept += done ? 1 : 0;
     return !done;
   };
   const auto write = [&](int frame, const Picture& picture) {
     save(picture, job.output.at(frame), job.save);
-    ledger.record(frame, files_of(frame));
+    log.record(frame, files_of(frame));
   };
   JobResult result = run_frames(renderer, scene, job, plan.frames, {.wanted = wanted, .ready = write});
   result.kept_frames = kept;
-  if (!result.stats.cancelled && !job.checkpoint) remove(ledger_file(job, plan.frames));
+  if (!result.stats.cancelled && !job.checkpoint) remove(frame_log_file(job, plan.frames));
   return result;
 }
 
@@ -90,9 +90,9 @@ JobResult run_video(Renderer& renderer, const Scene& scene, const RenderJob& job
   const auto write = [&](int, const Picture& picture) { video.add(picture); };
   JobResult result = run_frames(renderer, scene, job, plan.frames, {.ready = write, .in_order = true});
   if (result.stats.cancelled) return result;
-  const Stage stage("finish video");
+  const ScopedTimer timer("finish video");
   video.finish();
-  result.write_seconds += stage.seconds();
+  result.write_seconds += timer.seconds();
   return result;
 }
 

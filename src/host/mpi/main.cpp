@@ -7,8 +7,8 @@
 #include "host/cli/dataset_options.h"
 #include "host/cli/program.h"
 #include "host/job/dataset/loader_process.h"
-#include "host/mpi/orders.h"
 #include "host/mpi/remote_devices.h"
+#include "host/mpi/requests.h"
 #include "host/mpi/shared_models.h"
 
 namespace cutrace {
@@ -22,21 +22,21 @@ int lead(World& world, int argc, const char* const* argv) {
     *std::ranges::find(commands, command.name, &Command::name) = std::move(command);
   }
   const int status = run_program(argc, argv, commands);
-  order_all(world, Order::quit);
+  request_of_all(world, Request::quit);
   return status;
 }
 
 /// An order comes only after rank 0 has accepted the arguments, so a slip in them is told once.
-void obey(World& world, Order order, std::span<const char* const> words) {
+void serve_request(World& world, Request request, std::span<const char* const> words) {
   const Commands commands = all_commands();
   const Arguments arguments(words, commands);
   const std::unique_ptr<tbb::global_control> thread_limit = limit_threads(arguments);
   const Devices devices = open_rank_devices(world, arguments.text("device").value_or("auto"));
   for (const std::string& warning : devices.warnings) Console().warn(fmt::format("rank {}: {}", world.rank(), warning));
-  if (order == Order::lend_devices) {
+  if (request == Request::lend_devices) {
     lend_devices(world, devices);
   } else {
-    help_with_models(world, read_dataset_job(arguments), devices);
+    work_on_models(world, read_dataset_job(arguments), devices);
   }
 }
 
@@ -44,10 +44,10 @@ int follow(World& world, std::span<const char* const> words) {
   // Rank 0 gets the same signals, and needs the others' last samples for its checkpoint.
   for (const int number : {SIGINT, SIGTERM, SIGXFSZ}) std::signal(number, SIG_IGN);
   while (true) {
-    Order order = Order::quit;
-    order_line(world, 0).hear(order);
-    if (order == Order::quit) return exit_done;
-    world.or_abort([&] { obey(world, order, words); });
+    Request request = Request::quit;
+    control_channel(world, 0).receive(request);
+    if (request == Request::quit) return exit_done;
+    world.or_abort([&] { serve_request(world, request, words); });
   }
 }
 

@@ -3,15 +3,15 @@
 #include <algorithm>
 #include <atomic>
 
-#include "host/job/dataset/conveyor.h"
-#include "host/mpi/orders.h"
+#include "host/mpi/requests.h"
+#include "host/system/bounded_queue.h"
 #include "host/system/pages.h"
 #include "host/system/together.h"
 
 namespace cutrace {
 
-void transfer(Wire& wire, Device::Traits& traits) {
-  wire(traits.id, traits.name, traits.tree_format, traits.sample_block, traits.full_load, traits.callers);
+void transfer(Serializer& serializer, Device::Traits& traits) {
+  serializer(traits.id, traits.name, traits.tree_format, traits.sample_block, traits.full_load, traits.callers);
 }
 
 namespace {
@@ -35,13 +35,14 @@ struct DeviceAnswer {
 class RemoteDevice final : public Device {
  public:
   /// It has a line for each of its callers.
-  RemoteDevice(Traits traits, Line first_line) : traits_(std::move(traits)), idle_lines_(traits_.callers) {
-    for (int i = 0; i < traits_.callers; ++i, ++first_line.tag) idle_lines_.put(first_line);
+  RemoteDevice(Traits traits, Channel first_channel) : traits_(std::move(traits)), idle_channels_(traits_.callers) {
+    for (int i = 0; i < traits_.callers; ++i, ++first_channel.tag) idle_channels_.put(first_channel);
   }
 
   ~RemoteDevice() override {
-    idle_lines_.close();
-    while (const std::optional<Line> line = idle_lines_.take()) line->say(DeviceCall(), std::vector<std::uint32_t>());
+    idle_channels_.close();
+    while (const std::optional<Channel> channel = idle_channels_.take())
+      channel->send(DeviceCall(), std::vector<std::uint32_t>());
   }
 
   [[nodiscard]] const Traits& traits() const override { return traits_; }
@@ -53,7 +54,7 @@ class RemoteDevice final : public Device {
     const std::size_t first = has_fixed_part ? header.fixed_bytes : 0;
     loaded_ = header;
     call({DeviceCall::Kind::load, header, first, scene.bytes().size()}, {},
-         [&](const Line& line) { line.send(scene.bytes().subspan(first)); });
+         [&](const Channel& channel) { channel.send_raw(scene.bytes().subspan(first)); });
   }
 
   std::uint64_t trace(const TraceSettings& settings, const Work& work, Film& film) override {
@@ -72,21 +73,21 @@ class RemoteDevice final : public Device {
 
  private:
   std::uint64_t call(const DeviceCall& request, std::span<const std::uint32_t> tiles,
-                     const std::function<void(const Line&)>& send_more, std::span<std::byte> results = {}) {
+                     const std::function<void(const Channel&)>& send_more, std::span<std::byte> results = {}) {
     const std::vector<std::uint32_t> listed(tiles.begin(), tiles.end());
-    const Line line = *idle_lines_.take();
-    line.say(request, listed);
-    if (send_more) send_more(line);
+    const Channel channel = *idle_channels_.take();
+    channel.send(request, listed);
+    if (send_more) send_more(channel);
     DeviceAnswer answer;
-    line.hear(answer);
-    line.receive(results);
-    idle_lines_.put(line);
+    channel.receive(answer);
+    channel.receive_raw(results);
+    idle_channels_.put(channel);
     busy_seconds_ = std::max<double>(busy_seconds_, answer.busy_seconds);
     return answer.rays;
   }
 
   Traits traits_;
-  Conveyor<Line> idle_lines_;
+  BoundedQueue<Channel> idle_channels_;
   BlockHeader loaded_;
   std::atomic<double> busy_seconds_ = 0;
 };
@@ -94,11 +95,12 @@ class RemoteDevice final : public Device {
 /// Answers one line of a device, whose lines share the block.
 class DeviceServer {
  public:
-  DeviceServer(Device& device, Pages& block, const Line& line) : device_(device), block_(block), line_(line) {}
+  DeviceServer(Device& device, Pages& block, const Channel& channel)
+      : device_(device), block_(block), channel_(channel) {}
 
   void serve() {
     while (true) {
-      line_.hear(call_, tiles_);
+      channel_.receive(call_, tiles_);
       if (call_.kind == DeviceCall::Kind::close) return;
       if (call_.kind == DeviceCall::Kind::load) load();
       if (call_.kind == DeviceCall::Kind::trace) trace();
@@ -110,7 +112,7 @@ class DeviceServer {
   void load() {
     block_.reserve(call_.end_byte);
     const std::span bytes(block_.data(), call_.end_byte);
-    line_.receive(bytes.subspan(call_.first_byte));
+    channel_.receive_raw(bytes.subspan(call_.first_byte));
     *reinterpret_cast<BlockHeader*>(bytes.data()) = call_.header;
     device_.load(BakedScene(bytes));
     answer(0);
@@ -127,20 +129,20 @@ class DeviceServer {
       film_->samples()[tile] = 0;
     }
     answer(rays);
-    line_.send(std::span(sums));
+    channel_.send_raw(std::span(sums));
   }
 
   void trace_aovs() {
     std::vector<Aovs> results(tiles_.size() * tile_pixels);
     answer(device_.trace_aovs(call_.settings, {tiles_, call_.samples}, results));
-    line_.send(std::span(results));
+    channel_.send_raw(std::span(results));
   }
 
-  void answer(std::uint64_t rays) const { line_.say(DeviceAnswer{rays, device_.busy_seconds()}); }
+  void answer(std::uint64_t rays) const { channel_.send(DeviceAnswer{rays, device_.busy_seconds()}); }
 
   Device& device_;
   Pages& block_;
-  Line line_;
+  Channel channel_;
   DeviceCall call_;
   std::vector<std::uint32_t> tiles_;
   std::optional<Film> film_;
@@ -150,16 +152,16 @@ class DeviceServer {
 
 Devices borrow_devices(World& world, const std::string& choice) {
   Devices devices = open_rank_devices(world, choice);
-  order_all(world, Order::lend_devices);
+  request_of_all(world, Request::lend_devices);
   for (int rank = 1; rank < world.size(); ++rank) {
-    Line line = order_line(world, rank);
+    Channel channel = control_channel(world, rank);
     std::vector<Device::Traits> offered;
-    line.hear(offered);
-    ++line.tag;
+    channel.receive(offered);
+    ++channel.tag;
     for (Device::Traits& traits : offered) {
       traits.id += fmt::format("@{}", rank);
-      devices.owned.push_back(std::make_unique<RemoteDevice>(traits, line));
-      line.tag += traits.callers;
+      devices.owned.push_back(std::make_unique<RemoteDevice>(traits, channel));
+      channel.tag += traits.callers;
     }
   }
   const Device::Traits& first = devices.owned.front()->traits();
@@ -172,16 +174,16 @@ Devices borrow_devices(World& world, const std::string& choice) {
 }
 
 void lend_devices(World& world, const Devices& devices) {
-  Line line = order_line(world, 0);
+  Channel channel = control_channel(world, 0);
   std::vector<Device::Traits> offered;
   for (const Device* device : devices.all()) offered.push_back(device->traits());
-  line.say(offered);
+  channel.send(offered);
   std::vector<Pages> blocks(offered.size());
   std::vector<DeviceServer> servers;
   for (std::size_t i = 0; i < offered.size(); ++i) {
     for (int caller = 0; caller < offered[i].callers; ++caller) {
-      ++line.tag;
-      servers.emplace_back(*devices.owned[i], blocks[i], line);
+      ++channel.tag;
+      servers.emplace_back(*devices.owned[i], blocks[i], channel);
     }
   }
   run_together(servers.size(), [&](std::size_t i) { world.or_abort([&] { servers[i].serve(); }); });

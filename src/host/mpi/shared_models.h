@@ -11,6 +11,6 @@ namespace cutrace {
 DatasetStats lead_models(World& world, const DatasetJob& job, const Devices& devices, const ModelQueue& queue);
 
 /// On another rank.
-void help_with_models(World& world, const DatasetJob& job, const Devices& devices);
+void work_on_models(World& world, const DatasetJob& job, const Devices& devices);
 
 }  // namespace cutrace

@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "host/job/dataset/wire.h"
+#include "host/system/serializer.h"
 
 namespace cutrace {
 
@@ -45,35 +45,35 @@ class World {
 };
 
 /// One conversation with another rank, which one thread at a time may hold.
-struct Line {
+struct Channel {
   World* world = nullptr;
   int rank = 0;
   int tag = 0;
 
   template <class... Values>
-  void say(const Values&... values) const {
-    const std::string bytes = Wire::pack(values...);
+  void send(const Values&... values) const {
+    const std::string bytes = Serializer::pack(values...);
     const std::size_t size = bytes.size();
-    send(std::span(&size, 1));
-    send(std::span(bytes));
+    send_raw(std::span(&size, 1));
+    send_raw(std::span(bytes));
   }
 
   template <class... Values>
-  void hear(Values&... values) const {
+  void receive(Values&... values) const {
     std::size_t size = 0;
-    receive(std::span(&size, 1));
+    receive_raw(std::span(&size, 1));
     std::string bytes(size, '\0');
-    receive(std::span(bytes));
-    Wire::unpack(bytes, values...);
+    receive_raw(std::span(bytes));
+    Serializer::unpack(bytes, values...);
   }
 
   template <class T, std::size_t Count>
-  void send(std::span<T, Count> items) const {
+  void send_raw(std::span<T, Count> items) const {
     world->send(rank, tag, std::as_bytes(items));
   }
 
   template <class T, std::size_t Count>
-  void receive(std::span<T, Count> items) const {
+  void receive_raw(std::span<T, Count> items) const {
     world->receive(rank, tag, std::as_writable_bytes(items));
   }
 };

@@ -4,10 +4,10 @@
 #include <cstddef>
 #include <fstream>
 
-#include "host/render/fingerprint.h"
 #include "host/system/fail.h"
+#include "host/system/fingerprint.h"
 #include "host/system/output_file.h"
-#include "host/system/stage.h"
+#include "host/system/scoped_timer.h"
 
 namespace cutrace {
 namespace {
@@ -29,16 +29,16 @@ std::span<char> raw_bytes(std::span<T> values) {
   return {reinterpret_cast<char*>(values.data()), values.size_bytes()};
 }
 
-std::array<std::span<char>, 5> checkpoint_body(Negative& negative) {
-  NoiseGauge& gauge = negative.gauge;
-  return {raw_bytes(negative.film.samples()), raw_bytes(negative.film.sums()),
-          raw_bytes(std::span(&gauge.next_reading, 1)), raw_bytes(std::span(gauge.goals)),
-          raw_bytes(std::span(gauge.earlier))};
+std::array<std::span<char>, 5> checkpoint_body(RenderBuffers& buffers) {
+  AdaptiveSampler& adaptive = buffers.adaptive;
+  return {raw_bytes(buffers.film.samples()), raw_bytes(buffers.film.sums()),
+          raw_bytes(std::span(&adaptive.next_check, 1)), raw_bytes(std::span(adaptive.goals)),
+          raw_bytes(std::span(adaptive.earlier))};
 }
 
-std::uint64_t body_checksum(Negative& negative) {
+std::uint64_t body_checksum(RenderBuffers& buffers) {
   Fingerprint checksum;
-  for (const std::span<char> part : checkpoint_body(negative)) checksum.add_bytes({part.data(), part.size()});
+  for (const std::span<char> part : checkpoint_body(buffers)) checksum.add_bytes({part.data(), part.size()});
   return checksum.value();
 }
 
@@ -52,18 +52,18 @@ std::uint64_t settings_fingerprint(const TraceSettings& settings, const RenderOp
       .value();
 }
 
-void save_checkpoint(const std::filesystem::path& file, const RenderIdentity& identity, Negative& negative) {
-  const Stage stage("save checkpoint");
-  CheckpointHeader header{.identity = identity, .body_checksum = body_checksum(negative)};
+void save_checkpoint(const std::filesystem::path& file, const RenderIdentity& identity, RenderBuffers& buffers) {
+  const ScopedTimer timer("save checkpoint");
+  CheckpointHeader header{.identity = identity, .body_checksum = body_checksum(buffers)};
   header.own_checksum = header.checksum();
   OutputFile output(file);
   output.write({reinterpret_cast<const char*>(&header), sizeof header});
-  for (const std::span<char> part : checkpoint_body(negative)) output.write({part.data(), part.size()});
+  for (const std::span<char> part : checkpoint_body(buffers)) output.write({part.data(), part.size()});
   output.sync();
   output.commit();
 }
 
-void load_checkpoint(const std::filesystem::path& file, const RenderIdentity& identity, Negative& negative) {
+void load_checkpoint(const std::filesystem::path& file, const RenderIdentity& identity, RenderBuffers& buffers) {
   const auto refuse = [&](std::string_view cause) {
     fail("{}: {}. It is left as it is: remove it or name another checkpoint", file.string(), cause);
   };
@@ -88,9 +88,9 @@ void load_checkpoint(const std::filesystem::path& file, const RenderIdentity& id
     refuse("the checkpoint was made with other settings (size, region, seed, bounces, filter, alpha, clamp or noise)");
   }
   if (header.identity.scene != identity.scene) refuse("the checkpoint is of another scene, or of another time in it");
-  for (const std::span<char> part : checkpoint_body(negative)) read(part);
+  for (const std::span<char> part : checkpoint_body(buffers)) read(part);
   if (!input) refuse("the checkpoint is damaged: it is cut short");
-  if (input.peek() != std::ifstream::traits_type::eof() || body_checksum(negative) != header.body_checksum) {
+  if (input.peek() != std::ifstream::traits_type::eof() || body_checksum(buffers) != header.body_checksum) {
     refuse("the checkpoint is damaged: its checksum is wrong");
   }
 }

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 
-#include "host/render/negative.h"
+#include "host/render/render_buffers.h"
 
 namespace cutrace {
 
@@ -17,9 +17,9 @@ struct RenderIdentity {
 /// A hash of the settings that decide what each sample is. How many there are is not among them.
 std::uint64_t settings_fingerprint(const TraceSettings& settings, const RenderOptions& options);
 
-void save_checkpoint(const std::filesystem::path& file, const RenderIdentity& identity, Negative& negative);
+void save_checkpoint(const std::filesystem::path& file, const RenderIdentity& identity, RenderBuffers& buffers);
 
 /// Does nothing if there is no such file. Throws Error for one that is damaged or of another render.
-void load_checkpoint(const std::filesystem::path& file, const RenderIdentity& identity, Negative& negative);
+void load_checkpoint(const std::filesystem::path& file, const RenderIdentity& identity, RenderBuffers& buffers);
 
 }  // namespace cutrace

@@ -4,7 +4,7 @@
 #include <tbb/parallel_for.h>
 
 #include "host/render/tiles.h"
-#include "host/system/stage.h"
+#include "host/system/scoped_timer.h"
 
 namespace cutrace {
 namespace {
@@ -25,16 +25,16 @@ void untile(const Source* tile, const Region& region, Raster<Pixel>& raster, con
   }
 }
 
-void print_tile(const Negative& negative, std::uint32_t tile, Picture& picture) {
-  const Region region = tile_region(negative.film.layout(), tile);
+void print_tile(const RenderBuffers& buffers, std::uint32_t tile, Picture& picture) {
+  const Region region = tile_region(buffers.film.layout(), tile);
   const std::size_t first = std::size_t{tile} * tile_pixels;
-  const std::uint32_t samples = negative.film.samples()[tile];
+  const std::uint32_t samples = buffers.film.samples()[tile];
   const double share = samples > 0 ? 1.0 / samples : 0;
   const glm::dvec4 scale(share, share, share, picture.transparent ? share : 0);
   const glm::dvec4 offset(0, 0, 0, picture.transparent ? 0 : 1);
-  untile(&negative.film.sums()[first], region, picture.color,
+  untile(&buffers.film.sums()[first], region, picture.color,
          [&](const glm::dvec4& sum) { return glm::vec4(sum * scale + offset); });
-  if (!negative.aovs.empty()) untile(&negative.aovs[first], region, picture.aovs, std::identity());
+  if (!buffers.aovs.empty()) untile(&buffers.aovs[first], region, picture.aovs, std::identity());
 }
 
 }  // namespace
@@ -55,19 +55,19 @@ void Darkroom::prepare(const FilmLayout& layout, Picture& picture) const {
   if (blank_.aov_set.any() || denoiser_) size_raster(picture.aovs, layout.region);
 }
 
-void Darkroom::print(const Negative& negative, int view, Picture& picture) const {
-  const Stage stage("develop");
-  const FilmLayout& layout = negative.film.layout();
+void Darkroom::print(const RenderBuffers& buffers, int view, Picture& picture) const {
+  const ScopedTimer timer("develop");
+  const FilmLayout& layout = buffers.film.layout();
   prepare(layout, picture);
   const tbb::blocked_range<std::uint32_t> tiles(view * layout.tiles_per_view(), (view + 1) * layout.tiles_per_view(),
                                                 64);
   tbb::parallel_for(tiles, [&](const auto& part) {
-    for (std::uint32_t tile = part.begin(); tile != part.end(); ++tile) print_tile(negative, tile, picture);
+    for (std::uint32_t tile = part.begin(); tile != part.end(); ++tile) print_tile(buffers, tile, picture);
   });
 }
 
-void Darkroom::develop(const Negative& negative, int view, Picture& picture) const {
-  print(negative, view, picture);
+void Darkroom::develop(const RenderBuffers& buffers, int view, Picture& picture) const {
+  print(buffers, view, picture);
   if (denoiser_) denoiser_->denoise(picture.color, picture.aovs);
 }
 

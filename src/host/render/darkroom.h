@@ -4,7 +4,7 @@
 
 #include "cutrace/render.h"
 #include "host/render/denoiser.h"
-#include "host/render/negative.h"
+#include "host/render/render_buffers.h"
 
 namespace cutrace {
 
@@ -18,10 +18,10 @@ class Darkroom {
   void prepare(const FilmLayout& layout, Picture& picture) const;
 
   /// Divides one view's sums by their samples and puts the pixels in rows. A tile with no samples is black.
-  void print(const Negative& negative, int view, Picture& picture) const;
+  void print(const RenderBuffers& buffers, int view, Picture& picture) const;
 
   /// The same, and then denoises if that was asked for.
-  void develop(const Negative& negative, int view, Picture& picture) const;
+  void develop(const RenderBuffers& buffers, int view, Picture& picture) const;
 
  private:
   Picture blank_;

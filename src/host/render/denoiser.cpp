@@ -8,7 +8,7 @@
 #include <string>
 
 #include "host/system/fail.h"
-#include "host/system/stage.h"
+#include "host/system/scoped_timer.h"
 
 namespace cutrace {
 namespace {
@@ -100,7 +100,7 @@ Denoiser::~Denoiser() = default;
 void Denoiser::denoise(Image& color, const Raster<Aovs>& guides) {
   State& oidn = *state_;
   const std::scoped_lock lock(oidn.mutex);
-  const Stage stage("denoise");
+  const ScopedTimer timer("denoise");
   oidn.build_filter(color);
   const auto copy = [&](const char* function, const OidnOwner& buffer, auto& pixels) {
     oidn.call(function, buffer.get(), std::size_t{0}, pixels.size() * sizeof(pixels[0]), pixels.data());

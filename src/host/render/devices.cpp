@@ -6,7 +6,7 @@
 #include <sstream>
 
 #include "host/system/fail.h"
-#include "host/system/stage.h"
+#include "host/system/scoped_timer.h"
 #include "host/system/together.h"
 #include "host/system/usage_error.h"
 
@@ -106,7 +106,7 @@ std::vector<int> choose_gpus(const std::string& word, const GpuSurvey& survey, s
 }
 
 Devices open_devices(const std::string& choice) {
-  const Stage stage("open devices");
+  const ScopedTimer timer("open devices");
   Devices devices;
   if (choice == "auto") {
     open_best_device(devices);

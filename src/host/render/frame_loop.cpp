@@ -8,10 +8,10 @@
 
 #include "host/render/checkpoint_file.h"
 #include "host/render/darkroom.h"
-#include "host/render/fingerprint.h"
 #include "host/render/sampling.h"
 #include "host/render/shoot.h"
-#include "host/system/stage.h"
+#include "host/system/fingerprint.h"
+#include "host/system/scoped_timer.h"
 #include "host/system/thread_count.h"
 #include "host/system/together.h"
 
@@ -63,14 +63,14 @@ class FrameLoop {
   };
 
   void work() {
-    Negative negative(settings_.layout, options_);
+    RenderBuffers buffers(settings_.layout, options_);
     Picture picture;
     while (Shoot* shoot = take_shoot()) {
       const std::optional<Ticket> ticket = take_ticket();
-      const bool exposed = ticket && expose_frame(*shoot, ticket->frame, negative);
+      const bool exposed = ticket && expose_frame(*shoot, ticket->frame, buffers);
       update([&] { free_shoots_.push_back(shoot); });
       if (!ticket) return;
-      if (exposed) develop_frame(negative, picture);
+      if (exposed) develop_frame(buffers, picture);
       if (frames_.in_order && !await_turn(ticket->turn)) return;
       if (exposed) frames_.ready(ticket->frame, picture);
       update([&] { turn_ += exposed || !stats_.cancelled ? 1 : 0; });
@@ -94,23 +94,23 @@ class FrameLoop {
   }
 
   /// False for a frame that is not wanted, or is cancelled.
-  bool expose_frame(Shoot& shoot, int frame, Negative& negative) {
+  bool expose_frame(Shoot& shoot, int frame, RenderBuffers& buffers) {
     const BakedScene& baked = shoot.pose(frame / scene_.animation.fps);
     if (frames_.wanted && !frames_.wanted(frame, frame_fingerprint(baked))) {
       options_.progress(1);
       return false;
     }
-    const Stage stage("frame");
-    const Sampled sampled = expose(shoot.scheduler(), settings_, scene_.film, options_, negative);
+    const ScopedTimer timer("frame");
+    const Sampled sampled = expose(shoot.scheduler(), settings_, scene_.film, options_, buffers);
     const std::scoped_lock lock(mutex_);
-    stats_.sample_seconds += stage.seconds();
+    stats_.sample_seconds += timer.seconds();
     stats_.rays += sampled.rays;
     return !sampled.stopped;
   }
 
-  void develop_frame(const Negative& negative, Picture& picture) {
-    darkroom_.develop(negative, 0, picture);
-    const double samples = negative.samples();
+  void develop_frame(const RenderBuffers& buffers, Picture& picture) {
+    darkroom_.develop(buffers, 0, picture);
+    const double samples = buffers.samples();
     const std::scoped_lock lock(mutex_);
     stats_.render_seconds = clock_->seconds();
     stats_.samples += samples;
@@ -149,7 +149,7 @@ class FrameLoop {
   const Frames& frames_;
   TraceSettings settings_;
   Darkroom darkroom_;
-  std::optional<Stage> clock_;
+  std::optional<ScopedTimer> clock_;
 
   std::mutex ticket_mutex_;  // Apart, because `next` may wait for another machine.
   std::size_t tickets_ = 0;

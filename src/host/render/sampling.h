@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "cutrace/render.h"
-#include "host/render/negative.h"
+#include "host/render/render_buffers.h"
 #include "host/render/scheduler.h"
 
 namespace cutrace {
@@ -27,14 +27,15 @@ struct Sampled {
 };
 
 /// Adds what the negative still lacks of the plan, from the scene that the scheduler has loaded.
-Sampled sample_color(Scheduler& scheduler, const TraceSettings& settings, const SamplingPlan& plan, Negative& negative);
+Sampled sample_color(Scheduler& scheduler, const TraceSettings& settings, const SamplingPlan& plan,
+                     RenderBuffers& buffers);
 
 /// Fills the negative's AOVs, if it has any, from the camera rays of its first samples.
 Sampled sample_aovs(Scheduler& scheduler, const TraceSettings& settings, const RenderOptions& options,
-                    Negative& negative);
+                    RenderBuffers& buffers);
 
 /// Both, for a new picture.
 Sampled expose(Scheduler& scheduler, const TraceSettings& settings, const FilmSettings& film,
-               const RenderOptions& options, Negative& negative);
+               const RenderOptions& options, RenderBuffers& buffers);
 
 }  // namespace cutrace

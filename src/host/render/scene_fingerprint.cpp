@@ -1,6 +1,6 @@
 #include "host/render/scene_fingerprint.h"
 
-#include "host/render/fingerprint.h"
+#include "host/system/fingerprint.h"
 
 namespace cutrace {
 namespace {

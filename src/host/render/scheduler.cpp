@@ -5,13 +5,13 @@
 #include <cmath>
 #include <mutex>
 
-#include "host/system/stage.h"
+#include "host/system/scoped_timer.h"
 #include "host/system/together.h"
 
 namespace cutrace {
 namespace {
 
-constexpr double piece_seconds = 0.08;
+constexpr double task_seconds = 0.08;
 
 std::size_t divide_up(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
 
@@ -37,12 +37,12 @@ class Round {
   }
 
   /// Runs a piece, which returns its rays, and corrects the budget by the time that it took.
-  template <class Piece>
-  void run(std::uint64_t tile_samples, double& budget, const Piece& piece) {
-    const Stage stage("piece");
-    rays_ += piece();
+  template <class Task>
+  void run(std::uint64_t tile_samples, double& budget, const Task& task) {
+    const ScopedTimer timer("piece");
+    rays_ += task();
     const auto size = static_cast<double>(tile_samples);
-    const double seen = size * piece_seconds / stage.seconds();
+    const double seen = size * task_seconds / timer.seconds();
     // A piece far below the budget may not have filled the device, and a short one may have been lucky.
     if (size > budget / 2 || seen > budget) budget = std::max(std::min(seen, 8 * size), std::min(seen, budget));
     const std::scoped_lock lock(mutex_);
@@ -81,7 +81,7 @@ Scheduler::Scheduler(std::vector<Device*> devices) : devices_(std::move(devices)
 }
 
 void Scheduler::load(const BakedScene& scene) {
-  const Stage stage("upload");
+  const ScopedTimer timer("upload");
   run_together(devices_.size(), [&](std::size_t i) { devices_[i]->load(scene); });
 }
 
@@ -92,11 +92,10 @@ std::uint64_t Scheduler::trace(const TraceSettings& settings, const Work& work, 
   const auto feed = [&](std::size_t index) {
     Device& device = *callers_[index].device;
     double& budget = callers_[index].color_budget;
-    for (Work piece; !(piece.tiles = round.take_tiles(device.traits(), budget)).empty();) {
-      for (std::uint32_t first = work.samples.first; first < end && !round.stopped(); first += piece.samples.count) {
-        piece.samples = take_samples(first, end, piece.tiles.size(), device.traits(), budget);
-        round.run(piece.tiles.size() * piece.samples.count, budget,
-                  [&] { return device.trace(settings, piece, film); });
+    for (Work task; !(task.tiles = round.take_tiles(device.traits(), budget)).empty();) {
+      for (std::uint32_t first = work.samples.first; first < end && !round.stopped(); first += task.samples.count) {
+        task.samples = take_samples(first, end, task.tiles.size(), device.traits(), budget);
+        round.run(task.tiles.size() * task.samples.count, budget, [&] { return device.trace(settings, task, film); });
       }
     }
   };
@@ -110,11 +109,11 @@ std::uint64_t Scheduler::trace_aovs(const TraceSettings& settings, const Work& w
   const auto feed = [&](std::size_t index) {
     Device& device = *callers_[index].device;
     double& budget = callers_[index].aov_budget;
-    for (Work piece = work; !(piece.tiles = round.take_tiles(device.traits(), budget)).empty();) {
+    for (Work task = work; !(task.tiles = round.take_tiles(device.traits(), budget)).empty();) {
       const std::span<Aovs> part =
-          results.subspan((piece.tiles.data() - work.tiles.data()) * tile_pixels, piece.tiles.size() * tile_pixels);
-      round.run(piece.tiles.size() * piece.samples.count, budget,
-                [&] { return device.trace_aovs(settings, piece, part); });
+          results.subspan((task.tiles.data() - work.tiles.data()) * tile_pixels, task.tiles.size() * tile_pixels);
+      round.run(task.tiles.size() * task.samples.count, budget,
+                [&] { return device.trace_aovs(settings, task, part); });
     }
   };
   run_together(callers_.size(), feed, [&] { round.stop(); });

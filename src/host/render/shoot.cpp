@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "host/system/stage.h"
+#include "host/system/scoped_timer.h"
 
 namespace cutrace {
 
@@ -12,7 +12,7 @@ Shoot::Shoot(const Scene& scene, Accel accel, std::vector<Device*> devices)
     : scene_(scene), scheduler_(std::move(devices)), baker_(scene, {accel, scheduler_.traits().tree_format}) {}
 
 const BakedScene& Shoot::pose(double time) {
-  const Stage stage("pose");
+  const ScopedTimer timer("pose");
   const View view{scene_.camera, static_cast<std::uint64_t>(frame_at(scene_.animation, time))};
   const BakedScene& baked = baker_.pose(time, {&view, 1});
   scheduler_.load(baked);

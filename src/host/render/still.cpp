@@ -6,7 +6,7 @@
 #include "host/render/scene_fingerprint.h"
 #include "host/render/shoot.h"
 #include "host/system/output_file.h"
-#include "host/system/stage.h"
+#include "host/system/scoped_timer.h"
 
 namespace cutrace {
 namespace {
@@ -16,7 +16,7 @@ struct StillParts {
   const RenderOptions& options;
   const Darkroom& darkroom;
   Scheduler& scheduler;
-  Negative& negative;
+  RenderBuffers& buffers;
   Picture& picture;
 };
 
@@ -28,18 +28,18 @@ Sampled expose_with_checkpoint(const StillParts& parts, SamplingPlan plan, const
   plan.progressive = true;
   Sampled total;
   while (true) {
-    const Stage stretch("until the next checkpoint");
+    const ScopedTimer stretch("until the next checkpoint");
     plan.progress = [&](double share) {
       if (parts.options.progress && !parts.options.progress(share)) total.stopped = true;
       return !total.stopped && stretch.seconds() < checkpoint.interval;
     };
-    const Sampled sampled = sample_color(parts.scheduler, parts.settings, plan, parts.negative);
+    const Sampled sampled = sample_color(parts.scheduler, parts.settings, plan, parts.buffers);
     if (plan.seconds) *plan.seconds -= stretch.seconds();
-    save_checkpoint(checkpoint.file, identity, parts.negative);
-    total.rays += sampled.rays + sample_aovs(parts.scheduler, parts.settings, unstoppable, parts.negative).rays;
+    save_checkpoint(checkpoint.file, identity, parts.buffers);
+    total.rays += sampled.rays + sample_aovs(parts.scheduler, parts.settings, unstoppable, parts.buffers).rays;
     if (total.stopped || !sampled.stopped) return total;
     if (checkpoint.preview) {
-      parts.darkroom.develop(parts.negative, 0, parts.picture);
+      parts.darkroom.develop(parts.buffers, 0, parts.picture);
       checkpoint.preview(parts.picture);
     }
   }
@@ -54,33 +54,33 @@ RenderStats render_still(const Devices& devices, const Scene& scene, const Rende
   if (still.checkpoint) check_writable(still.checkpoint->file);
   RenderStats stats{.frames = 1};
 
-  std::optional<Stage> stage(std::in_place, "build");
+  std::optional<ScopedTimer> timer(std::in_place, "build");
   Shoot shoot(scene, options.accel, devices.all());
   shoot.pose(still.time);
-  Negative negative(settings.layout, options);
+  RenderBuffers buffers(settings.layout, options);
   darkroom.prepare(settings.layout, picture);
   RenderIdentity identity;
   if (still.checkpoint) {
     identity = {scene_fingerprint(scene, still.time), settings_fingerprint(settings, options)};
-    load_checkpoint(still.checkpoint->file, identity, negative);
+    load_checkpoint(still.checkpoint->file, identity, buffers);
   }
   const Probing probing = shoot.probing();
-  stats.build_seconds = stage->seconds() - probing.seconds;
+  stats.build_seconds = timer->seconds() - probing.seconds;
 
-  stage.emplace("render");
+  timer.emplace("render");
   const Sampled sampled =
-      still.checkpoint ? expose_with_checkpoint({settings, options, darkroom, shoot.scheduler(), negative, picture},
+      still.checkpoint ? expose_with_checkpoint({settings, options, darkroom, shoot.scheduler(), buffers, picture},
                                                 sampling_plan(scene.film, options), *still.checkpoint, identity)
-                       : expose(shoot.scheduler(), settings, scene.film, options, negative);
-  stats.sample_seconds = stage->seconds();
+                       : expose(shoot.scheduler(), settings, scene.film, options, buffers);
+  stats.sample_seconds = timer->seconds();
   if (sampled.stopped && !still.checkpoint) {
-    darkroom.print(negative, 0, picture);
+    darkroom.print(buffers, 0, picture);
     picture.aov_set = {};
   } else {
-    darkroom.develop(negative, 0, picture);
+    darkroom.develop(buffers, 0, picture);
   }
-  stats.render_seconds = stage->seconds() + probing.seconds;
-  stats.samples = negative.samples();
+  stats.render_seconds = timer->seconds() + probing.seconds;
+  stats.samples = buffers.samples();
   stats.rays = sampled.rays + probing.rays;
   stats.cancelled = sampled.stopped;
   return stats;

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <glm/gtc/matrix_transform.hpp>
 
-#include "host/scene/overloaded.h"
+#include "host/system/overloaded.h"
 
 namespace cutrace {
 namespace {

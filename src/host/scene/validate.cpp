@@ -8,9 +8,9 @@
 #include <span>
 #include <string_view>
 
-#include "host/scene/overloaded.h"
 #include "host/scene/pose.h"
 #include "host/system/fail.h"
+#include "host/system/overloaded.h"
 
 namespace cutrace {
 namespace {

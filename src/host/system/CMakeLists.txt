@@ -1,1 +1,2 @@
-cutrace_module(system ${CMAKE_DL_LIBS})
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
+cutrace_module(system PkgConfig::xxhash ${CMAKE_DL_LIBS})

@@ -2,7 +2,7 @@
 
 #include <tbb/parallel_for.h>
 
-#include "host/system/stage.h"
+#include "host/system/scoped_timer.h"
 
 namespace cutrace {
 
@@ -41,7 +41,7 @@ void LaunchingDevice::set_up(std::string id, std::string name, std::uint32_t res
 }
 
 void LaunchingDevice::load(const BakedScene& scene) {
-  const Stage stage("upload");
+  const ScopedTimer timer("upload");
   const BlockHeader& header = scene.header();
   const std::span<const std::byte> bytes = scene.bytes();
   bool has_fixed_part = header.fixed_hash == loaded_.fixed_hash && header.fixed_bytes == loaded_.fixed_bytes &&
@@ -76,7 +76,7 @@ std::uint64_t LaunchingDevice::trace(const TraceSettings& settings, const Work& 
       const auto outcome =
           launcher->trace({scene_, settings, tiles.data(), tile_count, samples}, blocks * tile_count * tile_pixels);
       rays += outcome.rays;
-      const Stage stage("add to film");
+      const ScopedTimer timer("add to film");
       tbb::this_task_arena::isolate([&] {  // or this thread could start other work that waits for its launcher
         tbb::parallel_for(0U, tile_count, [&](std::uint32_t tile) {
           for (std::uint32_t block = 0; block < blocks; ++block) {

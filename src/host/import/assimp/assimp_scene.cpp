@@ -10,10 +10,10 @@
 #include "host/import/formats.h"
 #include "host/import/geometry/polygons.h"
 #include "host/import/geometry/vertices.h"
-#include "host/import/limits.h"
 #include "host/import/nodes.h"
 #include "host/import/srgb.h"
 #include "host/import/words.h"
+#include "host/system/limits.h"
 
 namespace cutrace {
 namespace {

@@ -6,9 +6,9 @@
 
 #include "host/import/assimp/assimp_scene.h"
 #include "host/import/formats.h"
-#include "host/import/limits.h"
 #include "host/import/nodes.h"
 #include "host/import/words.h"
+#include "host/system/limits.h"
 
 namespace cutrace {
 namespace {

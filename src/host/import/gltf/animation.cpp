@@ -9,7 +9,7 @@
 #include <glm/gtx/spline.hpp>
 
 #include "host/import/gltf/accessor.h"
-#include "host/import/limits.h"
+#include "host/system/limits.h"
 
 namespace cutrace {
 namespace {

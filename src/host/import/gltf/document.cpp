@@ -6,8 +6,8 @@
 #include <set>
 
 #include "host/import/file_search.h"
-#include "host/import/limits.h"
 #include "host/import/words.h"
+#include "host/system/limits.h"
 #include "host/system/read_file.h"
 
 namespace cutrace {

@@ -8,9 +8,9 @@
 #include "host/import/gltf/animation.h"
 #include "host/import/gltf/material.h"
 #include "host/import/gltf/mesh.h"
-#include "host/import/limits.h"
 #include "host/import/nodes.h"
 #include "host/scene/pose.h"
+#include "host/system/limits.h"
 
 namespace cutrace {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "host/import/geometry/vertices.h"
 #include "host/import/gltf/accessor.h"
-#include "host/import/limits.h"
+#include "host/system/limits.h"
 
 namespace cutrace {
 namespace {

@@ -7,8 +7,8 @@
 #include <string_view>
 
 #include "cutrace/image.h"
-#include "host/import/limits.h"
 #include "host/system/fail.h"
+#include "host/system/limits.h"
 
 namespace cutrace {
 

@@ -8,9 +8,9 @@
 #include <istream>
 
 #include "host/import/each_in_parallel.h"
-#include "host/import/limits.h"
 #include "host/import/words.h"
 #include "host/system/fail.h"
+#include "host/system/limits.h"
 
 namespace cutrace {
 namespace {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "host/import/limits.h"
 #include "host/import/scene_file/obstacles.h"
+#include "host/system/limits.h"
 
 namespace cutrace::scene_file {
 namespace {

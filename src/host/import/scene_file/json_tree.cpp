@@ -6,9 +6,9 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "host/import/limits.h"
 #include "host/import/words.h"
 #include "host/system/fail.h"
+#include "host/system/limits.h"
 
 namespace cutrace::scene_file {
 namespace {

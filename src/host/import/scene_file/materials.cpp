@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "host/import/spelling.h"
+#include "host/system/spelling.h"
 
 namespace cutrace::scene_file {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "host/import/limits.h"
 #include "host/import/scene_file/shapes.h"
+#include "host/system/limits.h"
 
 namespace cutrace::scene_file {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "host/import/limits.h"
 #include "host/import/scene_file/fields.h"
 #include "host/scene/validate.h"
+#include "host/system/limits.h"
 
 namespace cutrace::scene_file {
 namespace {

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <string>
 
-#include "host/import/spelling.h"
+#include "host/system/spelling.h"
 
 namespace cutrace::scene_file {
 namespace {

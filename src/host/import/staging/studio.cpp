@@ -7,7 +7,7 @@
 #include <cmath>
 #include <glm/gtc/constants.hpp>
 
-#include "host/scene/overloaded.h"
+#include "host/system/overloaded.h"
 
 namespace cutrace {
 namespace {

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "host/render/checkpoint_file.h"
-#include "host/render/fingerprint.h"
+#include "host/system/fingerprint.h"
 
 namespace cutrace {
 namespace {

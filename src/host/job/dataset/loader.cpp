@@ -24,10 +24,10 @@ std::string describe_end(int status) {
 
 }  // namespace
 
-std::string_view LoadedModel::ply() const { return parcel.text(ply_part); }
+std::string_view LoadedModel::ply() const { return message.text(ply_part); }
 
 BakedScene LoadedModel::drop_views(int count) {
-  const std::span<std::byte> block = parcel.part(block_part);
+  const std::span<std::byte> block = message.part(buffer_part);
   SceneView& scene = reinterpret_cast<BlockHeader*>(block.data())->offsets;
   scene.cameras.offset += sizeof(device::Camera) * scene.camera_poses * count;
   scene.cameras.size -= scene.camera_poses * count;
@@ -38,7 +38,7 @@ std::optional<LoadedModel> Loader::load(const LoadRequest& request, const std::f
   const auto failure = [&](const std::string& cause) { return LoadedModel{{request.file + ": " + cause}}; };
   const bool fresh = process_.id() == 0;
   if (fresh) start();
-  Parcel::send(socket_, {bytes_of(Wire::pack(request))});
+  Message::send(socket_, {bytes_of(Serializer::pack(request))});
   // Time is counted in waits, so that a job that was suspended for an hour loses no model.
   constexpr int wait_milliseconds = 10;
   pollfd reply{socket_.get(), POLLIN};
@@ -51,9 +51,9 @@ std::optional<LoadedModel> Loader::load(const LoadRequest& request, const std::f
     if (large) return failure(fmt::format("loading took more than {:g} GB; see --load-memory", limits_.gigabytes));
     return std::nullopt;
   }
-  if (std::optional<Parcel> parcel = Parcel::receive(socket_)) {
-    LoadedModel loaded{.parcel = std::move(*parcel)};
-    Wire::unpack(loaded.parcel.text(message_part), loaded.reply);
+  if (std::optional<Message> message = Message::receive(socket_)) {
+    LoadedModel loaded{.message = std::move(*message)};
+    Serializer::unpack(loaded.message.text(fields_part), loaded.reply);
     return loaded;
   }
   const int status = process_.stop(SIGKILL);
@@ -77,7 +77,7 @@ void Loader::start() {
                                      {.input = theirs.get(), .output = nowhere.get(), .errors = nowhere.get()});
     if (error != 0) refuse(std::generic_category().message(error));
   }
-  if (!Parcel::receive(socket_)) refuse("it " + describe_end(process_.stop(SIGKILL)));
+  if (!Message::receive(socket_)) refuse("it " + describe_end(process_.stop(SIGKILL)));
 }
 
 /// A limit on address space would count what threads and sanitizers reserve and never touch.

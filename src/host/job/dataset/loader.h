@@ -7,11 +7,11 @@
 #include <string>
 #include <vector>
 
-#include "host/job/dataset/cover.h"
 #include "host/job/dataset/dataset_job.h"
 #include "host/job/dataset/normalise.h"
-#include "host/job/dataset/parcel.h"
+#include "host/job/dataset/tile_culling.h"
 #include "host/system/child.h"
+#include "host/system/message.h"
 
 namespace cutrace {
 
@@ -28,7 +28,7 @@ struct LoadRequest {
 struct LoadReply {
   std::optional<std::string> failure;
   Normalisation fit;
-  Cover cover;
+  CullingBoxes boxes;
   std::vector<std::string> repairs;
   std::vector<std::string> warnings;
   std::vector<std::filesystem::path> sources;
@@ -38,7 +38,7 @@ struct LoadReply {
 
 struct LoadedModel {
   LoadReply reply;
-  Parcel parcel;  ///< Empty after a failure.
+  Message message;  ///< Empty after a failure.
 
   [[nodiscard]] std::string_view ply() const;
 

@@ -11,7 +11,7 @@
 #include "host/import/staging/studio.h"
 #include "host/job/dataset/loader_messages.h"
 #include "host/system/read_file.h"
-#include "host/system/stage.h"
+#include "host/system/scoped_timer.h"
 
 namespace cutrace {
 namespace {
@@ -29,12 +29,12 @@ void become_expendable() {
 
 void bake_and_send(const LoadRequest& request, Scene& scene, const Descriptor& socket) {
   LoadReply reply;
-  std::optional<Stage> stage(std::in_place, "load");
+  std::optional<ScopedTimer> timer(std::in_place, "load");
   reply.fit = import_normalised(request.file, request.setup, scene);
   const std::string ply = request.setup.mesh ? mesh_ply(scene) : "";
-  reply.load_seconds = stage->seconds();
+  reply.load_seconds = timer->seconds();
 
-  stage.emplace("build");
+  timer.emplace("build");
   std::vector<View> views;
   views.reserve(request.viewpoints.size());
   for (const Viewpoint& viewpoint : request.viewpoints) {
@@ -42,12 +42,12 @@ void bake_and_send(const LoadRequest& request, Scene& scene, const Descriptor& s
   }
   Baker baker(scene, request.bake);
   const BakedScene& baked = baker.pose(0, views);
-  reply.cover = cover_of(scene);
-  reply.build_seconds = stage->seconds();
+  reply.boxes = culling_boxes(scene);
+  reply.build_seconds = timer->seconds();
   reply.repairs = scene.repairs;
   reply.warnings = scene.warnings;
   reply.sources = scene.sources;
-  Parcel::send(socket, {bytes_of(Wire::pack(reply)), baked.bytes(), bytes_of(ply)});
+  Message::send(socket, {bytes_of(Serializer::pack(reply)), baked.bytes(), bytes_of(ply)});
 }
 
 /// The sky is lent to each model's scene in turn.
@@ -55,7 +55,7 @@ void answer_request(const LoadRequest& request, Environment& sky, const Descript
   Scene scene{.environment = std::move(sky)};
   const auto refuse = [&](const std::string& cause) {
     const LoadReply reply{cause.starts_with(request.file) ? cause : request.file + ": " + cause};
-    Parcel::send(socket, {bytes_of(Wire::pack(reply))});
+    Message::send(socket, {bytes_of(Serializer::pack(reply))});
   };
   try {
     bake_and_send(request, scene, socket);
@@ -74,20 +74,20 @@ bool is_loader_call(int argc, const char* const* argv) { return argc == 2 && arg
 int serve_as_loader() {
   become_expendable();
   const Descriptor socket(STDIN_FILENO);
-  if (!Parcel::send(socket, {})) return 1;
+  if (!Message::send(socket, {})) return 1;
   std::optional<tbb::global_control> thread_limit;
   Environment sky;
-  while (const std::optional<Parcel> parcel = Parcel::receive(socket)) {
+  while (const std::optional<Message> message = Message::receive(socket)) {
     LoadRequest request;
-    Wire::unpack(parcel->text(message_part), request);
+    Serializer::unpack(message->text(fields_part), request);
     if (!thread_limit) {
       thread_limit.emplace(tbb::global_control::max_allowed_parallelism, request.threads);
       sky = request.setup.environment ? load_environment(*request.setup.environment) : studio_sky();
     }
-    const Stage stage("model");
+    const ScopedTimer timer("model");
     answer_request(request, sky, socket);
     // What a large model left in the heap would count against the next one's limit.
-    if (stage.seconds() > 0.1) malloc_trim(0);
+    if (timer.seconds() > 0.1) malloc_trim(0);
   }
   return 0;
 }

@@ -10,8 +10,8 @@
 #include "host/import/model.h"
 #include "host/import/words.h"
 #include "host/job/dataset/model_folder.h"
-#include "host/render/fingerprint.h"
 #include "host/system/fail.h"
+#include "host/system/fingerprint.h"
 
 namespace cutrace {
 namespace {

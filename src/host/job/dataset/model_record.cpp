@@ -6,7 +6,7 @@
 
 #include "host/import/words.h"
 #include "host/job/dataset/dataset_job.h"
-#include "host/render/fingerprint.h"
+#include "host/system/fingerprint.h"
 #include "host/system/read_file.h"
 
 namespace cutrace {

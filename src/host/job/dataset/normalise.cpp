@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "host/import/import.h"
-#include "host/import/limits.h"
 #include "host/import/staging/framing.h"
 #include "host/import/staging/studio.h"
+#include "host/system/limits.h"
 
 namespace cutrace {
 namespace {

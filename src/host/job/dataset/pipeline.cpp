@@ -8,16 +8,16 @@
 #include <memory>
 
 #include "cutrace/error.h"
-#include "host/job/dataset/conveyor.h"
-#include "host/job/dataset/intake.h"
 #include "host/job/dataset/model_folder.h"
+#include "host/job/dataset/model_preparer.h"
 #include "host/job/dataset/transforms_file.h"
 #include "host/render/darkroom.h"
 #include "host/render/sampling.h"
 #include "host/render/shoot.h"
 #include "host/render/tiles.h"
+#include "host/system/bounded_queue.h"
 #include "host/system/output_file.h"
-#include "host/system/stage.h"
+#include "host/system/scoped_timer.h"
 #include "host/system/thread_count.h"
 #include "host/system/together.h"
 
@@ -42,11 +42,11 @@ int views_in_batch(const DatasetJob& job, const Device::Traits& traits) {
 bool still_works(Device& device) {
   const Scene scene{.film = {.width = tile_side, .height = tile_side, .spp = 1}, .objects = {{Sphere{}}}};
   const TraceSettings settings = trace_settings(scene.film, {});
-  Negative negative(settings.layout, {});
+  RenderBuffers buffers(settings.layout, {});
   try {
     Shoot shoot(scene, Accel::wide, {&device});
     shoot.pose(0);
-    expose(shoot.scheduler(), settings, scene.film, {}, negative);
+    expose(shoot.scheduler(), settings, scene.film, {}, buffers);
     return true;
   } catch (const Error&) {
     return false;
@@ -64,7 +64,7 @@ class Pipeline {
         batch_(views_in_batch(job, devices_.front()->traits())),
         films_(films_per_device * devices_.size()),
         free_films_(films_.size()),
-        arrivals_(devices_.size()) {
+        prepared_models_(devices_.size()) {
     for (FilmSlot& film : films_) free_films_.put(&film);
   }
 
@@ -79,7 +79,7 @@ class Pipeline {
         [&](std::size_t kind) {
           if (kind == 0) {
             run_together(loaders, [&](std::size_t) { admit_models(static_cast<int>(threads)); }, stop);
-            arrivals_.close();
+            prepared_models_.close();
           } else if (kind == 1) {
             run_together(devices_.size(), [&](std::size_t i) { sample_models(*devices_[i]); }, stop);
             halt();
@@ -94,33 +94,34 @@ class Pipeline {
 
  private:
   static constexpr std::size_t films_per_device = 3;
-  using FilmSlot = std::optional<Negative>;
+  using FilmSlot = std::optional<RenderBuffers>;
 
-  struct Sitting {
-    Arrival arrival;
+  struct ModelTask {
+    PreparedModel prepared;
     std::atomic<int> unwritten_views;
     std::atomic<double> seconds;
   };
 
   struct ExposedView {
-    std::shared_ptr<Sitting> sitting;
+    std::shared_ptr<ModelTask> task;
     std::shared_ptr<FilmSlot> film;  ///< Free again once all its views are developed.
     int place = 0;                   ///< In the film.
     int number = 0;
   };
 
   void admit_models(int threads) {
-    Intake intake(job_, settings_, devices_.front()->traits().tree_format, threads);
+    ModelPreparer preparer(job_, settings_, devices_.front()->traits().tree_format, threads);
     while (go_on(0)) {
       const std::optional<ModelEntry> model = queue_.next();
-      std::optional<Arrival> arrival = model ? intake.admit(*model, [this] { return go_on(0); }) : std::nullopt;
-      if (!arrival) return;
-      const LoadReply& reply = arrival->loaded.reply;
+      std::optional<PreparedModel> prepared =
+          model ? preparer.prepare(*model, [this] { return go_on(0); }) : std::nullopt;
+      if (!prepared) return;
+      const LoadReply& reply = prepared->loaded.reply;
       add_stats({.load_seconds = reply.load_seconds, .build_seconds = reply.build_seconds});
-      if (arrival->outcome.status >= ModelStatus::kept) {
-        queue_.done(arrival->outcome);
+      if (prepared->outcome.status >= ModelStatus::kept) {
+        queue_.done(prepared->outcome);
       } else {
-        arrivals_.put(std::move(*arrival));
+        prepared_models_.put(std::move(*prepared));
       }
     }
   }
@@ -129,25 +130,25 @@ class Pipeline {
     Scheduler scheduler({&device});
     const double busy_before = device.busy_seconds();
     for (bool works = true; works && go_on(0);) {
-      std::optional<Arrival> arrival = arrivals_.take();
-      if (!arrival) break;
-      const auto sitting = std::make_shared<Sitting>(std::move(*arrival), job_.views.count, 0);
+      std::optional<PreparedModel> prepared = prepared_models_.take();
+      if (!prepared) break;
+      const auto task = std::make_shared<ModelTask>(std::move(*prepared), job_.views.count, 0);
       try {
-        for (int first = 0; first < job_.views.count && sample_batch(scheduler, sitting, first);) first += batch_;
+        for (int first = 0; first < job_.views.count && sample_batch(scheduler, task, first);) first += batch_;
       } catch (const Error& error) {
         works = still_works(device);
-        ModelOutcome outcome = sitting->arrival.outcome;
+        ModelOutcome outcome = task->prepared.outcome;
         outcome.status = works ? ModelStatus::failed : ModelStatus::downed_device;
         outcome.message = outcome.model.file + ": " + error.what();
         queue_.done(outcome);
       }
-      sitting->arrival.loaded.parcel = {};
+      task->prepared.loaded.message = {};
     }
     add_stats({.gpu_seconds = device.busy_seconds() - busy_before});
   }
 
   /// False if the run is stopped.
-  bool sample_batch(Scheduler& scheduler, const std::shared_ptr<Sitting>& sitting, int first) {
+  bool sample_batch(Scheduler& scheduler, const std::shared_ptr<ModelTask>& task, int first) {
     const std::optional<FilmSlot*> free = free_films_.take();
     if (!free) return false;
     const std::shared_ptr<FilmSlot> film(*free, [this](FilmSlot* slot) { free_films_.put(slot); });
@@ -157,44 +158,45 @@ class Pipeline {
     const TraceSettings settings = trace_settings(job_.film, options, views);
     if (!*film || (*film)->film.layout().views != views) film->emplace(settings.layout, options);
 
-    const Stage stage("sample views");
-    Arrival& arrival = sitting->arrival;
-    (*film)->order = covered_tiles(scattered_tiles(settings.layout), arrival.loaded.reply.cover,
-                                   std::span(arrival.viewpoints).subspan(first, views), settings);
-    scheduler.load(arrival.loaded.drop_views(first == 0 ? 0 : batch_));
+    const ScopedTimer timer("sample views");
+    PreparedModel& prepared = task->prepared;
+    (*film)->order = visible_tiles(scattered_tiles(settings.layout), prepared.loaded.reply.boxes,
+                                   std::span(prepared.viewpoints).subspan(first, views), settings);
+    scheduler.load(prepared.loaded.drop_views(first == 0 ? 0 : batch_));
     const Sampled sampled = expose(scheduler, settings, job_.film, options, **film);
     if (sampled.stopped) return false;
-    sitting->seconds += stage.seconds();
-    add_stats({.sample_seconds = stage.seconds(),
+    task->seconds += timer.seconds();
+    add_stats({.sample_seconds = timer.seconds(),
                .samples = (*film)->samples() * views,
                .views = static_cast<std::uint64_t>(views),
                .rays = sampled.rays});
-    for (int place = 0; place < views; ++place) exposed_.put({sitting, film, place, first + place});
+    for (int place = 0; place < views; ++place) exposed_.put({task, film, place, first + place});
     return true;
   }
 
   void write_views() {
     Picture picture;
     while (std::optional<ExposedView> view = exposed_.take()) {
-      const Stage stage("write view");
+      const ScopedTimer timer("write view");
       darkroom_.develop(**view->film, view->place, picture);
       view->film.reset();
       if (job_.render.aovs.normal) {
         for (Aovs& pixel : picture.aovs.pixels) pixel.normal = to_z_up(pixel.normal);
       }
-      Sitting& sitting = *view->sitting;
-      save(picture, sitting.arrival.folder / job_.view_name(view->number), job_.save);
-      sitting.seconds += stage.seconds();
-      if (--sitting.unwritten_views == 0) finish(sitting);
-      add_stats({.write_seconds = stage.seconds()});
+      ModelTask& task = *view->task;
+      save(picture, task.prepared.folder / job_.view_name(view->number), job_.save);
+      task.seconds += timer.seconds();
+      if (--task.unwritten_views == 0) finish(task);
+      add_stats({.write_seconds = timer.seconds()});
     }
   }
 
-  void finish(Sitting& sitting) {
-    Arrival& arrival = sitting.arrival;
-    write_file(arrival.folder / transforms_name, transforms_json(job_, arrival.loaded.reply.fit, arrival.viewpoints));
-    arrival.outcome.seconds += sitting.seconds;
-    queue_.done(arrival.outcome);
+  void finish(ModelTask& task) {
+    PreparedModel& prepared = task.prepared;
+    write_file(prepared.folder / transforms_name,
+               transforms_json(job_, prepared.loaded.reply.fit, prepared.viewpoints));
+    prepared.outcome.seconds += task.seconds;
+    queue_.done(prepared.outcome);
   }
 
   bool go_on(double share) {
@@ -205,7 +207,7 @@ class Pipeline {
   /// Views that are sampled already are still written.
   void halt() {
     halted_ = true;
-    arrivals_.close();
+    prepared_models_.close();
     free_films_.close();
     exposed_.close();
   }
@@ -222,9 +224,9 @@ class Pipeline {
   Darkroom darkroom_;
   int batch_;
   std::vector<FilmSlot> films_;
-  Conveyor<FilmSlot*> free_films_;
-  Conveyor<Arrival> arrivals_;
-  Conveyor<ExposedView> exposed_{std::numeric_limits<std::size_t>::max()};  // The films limit it.
+  BoundedQueue<FilmSlot*> free_films_;
+  BoundedQueue<PreparedModel> prepared_models_;
+  BoundedQueue<ExposedView> exposed_{std::numeric_limits<std::size_t>::max()};  // The films limit it.
   std::atomic<bool> halted_ = false;
   std::mutex stats_mutex_;
   DatasetStats stats_;

@@ -5,8 +5,8 @@
 #include <nlohmann/json.hpp>
 #include <numbers>
 
-#include "host/import/limits.h"
 #include "host/system/fail.h"
+#include "host/system/limits.h"
 #include "host/system/read_file.h"
 
 namespace cutrace {

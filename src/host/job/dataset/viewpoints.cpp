@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "host/render/fingerprint.h"
+#include "host/system/fingerprint.h"
 
 namespace cutrace {
 namespace {

@@ -1,12 +1,12 @@
-#include "host/job/dataset/intake.h"
+#include "host/job/dataset/model_preparer.h"
 
 #include "host/job/dataset/model_folder.h"
 #include "host/system/output_file.h"
-#include "host/system/stage.h"
+#include "host/system/scoped_timer.h"
 
 namespace cutrace {
 
-Intake::Intake(const DatasetJob& job, std::uint64_t settings, TreeFormat format, int threads)
+ModelPreparer::ModelPreparer(const DatasetJob& job, std::uint64_t settings, TreeFormat format, int threads)
     : job_(job),
       settings_(settings),
       file_names_(model_file_names(job)),
@@ -16,18 +16,19 @@ Intake::Intake(const DatasetJob& job, std::uint64_t settings, TreeFormat format,
                .threads = threads},
       loader_(job.loader, job.limits) {}
 
-std::optional<Arrival> Intake::admit(const ModelEntry& model, const std::function<bool()>& go_on) {
-  const Stage stage("admit");
+std::optional<PreparedModel> ModelPreparer::prepare(const ModelEntry& model, const std::function<bool()>& go_on) {
+  const ScopedTimer timer("admit");
   const auto failure = [&](const std::string& message) {
-    return Arrival{{.model = model, .message = message, .seconds = stage.seconds()}};
+    return PreparedModel{{.model = model, .message = message, .seconds = timer.seconds()}};
   };
   const auto success = [&](ModelStatus status, const ModelFolder& folder, const ModelRecord& record) {
-    return ModelOutcome{model, status, folder.name(), "", record.repairs, record.warnings, stage.seconds()};
+    return ModelOutcome{model, status, folder.name(), "", record.repairs, record.warnings, timer.seconds()};
   };
   const std::optional<ModelFolder> folder = ModelFolder::find(job_.folder, model);
   if (!folder) return failure(model.file + ": every name that its folder could have is taken");
   const bool current = folder->is_current(settings_);
-  if (current && folder->holds(file_names_)) return Arrival{success(ModelStatus::kept, *folder, *folder->record())};
+  if (current && folder->holds(file_names_))
+    return PreparedModel{success(ModelStatus::kept, *folder, *folder->record())};
 
   request_.file = model.file;
   request_.name = folder->name();
@@ -39,10 +40,11 @@ std::optional<Arrival> Intake::admit(const ModelEntry& model, const std::functio
 
   ModelRecord record{.model = model.path, .settings = settings_, .repairs = reply.repairs, .warnings = reply.warnings};
   record.stamp_files(reply.sources);
-  if (!folder->begin(record)) return admit(model, go_on);
+  if (!folder->begin(record)) return prepare(model, go_on);
   if (job_.setup.mesh) write_file(folder->path() / mesh_name, loaded->ply());
   const ModelStatus status = folder->record() && !current ? ModelStatus::replaced : ModelStatus::rendered;
-  return Arrival{success(status, *folder, record), folder->path(), std::move(request_.viewpoints), std::move(*loaded)};
+  return PreparedModel{success(status, *folder, record), folder->path(), std::move(request_.viewpoints),
+                       std::move(*loaded)};
 }
 
 }  // namespace cutrace

@@ -1,4 +1,4 @@
-#include "host/job/dataset/parcel.h"
+#include "host/system/message.h"
 
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -26,7 +26,7 @@ struct Envelope {
   std::array<std::size_t, 3> sizes{};
   alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
   iovec data{&sizes, sizeof sizes};
-  msghdr message{.msg_iov = &data, .msg_iovlen = 1, .msg_control = &control, .msg_controllen = sizeof control};
+  msghdr header{.msg_iov = &data, .msg_iovlen = 1, .msg_control = &control, .msg_controllen = sizeof control};
 };
 
 [[noreturn]] void cannot_share() {
@@ -35,7 +35,7 @@ struct Envelope {
 
 }  // namespace
 
-bool Parcel::send(const Descriptor& socket, const Parts& parts) {
+bool Message::send(const Descriptor& socket, const Parts& parts) {
   Envelope envelope;
   for (std::size_t i = 0; i < parts.size(); ++i) envelope.sizes[i] = parts[i].size();
   const Descriptor file(memfd_create("cutrace", MFD_CLOEXEC));
@@ -48,29 +48,29 @@ bool Parcel::send(const Descriptor& socket, const Parts& parts) {
     }
   }
   const int number = file.get();
-  cmsghdr* header = CMSG_FIRSTHDR(&envelope.message);
-  *header = {CMSG_LEN(sizeof number), SOL_SOCKET, SCM_RIGHTS};
-  std::memcpy(CMSG_DATA(header), &number, sizeof number);
-  return TEMP_FAILURE_RETRY(sendmsg(socket.get(), &envelope.message, MSG_NOSIGNAL)) > 0;
+  cmsghdr* control_header = CMSG_FIRSTHDR(&envelope.header);
+  *control_header = {CMSG_LEN(sizeof number), SOL_SOCKET, SCM_RIGHTS};
+  std::memcpy(CMSG_DATA(control_header), &number, sizeof number);
+  return TEMP_FAILURE_RETRY(sendmsg(socket.get(), &envelope.header, MSG_NOSIGNAL)) > 0;
 }
 
-std::optional<Parcel> Parcel::receive(const Descriptor& socket) {
+std::optional<Message> Message::receive(const Descriptor& socket) {
   Envelope envelope;
-  if (TEMP_FAILURE_RETRY(recvmsg(socket.get(), &envelope.message, MSG_CMSG_CLOEXEC)) <= 0) return std::nullopt;
-  cmsghdr* header = CMSG_FIRSTHDR(&envelope.message);
-  if (header == nullptr) fail("cannot pass a model between processes: too many files are open");
+  if (TEMP_FAILURE_RETRY(recvmsg(socket.get(), &envelope.header, MSG_CMSG_CLOEXEC)) <= 0) return std::nullopt;
+  cmsghdr* control_header = CMSG_FIRSTHDR(&envelope.header);
+  if (control_header == nullptr) fail("cannot pass a model between processes: too many files are open");
   int number = -1;
-  std::memcpy(&number, CMSG_DATA(header), sizeof number);
+  std::memcpy(&number, CMSG_DATA(control_header), sizeof number);
   const Descriptor file(number);
   const std::size_t size = envelope.start(envelope.sizes.size());
   void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, file.get(), 0);
   if (memory == MAP_FAILED) cannot_share();
-  Parcel parcel;
-  parcel.mapping_.reset(memory, [size](void* start) { munmap(start, size); });
-  for (std::size_t i = 0; i < parcel.parts_.size(); ++i) {
-    parcel.parts_[i] = {static_cast<std::byte*>(memory) + envelope.start(i), envelope.sizes[i]};
+  Message message;
+  message.mapping_.reset(memory, [size](void* start) { munmap(start, size); });
+  for (std::size_t i = 0; i < message.parts_.size(); ++i) {
+    message.parts_[i] = {static_cast<std::byte*>(memory) + envelope.start(i), envelope.sizes[i]};
   }
-  return parcel;
+  return message;
 }
 
 }  // namespace cutrace

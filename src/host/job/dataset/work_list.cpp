@@ -1,14 +1,14 @@
-#include "host/job/dataset/roster.h"
+#include "host/job/dataset/work_list.h"
 
 namespace cutrace {
 
-Roster::Roster(const std::filesystem::path& data_set, std::vector<ModelEntry> models, Listener hear)
+WorkList::WorkList(const std::filesystem::path& data_set, std::vector<ModelEntry> models, Listener listener)
     : report_(data_set),
       models_(std::move(models)),
-      hear_(std::move(hear)),
+      listener_(std::move(listener)),
       counts_{static_cast<int>(models_.size())} {}
 
-ModelQueue Roster::queue() {
+ModelQueue WorkList::queue() {
   const auto done = [this](const ModelOutcome& outcome) {
     const std::scoped_lock lock(report_mutex_);
     report_.add(outcome);
@@ -17,12 +17,12 @@ ModelQueue Roster::queue() {
   return {[this] { return next(); }, done};
 }
 
-ModelCounts Roster::counts() {
+ModelCounts WorkList::counts() {
   const std::scoped_lock lock(counts_mutex_);
   return counts_;
 }
 
-std::optional<ModelEntry> Roster::next() {
+std::optional<ModelEntry> WorkList::next() {
   // The first time, the device may have been at fault.
   constexpr int most_device_failures = 2;
   for (std::size_t index = handed_out_++; index < models_.size(); index = handed_out_++) {
@@ -34,12 +34,12 @@ std::optional<ModelEntry> Roster::next() {
   return std::nullopt;
 }
 
-void Roster::count(const ModelOutcome& outcome) {
+void WorkList::count(const ModelOutcome& outcome) {
   const std::scoped_lock lock(counts_mutex_);
   const ModelStatus status = outcome.status;
   ++(status >= ModelStatus::failed ? counts_.failed : status == ModelStatus::kept ? counts_.kept : counts_.rendered);
   if (status == ModelStatus::replaced) ++counts_.replaced;
-  hear_(outcome, counts_);
+  listener_(outcome, counts_);
 }
 
 }  // namespace cutrace

@@ -5,7 +5,7 @@
 
 #include "cutrace/render.h"
 #include "host/backend/film.h"
-#include "host/render/noise_gauge.h"
+#include "host/render/adaptive_sampler.h"
 
 namespace cutrace {
 
@@ -13,8 +13,8 @@ namespace cutrace {
 TraceSettings trace_settings(const FilmSettings& film, const RenderOptions& options, int views = 1);
 
 /// All that sampling leaves behind, tile after tile, for any number of views. One serves picture after picture.
-struct Negative {
-  Negative(const FilmLayout& layout, const RenderOptions& options);
+struct RenderBuffers {
+  RenderBuffers(const FilmLayout& layout, const RenderOptions& options);
 
   /// Makes it ready for another picture.
   void clear();
@@ -24,7 +24,7 @@ struct Negative {
 
   Film film;
   std::vector<std::uint32_t> order;  ///< In which the tiles are traced. One that is taken out stays empty.
-  NoiseGauge gauge;                  ///< Empty without a noise level.
+  AdaptiveSampler adaptive;          ///< Empty without a noise level.
   std::vector<Aovs> aovs;            ///< Empty unless they, or denoising, were asked for.
 };
 

@@ -5,12 +5,12 @@
 namespace cutrace {
 
 /// Times a stage of the work, and shows it as an NVTX range in Nsight while it lives.
-class Stage {
+class ScopedTimer {
  public:
-  explicit Stage(const char* name);
-  ~Stage();
-  Stage(const Stage&) = delete;
-  Stage& operator=(const Stage&) = delete;
+  explicit ScopedTimer(const char* name);
+  ~ScopedTimer();
+  ScopedTimer(const ScopedTimer&) = delete;
+  ScopedTimer& operator=(const ScopedTimer&) = delete;
 
   [[nodiscard]] double seconds() const {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();

@@ -14,7 +14,7 @@
 namespace cutrace {
 
 /// A model on its way to a device.
-struct Arrival {
+struct PreparedModel {
   ModelOutcome outcome;  ///< Final if the model is kept or has failed.
   std::filesystem::path folder;
   std::vector<Viewpoint> viewpoints;
@@ -22,12 +22,12 @@ struct Arrival {
 };
 
 /// All that happens to a model before its first ray. One thread uses one.
-class Intake {
+class ModelPreparer {
  public:
-  Intake(const DatasetJob& job, std::uint64_t settings, TreeFormat format, int threads);
+  ModelPreparer(const DatasetJob& job, std::uint64_t settings, TreeFormat format, int threads);
 
   /// Finds its folder and, unless it is finished, loads it and clears the folder. Nothing once `go_on` is false.
-  std::optional<Arrival> admit(const ModelEntry& model, const std::function<bool()>& go_on);
+  std::optional<PreparedModel> prepare(const ModelEntry& model, const std::function<bool()>& go_on);
 
  private:
   const DatasetJob& job_;

@@ -9,13 +9,13 @@
 
 namespace cutrace {
 
-enum class Order : std::uint8_t { quit, lend_devices, render_models };
+enum class Request : std::uint8_t { quit, lend_devices, render_models };
 
 /// The line for orders, and for what follows from them. Higher tags are for lent devices.
-inline Line order_line(World& world, int rank) { return {&world, rank, 0}; }
+inline Channel control_channel(World& world, int rank) { return {&world, rank, 0}; }
 
-inline void order_all(World& world, Order order) {
-  for (int rank = 1; rank < world.size(); ++rank) order_line(world, rank).say(order);
+inline void request_of_all(World& world, Request request) {
+  for (int rank = 1; rank < world.size(); ++rank) control_channel(world, rank).send(request);
 }
 
 /// As open_devices, except that "auto" and "cuda" give the ranks of one machine its GPUs in turn.

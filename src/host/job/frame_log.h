@@ -12,10 +12,10 @@ namespace cutrace {
 /// The frames that a run has finished, so that it can go on after an interruption. Each has a line with a hash of all
 /// that decided it and of its files' sizes and times: a frame counts as done only while all of that is the same.
 /// Several threads may use one.
-class FrameLedger {
+class FrameLog {
  public:
   /// Throws Error if the file is there and is no ledger.
-  explicit FrameLedger(std::filesystem::path file);
+  explicit FrameLog(std::filesystem::path file);
 
   /// `files` are the frame's outputs.
   bool is_done(int frame, std::uint64_t fingerprint, std::span<const std::filesystem::path> files);

@@ -1,12 +1,12 @@
-#include "host/render/negative.h"
+#include "host/render/render_buffers.h"
 
 #include <unistd.h>
 
 #include <algorithm>
 
-#include "host/import/limits.h"
 #include "host/render/tiles.h"
 #include "host/system/fail.h"
+#include "host/system/limits.h"
 #include "host/system/usage_error.h"
 
 namespace cutrace {
@@ -52,17 +52,17 @@ TraceSettings trace_settings(const FilmSettings& film, const RenderOptions& opti
           .transparent = options.transparent};
 }
 
-Negative::Negative(const FilmLayout& layout, const RenderOptions& options)
+RenderBuffers::RenderBuffers(const FilmLayout& layout, const RenderOptions& options)
     : film(layout), order(scattered_tiles(layout)), aovs(needs_aovs(options) ? order.size() * tile_pixels : 0) {
-  if (options.noise > 0) gauge.reset(layout);
+  if (options.noise > 0) adaptive.reset(layout);
 }
 
-void Negative::clear() {
+void RenderBuffers::clear() {
   std::ranges::fill(film.samples(), 0);
-  if (!gauge.goals.empty()) gauge.reset(film.layout());
+  if (!adaptive.goals.empty()) adaptive.reset(film.layout());
 }
 
-double Negative::samples() const {
+double RenderBuffers::samples() const {
   const FilmLayout& layout = film.layout();
   std::uint64_t paths = 0;
   std::uint64_t pixels = 0;

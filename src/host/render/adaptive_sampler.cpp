@@ -1,4 +1,4 @@
-#include "host/render/noise_gauge.h"
+#include "host/render/adaptive_sampler.h"
 
 #include <tbb/parallel_for.h>
 
@@ -10,7 +10,7 @@ namespace cutrace {
 namespace {
 
 /// The mean squared relative change of a tile since the last reading, which it replaces.
-double take_reading(const Film& film, std::uint32_t tile, std::vector<glm::vec3>& earlier) {
+double measure_error(const Film& film, std::uint32_t tile, std::vector<glm::vec3>& earlier) {
   constexpr double darkness = 0.01;  // Below this square, an error counts as absolute.
   const Region region = tile_region(film.layout(), tile);
   double sum = 0;
@@ -42,20 +42,20 @@ double worst_around(const FilmLayout& layout, const std::vector<double>& errors,
 
 }  // namespace
 
-void NoiseGauge::reset(const FilmLayout& layout) {
-  next_reading = first_reading;
+void AdaptiveSampler::reset(const FilmLayout& layout) {
+  next_check = first_check;
   goals.assign(layout.tiles(), undecided);
   earlier.resize(goals.size() * tile_pixels);
 }
 
-void NoiseGauge::read(const Film& film, double level) {
-  const std::uint32_t samples = next_reading;
-  next_reading *= 2;
+void AdaptiveSampler::read(const Film& film, double level) {
+  const std::uint32_t samples = next_check;
+  next_check *= 2;
   std::vector<double> errors(goals.size());
   tbb::parallel_for(0U, film.layout().tiles(), [&](std::uint32_t tile) {
-    if (goals[tile] == undecided && film.samples()[tile] > 0) errors[tile] = take_reading(film, tile, earlier);
+    if (goals[tile] == undecided && film.samples()[tile] > 0) errors[tile] = measure_error(film, tile, earlier);
   });
-  if (samples == first_reading) return;
+  if (samples == first_check) return;
   for (std::uint32_t tile = 0; tile < goals.size(); ++tile) {
     if (goals[tile] != undecided) continue;
     // A tile may look clean only because its rare paths have not come yet. Its neighbours have met some.

@@ -1,4 +1,4 @@
-#include "host/job/dataset/cover.h"
+#include "host/job/dataset/tile_culling.h"
 
 #include <tbb/parallel_for.h>
 
@@ -10,10 +10,10 @@
 namespace cutrace {
 namespace {
 
-constexpr int cover_cells = 12;
+constexpr int grid_cells = 12;
 
 /// Each triangle grows the box of the cell that its middle lies in.
-void cover_mesh(const Mesh& mesh, const glm::dmat4& matrix, Cover& cells) {
+void add_mesh_boxes(const Mesh& mesh, const glm::dmat4& matrix, CullingBoxes& cells) {
   std::vector<glm::vec3> points;
   points.reserve(mesh.positions.size());
   for (const glm::vec3& position : mesh.positions)
@@ -21,14 +21,15 @@ void cover_mesh(const Mesh& mesh, const glm::dmat4& matrix, Cover& cells) {
   for (const glm::uvec3& triangle : mesh.triangles) {
     const glm::vec3 low = glm::min(glm::min(points[triangle.x], points[triangle.y]), points[triangle.z]);
     const glm::vec3 high = glm::max(glm::max(points[triangle.x], points[triangle.y]), points[triangle.z]);
-    const glm::ivec3 cell = glm::clamp(glm::ivec3((low + high + 1.0F) * (cover_cells / 2.0F)), 0, cover_cells - 1);
-    Bounds& box = cells[(cell.z * cover_cells + cell.y) * cover_cells + cell.x];
+    const glm::ivec3 cell = glm::clamp(glm::ivec3((low + high + 1.0F) * (grid_cells / 2.0F)), 0, grid_cells - 1);
+    Bounds& box = cells[(cell.z * grid_cells + cell.y) * grid_cells + cell.x];
     box.add(low);
     box.add(high);
   }
 }
 
-void mark_covered(const Cover& cover, const Viewpoint& viewpoint, const TraceSettings& settings, std::uint8_t* marks) {
+void mark_visible(const CullingBoxes& boxes, const Viewpoint& viewpoint, const TraceSettings& settings,
+                  std::uint8_t* marks) {
   constexpr double nearest = 0.01;
   const FilmLayout& layout = settings.layout;
   const glm::dvec2 size(layout.width, layout.height);
@@ -37,7 +38,7 @@ void mark_covered(const Cover& cover, const Viewpoint& viewpoint, const TraceSet
   const double margin =
       (settings.filter == Filter::box ? 0.25 : 2.25) + 2e-5 * (focal_length + glm::dot(size, size) / focal_length);
   const glm::dmat4 to_camera = glm::inverse(viewpoint.to_world);
-  for (const Bounds& box : cover) {
+  for (const Bounds& box : boxes) {
     Bounds seen;
     for (int corner = 0; corner < 8; ++corner) {
       const glm::bvec3 high((corner & 1) != 0, (corner & 2) != 0, (corner & 4) != 0);
@@ -57,11 +58,11 @@ void mark_covered(const Cover& cover, const Viewpoint& viewpoint, const TraceSet
 
 }  // namespace
 
-Cover cover_of(const Scene& scene) {
+CullingBoxes culling_boxes(const Scene& scene) {
   // Copies of a mesh cost the index nothing, and must not cost much here.
   std::int64_t budget = 50'000'000;
   const std::vector<glm::dmat4> matrices = world_matrices(scene, 0);
-  Cover cells(cover_cells * cover_cells * cover_cells);
+  CullingBoxes cells(grid_cells * grid_cells * grid_cells);
   for (std::size_t i = 0; i < matrices.size(); ++i) {
     const Shape& shape = scene.objects[i].shape;
     const PointLight* bulb = bulb_of(shape);
@@ -73,18 +74,18 @@ Cover cover_of(const Scene& scene) {
     const Mesh& mesh = scene.meshes[instance->mesh];
     budget -= std::ssize(mesh.triangles) + std::ssize(mesh.positions);
     if (budget < 0) return {};
-    cover_mesh(mesh, matrices[i] * shape_matrix(scene, shape, 0), cells);
+    add_mesh_boxes(mesh, matrices[i] * shape_matrix(scene, shape, 0), cells);
   }
   std::erase_if(cells, [](const Bounds& box) { return box.empty(); });
   return cells;
 }
 
-std::vector<std::uint32_t> covered_tiles(std::vector<std::uint32_t> tiles, const Cover& cover,
+std::vector<std::uint32_t> visible_tiles(std::vector<std::uint32_t> tiles, const CullingBoxes& boxes,
                                          std::span<const Viewpoint> viewpoints, const TraceSettings& settings) {
-  if (cover.empty()) return tiles;
+  if (boxes.empty()) return tiles;
   std::vector<std::uint8_t> marks(settings.layout.tiles());
   tbb::parallel_for(0, settings.layout.views, [&](int view) {
-    mark_covered(cover, viewpoints[view], settings, &marks[view * settings.layout.tiles_per_view()]);
+    mark_visible(boxes, viewpoints[view], settings, &marks[view * settings.layout.tiles_per_view()]);
   });
   std::erase_if(tiles, [&](std::uint32_t tile) { return marks[tile] == 0; });
   return tiles;

@@ -1,4 +1,4 @@
-#include "host/import/spelling.h"
+#include "host/system/spelling.h"
 
 #include <algorithm>
 #include <array>

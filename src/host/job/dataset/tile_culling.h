@@ -14,12 +14,12 @@ namespace cutrace {
 
 /// Up to a few thousand boxes, with +Z up, that together hold all that a camera can see of a normalised model. Empty
 /// if that is not known.
-using Cover = std::vector<Bounds>;
+using CullingBoxes = std::vector<Bounds>;
 
-Cover cover_of(const Scene& scene);
+CullingBoxes culling_boxes(const Scene& scene);
 
 /// Those of a film's tiles that may see the model, in the order given. There is a viewpoint for each of its views.
-std::vector<std::uint32_t> covered_tiles(std::vector<std::uint32_t> tiles, const Cover& cover,
+std::vector<std::uint32_t> visible_tiles(std::vector<std::uint32_t> tiles, const CullingBoxes& boxes,
                                          std::span<const Viewpoint> viewpoints, const TraceSettings& settings);
 
 }  // namespace cutrace

@@ -1,16 +1,16 @@
-#include "host/job/frame_ledger.h"
+#include "host/job/frame_log.h"
 
 #include <sstream>
 
-#include "host/render/fingerprint.h"
 #include "host/system/fail.h"
+#include "host/system/fingerprint.h"
 #include "host/system/output_file.h"
 #include "host/system/read_file.h"
 
 namespace cutrace {
 namespace {
 
-constexpr std::string_view ledger_heading = "cutrace frames, version 1\n";
+constexpr std::string_view frame_log_heading = "cutrace frames, version 1\n";
 
 std::uint64_t seal_of(int frame, std::uint64_t fingerprint, std::span<const std::filesystem::path> files) {
   Fingerprint seal;
@@ -24,15 +24,15 @@ std::uint64_t seal_of(int frame, std::uint64_t fingerprint, std::span<const std:
 
 }  // namespace
 
-FrameLedger::FrameLedger(std::filesystem::path file) : file_(std::move(file)) {
+FrameLog::FrameLog(std::filesystem::path file) : file_(std::move(file)) {
   if (!exists(file_)) return;
   const std::string text = read_file(file_);
-  if (!text.starts_with(ledger_heading)) {
+  if (!text.starts_with(frame_log_heading)) {
     fail("{}: this is not the checkpoint of numbered frames. It is left as it is: remove it or name another",
          file_.string());
   }
   // A line that a kill cut short fails to match its frame, which is then rendered again.
-  std::istringstream lines(text.substr(ledger_heading.size()));
+  std::istringstream lines(text.substr(frame_log_heading.size()));
   for (std::string line; std::getline(lines, line);) {
     int frame = 0;
     std::uint64_t seal = 0;
@@ -40,7 +40,7 @@ FrameLedger::FrameLedger(std::filesystem::path file) : file_(std::move(file)) {
   }
 }
 
-bool FrameLedger::is_done(int frame, std::uint64_t fingerprint, std::span<const std::filesystem::path> files) {
+bool FrameLog::is_done(int frame, std::uint64_t fingerprint, std::span<const std::filesystem::path> files) {
   const std::scoped_lock lock(mutex_);
   const auto found = done_.find(frame);
   if (found != done_.end() && found->second == seal_of(frame, fingerprint, files)) return true;
@@ -48,10 +48,10 @@ bool FrameLedger::is_done(int frame, std::uint64_t fingerprint, std::span<const 
   return false;
 }
 
-void FrameLedger::record(int frame, std::span<const std::filesystem::path> files) {
+void FrameLog::record(int frame, std::span<const std::filesystem::path> files) {
   const std::scoped_lock lock(mutex_);
   if (!lines_.is_open()) {
-    if (!exists(file_)) write_file(file_, ledger_heading);
+    if (!exists(file_)) write_file(file_, frame_log_heading);
     lines_.open(file_, std::ios::app);
   }
   lines_ << fmt::format("\n{} {:016x}", frame, seal_of(frame, under_way_.extract(frame).mapped(), files)) << std::flush;

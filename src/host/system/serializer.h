@@ -17,20 +17,20 @@ namespace cutrace {
 
 /// Writes or reads values by one description, so that the two cannot disagree. A type that cannot be copied as bytes
 /// lists its members in a function `transfer(Wire&, Type&)`.
-class Wire {
+class Serializer {
  public:
   template <class... Values>
   static std::string pack(const Values&... values) {
-    Wire wire;
-    wire(const_cast<Values&>(values)...);
-    return std::move(wire.written_);
+    Serializer serializer;
+    serializer(const_cast<Values&>(values)...);
+    return std::move(serializer.written_);
   }
 
   template <class... Values>
   static void unpack(std::string_view bytes, Values&... values) {
-    Wire wire;
-    wire.unread_ = bytes;
-    wire(values...);
+    Serializer serializer;
+    serializer.unread_ = bytes;
+    serializer(values...);
   }
 
   template <class... Values>

@@ -1,4 +1,4 @@
-#include "host/job/dataset/cover.h"
+#include "host/job/dataset/tile_culling.h"
 
 #include <gtest/gtest.h>
 
@@ -11,14 +11,14 @@
 namespace cutrace {
 namespace {
 
-TEST(Cover, LeavingOutTilesChangesNoPixel) {
+TEST(CullingBoxes, LeavingOutTilesChangesNoPixel) {
   std::mt19937 random(1);
   std::size_t all_tiles = 0;
   std::size_t traced_tiles = 0;
   for (const std::string model : {"rocket.glb", "knot.obj", "cube.obj"}) {
     Scene scene{.environment = ConstantSky{glm::dvec3(1)}};
     import_normalised(CUTRACE_SOURCE_DIR "/scenes/models/" + model, {}, scene);
-    const Cover cover = cover_of(scene);
+    const CullingBoxes boxes = culling_boxes(scene);
     Baker baker(scene, {});
     const std::unique_ptr<Device> device = open_cpu();
     Scheduler scheduler({device.get()});
@@ -56,7 +56,7 @@ TEST(Cover, LeavingOutTilesChangesNoPixel) {
       // What a film holds of an earlier model must not show through.
       std::ranges::fill(negative.film.sums(), glm::dvec4(1));
       std::ranges::fill(negative.aovs, Aovs{.depth = 1});
-      negative.order = covered_tiles(negative.order, cover, viewpoints, settings);
+      negative.order = visible_tiles(negative.order, boxes, viewpoints, settings);
       traced_tiles += negative.order.size();
       EXPECT_TRUE(render() == whole) << model << " " << round;
     }

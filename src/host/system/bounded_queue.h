@@ -10,9 +10,9 @@ namespace cutrace {
 
 /// A queue of limited length between threads.
 template <class Item>
-class Conveyor {
+class BoundedQueue {
  public:
-  explicit Conveyor(std::size_t capacity) : capacity_(capacity) {}
+  explicit BoundedQueue(std::size_t capacity) : capacity_(capacity) {}
 
   /// Waits for room. Once it is closed, the item is dropped and the answer is false.
   bool put(Item item) {

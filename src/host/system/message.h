@@ -12,7 +12,7 @@
 namespace cutrace {
 
 /// Three runs of bytes that pass between processes as one file in memory, which the receiver maps and never copies.
-class Parcel {
+class Message {
  public:
   using Parts = std::array<std::span<const std::byte>, 3>;
 
@@ -20,7 +20,7 @@ class Parcel {
   static bool send(const Descriptor& socket, const Parts& parts);
 
   /// Waits for one. Nothing if the other end is gone.
-  static std::optional<Parcel> receive(const Descriptor& socket);
+  static std::optional<Message> receive(const Descriptor& socket);
 
   /// Aligned to 64.
   [[nodiscard]] std::span<std::byte> part(std::size_t index) const { return parts_.at(index); }

@@ -20,12 +20,12 @@ struct ModelCounts {
 };
 
 /// Hands out the models of a run, and enters each outcome in the report. Several threads may use one.
-class Roster {
+class WorkList {
  public:
-  /// `hear` gets each outcome, one at a time, with the counts that include it.
+  /// `listener` gets each outcome, one at a time, with the counts that include it.
   using Listener = std::function<void(const ModelOutcome&, const ModelCounts&)>;
 
-  Roster(const std::filesystem::path& data_set, std::vector<ModelEntry> models, Listener hear);
+  WorkList(const std::filesystem::path& data_set, std::vector<ModelEntry> models, Listener listener);
 
   [[nodiscard]] ModelQueue queue();
 
@@ -41,7 +41,7 @@ class Roster {
   Report report_;
   std::vector<ModelEntry> models_;
   std::atomic<std::size_t> handed_out_ = 0;
-  Listener hear_;
+  Listener listener_;
   std::mutex report_mutex_;
   std::mutex counts_mutex_;
   ModelCounts counts_;
