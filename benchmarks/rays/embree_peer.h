@@ -18,11 +18,11 @@ class EmbreePeer {
   void build() {
     world_ = new_scene();
     std::vector<Handle> forms;
-    const device::Index& index = flat_.index;
-    for (std::uint32_t i = 0; i < index.meshes.size; ++i) {
+    const device::AccelView& accel = flat_.accel;
+    for (std::uint32_t i = 0; i < accel.meshes.size; ++i) {
       forms.push_back(new_scene());
-      add_mesh(i < index.world_meshes ? world_.get() : forms[i].get(), index.meshes[i]);
-      if (i >= index.world_meshes) rtcCommitScene(forms[i].get());
+      add_mesh(i < accel.world_meshes ? world_.get() : forms[i].get(), accel.meshes[i]);
+      if (i >= accel.world_meshes) rtcCommitScene(forms[i].get());
     }
     const Handle ball = new_scene();
     add_spheres(ball.get(), flat_.spheres.size - 1, 1);

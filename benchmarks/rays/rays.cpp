@@ -45,7 +45,7 @@ void count_gpu_work(benchmark::State& state, const Scene& scene, const RaySet& a
     void node() { ++nodes; }
     void item() { ++items; }
   } counts;
-  const CpuIndex index(scene, {Accel::wide, TreeFormat::compressed});
+  const CpuIndex index(scene, {Accel::wide, BvhLayout::compressed});
   const RaySet set = thinned(all, 7);
   std::array<device::Pending, CUTRACE_SHARED_STACK> stack{};
   for ([[maybe_unused]] auto _ : state) {
@@ -66,7 +66,7 @@ auto* add_benchmark(const std::string& name, const Run& run) {
 void add_benchmarks(const Workload& work) {
   // Baking as a whole; `none` is all of it but the index.
   for (const auto& [name, options] : std::map<std::string, BakeOptions>{
-           {"wide", {}}, {"gpu", {Accel::wide, TreeFormat::compressed}}, {"none", {Accel::none}}}) {
+           {"wide", {}}, {"gpu", {Accel::wide, BvhLayout::compressed}}, {"none", {Accel::none}}}) {
     add_benchmark(work.name + "/build/" + name, [&work, chosen = options](benchmark::State& state) {
       Scene dark = work.scene;
       dark.environment = {};  // whose tables and windows are no part of the index

@@ -51,7 +51,7 @@ Workload make_workload(const std::string& file) {
                   frame_around(surface.normal).to_world(sample_cosine(path.sampler.pair(Use::scatter, bounces))), 0};
       next.push_back(path);
       if (bounces != 1 || scene.lighting.lights.size == 0) continue;
-      const LightPick pick = pick_at_root<tree_width>(scene.lighting.nodes[0], receiver, path.sampler, bounces);
+      const LightPick pick = pick_at_root<bvh_width>(scene.lighting.nodes[0], receiver, path.sampler, bounces);
       const LightSample light = sample_pick<feature::all>(
           scene, pick_below_root(scene.lighting, pick, receiver, path.sampler, bounces), surface.origin, 0);
       if (!(light.reach > 0 && dot(light.direction, surface.normal) > 0)) continue;

@@ -1,11 +1,11 @@
 // The two steps that a GPU's ray repeats, each alone in a kernel. The counts include loading the ray, which the path
 // kernel keeps in registers.
 
-#include "device/accel/compressed_tree.h"
+#include "device/accel/compressed_bvh.h"
 
 namespace cutrace::device {
 
-__global__ void node_kernel(const CompressedNode* nodes, const TreeRay* rays, float reach, uint32_t* hits) {
+__global__ void node_kernel(const CompressedNode* nodes, const BvhRay* rays, float reach, uint32_t* hits) {
   const CompressedNode node = nodes[threadIdx.x];
   hits[threadIdx.x] = test_node(node, rays[threadIdx.x], reach);
 }

@@ -15,8 +15,8 @@ CUTRACE_FN bool has(const SceneView& scene, Features feature) {
 
 /// What lies so many bytes into the block.
 template <class T>
-CUTRACE_FN const T* in_block(const SceneView& scene, std::size_t bytes) {
-  return reinterpret_cast<const T*>(scene.block.data + bytes);
+CUTRACE_FN const T* in_buffer(const SceneView& scene, std::size_t bytes) {
+  return reinterpret_cast<const T*>(scene.buffer.data + bytes);
 }
 
 }  // namespace cutrace::device

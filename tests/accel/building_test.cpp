@@ -3,12 +3,12 @@
 
 #include "accel/searchers.h"
 #include "accel/shapes.h"
-#include "host/accel/wide_tree.h"
+#include "host/accel/wide_bvh.h"
 
 namespace cutrace::test {
 namespace {
 
-int depth_below(const WideTree& tree, std::uint32_t node) {
+int depth_below(const WideBvh& tree, std::uint32_t node) {
   int depth = 0;
   for (const WideChild& child : tree.nodes[node].children())
     depth = std::max(depth, child.count > 0 ? 0 : depth_below(tree, child.first));
@@ -16,27 +16,27 @@ int depth_below(const WideTree& tree, std::uint32_t node) {
 }
 
 TEST(Building, NoTreeIsDeeperThanTheStacks) {
-  std::vector<BuildItem> items;
+  std::vector<PrimitiveRef> items;
   for (std::uint32_t i = 0; i < 20000; ++i) {
     const Float4 corner = to_lanes(glm::vec3(std::pow(2.0F, static_cast<float>(i % 120) - 60)));
     items.emplace_back(Aabb{corner, corner * 1.001F}, i);
   }
-  const WideTree tree = build_wide_tree(items, {});
-  EXPECT_LE(depth_below(tree, 0), device::max_tree_depth);
+  const WideBvh tree = build_wide_bvh(items, {});
+  EXPECT_LE(depth_below(tree, 0), device::max_bvh_depth);
   EXPECT_GT(depth_below(tree, 0), 8);  // twice what an even tree needs
 }
 
 TEST(Building, TheBlockIsTheSameOnAnyNumberOfThreads) {
   Dice dice(9);
   const Scene scene = scene_of(soup(20000, 0.05, 0.05, dice));
-  const auto bake_on = [&](std::size_t threads, TreeFormat format) {
+  const auto bake_on = [&](std::size_t threads, BvhLayout format) {
     const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
     Baker baker(scene, {Accel::wide, format});
     const View view{scene.camera};
-    const auto bytes = baker.pose(0, {&view, 1}).bytes().subspan(sizeof(BlockHeader));
+    const auto bytes = baker.pose(0, {&view, 1}).bytes().subspan(sizeof(BufferHeader));
     return std::vector(bytes.begin(), bytes.end());
   };
-  for (const TreeFormat format : {TreeFormat::plain, TreeFormat::compressed})
+  for (const BvhLayout format : {BvhLayout::floats, BvhLayout::compressed})
     EXPECT_TRUE(bake_on(1, format) == bake_on(2, format));
 }
 
@@ -44,15 +44,15 @@ TEST(Building, TheFingerprintIsTheSameForEveryDevice) {
   Dice dice(10);
   Scene scene = scene_of(bumpy_ball(6, dice));
   scene.objects.push_back({MeshInstance{0}, {.translate = glm::dvec3(1)}});
-  const auto fingerprint = [&](TreeFormat format) {
+  const auto fingerprint = [&](BvhLayout format) {
     Baker baker(scene, {Accel::wide, format});
     const View view{scene.camera};
     return baker.pose(0, {&view, 1}).fingerprint();
   };
-  const std::uint64_t before = fingerprint(TreeFormat::plain);
-  EXPECT_EQ(fingerprint(TreeFormat::compressed), before);
+  const std::uint64_t before = fingerprint(BvhLayout::floats);
+  EXPECT_EQ(fingerprint(BvhLayout::compressed), before);
   scene.objects[1].transform.translate = glm::dvec3(1.001);
-  EXPECT_NE(fingerprint(TreeFormat::plain), before);
+  EXPECT_NE(fingerprint(BvhLayout::floats), before);
 }
 
 TEST(Octants, BeginPastFiftyAndThreeHundredAndFiftyTriangles) {
@@ -60,7 +60,7 @@ TEST(Octants, BeginPastFiftyAndThreeHundredAndFiftyTriangles) {
   for (const auto& [count, boxed, split] :
        {std::tuple(50, false, false), {51, true, false}, {350, true, false}, {351, true, true}}) {
     const device::MeshBox mesh =
-        BlockCopy(scene_of(soup(count, 0.1, 0.1, dice)), {Accel::octant}).view().index.meshes[0];
+        BufferCopy(scene_of(soup(count, 0.1, 0.1, dice)), {Accel::octant}).view().accel.meshes[0];
     EXPECT_EQ(mesh.boxed != 0, boxed) << count;
     EXPECT_EQ(mesh.octants[8] != 0, split) << count;
   }
@@ -72,13 +72,13 @@ TEST(Octants, ListATriangleWhereverItCrossesAndNowhereElse) {
             .triangles = {{0, 1, 2}}};
   mesh.triangles.resize(400, {3, 4, 5});
   const auto octants_of_first = [&] {
-    const BlockCopy block(scene_of(mesh), {Accel::octant});
-    const device::Index& index = block.view().index;
+    const BufferCopy buffer(scene_of(mesh), {Accel::octant});
+    const device::AccelView& accel = buffer.view().accel;
     std::vector<int> octants;
     for (int octant = 0; octant < 8; ++octant) {
-      const std::uint32_t* entries = index.octant_entries.data;
-      const auto& starts = index.meshes[0].octants;
-      if (std::count(entries + starts[octant], entries + starts[octant + 1], block.view().first_triangle) > 0)
+      const std::uint32_t* entries = accel.octant_entries.data;
+      const auto& starts = accel.meshes[0].octants;
+      if (std::count(entries + starts[octant], entries + starts[octant + 1], buffer.view().first_triangle) > 0)
         octants.push_back(octant);
     }
     return octants;

@@ -67,7 +67,7 @@ int disagreements(const Searcher& searcher, const SceneView& scene, const Rays& 
 }
 
 Hits true_hits(const Scene& scene, const Rays& rays) {
-  return searchers().front().nearest(BlockCopy(scene, {Accel::none}).view(), rays);
+  return searchers().front().nearest(BufferCopy(scene, {Accel::none}).view(), rays);
 }
 
 void expect_same_hits(const Scene& scene, const Rays& rays) {
@@ -76,7 +76,7 @@ void expect_same_hits(const Scene& scene, const Rays& rays) {
   EXPECT_GT(hits, std::ssize(rays) / 10);
   EXPECT_LT(hits, std::ssize(rays));
   for (const Searcher& searcher : std::span(searchers()).subspan(1)) {
-    EXPECT_EQ(disagreements(searcher, BlockCopy(scene, searcher.options).view(), rays, truth), 0) << searcher.name;
+    EXPECT_EQ(disagreements(searcher, BufferCopy(scene, searcher.options).view(), rays, truth), 0) << searcher.name;
   }
 }
 
@@ -124,9 +124,9 @@ TEST(SameHits, TiesGoToTheLowestPrimitive) {
   Mesh mesh{.positions = {{-1, -1, 0}, {1, -1, 0}, {0, 1, 0.5}}};
   mesh.triangles.assign(400, {0, 1, 2});
   for (const Searcher& searcher : searchers()) {
-    const BlockCopy block(scene_of(mesh), searcher.options);
-    const Hits hits = searcher.nearest(block.view(), {{{0.1, 0.1, 2}, {0, 0, -1}, 0}, {{0.1, 0.1, -2}, {0, 0, 1}, 0}});
-    for (const device::Hit& hit : hits) EXPECT_EQ(hit.primitive, block.view().first_triangle) << searcher.name;
+    const BufferCopy buffer(scene_of(mesh), searcher.options);
+    const Hits hits = searcher.nearest(buffer.view(), {{{0.1, 0.1, 2}, {0, 0, -1}, 0}, {{0.1, 0.1, -2}, {0, 0, 1}, 0}});
+    for (const device::Hit& hit : hits) EXPECT_EQ(hit.primitive, buffer.view().first_triangle) << searcher.name;
   }
 }
 
@@ -135,13 +135,13 @@ TEST(SameHits, AShrunkenBoxIsNoticed) {
   const Scene scene = scene_of(bumpy_ball(12, dice));
   const Rays rays = rays_within(1);
   const Searcher& searcher = searchers().back();
-  const BlockCopy block(scene, searcher.options);
+  const BufferCopy buffer(scene, searcher.options);
   const Hits truth = true_hits(scene, rays);
-  ASSERT_EQ(disagreements(searcher, block.view(), rays, truth), 0);
-  const std::byte* root = block.view().block.data + (block.view().index.roots[0] >> device::link::tag_bits) * 64;
-  auto& bounds = reinterpret_cast<device::PlainNode*>(const_cast<std::byte*>(root))->bounds[0];
-  for (int i = 0; i < device::tree_width; ++i) bounds[1][i] -= 0.05F * (bounds[1][i] - bounds[0][i]);
-  EXPECT_GT(disagreements(searcher, block.view(), rays, truth), 0);
+  ASSERT_EQ(disagreements(searcher, buffer.view(), rays, truth), 0);
+  const std::byte* root = buffer.view().buffer.data + (buffer.view().accel.roots[0] >> device::link::tag_bits) * 64;
+  auto& bounds = reinterpret_cast<device::FloatNode*>(const_cast<std::byte*>(root))->bounds[0];
+  for (int i = 0; i < device::bvh_width; ++i) bounds[1][i] -= 0.05F * (bounds[1][i] - bounds[0][i]);
+  EXPECT_GT(disagreements(searcher, buffer.view(), rays, truth), 0);
 }
 
 }  // namespace

@@ -20,14 +20,14 @@ void search_as_thread(const SceneView& scene, const Rays& rays, Hits& hits, bool
 
 void search_as_bake(const SceneView& scene, const Rays& rays, Hits& hits, bool /*any_hit*/) {
   for (std::size_t i = 0; i < rays.size(); ++i) {
-    const device::Hit hit = probe(scene, TreeFormat::plain, rays[i]);
+    const device::Hit hit = probe(scene, BvhLayout::floats, rays[i]);
     if (hit.distance < hits[i].distance) hits[i] = hit;
   }
 }
 
 }  // namespace
 
-BlockCopy::BlockCopy(const Scene& scene, const BakeOptions& options) {
+BufferCopy::BufferCopy(const Scene& scene, const BakeOptions& options) {
   Baker baker(scene, options);
   const View view{scene.camera};
   const BakedScene& baked = baker.pose(0, {&view, 1});
@@ -40,7 +40,7 @@ const std::vector<Searcher>& searchers() {
   static const std::vector<Searcher> all = [] {
     std::vector<Searcher> list{{"none", {Accel::none}, search_as_thread},
                                {"octant", {Accel::octant}, search_as_thread},
-                               {"compressed", {Accel::wide, TreeFormat::compressed}, search_as_thread},
+                               {"compressed", {Accel::wide, BvhLayout::compressed}, search_as_thread},
                                {"probe", {}, search_as_bake}};
     for (const TileRenderer* renderer : usable_tile_renderers()) {
       list.push_back({renderer->instruction_set,

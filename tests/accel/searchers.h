@@ -14,9 +14,9 @@ using Rays = std::vector<device::Ray>;
 using Hits = std::vector<device::Hit>;
 
 /// A copy of a scene's block, whose original is gone, so that AddressSanitizer sees any stray pointer.
-class BlockCopy {
+class BufferCopy {
  public:
-  BlockCopy(const Scene& scene, const BakeOptions& options);
+  BufferCopy(const Scene& scene, const BakeOptions& options);
 
   [[nodiscard]] const SceneView& view() const { return view_; }
 

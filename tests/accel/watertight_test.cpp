@@ -23,7 +23,7 @@ Rays rays_at_seams(const Mesh& mesh, const glm::dvec3& center, double scale) {
 }
 
 long escapes(const Searcher& searcher, const Scene& scene, const Rays& rays) {
-  const Hits hits = searcher.nearest(BlockCopy(scene, searcher.options).view(), rays);
+  const Hits hits = searcher.nearest(BufferCopy(scene, searcher.options).view(), rays);
   return std::ssize(hits) - std::ranges::count_if(hits, &device::Hit::found);
 }
 
@@ -87,12 +87,12 @@ TEST(Watertight, ARayThatLeavesASurfaceDoesNotHitItAgain) {
         rays.push_back({(from + 40.0) * scale, glm::normalize(dice.point(0.5) - from), 0});
       }
       for (const Searcher& searcher : {searchers()[2], searchers()[4]}) {
-        const BlockCopy block(scene, searcher.options);
-        const Hits hits = searcher.nearest(block.view(), rays);
+        const BufferCopy buffer(scene, searcher.options);
+        const Hits hits = searcher.nearest(buffer.view(), rays);
         Rays leaving;
         for (std::size_t i = 0; i < rays.size(); ++i) {
           if (!hits[i].found()) continue;
-          const device::Contact contact = device::find_contact<device::feature::all>(block.view(), rays[i], hits[i]);
+          const device::Contact contact = device::find_contact<device::feature::all>(buffer.view(), rays[i], hits[i]);
           const device::Surface surface = device::face_viewer(contact, rays[i].direction, glm::vec3(1));
           if (surface.front == 0 && std::holds_alternative<Sphere>(shape)) continue;
           const glm::vec3 grazing(device::circle_point(static_cast<float>(dice.between(0, 1))), i % 2 == 0 ? 1e-3 : 1);
@@ -100,7 +100,7 @@ TEST(Watertight, ARayThatLeavesASurfaceDoesNotHitItAgain) {
               {surface.origin, glm::normalize(device::frame_around(surface.normal).to_world(grazing)), 0});
         }
         EXPECT_GT(leaving.size(), 10);
-        EXPECT_EQ(std::ranges::count_if(searcher.nearest(block.view(), leaving), &device::Hit::found), 0)
+        EXPECT_EQ(std::ranges::count_if(searcher.nearest(buffer.view(), leaving), &device::Hit::found), 0)
             << searcher.name << ", shape " << shape.index() << ", variant " << variant;
       }
     }

@@ -212,7 +212,7 @@ device::Lighting lighting_of(const Scene& scene) {
 
 TEST_P(Lights, AnEvenSkyThroughTwoWindows) {
   const Scene scene = room_under(ConstantSky{dvec3(1, 2, 3)});
-  ASSERT_GE(lighting_of(scene).window_count, 2);
+  ASSERT_GE(lighting_of(scene).portal_count, 2);
   expect_reference(scene, by_each_strategy);
 }
 
@@ -223,7 +223,7 @@ TEST_P(Lights, ASkyImageWithASunThroughTwoWindows) {
   }
   const Scene scene = room_under(sky);
   const device::Lighting lighting = lighting_of(scene);
-  ASSERT_GE(lighting.window_count, 2);
+  ASSERT_GE(lighting.portal_count, 2);
   ASSERT_TRUE(lighting.sky.sampled);
   expect_reference(scene, {.resolution = 0.03, .strategies = all_strategies, .all_indexes = false});
 }

@@ -22,7 +22,7 @@ Raster<Pixel> untiled(const FilmLayout& layout, std::span<const Pixel> tiled) {
 }  // namespace
 
 Rig::Rig(Device& device, const Scene& scene, double time, Accel accel, std::span<const View> views)
-    : device_(&device), baker_(scene, {accel, device.traits().tree_format}), views_(views.begin(), views.end()) {
+    : device_(&device), baker_(scene, {accel, device.traits().bvh_layout}), views_(views.begin(), views.end()) {
   if (views_.empty()) views_.push_back({scene.camera});
   const FilmSettings& film = scene.film;
   settings.layout = {film.width, film.height, {0, 0, film.width, film.height}, static_cast<int>(views_.size())};

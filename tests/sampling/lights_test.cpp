@@ -158,7 +158,7 @@ TEST(LightSampler, TheTreeChoosesEachLightAsOftenAsItSays) {
     int mismatches = 0;
     const auto draw = [&](Random& numbers) -> std::optional<glm::dvec2> {
       device::LightChoice choice =
-          device::choose_child<device::tree_width, device::Lanes::paths>(lighting.nodes[0], receiver, uniform(numbers));
+          device::choose_child<device::bvh_width, device::Lanes::paths>(lighting.nodes[0], receiver, uniform(numbers));
       while (!choice.at_light()) choice = device::step_down(lighting, choice, receiver);
       if (choice.chance == 0) return std::nullopt;
       mismatches += std::abs(choice.chance / chances.at(choice.child) - 1) < 1e-3 ? 0 : 1;

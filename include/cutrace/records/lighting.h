@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <glm/glm.hpp>
 
-#include "cutrace/records/index.h"
+#include "cutrace/records/bvh.h"
 #include "cutrace/records/span.h"
 
 namespace cutrace::device {
@@ -24,9 +24,9 @@ inline constexpr std::uint32_t placed = 32;     ///< Given in the space of its i
 inline constexpr std::uint32_t patterned = 64;  ///< Its radiance varies, and is read from its surface.
 inline constexpr std::uint32_t two_sided = 128;
 inline constexpr std::uint32_t parallelogram = 256;
-inline constexpr std::uint32_t window =
+inline constexpr std::uint32_t portal =
     512;  ///< A flat light that is only an opening, through which the sky is sought.
-inline constexpr std::uint32_t shows_sky = sky | window;
+inline constexpr std::uint32_t shows_sky = sky | portal;
 }  // namespace light_kind
 
 /// Lights lie in this order: the sky, windows, suns, points, and then surfaces by instance and primitive.
@@ -43,7 +43,7 @@ struct alignas(16) Light {
 
 /// Eight lights or clusters of them, with enough to guess what each is worth at a point. Unused ones have no power.
 struct alignas(32) LightNode {
-  using Lanes = std::array<float, tree_width>;
+  using Lanes = std::array<float, bvh_width>;
   std::array<Lanes, 3> center;
   Lanes finite;  ///< 0 where the centre is a direction.
   Lanes radius;
@@ -54,8 +54,8 @@ struct alignas(32) LightNode {
   std::array<Lanes, 3> axis;
   Lanes spread;
   Lanes both_ways;
-  Lanes slack;                                     ///< The radius, and by how much more the spread can make it count.
-  std::array<std::uint32_t, tree_width> children;  ///< A light, or a node plus `inner`.
+  Lanes slack;                                    ///< The radius, and by how much more the spread can make it count.
+  std::array<std::uint32_t, bvh_width> children;  ///< A light, or a node plus `inner`.
   std::uint32_t count;
   std::uint32_t seat;  ///< In its parent.
 
@@ -94,8 +94,8 @@ struct Lighting {
   Span<Light> lights;
   Span<LightNode> nodes;    ///< The root is first. If the sky is sampled, it is the root's first child.
   std::uint32_t kinds = 0;  ///< Of all the lights together.
-  std::uint32_t first_window = 0;
-  std::uint32_t window_count = 0;
+  std::uint32_t first_portal = 0;
+  std::uint32_t portal_count = 0;
   std::uint32_t first_sun = 0;  ///< Of those that have a disk.
   std::uint32_t sun_count = 0;
   std::uint32_t first_surface = 0;

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <glm/glm.hpp>
 
+#include "cutrace/records/bvh.h"
 #include "cutrace/records/geometry.h"
-#include "cutrace/records/index.h"
 #include "cutrace/records/lighting.h"
 #include "cutrace/records/shading.h"
 #include "cutrace/records/span.h"
@@ -17,7 +17,7 @@ namespace device {
 /// What a scene uses. Device code takes a set of these as a template argument, and leaves out the code of the others.
 using Features = std::uint32_t;
 namespace feature {
-inline constexpr Features trees = 1;
+inline constexpr Features bvh = 1;
 inline constexpr Features instances = 2;
 inline constexpr Features motion = 4;  ///< While the shutter is open.
 inline constexpr Features cut_outs = 8;
@@ -34,7 +34,7 @@ struct SceneView {
   template <class T>
   using Span = device::Span<T>;
 
-  Span<std::byte> block;  ///< The whole of it, for places given as numbers. It has no size.
+  Span<std::byte> buffer;  ///< The whole of it, for places given as numbers. It has no size.
   device::Features features = 0;
   bool glows = false;  ///< Whether a ray can come upon any light by chance.
 
@@ -48,7 +48,7 @@ struct SceneView {
   Span<device::Part> parts;
   Span<device::Instance> instances;
   Span<device::Affine> poses;
-  device::Index index;
+  device::AccelView accel;
 
   Span<device::Material> materials;
   Span<device::Texture> textures;

@@ -33,7 +33,7 @@ CUTRACE_FN void try_mesh(const SceneView& scene, const MeshBox& mesh, const Ray&
     if (split && !meets_box(box.low, box.high, ray, query.best.distance)) continue;
     const uint32_t end = split ? mesh.octants[octant + 1] : mesh.first + mesh.count;
     for (uint32_t i = split ? mesh.octants[octant] : mesh.first; i < end; ++i) {
-      const uint32_t primitive = split ? scene.index.octant_entries[i] : i;
+      const uint32_t primitive = split ? scene.accel.octant_entries[i] : i;
       const glm::uvec3 corners = triangle_of(scene, primitive);
       const vec3 a = renamed(scene.vertices[corners.x].position, sheared.z_axis);
       const vec3 b = renamed(scene.vertices[corners.y].position, sheared.z_axis);
@@ -48,7 +48,7 @@ template <Features F>
 CUTRACE_FN void search_mesh_boxes(const SceneView& scene, Query<F>& query, bool any_hit) {
   for (uint32_t i = 0; i < scene.quads.size; ++i) query.try_quad(scene, i);
   for (uint32_t i = scene.quads.size; i < unit_sphere(scene); ++i) query.try_sphere(scene, query.ray, i, none);
-  const uint32_t world_meshes = scene.index.world_meshes;
+  const uint32_t world_meshes = scene.accel.world_meshes;
   for (uint32_t i = 0; i < world_meshes + scene.instances.size && !(any_hit && query.best.found()); ++i) {
     const uint32_t instance = i < world_meshes ? none : i - world_meshes;
     const uint32_t root = instance == none ? i : scene.instances[instance].root;
@@ -57,7 +57,7 @@ CUTRACE_FN void search_mesh_boxes(const SceneView& scene, Query<F>& query, bool 
     if (root == sphere_root) {
       query.try_sphere(scene, ray, unit_sphere(scene), instance);
     } else {
-      try_mesh(scene, scene.index.meshes[root], ray, instance, query);
+      try_mesh(scene, scene.accel.meshes[root], ray, instance, query);
     }
   }
 }

@@ -1,7 +1,7 @@
 // One ray at a time through any index, as a CUDA thread traces it.
 #pragma once
 
-#include "device/accel/compressed_tree.h"
+#include "device/accel/compressed_bvh.h"
 #include "device/accel/mesh_boxes.h"
 
 namespace cutrace::device {
@@ -10,8 +10,8 @@ namespace cutrace::device {
 template <Features F>
 CUTRACE_FN void search_loose(const SceneView& scene, Query<F>& query) {
   Query<F & ~feature::cut_outs> plain{query.ray, query.best, query.veils};
-  for (uint32_t i = 0; i < scene.index.loose_quads; ++i) plain.try_quad(scene, i);
-  for (uint32_t i = 0; i < scene.index.loose_spheres; ++i)
+  for (uint32_t i = 0; i < scene.accel.brute_force_quads; ++i) plain.try_quad(scene, i);
+  for (uint32_t i = 0; i < scene.accel.brute_force_spheres; ++i)
     plain.try_sphere(scene, plain.ray, scene.quads.size + i, none);
   query.best = plain.best;
 }
@@ -24,8 +24,8 @@ CUTRACE_FN Hit search(const SceneView& scene, Query<F> query, bool any_hit, cons
     return query.best;
   }
   search_loose(scene, query);
-  if (has<F>(scene, feature::trees) && !(any_hit && query.best.found()))
-    search_compressed_tree(scene, query, any_hit, stack, counter);
+  if (has<F>(scene, feature::bvh) && !(any_hit && query.best.found()))
+    intersect_compressed_bvh(scene, query, any_hit, stack, counter);
   return query.best;
 }
 

@@ -100,7 +100,7 @@ CUTRACE_FN LightChoice choose_child(const LightNode& node, const Receiver& recei
 /// From a cluster to one of its children.
 CUTRACE_FN LightChoice step_down(const Lighting& lighting, const LightChoice& choice, const Receiver& receiver) {
   const LightChoice next =
-      choose_child<tree_width, Lanes::children>(lighting.nodes[choice.child - LightNode::inner], receiver, choice.u);
+      choose_child<bvh_width, Lanes::children>(lighting.nodes[choice.child - LightNode::inner], receiver, choice.u);
   return {next.child, choice.chance * next.chance, next.u, choice.first_chance};
 }
 
@@ -108,13 +108,13 @@ CUTRACE_FN float chance_of(const Lighting& lighting, const Light& light, const R
   if (lighting.lights.size == 1) return 1;
   float chance = 1;
   for (uint32_t seat = light.seat; seat != none;) {
-    const LightNode& node = lighting.nodes[seat / tree_width];
+    const LightNode& node = lighting.nodes[seat / bvh_width];
     float total = 0;
     float own = 0;
     for (uint32_t i = 0; i < node.count; ++i) {
       const float value = worth(node, static_cast<int>(i), receiver);
       total += value;
-      own = i == seat % tree_width ? value : own;
+      own = i == seat % bvh_width ? value : own;
     }
     chance *= total > 0 ? own / total : 0;
     seat = node.seat;

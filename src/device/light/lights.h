@@ -72,7 +72,7 @@ CUTRACE_FN LightSample sample_light(const SceneView& scene, const Light& light, 
                                  ? sample_sky(sky, pick_sky_cell(sky, u))
                                  : sample_plain_light<light_kind::shapes>(light, origin, u);
   if ((light.kind & light_kind::shows_sky) == 0) return sample;
-  return lit_by_sky(sky, sample, sky_light(sky, sample.direction), (light.kind & light_kind::window) != 0);
+  return lit_by_sky(sky, sample, sky_light(sky, sample.direction), (light.kind & light_kind::portal) != 0);
 }
 
 /// The light that a hit is on, or `none` if that surface is not sampled.
@@ -108,16 +108,16 @@ CUTRACE_FN float surface_light_pdf(const SceneView& scene, const Light& light, R
 }
 
 /// The density with which choosing and sampling a window gives the direction. No ray leaves through two.
-CUTRACE_FN float window_pdf(const Lighting& lighting, const Receiver& receiver, const vec3& direction) {
-  for (uint32_t i = 0; i < lighting.window_count; ++i) {
-    const Light& window = lighting.lights[lighting.first_window + i];
-    const vec3 inward = cross(window.b, window.c);
-    const float distance = dot(inward, window.a - receiver.position) / dot(inward, direction);
-    const vec3 offset = receiver.position + direction * distance - window.a;
-    const vec2 place(dot(offset, window.b) / dot(window.b, window.b), dot(offset, window.c) / dot(window.c, window.c));
+CUTRACE_FN float portal_pdf(const Lighting& lighting, const Receiver& receiver, const vec3& direction) {
+  for (uint32_t i = 0; i < lighting.portal_count; ++i) {
+    const Light& portal = lighting.lights[lighting.first_portal + i];
+    const vec3 inward = cross(portal.b, portal.c);
+    const float distance = dot(inward, portal.a - receiver.position) / dot(inward, direction);
+    const vec3 offset = receiver.position + direction * distance - portal.a;
+    const vec2 place(dot(offset, portal.b) / dot(portal.b, portal.b), dot(offset, portal.c) / dot(portal.c, portal.c));
     if (dot(inward, direction) < 0 && distance > 0 && min(place.x, place.y) >= 0 && max(place.x, place.y) <= 1) {
-      return flat_light_pdf(window, view_flat(window, receiver.position), direction, distance) *
-             chance_of(lighting, window, receiver);
+      return flat_light_pdf(portal, view_flat(portal, receiver.position), direction, distance) *
+             chance_of(lighting, portal, receiver);
     }
   }
   return 0;

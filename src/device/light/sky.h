@@ -121,8 +121,8 @@ CUTRACE_FN LightSample sample_sky(const Sky& sky, const SkyCell& cell) {
 }
 
 /// Gives a sample of the sky, or of a window, the radiance that lies behind it.
-CUTRACE_FN LightSample lit_by_sky(const Sky& sky, const LightSample& sample, const SkyLight& behind, bool window) {
-  const float kept = window && behind.pdf > sky.least_density ? 0 : 1;
+CUTRACE_FN LightSample lit_by_sky(const Sky& sky, const LightSample& sample, const SkyLight& behind, bool portal) {
+  const float kept = portal && behind.pdf > sky.least_density ? 0 : 1;
   return {sample.direction, far_away, sample.weight * behind.radiance * kept, sample.pdf};
 }
 

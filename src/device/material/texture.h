@@ -44,7 +44,7 @@ struct Footprint {
 CUTRACE_FN Footprint footprint(const SceneView& scene, const Texture& texture, const vec2& uv) {
   const vec2 place = texture.transform * vec3(uv, 1);
   const TexelPair rows = texel_pair(1 - place.y, texture.height, texture.wrap_v, texture.nearest);
-  const auto* texels = in_block<uint32_t>(scene, std::size_t{texture.texels} * 64);
+  const auto* texels = in_buffer<uint32_t>(scene, std::size_t{texture.texels} * 64);
   return {texels + rows.first * texture.width, texels + rows.second * texture.width,
           texel_pair(place.x, texture.width, texture.wrap_u, texture.nearest), rows.share};
 }

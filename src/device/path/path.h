@@ -42,12 +42,12 @@ CUTRACE_FN vec3 gathered(const TraceSettings& settings, const vec3& light, int b
   return choose(sum < far_away, light * scale, vec3(0));
 }
 
-template <bool Windows>
+template <bool Portals>
 CUTRACE_FN vec3 from_sky(const Lighting& lighting, const TraceSettings& settings, const Path& path, const SkyLight& sky,
                          int bounces) {
   float pdf = sky.pdf * path.origin.sky_chance;
-  if (Windows && path.origin.pdf > 0 && sky.pdf <= lighting.sky.least_density) {
-    pdf = window_pdf(lighting, {path.ray.origin, path.origin.reception}, path.ray.direction);
+  if (Portals && path.origin.pdf > 0 && sky.pdf <= lighting.sky.least_density) {
+    pdf = portal_pdf(lighting, {path.ray.origin, path.origin.reception}, path.ray.direction);
   }
   return gathered(settings, path.throughput * sky.radiance * material_share(settings, path.origin, pdf), bounces);
 }

@@ -24,7 +24,7 @@ struct Launch {
 };
 
 /// The sets of features that the kernel is compiled for, the leanest first.
-inline constexpr std::array<Features, 4> kernel_variants{0, feature::trees, feature::trees | feature::instances,
+inline constexpr std::array<Features, 4> kernel_variants{0, feature::bvh, feature::bvh | feature::instances,
                                                          feature::all};
 
 /// Calls `use` with the first variant that has all of the scene's features, as a std::integral_constant.
@@ -66,7 +66,7 @@ CUTRACE_FN Shadow bounce(const SceneView& scene, const TraceSettings& settings, 
     const LightNode& root = lighting.nodes[0];
     const LightPick pick = root.count == 1   ? pick_at_root<1>(root, receiver, path.sampler, bounces)
                            : root.count == 2 ? pick_at_root<2>(root, receiver, path.sampler, bounces)
-                                             : pick_at_root<tree_width>(root, receiver, path.sampler, bounces);
+                                             : pick_at_root<bvh_width>(root, receiver, path.sampler, bounces);
     light = sample_pick<F>(scene, pick_below_root(lighting, pick, receiver, path.sampler, bounces), surface.origin,
                            path.ray.time);
     sky_chance = pick.choice.first_chance;

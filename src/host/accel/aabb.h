@@ -43,11 +43,11 @@ struct Aabb {
 };
 
 /// What a tree is built over: a box, with a number in its spare lane.
-struct BuildItem {
+struct PrimitiveRef {
   Aabb box;
 
-  BuildItem() = default;
-  BuildItem(const Aabb& bounds, std::uint32_t number) : box(bounds) {
+  PrimitiveRef() = default;
+  PrimitiveRef(const Aabb& bounds, std::uint32_t number) : box(bounds) {
     box.low[3] = std::bit_cast<float>(number | normal);
   }
 

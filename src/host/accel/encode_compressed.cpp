@@ -13,36 +13,36 @@ constexpr std::size_t unit_bytes = 16;
 constexpr std::uint32_t node_units = sizeof(CompressedNode) / unit_bytes;
 
 /// For each slot, the child in it, or -1. Bit i of a slot stands for the high side of axis i.
-using Seating = std::array<std::int8_t, device::tree_width>;
+using SlotAssignment = std::array<std::int8_t, device::bvh_width>;
 
 /// Gives out the best fit of a child to a slot first.
-Seating seat_children(const WideNode& node) {
+SlotAssignment assign_slots(const WideNode& node) {
   Aabb all;
   for (const WideChild& child : node.children()) all.add(child.box);
-  std::array<std::array<float, device::tree_width>, device::tree_width> fits{};
+  std::array<std::array<float, device::bvh_width>, device::bvh_width> fits{};
   for (std::uint32_t child = 0; child < node.count; ++child) {
     const Float4 offset = node.slots[child].box.doubled_center() - all.doubled_center();
-    for (int slot = 0; slot < device::tree_width; ++slot) {
+    for (int slot = 0; slot < device::bvh_width; ++slot) {
       for (int axis = 0; axis < 3; ++axis) fits[child][slot] += (slot >> axis & 1) != 0 ? offset[axis] : -offset[axis];
     }
   }
-  Seating seating;
-  seating.fill(-1);
+  SlotAssignment assignment;
+  assignment.fill(-1);
   for (std::uint32_t waiting = (1U << node.count) - 1; waiting != 0;) {
     int best_child = -1;
     int best_slot = 0;
     for (std::uint32_t rest = waiting; rest != 0; rest &= rest - 1) {
       const int child = std::countr_zero(rest);
-      for (int slot = 0; slot < device::tree_width; ++slot) {
-        if (seating[slot] >= 0 || (best_child >= 0 && fits[child][slot] <= fits[best_child][best_slot])) continue;
+      for (int slot = 0; slot < device::bvh_width; ++slot) {
+        if (assignment[slot] >= 0 || (best_child >= 0 && fits[child][slot] <= fits[best_child][best_slot])) continue;
         best_child = child;
         best_slot = slot;
       }
     }
-    seating[best_slot] = static_cast<std::int8_t>(best_child);
+    assignment[best_slot] = static_cast<std::int8_t>(best_child);
     waiting ^= 1U << best_child;
   }
-  return seating;
+  return assignment;
 }
 
 void set_byte(CompressedNode::Bytes& bytes, int slot, std::uint32_t value) {
@@ -50,7 +50,7 @@ void set_byte(CompressedNode::Bytes& bytes, int slot, std::uint32_t value) {
 }
 
 /// Rounds each child's box outward to a grid of 255 steps over the node.
-void quantize(const WideNode& source, const Seating& seating, CompressedNode& node) {
+void quantize(const WideNode& source, const SlotAssignment& assignment, CompressedNode& node) {
   Aabb all;
   for (const WideChild& child : source.children()) all.add(child.box);
   node.origin = from_lanes(all.low);
@@ -59,9 +59,9 @@ void quantize(const WideNode& source, const Seating& seating, CompressedNode& no
     const int exponent = std::ilogb(std::max((all.high[axis] - origin) / 255, 1e-30)) + 1;
     node.exponents |= static_cast<std::uint32_t>(exponent + 127) << 8 * axis;
     const double scale = std::ldexp(1.0, -exponent);
-    for (int slot = 0; slot < device::tree_width; ++slot) {
-      if (seating[slot] < 0) continue;
-      const Aabb& box = source.slots[seating[slot]].box;
+    for (int slot = 0; slot < device::bvh_width; ++slot) {
+      if (assignment[slot] < 0) continue;
+      const Aabb& box = source.slots[assignment[slot]].box;
       set_byte(node.bounds[axis][0], slot, static_cast<std::uint32_t>((box.low[axis] - origin) * scale));
       set_byte(node.bounds[axis][1], slot, static_cast<std::uint32_t>(std::ceil((box.high[axis] - origin) * scale)));
     }
@@ -81,7 +81,7 @@ void write_item(std::byte* items, std::uint32_t index, std::uint32_t number, dev
 
 /// Where a node and what it points to lie, in units from the tree's start.
 struct NodePlaces {
-  Seating seating;
+  SlotAssignment assignment;
   std::uint32_t self = 0;
   std::uint32_t nodes = 0;
   std::uint32_t items = 0;
@@ -89,47 +89,47 @@ struct NodePlaces {
 
 }  // namespace
 
-std::uint32_t encode_compressed(const WideTree& tree, device::Kind kind, const TriangleSource& triangles,
-                                Block& block) {
+std::uint32_t encode_compressed(const WideBvh& bvh, device::Kind kind, const TriangleSource& triangles,
+                                SceneBuffer& buffer) {
   const auto for_nodes = [&](const auto& work) {
-    tbb::parallel_for(tbb::blocked_range<std::size_t>(0, tree.nodes.size(), 256), [&](const auto& range) {
+    tbb::parallel_for(tbb::blocked_range<std::size_t>(0, bvh.nodes.size(), 256), [&](const auto& range) {
       for (std::size_t index = range.begin(); index < range.end(); ++index) work(index);
     });
   };
-  std::vector<NodePlaces> places(tree.nodes.size());
-  for_nodes([&](std::size_t index) { places[index].seating = seat_children(tree.nodes[index]); });
+  std::vector<NodePlaces> places(bvh.nodes.size());
+  for_nodes([&](std::size_t index) { places[index].assignment = assign_slots(bvh.nodes[index]); });
 
   std::uint32_t next_node = node_units;
-  std::size_t next_item = tree.nodes.size() * node_units;
-  for (std::size_t index = 0; index < tree.nodes.size(); ++index) {
+  std::size_t next_item = bvh.nodes.size() * node_units;
+  for (std::size_t index = 0; index < bvh.nodes.size(); ++index) {
     places[index].nodes = next_node;
     places[index].items = static_cast<std::uint32_t>(next_item);
     std::uint32_t items = 0;
-    for (const int seated : places[index].seating) {
+    for (const int seated : places[index].assignment) {
       if (seated < 0) continue;
-      const WideChild& child = tree.nodes[index].slots[seated];
+      const WideChild& child = bvh.nodes[index].slots[seated];
       items += child.count;
       if (child.count == 0) places[child.first].self = std::exchange(next_node, next_node + node_units);
     }
     next_item += kind == device::Kind::triangle ? 3 * items : (items + 3) / 4;
   }
-  const auto span = block.append<glm::uvec4>(next_item);
+  const auto span = buffer.append<glm::uvec4>(next_item);
   const auto start = static_cast<std::uint32_t>(span.offset / unit_bytes);
 
   for_nodes([&](std::size_t index) {
     const NodePlaces& place = places[index];
-    auto& node = reinterpret_cast<CompressedNode&>(block[span][place.self]);
-    quantize(tree.nodes[index], place.seating, node);
+    auto& node = reinterpret_cast<CompressedNode&>(buffer[span][place.self]);
+    quantize(bvh.nodes[index], place.assignment, node);
     node.nodes = start + place.nodes;
     node.leaves = (start + place.items) | static_cast<std::uint32_t>(kind) << device::compressed_kind_shift;
     std::uint32_t items = 0;
-    for (int slot = 0; slot < device::tree_width; ++slot) {
-      if (place.seating[slot] < 0) continue;
-      const WideChild& child = tree.nodes[index].slots[place.seating[slot]];
+    for (int slot = 0; slot < device::bvh_width; ++slot) {
+      if (place.assignment[slot] < 0) continue;
+      const WideChild& child = bvh.nodes[index].slots[place.assignment[slot]];
       if (child.count == 0) node.exponents |= 1U << (24 + slot);
       set_byte(node.meta, slot, child.count == 0 ? 1 << 5 | (24 + slot) : ((1 << child.count) - 1) << 5 | items);
-      for (const std::uint32_t item : std::span(tree.items).subspan(child.count > 0 ? child.first : 0, child.count)) {
-        write_item(reinterpret_cast<std::byte*>(&block[span][place.items]), items++, item, kind, triangles);
+      for (const std::uint32_t item : std::span(bvh.items).subspan(child.count > 0 ? child.first : 0, child.count)) {
+        write_item(reinterpret_cast<std::byte*>(&buffer[span][place.items]), items++, item, kind, triangles);
       }
     }
   });

@@ -5,7 +5,7 @@
 
 #include "cutrace/records/scene_view.h"
 #include "host/accel/aabb.h"
-#include "host/accel/block.h"
+#include "host/accel/scene_buffer.h"
 
 namespace cutrace {
 
@@ -20,16 +20,16 @@ struct PrimitiveRange {
 
 /// The triangles of a block that is being written, by their numbers as primitives.
 struct TriangleSource {
-  const Block& block;
+  const SceneBuffer& buffer;
   const SceneView& offsets;
 
   [[nodiscard]] glm::uvec3 indices(std::uint32_t primitive) const {
-    return block[offsets.triangles][primitive - offsets.first_triangle];
+    return buffer[offsets.triangles][primitive - offsets.first_triangle];
   }
 
   [[nodiscard]] TriangleCorners operator()(std::uint32_t primitive) const {
     const glm::uvec3 corners = indices(primitive);
-    const auto vertices = block[offsets.vertices];
+    const auto vertices = buffer[offsets.vertices];
     return {vertices[corners.x].position, vertices[corners.y].position, vertices[corners.z].position};
   }
 };

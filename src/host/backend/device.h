@@ -24,7 +24,7 @@ class Device {
   struct Traits {
     std::string id;    ///< "cpu" or "cuda:N".
     std::string name;  ///< For people: the card, or the threads and the instruction set.
-    TreeFormat tree_format = TreeFormat::plain;
+    BvhLayout bvh_layout = BvhLayout::floats;
     /// Samples are summed in floats from one multiple of this to the next. Work that is cut only there gives the same
     /// bytes however it is cut.
     std::uint32_t sample_block = 1;

@@ -2,9 +2,9 @@
 
 #include <xxhash.h>
 
+#include "host/bake/accel.h"
 #include "host/bake/cameras.h"
 #include "host/bake/geometry.h"
-#include "host/bake/indexes.h"
 #include "host/bake/lights.h"
 #include "host/bake/sky.h"
 #include "host/scene/pose.h"
@@ -20,42 +20,43 @@ struct Baker::State {
         format(options.format),
         matrices(world_matrices(scene, 0)),
         plan(make_plan(scene, matrices)),
-        faces(bake_geometry(scene, plan, matrices, block, fixed)),
-        materials(scene, plan, block, fixed),
+        faces(bake_geometry(scene, plan, matrices, buffer, fixed)),
+        materials(scene, plan, buffer, fixed),
         sky_power(bake_sky()),
-        fixed_hash(XXH3_64bits(block.bytes().data(), block.size())),
-        index(scene, plan, options, faces, materials, block, fixed),
-        fixed_bytes(block.size()) {
-    for (const auto* pieces : {&plan.quads, &plan.spheres, &plan.meshes}) {
-      for (const Piece& piece : *pieces) {
-        if (may_glow(piece.material, piece.range)) glowing_ranges.push_back(piece.range);
+        fixed_hash(XXH3_64bits(buffer.bytes().data(), buffer.size())),
+        accel(scene, plan, options, faces, materials, buffer, fixed),
+        fixed_bytes(buffer.size()) {
+    for (const auto* list : {&plan.quads, &plan.spheres, &plan.meshes}) {
+      for (const ObjectPrimitives& entry : *list) {
+        if (may_emit(entry.material, entry.range)) emissive_ranges.push_back(entry.range);
       }
     }
-    std::vector<bool> glowing_forms;
-    glowing_forms.reserve(plan.forms.size());
-    for (const Form& form : plan.forms) glowing_forms.push_back(may_glow(device::none, form.range));
+    std::vector<bool> emissive_meshes;
+    emissive_meshes.reserve(plan.instanced_meshes.size());
+    for (const InstancedMesh& instanced_mesh : plan.instanced_meshes)
+      emissive_meshes.push_back(may_emit(device::none, instanced_mesh.range));
     for (std::uint32_t i = 0; i < plan.instances.size(); ++i) {
-      const Piece& piece = plan.instances[i];
-      if (piece.material != device::none ? materials.may_glow(piece.material) : glowing_forms[piece.form])
-        glowing_instances.push_back(i);
+      const ObjectPrimitives& entry = plan.instances[i];
+      if (entry.material != device::none ? materials.may_emit(entry.material) : emissive_meshes[entry.instanced_mesh])
+        emissive_instances.push_back(i);
     }
   }
 
   SkyPower bake_sky() {
     const auto* sky = std::get_if<ImageSky>(&scene.environment);
-    return sky != nullptr ? bake_sky_image(sky->image, block, fixed.lighting.sky) : SkyPower{};
+    return sky != nullptr ? bake_sky_image(sky->image, buffer, fixed.lighting.sky) : SkyPower{};
   }
 
-  [[nodiscard]] bool may_glow(std::uint32_t material, const PrimitiveRange& range) const {
-    if (material != device::none) return materials.may_glow(material);
+  [[nodiscard]] bool may_emit(std::uint32_t material, const PrimitiveRange& range) const {
+    if (material != device::none) return materials.may_emit(material);
     return std::ranges::any_of(
-        block[fixed.primitive_materials].subspan(range.first, range.count),
-        [&](std::uint32_t own) { return std::exchange(material, own) != own && materials.may_glow(own); });
+        buffer[fixed.primitive_materials].subspan(range.first, range.count),
+        [&](std::uint32_t own) { return std::exchange(material, own) != own && materials.may_emit(own); });
   }
 
   void publish(const SceneView& view) {
-    block[header][0] = {view, fixed_bytes, fixed_hash};
-    baked = BakedScene(block.bytes());
+    buffer[header][0] = {view, fixed_bytes, fixed_hash};
+    baked = BakedScene(buffer.bytes());
   }
 
   void bake_lights(double time, const PosedInstances& instances, SceneView& view) {
@@ -67,32 +68,32 @@ struct Baker::State {
     probing = {timer.seconds(), enclosure.rays};
     lights.add_sky(sky_power, enclosure);
     lights.add_lamps(scene, plan, matrices, time);
-    for (const std::uint32_t i : glowing_instances) {
+    for (const std::uint32_t i : emissive_instances) {
       if (instances.records[i].root != device::none) lights.add_surfaces(plan.instances[i].range, i, faces);
     }
-    for (const PrimitiveRange& range : glowing_ranges) lights.add_surfaces(range, device::none, faces);
-    lights.write(block, view);
+    for (const PrimitiveRange& range : emissive_ranges) lights.add_surfaces(range, device::none, faces);
+    lights.write(buffer, view);
   }
 
   void pose(double time, std::span<const View> views) {
     if (std::exchange(matrices_time, time) != time) matrices = world_matrices(scene, time);
     const Shutter shutter{time, scene.animation.shutter / scene.animation.fps};
-    block.truncate(fixed_bytes);
+    buffer.truncate(fixed_bytes);
     SceneView view = fixed;
-    materials.pose(time, matrices, block, view);
+    materials.pose(time, matrices, buffer, view);
     pose_sky(scene.environment, time, view.lighting.sky);
-    const PosedInstances instances = pose_instances(scene, plan, index.form_boxes(), matrices, shutter);
-    index.pose(instances, block, view);
-    bake_cameras(scene, plan, views, shutter, block, view);
+    const PosedInstances instances = pose_instances(scene, plan, accel.blas_boxes(), matrices, shutter);
+    accel.pose(instances, buffer, view);
+    bake_cameras(scene, plan, views, shutter, buffer, view);
     bake_lights(time, instances, view);
     publish(view);
   }
 
   const Scene& scene;
-  TreeFormat format;
+  BvhLayout format;
   Probing probing;
-  Block block;
-  device::Span<BlockHeader> header = block.append<BlockHeader>(1);
+  SceneBuffer buffer;
+  device::Span<BufferHeader> header = buffer.append<BufferHeader>(1);
   SceneView fixed;
   std::vector<glm::dmat4> matrices;
   double matrices_time = 0;
@@ -101,10 +102,10 @@ struct Baker::State {
   MaterialBaker materials;
   SkyPower sky_power;
   std::uint64_t fixed_hash;
-  IndexBaker index;
+  AccelBaker accel;
   std::size_t fixed_bytes;
-  std::vector<PrimitiveRange> glowing_ranges;
-  std::vector<std::uint32_t> glowing_instances;
+  std::vector<PrimitiveRange> emissive_ranges;
+  std::vector<std::uint32_t> emissive_instances;
   BakedScene baked;
 };
 
@@ -124,9 +125,9 @@ const BakedScene& Baker::pose(double time, std::span<const View> views) {
 
 Probing Baker::probing() const { return state_->probing; }
 
-IndexSummary Baker::summary() const {
-  IndexSummary summary = state_->index.summary();
-  summary.lights = state_->block[state_->header][0].offsets.lighting.lights.size;
+AccelSummary Baker::summary() const {
+  AccelSummary summary = state_->accel.summary();
+  summary.lights = state_->buffer[state_->header][0].offsets.lighting.lights.size;
   return summary;
 }
 

@@ -14,7 +14,7 @@ namespace cutrace {
 
 struct BakeOptions {
   Accel accel = Accel::wide;
-  TreeFormat format = TreeFormat::plain;  ///< Device::tree_format() of the device that will read it.
+  BvhLayout format = BvhLayout::floats;  ///< Device::bvh_layout() of the device that will read it.
 };
 
 struct View {
@@ -23,7 +23,7 @@ struct View {
 };
 
 /// What `cutrace info` tells of the index.
-struct IndexSummary {
+struct AccelSummary {
   struct MeshRow {
     std::string name;
     std::size_t triangles = 0;
@@ -53,7 +53,7 @@ class Baker {
   const BakedScene& pose(double time, std::span<const View> views);
 
   /// Of the last pose.
-  [[nodiscard]] IndexSummary summary() const;
+  [[nodiscard]] AccelSummary summary() const;
   [[nodiscard]] Probing probing() const;
 
  private:

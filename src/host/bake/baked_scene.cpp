@@ -10,9 +10,9 @@ SceneView BakedScene::view(const std::byte* base) const {
     ((spans.data = reinterpret_cast<const T*>(base + spans.offset)), ...);
   };
   device::Sky& sky = scene.lighting.sky;
-  bind(scene.block, scene.quads, scene.spheres, scene.triangles, scene.vertices, scene.second_uvs,
-       scene.primitive_materials, scene.parts, scene.instances, scene.poses, scene.index.meshes,
-       scene.index.octant_entries, scene.materials, scene.textures, scene.tables, scene.lighting.lights,
+  bind(scene.buffer, scene.quads, scene.spheres, scene.triangles, scene.vertices, scene.second_uvs,
+       scene.primitive_materials, scene.parts, scene.instances, scene.poses, scene.accel.meshes,
+       scene.accel.octant_entries, scene.materials, scene.textures, scene.tables, scene.lighting.lights,
        scene.lighting.nodes, sky.texels, sky.row_sums, sky.column_sums, sky.row_guide, sky.column_guide, scene.cameras);
   return scene;
 }

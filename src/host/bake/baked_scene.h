@@ -9,7 +9,7 @@
 namespace cutrace {
 
 /// The block begins with this. What no frame changes follows, and then the frame's own part.
-struct BlockHeader {
+struct BufferHeader {
   SceneView offsets;
   std::uint64_t fixed_bytes = 0;  ///< Where the frame's part begins.
   std::uint64_t fixed_hash = 0;   ///< Of what is fixed, less the index.
@@ -24,7 +24,7 @@ class BakedScene {
 
   [[nodiscard]] std::span<const std::byte> bytes() const { return bytes_; }
 
-  [[nodiscard]] const BlockHeader& header() const { return *reinterpret_cast<const BlockHeader*>(bytes_.data()); }
+  [[nodiscard]] const BufferHeader& header() const { return *reinterpret_cast<const BufferHeader*>(bytes_.data()); }
 
   /// The scene as read from a copy of the block at `base`, which may be on a GPU.
   [[nodiscard]] SceneView view(const std::byte* base) const;

@@ -42,7 +42,7 @@ bool camera_strays(const device::Camera& a, const device::Camera& b, double shar
 }  // namespace
 
 void bake_cameras(const Scene& scene, const Plan& plan, std::span<const View> views, const Shutter& shutter,
-                  Block& block, SceneView& view) {
+                  SceneBuffer& buffer, SceneView& view) {
   view.camera_poses = 1;
   for (const View& one : views) {
     const auto poses =
@@ -59,7 +59,7 @@ void bake_cameras(const Scene& scene, const Plan& plan, std::span<const View> vi
           camera_record(scene, plan, one, shutter.open + shutter.length * i / std::max(view.camera_poses - 1, 1U)));
     }
   }
-  view.cameras = block.append(cameras);
+  view.cameras = buffer.append(cameras);
 }
 
 }  // namespace cutrace

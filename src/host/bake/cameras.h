@@ -7,6 +7,6 @@
 namespace cutrace {
 
 void bake_cameras(const Scene& scene, const Plan& plan, std::span<const View> views, const Shutter& shutter,
-                  Block& block, SceneView& view);
+                  SceneBuffer& buffer, SceneView& view);
 
 }  // namespace cutrace

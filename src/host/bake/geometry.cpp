@@ -51,7 +51,7 @@ struct MeshCopy {
   std::uint32_t first_vertex = 0;
 };
 
-void copy_vertices(const MeshCopy& copy, const Block& block, const SceneView& view) {
+void copy_vertices(const MeshCopy& copy, const SceneBuffer& buffer, const SceneView& view) {
   const Mesh& mesh = *copy.mesh;
   const glm::dmat3 linear(copy.matrix);
   const glm::dmat3 turn =
@@ -61,7 +61,7 @@ void copy_vertices(const MeshCopy& copy, const Block& block, const SceneView& vi
   const glm::mat3 for_tangents = turn;
   tbb::parallel_for(tbb::blocked_range<std::size_t>(0, mesh.positions.size(), 4096), [&](const auto& range) {
     for (std::size_t i = range.begin(); i < range.end(); ++i) {
-      device::Vertex& vertex = block[view.vertices][copy.first_vertex + i];
+      device::Vertex& vertex = buffer[view.vertices][copy.first_vertex + i];
       vertex.position = copy.matrix * glm::dvec4(mesh.positions[i], 1);
       if (!mesh.normals.empty()) vertex.normal = packed_or_none(for_normals * mesh.normals[i]);
       if (!mesh.uvs.empty()) vertex.uv = mesh.uvs[i];
@@ -70,16 +70,17 @@ void copy_vertices(const MeshCopy& copy, const Block& block, const SceneView& vi
           mesh.tangents.empty() ? 0 : packed_or_none(for_tangents * glm::vec3(mesh.tangents[i]));
       if (tangent != 0) vertex.tangent = (tangent & ~1U) | ((mesh.tangents[i].w < 0) != mirrored ? 1 : 0);
       if (view.second_uvs.size > 0)
-        block[view.second_uvs][copy.first_vertex + i] = mesh.second_uvs.empty() ? vertex.uv : mesh.second_uvs[i];
+        buffer[view.second_uvs][copy.first_vertex + i] = mesh.second_uvs.empty() ? vertex.uv : mesh.second_uvs[i];
     }
   });
 }
 
-void copy_triangles(const MeshCopy& copy, std::uint32_t default_material, const Block& block, const SceneView& view) {
+void copy_triangles(const MeshCopy& copy, std::uint32_t default_material, const SceneBuffer& buffer,
+                    const SceneView& view) {
   const Mesh& mesh = *copy.mesh;
   const bool mirrored = glm::determinant(glm::dmat3(copy.matrix)) < 0;
-  const auto triangles = block[view.triangles].subspan(copy.first_primitive - view.first_triangle);
-  const auto materials = block[view.primitive_materials].subspan(copy.first_primitive);
+  const auto triangles = buffer[view.triangles].subspan(copy.first_primitive - view.first_triangle);
+  const auto materials = buffer[view.primitive_materials].subspan(copy.first_primitive);
   for (std::size_t i = 0; i < mesh.triangles.size(); ++i) {
     const glm::uvec3 corners = mesh.triangles[i] + copy.first_vertex;
     triangles[i] = mirrored ? glm::uvec3(corners.x, corners.z, corners.y) : corners;
@@ -88,7 +89,7 @@ void copy_triangles(const MeshCopy& copy, std::uint32_t default_material, const 
   }
 }
 
-void bake_meshes(const Scene& scene, std::vector<MeshCopy> copies, Block& block, SceneView& view) {
+void bake_meshes(const Scene& scene, std::vector<MeshCopy> copies, SceneBuffer& buffer, SceneView& view) {
   std::size_t vertex_count = 0;
   for (MeshCopy& copy : copies) {
     copy.first_vertex =
@@ -97,12 +98,12 @@ void bake_meshes(const Scene& scene, std::vector<MeshCopy> copies, Block& block,
   const bool second_uvs = std::ranges::any_of(scene.materials, [](const Material& material) {
     return std::ranges::any_of(material.textures, &Texture::second_uvs);
   });
-  view.triangles = block.append<glm::uvec3>(view.primitive_materials.size - view.first_triangle);
-  view.vertices = block.append<device::Vertex>(vertex_count);
-  view.second_uvs = block.append<glm::vec2>(second_uvs ? vertex_count : 0);
+  view.triangles = buffer.append<glm::uvec3>(view.primitive_materials.size - view.first_triangle);
+  view.vertices = buffer.append<device::Vertex>(vertex_count);
+  view.second_uvs = buffer.append<glm::vec2>(second_uvs ? vertex_count : 0);
   tbb::parallel_for(std::size_t{0}, 2 * copies.size(), [&](std::size_t job) {
-    if (job % 2 == 0) return copy_vertices(copies[job / 2], block, view);
-    copy_triangles(copies[job / 2], static_cast<std::uint32_t>(scene.materials.size()), block, view);
+    if (job % 2 == 0) return copy_vertices(copies[job / 2], buffer, view);
+    copy_triangles(copies[job / 2], static_cast<std::uint32_t>(scene.materials.size()), buffer, view);
   });
 }
 
@@ -133,45 +134,46 @@ glm::dmat3 cofactors(const glm::dmat3& linear) {
 }
 
 std::vector<Face> bake_geometry(const Scene& scene, const Plan& plan, const std::vector<glm::dmat4>& matrices,
-                                Block& block, SceneView& view) {
-  const auto matrix_of = [&](const Piece& piece) {
-    return form_matrix(scene, plan, piece.object, matrices[piece.object], 0);
+                                SceneBuffer& buffer, SceneView& view) {
+  const auto matrix_of = [&](const ObjectPrimitives& entry) {
+    return unit_shape_to_device(scene, plan, entry.object, matrices[entry.object], 0);
   };
   std::vector<device::Part> parts;
-  view.primitive_materials = block.append<std::uint32_t>(plan.primitive_count);
-  for (const auto* pieces : {&plan.quads, &plan.spheres, &plan.meshes}) {
-    for (const Piece& piece : *pieces) {
-      parts.push_back({piece.range.first, object_id(scene, piece.object)});
-      if (pieces != &plan.meshes)
-        std::fill_n(&block[view.primitive_materials][piece.range.first], piece.range.count, piece.material);
+  view.primitive_materials = buffer.append<std::uint32_t>(plan.primitive_count);
+  for (const auto* list : {&plan.quads, &plan.spheres, &plan.meshes}) {
+    for (const ObjectPrimitives& entry : *list) {
+      parts.push_back({entry.range.first, object_id(scene, entry.object)});
+      if (list != &plan.meshes)
+        std::fill_n(&buffer[view.primitive_materials][entry.range.first], entry.range.count, entry.material);
     }
   }
-  view.parts = block.append(parts);
+  view.parts = buffer.append(parts);
 
   std::vector<Face> faces;
-  for (const Piece& piece : plan.quads) {
-    const glm::dmat4 matrix = matrix_of(piece);
-    for (const Face& face : unit_faces(piece.range.count > 1)) faces.push_back(face.moved(matrix));
+  for (const ObjectPrimitives& entry : plan.quads) {
+    const glm::dmat4 matrix = matrix_of(entry);
+    for (const Face& face : unit_faces(entry.range.count > 1)) faces.push_back(face.moved(matrix));
   }
-  view.quads = block.append<device::Quad>(faces.size());
-  std::ranges::transform(faces, block[view.quads].begin(), make_quad);
+  view.quads = buffer.append<device::Quad>(faces.size());
+  std::ranges::transform(faces, buffer[view.quads].begin(), make_quad);
 
-  view.spheres = block.append<device::Sphere>(plan.spheres.size() + 1);
-  std::ranges::transform(plan.spheres, block[view.spheres].begin(), [&](const Piece& piece) {
-    const glm::dmat4 matrix = matrix_of(piece);
+  view.spheres = buffer.append<device::Sphere>(plan.spheres.size() + 1);
+  std::ranges::transform(plan.spheres, buffer[view.spheres].begin(), [&](const ObjectPrimitives& entry) {
+    const glm::dmat4 matrix = matrix_of(entry);
     return make_sphere(matrix[3], glm::length(matrix[0]));
   });
-  block[view.spheres].back() = make_sphere(glm::dvec3(0), 1);
+  buffer[view.spheres].back() = make_sphere(glm::dvec3(0), 1);
   view.first_triangle = plan.unit_sphere + 1;
 
   std::vector<MeshCopy> copies;
-  copies.reserve(plan.meshes.size() + plan.forms.size());
-  for (const Piece& piece : plan.meshes) {
-    const Mesh& mesh = scene.meshes[std::get<MeshInstance>(scene.objects[piece.object].shape).mesh];
-    copies.push_back({&mesh, matrix_of(piece), piece.material, piece.range.first});
+  copies.reserve(plan.meshes.size() + plan.instanced_meshes.size());
+  for (const ObjectPrimitives& entry : plan.meshes) {
+    const Mesh& mesh = scene.meshes[std::get<MeshInstance>(scene.objects[entry.object].shape).mesh];
+    copies.push_back({&mesh, matrix_of(entry), entry.material, entry.range.first});
   }
-  for (const Form& form : plan.forms) copies.push_back({form.mesh, glm::dmat4(1), device::none, form.range.first});
-  bake_meshes(scene, std::move(copies), block, view);
+  for (const InstancedMesh& instanced_mesh : plan.instanced_meshes)
+    copies.push_back({instanced_mesh.mesh, glm::dmat4(1), device::none, instanced_mesh.range.first});
+  bake_meshes(scene, std::move(copies), buffer, view);
   return faces;
 }
 

@@ -8,7 +8,7 @@ namespace cutrace {
 
 /// Returns the face that each quad was made from. `matrices` are the objects' at time 0.
 std::vector<Face> bake_geometry(const Scene& scene, const Plan& plan, const std::vector<glm::dmat4>& matrices,
-                                Block& block, SceneView& view);
+                                SceneBuffer& buffer, SceneView& view);
 
 device::Sphere make_sphere(const glm::dvec3& center, double radius);
 

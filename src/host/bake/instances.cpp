@@ -47,10 +47,12 @@ Aabb PosedInstances::sweep(const device::Instance& instance, const Aabb& box) co
   return swept;
 }
 
-PosedInstances pose_instances(const Scene& scene, const Plan& plan, std::span<const Aabb> form_boxes,
+PosedInstances pose_instances(const Scene& scene, const Plan& plan, std::span<const Aabb> blas_boxes,
                               const std::vector<glm::dmat4>& matrices, const Shutter& shutter) {
   PosedInstances posed;
-  const auto matrix_of = [&](int object) { return form_matrix(scene, plan, object, matrices[object], shutter.open); };
+  const auto matrix_of = [&](int object) {
+    return unit_shape_to_device(scene, plan, object, matrices[object], shutter.open);
+  };
   const auto at_rest = [&](int object) {
     const glm::dmat4 matrix = matrix_of(object);
     const glm::dmat3 linear = with_thickness(glm::dmat3(matrix));
@@ -60,7 +62,7 @@ PosedInstances pose_instances(const Scene& scene, const Plan& plan, std::span<co
   const auto add_motion = [&](int object, const Aabb& box, device::Instance& instance) {
     if (!plan.moving[object] || shutter.length <= 0) return;
     const auto pose_at = [&](double time) {
-      const glm::dmat4 matrix = form_matrix(scene, plan, object, world_matrix(scene, object, time), time);
+      const glm::dmat4 matrix = unit_shape_to_device(scene, plan, object, world_matrix(scene, object, time), time);
       if (bulb_of(scene.objects[object].shape) == nullptr) return matrix;
       glm::dmat4 bulb = matrix_of(object);  // keeps the size that its radiance was made for
       bulb[3] = matrix[3];
@@ -81,14 +83,14 @@ PosedInstances pose_instances(const Scene& scene, const Plan& plan, std::span<co
     for (std::size_t i = range.begin(); i < range.end(); ++i) posed.records[i] = at_rest(plan.instances[i].object);
   });
   for (std::size_t i = 0; i < plan.instances.size(); ++i) {
-    const Piece& piece = plan.instances[i];
+    const ObjectPrimitives& entry = plan.instances[i];
     device::Instance& instance = posed.records[i];
-    add_motion(piece.object, piece.form < 0 ? unit_sphere_box : form_boxes[piece.form], instance);
-    instance.material = piece.material;
+    add_motion(entry.object, entry.instanced_mesh < 0 ? unit_sphere_box : blas_boxes[entry.instanced_mesh], instance);
+    instance.material = entry.material;
     const bool seen = std::ranges::any_of(posed.poses_of(instance), [](const device::Affine& pose) {
       return glm::determinant(glm::dmat3(pose.linear)) != 0;
     });
-    if (seen) instance.root = piece.form < 0 ? device::sphere_root : piece.form;
+    if (seen) instance.root = entry.instanced_mesh < 0 ? device::sphere_root : entry.instanced_mesh;
   }
   for (const int lamp : plan.lamps) {
     device::Instance carrier = at_rest(lamp);

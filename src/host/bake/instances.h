@@ -22,8 +22,8 @@ struct PosedInstances {
   [[nodiscard]] Aabb sweep(const device::Instance& instance, const Aabb& box) const;
 };
 
-/// `form_boxes` has one for each of the plan's forms.
-PosedInstances pose_instances(const Scene& scene, const Plan& plan, std::span<const Aabb> form_boxes,
+/// `blas_boxes` has one for each of the plan's forms.
+PosedInstances pose_instances(const Scene& scene, const Plan& plan, std::span<const Aabb> blas_boxes,
                               const std::vector<glm::dmat4>& matrices, const Shutter& shutter);
 
 inline const Aabb unit_sphere_box{Float4{-1, -1, -1, 0}, Float4{1, 1, 1, 0}};

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "device/arithmetic.h"
-#include "host/accel/wide_tree.h"
+#include "host/accel/wide_bvh.h"
 
 namespace cutrace {
 namespace {
@@ -52,8 +52,8 @@ class LightTreeBuilder {
 
   std::vector<LightNode> build() && {
     std::vector<Member> root;
-    std::vector<BuildItem> near;
-    const bool few = clusters_.size() <= device::tree_width;
+    std::vector<PrimitiveRef> near;
+    const bool few = clusters_.size() <= device::bvh_width;
     for (std::uint32_t i = 0; i < clusters_.size(); ++i) {
       if (few || clusters_[i].box.empty()) {
         root.push_back({clusters_[i], i});
@@ -61,13 +61,13 @@ class LightTreeBuilder {
         near.emplace_back(clusters_[i].box, i);
       }
     }
-    while (root.size() + (near.empty() ? 0 : 1) > device::tree_width) {  // many suns
-      const auto rest = root.end() - std::min<std::ptrdiff_t>(device::tree_width, root.size() - 1);
+    while (root.size() + (near.empty() ? 0 : 1) > device::bvh_width) {  // many suns
+      const auto rest = root.end() - std::min<std::ptrdiff_t>(device::bvh_width, root.size() - 1);
       *rest = gather({rest, root.end()});
       root.erase(rest + 1, root.end());
     }
     if (!near.empty()) {
-      const std::vector<Member> top = members_of(build_wide_tree(with_volume(std::move(near)), {}), 0);
+      const std::vector<Member> top = members_of(build_wide_bvh(with_volume(std::move(near)), {}), 0);
       if (root.empty()) {
         root = top;
       } else {
@@ -80,15 +80,15 @@ class LightTreeBuilder {
 
  private:
   /// Points in a row have boxes with no area, which no split would seem to lessen.
-  static std::vector<BuildItem> with_volume(std::vector<BuildItem> items) {
+  static std::vector<PrimitiveRef> with_volume(std::vector<PrimitiveRef> items) {
     Aabb all;
-    for (const BuildItem& item : items) all.add(item.box);
+    for (const PrimitiveRef& item : items) all.add(item.box);
     const Float4 margin = to_lanes(glm::vec3(device::largest(from_lanes(all.high - all.low)) / items.size()));
-    for (BuildItem& item : items) item.box = item.box.grown(margin);
+    for (PrimitiveRef& item : items) item.box = item.box.grown(margin);
     return items;
   }
 
-  std::vector<Member> members_of(const WideTree& tree, std::uint32_t node) {
+  std::vector<Member> members_of(const WideBvh& tree, std::uint32_t node) {
     std::vector<Member> members;
     for (const WideChild& child : tree.nodes[node].children()) {
       const std::uint32_t light = child.count > 0 ? tree.items[child.first] : 0;
@@ -125,7 +125,7 @@ class LightTreeBuilder {
       node.both_ways[i] = cluster.both_ways ? 1 : 0;
       node.children[i] = link;
       (link < LightNode::inner ? lights_[link].seat : nodes_[link - LightNode::inner].seat) =
-          index * device::tree_width + i;
+          index * device::bvh_width + i;
     }
   }
 

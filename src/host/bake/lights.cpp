@@ -91,27 +91,27 @@ void LightList::add_sky(const SkyPower& power, const Enclosure& enclosure) {
   // The materials' own samples, which are stratified and cost no shadow ray, do better with an even sky.
 
   float share = power.contrast > 1.4F ? std::clamp(4 * enclosure.openness, 0.02F, 1.0F) : 0;
-  if (!enclosure.windows.empty()) {
+  if (!enclosure.portals.empty()) {
     // Samples of a window seldom find a sun behind it, so that is still sought as from the open.
     share = power.sun_share > 0.02F ? power.sun_share : 0;
     lighting_.sky.least_density = device::sun_density;
   }
   add({.kind = kind::sky}, all_around(share * device::pi * power.mean_radiance * device::mean(lighting_.sky.scale)));
   lighting_.sky.sampled = !lights_.empty();
-  lighting_.first_window = static_cast<std::uint32_t>(lights_.size());
-  for (const Window& window : enclosure.windows) {
-    Light light{glm::vec3(window.radiance),
-                kind::flat | kind::parallelogram | kind::window,
-                window.corner,
+  lighting_.first_portal = static_cast<std::uint32_t>(lights_.size());
+  for (const Portal& portal : enclosure.portals) {
+    Light light{glm::vec3(portal.radiance),
+                kind::flat | kind::parallelogram | kind::portal,
+                portal.corner,
                 none,
-                window.u,
+                portal.u,
                 none,
-                window.v};
+                portal.v};
     const Cluster cluster = surface_cluster(light);
     light.color = glm::vec3(1);
     add(light, cluster);
   }
-  lighting_.window_count = static_cast<std::uint32_t>(lights_.size()) - lighting_.first_window;
+  lighting_.portal_count = static_cast<std::uint32_t>(lights_.size()) - lighting_.first_portal;
 }
 
 void LightList::add_sun(const Sun& sun, const glm::dmat4& world, double time) {
@@ -145,7 +145,7 @@ void LightList::add_lamps(const Scene& scene, const Plan& plan, const std::vecto
     if (bulb == nullptr || bulb_radius(*bulb, time) > 0) continue;
     const device::Cone cone = cone_of(shape, matrices[object], time);
     const std::uint32_t carrier = instances_.lamp_carriers[i];
-    const glm::vec3 position = form_matrix(scene, plan, object, matrices[object], time)[3];
+    const glm::vec3 position = unit_shape_to_device(scene, plan, object, matrices[object], time)[3];
     const Light light{bulb->intensity.at(time),
                       kind::point | (carrier != none ? kind::placed : 0),
                       position,
@@ -231,7 +231,7 @@ void LightList::add_surfaces(const PrimitiveRange& range, std::uint32_t instance
   }
 }
 
-void LightList::write(Block& block, SceneView& view) {
+void LightList::write(SceneBuffer& buffer, SceneView& view) {
   const std::vector<bool> hidden = hidden_twins(lights_);
   std::size_t kept = 0;
   for (std::size_t i = 0; i < hidden.size(); ++i) {
@@ -242,8 +242,8 @@ void LightList::write(Block& block, SceneView& view) {
   lights_.resize(kept);
   clusters_.resize(kept);
 
-  lighting_.nodes = block.append(build_light_tree(clusters_, lights_));
-  lighting_.lights = block.append(lights_);
+  lighting_.nodes = buffer.append(build_light_tree(clusters_, lights_));
+  lighting_.lights = buffer.append(lights_);
   view.lighting = lighting_;
   if ((lighting_.kinds & device::special_light_kinds) != 0) view.features |= device::feature::special_lights;
   view.glows |= lighting_.sun_count > 0 || lighting_.sky.base != glm::vec3(0) || lighting_.sky.scale != glm::vec3(0);

@@ -3,9 +3,9 @@
 
 #include "host/bake/instances.h"
 #include "host/bake/light_tree.h"
+#include "host/bake/portals.h"
 #include "host/bake/sky.h"
 #include "host/bake/unit_shapes.h"
-#include "host/bake/windows.h"
 
 namespace cutrace {
 
@@ -24,7 +24,7 @@ class LightList {
   /// By rising instance, the world's last, and then by rising primitive.
   void add_surfaces(const PrimitiveRange& range, std::uint32_t instance, std::span<const Face> faces);
 
-  void write(Block& block, SceneView& view);
+  void write(SceneBuffer& buffer, SceneView& view);
 
  private:
   void add(const device::Light& light, const Cluster& cluster);

@@ -103,7 +103,7 @@ device::Features features_of(const device::Material& record) {
 
 }  // namespace
 
-MaterialBaker::MaterialBaker(const Scene& scene, const Plan& plan, Block& block, SceneView& view)
+MaterialBaker::MaterialBaker(const Scene& scene, const Plan& plan, SceneBuffer& buffer, SceneView& view)
     : scene_(scene), plan_(plan), fixed_(scene.materials.size() + 1) {
   std::vector<std::uint32_t> places(scene.bitmaps.size());
   std::vector<device::Texture> textures;
@@ -114,14 +114,14 @@ MaterialBaker::MaterialBaker(const Scene& scene, const Plan& plan, Block& block,
       const Texture& texture = source(i).textures[std::countr_zero(rest)];
       const Bitmap& bitmap = scene.bitmaps[texture.bitmap];
       std::uint32_t& place = places[texture.bitmap];
-      if (place == 0) place = static_cast<std::uint32_t>(block.append(bitmap.pixels).offset / Block::alignment);
+      if (place == 0) place = static_cast<std::uint32_t>(buffer.append(bitmap.pixels).offset / SceneBuffer::alignment);
       textures.push_back({texture.transform, place, bitmap.width, bitmap.height, texture.strength, texture.wrap_u,
                           texture.wrap_v, texture.nearest, texture.second_uvs, texture.channel});
       if (texture.second_uvs) view.features |= device::feature::principled;
     }
   }
-  view.textures = block.append(textures);
-  view.tables = block.append(
+  view.textures = buffer.append(textures);
+  view.tables = buffer.append(
       std::vector{make_tables(std::ranges::count(scene.materials, MaterialType::principled, &Material::type) > 0)});
 
   for (const Mesh& mesh : scene.meshes) {
@@ -148,18 +148,19 @@ bool MaterialBaker::may_cut_out(std::uint32_t material) const {
   return (fixed_[source_of(material)].traits & (trait::cut_out | trait::one_sided)) != 0;
 }
 
-bool MaterialBaker::may_glow(std::uint32_t material) const {
+bool MaterialBaker::may_emit(std::uint32_t material) const {
   const Color& emission = source(source_of(material)).emission;
   const bool bulb = material >= fixed_.size() && source_of(material) == scene_.materials.size();
   return bulb || emission.animated() || emission.at(0) != glm::dvec3(0);
 }
 
-void MaterialBaker::pose(double time, const std::vector<glm::dmat4>& matrices, Block& block, SceneView& view) const {
-  view.materials = block.append<device::Material>(fixed_.size() + plan_.own_materials.size());
+void MaterialBaker::pose(double time, const std::vector<glm::dmat4>& matrices, SceneBuffer& buffer,
+                         SceneView& view) const {
+  view.materials = buffer.append<device::Material>(fixed_.size() + plan_.own_materials.size());
   for (std::uint32_t i = 0; i < view.materials.size; ++i) {
     const Material& material = source(source_of(i));
     const Fixed& fixed = fixed_[source_of(i)];
-    device::Material& record = block[view.materials][i] = values_at(material, time);
+    device::Material& record = buffer[view.materials][i] = values_at(material, time);
     record.traits = fixed.traits;
     record.textured_slots = fixed.textured_slots;
     record.first_texture = fixed.first_texture;
@@ -175,7 +176,7 @@ void MaterialBaker::pose(double time, const std::vector<glm::dmat4>& matrices, B
       } else {
         const bool from_corner = std::holds_alternative<Quad>(shape) || std::holds_alternative<Box>(shape);
         const glm::dvec4 center(glm::dvec2(from_corner ? 0.5 : 0), std::holds_alternative<Box>(shape) ? 0.5 : 0, 1);
-        record.pivot = form_matrix(scene_, plan_, object, matrices[object], time) * center;
+        record.pivot = unit_shape_to_device(scene_, plan_, object, matrices[object], time) * center;
         record.axis = device::unit(glm::dmat3(matrices[object]) * material.axis.at(time));
       }
     }

@@ -7,14 +7,14 @@ namespace cutrace {
 /// Writes the textures once, and the table of materials for each frame.
 class MaterialBaker {
  public:
-  MaterialBaker(const Scene& scene, const Plan& plan, Block& block, SceneView& view);
+  MaterialBaker(const Scene& scene, const Plan& plan, SceneBuffer& buffer, SceneView& view);
 
   /// Whether rays pass through it, or it glows, at any time.
   [[nodiscard]] bool may_cut_out(std::uint32_t material) const;
-  [[nodiscard]] bool may_glow(std::uint32_t material) const;
+  [[nodiscard]] bool may_emit(std::uint32_t material) const;
 
   /// Also adds to the view's features those that the materials need.
-  void pose(double time, const std::vector<glm::dmat4>& matrices, Block& block, SceneView& view) const;
+  void pose(double time, const std::vector<glm::dmat4>& matrices, SceneBuffer& buffer, SceneView& view) const;
 
  private:
   /// What no frame changes of a material.

@@ -9,7 +9,7 @@
 namespace cutrace {
 namespace {
 
-constexpr std::size_t most_loose = 32;
+constexpr std::size_t max_brute_force = 32;
 
 /// The point of the camera's line of sight that is nearest to the world's origin, unless that is near enough already.
 glm::dvec3 choose_origin(const Scene& scene) {
@@ -29,7 +29,10 @@ bool is_mapped(const Material& material) {
 class Planner {
  public:
   Planner(const Scene& scene, const std::vector<glm::dmat4>& matrices)
-      : scene_(scene), matrices_(matrices), uses_(scene.meshes.size()), forms_(scene.meshes.size() + 2, -1) {
+      : scene_(scene),
+        matrices_(matrices),
+        uses_(scene.meshes.size()),
+        instanced_mesh_of_(scene.meshes.size() + 2, -1) {
     plan_.origin = choose_origin(scene);
     plan_.moving = moving_objects(scene);
     for (const Object& object : scene.objects) {
@@ -41,22 +44,24 @@ class Planner {
     for (int object = 0; object < static_cast<int>(scene_.objects.size()); ++object) add(object);
     put_lamps_first(plan_.quads);
     put_lamps_first(plan_.meshes);
-    plan_.loose_quads = choose_loose(plan_.quads);
-    plan_.loose_spheres = choose_loose(plan_.spheres);
+    plan_.brute_force_quads = choose_brute_force(plan_.quads);
+    plan_.brute_force_spheres = choose_brute_force(plan_.spheres);
     std::size_t next = 0;
-    const auto number = [&next](auto& pieces) {
-      for (auto& piece : pieces)
-        piece.range.first = static_cast<std::uint32_t>(std::exchange(next, next + piece.range.count));
+    const auto number = [&next](auto& list) {
+      for (auto& entry : list)
+        entry.range.first = static_cast<std::uint32_t>(std::exchange(next, next + entry.range.count));
     };
     number(plan_.quads);
     number(plan_.spheres);
     plan_.unit_sphere = static_cast<std::uint32_t>(next++);
     number(plan_.meshes);
-    number(plan_.forms);
-    if (next > BuildItem::max_number) fail("the scene has {} primitives; the limit is {}", next, BuildItem::max_number);
+    number(plan_.instanced_meshes);
+    if (next > PrimitiveRef::max_number)
+      fail("the scene has {} primitives; the limit is {}", next, PrimitiveRef::max_number);
     plan_.primitive_count = static_cast<std::uint32_t>(next);
-    for (Piece& piece : plan_.instances) {
-      piece.range = piece.form < 0 ? PrimitiveRange{plan_.unit_sphere, 1} : plan_.forms[piece.form].range;
+    for (ObjectPrimitives& entry : plan_.instances) {
+      entry.range = entry.instanced_mesh < 0 ? PrimitiveRange{plan_.unit_sphere, 1}
+                                             : plan_.instanced_meshes[entry.instanced_mesh].range;
     }
     return std::move(plan_);
   }
@@ -75,48 +80,48 @@ class Planner {
       (merged ? plan_.spheres : plan_.instances).push_back({index, material_for(index), {0, 1}});
     } else if (const auto* instance = std::get_if<MeshInstance>(&object.shape)) {
       const Mesh& mesh = scene_.meshes[instance->mesh];
-      Piece piece{index,
-                  object.material < 0 ? device::none : material_for(index),
-                  {0, static_cast<std::uint32_t>(mesh.triangles.size())}};
+      ObjectPrimitives entry{index,
+                             object.material < 0 ? device::none : material_for(index),
+                             {0, static_cast<std::uint32_t>(mesh.triangles.size())}};
       if (mesh.triangles.empty()) return;
-      if (!still || uses_[instance->mesh] > 1) piece.form = form_for(instance->mesh, mesh);
-      (piece.form < 0 ? plan_.meshes : plan_.instances).push_back(piece);
+      if (!still || uses_[instance->mesh] > 1) entry.instanced_mesh = instanced_mesh_for(instance->mesh, mesh);
+      (entry.instanced_mesh < 0 ? plan_.meshes : plan_.instances).push_back(entry);
     } else if (const bool box = std::holds_alternative<Box>(object.shape);
                box || std::holds_alternative<Quad>(object.shape)) {
-      Piece piece{index, material_for(index), {0, static_cast<std::uint32_t>(unit_faces(box).size())}};
-      if (!still) piece.form = form_for(scene_.meshes.size() + (box ? 1 : 0), unit_mesh(box));
-      (still ? plan_.quads : plan_.instances).push_back(piece);
+      ObjectPrimitives entry{index, material_for(index), {0, static_cast<std::uint32_t>(unit_faces(box).size())}};
+      if (!still) entry.instanced_mesh = instanced_mesh_for(scene_.meshes.size() + (box ? 1 : 0), unit_mesh(box));
+      (still ? plan_.quads : plan_.instances).push_back(entry);
     }
   }
 
   /// The lowest primitive wins a tie, and a lamp that is flush with a ceiling should.
-  void put_lamps_first(std::vector<Piece>& pieces) const {
-    std::ranges::sort(pieces, {}, [&](const Piece& piece) {
-      const int material = scene_.objects[piece.object].material;
+  void put_lamps_first(std::vector<ObjectPrimitives>& list) const {
+    std::ranges::sort(list, {}, [&](const ObjectPrimitives& entry) {
+      const int material = scene_.objects[entry.object].material;
       const bool dark = material < 0 || (!scene_.materials[material].emission.animated() &&
                                          scene_.materials[material].emission.at(0) == glm::dvec3(0));
-      return std::pair(dark, piece.object);
+      return std::pair(dark, entry.object);
     });
   }
 
   /// All of a few; of many, the giants such as a ground or walls, which nearly every ray would come to anyway.
-  std::size_t choose_loose(std::vector<Piece>& pieces) const {
+  std::size_t choose_brute_force(std::vector<ObjectPrimitives>& list) const {
     const auto primitives = [&](auto end) {
-      return std::accumulate(pieces.begin(), end, std::size_t{0},
-                             [](std::size_t sum, const Piece& piece) { return sum + piece.range.count; });
+      return std::accumulate(list.begin(), end, std::size_t{0},
+                             [](std::size_t sum, const ObjectPrimitives& entry) { return sum + entry.range.count; });
     };
-    if (primitives(pieces.end()) <= most_loose) return pieces.size();
-    const auto size = [&](const Piece& piece) {
-      const glm::dmat4 matrix = form_matrix(scene_, plan_, piece.object, matrices_[piece.object], 0);
+    if (primitives(list.end()) <= max_brute_force) return list.size();
+    const auto size = [&](const ObjectPrimitives& entry) {
+      const glm::dmat4 matrix = unit_shape_to_device(scene_, plan_, entry.object, matrices_[entry.object], 0);
       return glm::dot(matrix[0], matrix[0]) + glm::dot(matrix[1], matrix[1]) + glm::dot(matrix[2], matrix[2]);
     };
-    std::vector<double> sizes(pieces.size());
-    std::ranges::transform(pieces, sizes.begin(), size);
+    std::vector<double> sizes(list.size());
+    std::ranges::transform(list, sizes.begin(), size);
     std::ranges::nth_element(sizes, sizes.begin() + sizes.size() * 3 / 4);
     const double usual = sizes[sizes.size() * 3 / 4];
-    const auto end =
-        std::partition(pieces.begin(), pieces.end(), [&](const Piece& piece) { return size(piece) > 100 * usual; });
-    return primitives(end) <= most_loose ? end - pieces.begin() : 0;
+    const auto end = std::partition(list.begin(), list.end(),
+                                    [&](const ObjectPrimitives& entry) { return size(entry) > 100 * usual; });
+    return primitives(end) <= max_brute_force ? end - list.begin() : 0;
   }
 
   std::uint32_t own_material(int object) {
@@ -133,18 +138,18 @@ class Planner {
     return stroked ? own_material(object) : index;
   }
 
-  int form_for(std::size_t key, const Mesh& mesh) {
-    if (forms_[key] < 0) {
-      forms_[key] = static_cast<int>(plan_.forms.size());
-      plan_.forms.push_back({&mesh, {0, static_cast<std::uint32_t>(mesh.triangles.size())}});
+  int instanced_mesh_for(std::size_t key, const Mesh& mesh) {
+    if (instanced_mesh_of_[key] < 0) {
+      instanced_mesh_of_[key] = static_cast<int>(plan_.instanced_meshes.size());
+      plan_.instanced_meshes.push_back({&mesh, {0, static_cast<std::uint32_t>(mesh.triangles.size())}});
     }
-    return forms_[key];
+    return instanced_mesh_of_[key];
   }
 
   const Scene& scene_;
   const std::vector<glm::dmat4>& matrices_;
   std::vector<std::size_t> uses_;
-  std::vector<int> forms_;  // of each mesh, the quad and the box
+  std::vector<int> instanced_mesh_of_;  // of each mesh, the quad and the box
   Plan plan_;
 };
 
@@ -163,7 +168,8 @@ double bulb_radius(const PointLight& bulb, double time) {
   return bulb.radius.at(time) > 1e-7 ? bulb.radius.at(time) : 0;
 }
 
-glm::dmat4 form_matrix(const Scene& scene, const Plan& plan, int object, const glm::dmat4& world, double time) {
+glm::dmat4 unit_shape_to_device(const Scene& scene, const Plan& plan, int object, const glm::dmat4& world,
+                                double time) {
   const Shape& shape = scene.objects[object].shape;
   glm::dmat4 matrix = world * shape_matrix(scene, shape, time);
   const glm::dvec4 translation = matrix[3] - glm::dvec4(plan.origin, 0);

@@ -3,22 +3,22 @@
 
 #include <vector>
 
-#include "cutrace/records/index.h"
+#include "cutrace/records/bvh.h"
 #include "cutrace/scene.h"
 #include "host/accel/triangle_source.h"
 
 namespace cutrace {
 
 /// The primitives of one object.
-struct Piece {
+struct ObjectPrimitives {
   int object = 0;
   std::uint32_t material = device::none;  ///< For all of them, in place of a mesh's own.
   PrimitiveRange range;
-  int form = -1;  ///< Of an instance: an index into Plan::forms, or -1 for the unit sphere.
+  int instanced_mesh = -1;  ///< Of an instance: an index into Plan::forms, or -1 for the unit sphere.
 };
 
 /// A mesh that instances share.
-struct Form {
+struct InstancedMesh {
   const Mesh* mesh = nullptr;
   PrimitiveRange range;
 };
@@ -27,14 +27,14 @@ struct Plan {
   glm::dvec3 origin{0};  ///< The device's, in the world: near what the camera sees, where floats are finest.
   std::vector<bool> moving;
   // What stands still and is stored once, in the world's space and in the order of its primitives.
-  std::vector<Piece> quads;
-  std::vector<Piece> spheres;
-  std::vector<Piece> meshes;
+  std::vector<ObjectPrimitives> quads;
+  std::vector<ObjectPrimitives> spheres;
+  std::vector<ObjectPrimitives> meshes;
   /// So many of the first quads and spheres are better tried by every ray than put in a tree.
-  std::size_t loose_quads = 0;
-  std::size_t loose_spheres = 0;
-  std::vector<Form> forms;
-  std::vector<Piece> instances;
+  std::size_t brute_force_quads = 0;
+  std::size_t brute_force_spheres = 0;
+  std::vector<InstancedMesh> instanced_meshes;
+  std::vector<ObjectPrimitives> instances;
   std::vector<int> lamps;  ///< Point lights, spots and suns.
   /// The materials are the scene's, the default, and then one for each of these objects: bulbs, and brushed ones,
   /// whose strokes depend on their place.
@@ -53,7 +53,7 @@ const PointLight* bulb_of(const Shape& shape);
 double bulb_radius(const PointLight& bulb, double time);
 
 /// From an object's unit form to the device's space, given its world matrix. A bulb's form is the unit sphere.
-glm::dmat4 form_matrix(const Scene& scene, const Plan& plan, int object, const glm::dmat4& world, double time);
+glm::dmat4 unit_shape_to_device(const Scene& scene, const Plan& plan, int object, const glm::dmat4& world, double time);
 
 /// Whether it keeps a sphere round.
 bool is_similarity(const glm::dmat3& linear);

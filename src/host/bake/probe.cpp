@@ -12,13 +12,13 @@ struct PlainProbe {
   Query<feature::all>& query;
   Ray ray;
   uint32_t instance;
-  TreeRay prepared = make_tree_ray(ray);
+  BvhRay prepared = make_bvh_ray(ray);
 
   void visit(uint32_t child) {
     const uint32_t number = child >> link::tag_bits;
     const auto kind = static_cast<Kind>(child & link::tag_mask);
-    if ((child & link::tag_mask) == link::node) return visit(*in_block<PlainNode>(scene, std::size_t{number} * 64));
-    if (kind == Kind::triangle) return visit(*in_block<PlainLeaf>(scene, std::size_t{number} * 64));
+    if ((child & link::tag_mask) == link::node) return visit(*in_buffer<FloatNode>(scene, std::size_t{number} * 64));
+    if (kind == Kind::triangle) return visit(*in_buffer<TrianglePacket>(scene, std::size_t{number} * 64));
     if (kind == Kind::quad) {
       query.try_quad(scene, number);
     } else if (kind == Kind::sphere) {
@@ -30,28 +30,28 @@ struct PlainProbe {
     }
   }
 
-  void visit(const PlainNode& node) {
-    PlainNode::Lanes entry{};
-    PlainNode::Lanes exit;
+  void visit(const FloatNode& node) {
+    FloatNode::Lanes entry{};
+    FloatNode::Lanes exit;
     exit.fill(far_away);
     int octant = 0;
     for (int axis = 0; axis < 3; ++axis) {
       const int back = prepared.inverse[axis] < 0 ? 1 : 0;
       octant |= back << axis;
-      for (int i = 0; i < tree_width; ++i) {
+      for (int i = 0; i < bvh_width; ++i) {
         entry[i] = max(entry[i], (node.bounds[axis][back][i] - ray.origin[axis]) * prepared.inverse[axis]);
         exit[i] = min(exit[i], (node.bounds[axis][1 - back][i] - ray.origin[axis]) * prepared.inverse[axis]);
       }
     }
-    for (int rank = tree_width - 1; rank >= 0; --rank) {
+    for (int rank = bvh_width - 1; rank >= 0; --rank) {
       const uint32_t i = node.order[rank] >> 4 * octant & 7;
       if (entry[i] <= min(query.best.distance, exit[i]) * (1 + box_slack)) visit(node.links[i]);
     }
   }
 
-  void visit(const PlainLeaf& leaf) {
+  void visit(const TrianglePacket& leaf) {
     const ShearedRay& sheared = prepared.sheared;
-    for (int i = 0; i < tree_width && leaf.primitives[i] != 0; ++i) {
+    for (int i = 0; i < bvh_width && leaf.primitives[i] != 0; ++i) {
       const auto along = [&](int axis) {
         return Corners<float>{leaf.corners[axis][0][i], leaf.corners[axis][1][i], leaf.corners[axis][2][i]};
       };
@@ -63,12 +63,12 @@ struct PlainProbe {
 
 }  // namespace
 
-device::Hit probe(const SceneView& scene, TreeFormat format, const device::Ray& ray) {
+device::Hit probe(const SceneView& scene, BvhLayout format, const device::Ray& ray) {
   std::array<Pending, CUTRACE_SHARED_STACK> stack{};
-  if (format == TreeFormat::compressed) return closest_hit<feature::all>(scene, ray, {stack.data(), 1});
+  if (format == BvhLayout::compressed) return closest_hit<feature::all>(scene, ray, {stack.data(), 1});
   Query<feature::all> query{ray, no_hit(far_away), Veils::by_chance};
   search_loose(scene, query);
-  for (uint32_t i = 0; i < scene.index.root_count; ++i) PlainProbe{scene, query, ray, none}.visit(scene.index.roots[i]);
+  for (uint32_t i = 0; i < scene.accel.root_count; ++i) PlainProbe{scene, query, ray, none}.visit(scene.accel.roots[i]);
   return query.best;
 }
 

@@ -6,6 +6,6 @@
 namespace cutrace {
 
 /// One ray's nearest hit in a baked scene of either format. It is simple and slow: for the few rays that baking needs.
-device::Hit probe(const SceneView& scene, TreeFormat format, const device::Ray& ray);
+device::Hit probe(const SceneView& scene, BvhLayout format, const device::Ray& ray);
 
 }  // namespace cutrace

@@ -62,23 +62,25 @@ double to_running_sums(std::span<float> sums, std::uint16_t* guide) {
 
 }  // namespace
 
-SkyPower bake_sky_image(const Image& image, Block& block, device::Sky& sky) {
+SkyPower bake_sky_image(const Image& image, SceneBuffer& buffer, device::Sky& sky) {
   const int columns = most_columns(image);
   sky.width = image.width;
   sky.height = image.height;
   sky.columns = std::clamp(image.width, 16, columns);
   sky.rows = std::clamp(image.height, 16, columns / 2);
-  sky.texels = block.append<glm::vec3>(image.pixels.size());
-  sky.row_sums = block.append<float>(sky.rows + 1);
-  sky.column_sums = block.append<float>(sky.rows * (sky.columns + 1));
-  sky.row_guide = block.append<std::uint16_t>(sky.row_sums.size);
-  sky.column_guide = block.append<std::uint16_t>(sky.column_sums.size);
-  const auto row_of = [&](int row) { return block[sky.column_sums].subspan(row * (sky.columns + 1), sky.columns + 1); };
+  sky.texels = buffer.append<glm::vec3>(image.pixels.size());
+  sky.row_sums = buffer.append<float>(sky.rows + 1);
+  sky.column_sums = buffer.append<float>(sky.rows * (sky.columns + 1));
+  sky.row_guide = buffer.append<std::uint16_t>(sky.row_sums.size);
+  sky.column_guide = buffer.append<std::uint16_t>(sky.column_sums.size);
+  const auto row_of = [&](int row) {
+    return buffer[sky.column_sums].subspan(row * (sky.columns + 1), sky.columns + 1);
+  };
   const auto row_share = [&](int row) {  // of all directions
     return (std::cos(glm::pi<double>() * row / sky.rows) - std::cos(glm::pi<double>() * (row + 1) / sky.rows)) / 2;
   };
   tbb::parallel_for(std::size_t{0}, static_cast<std::size_t>(image.height), [&](std::size_t row) {
-    std::copy_n(&image.pixels[row * image.width], image.width, &block[sky.texels][row * image.width]);
+    std::copy_n(&image.pixels[row * image.width], image.width, &buffer[sky.texels][row * image.width]);
   });
 
   const CellFilter across(image.width, sky.columns, true);
@@ -104,13 +106,14 @@ SkyPower bake_sky_image(const Image& image, Block& block, device::Sky& sky) {
   const auto common = static_cast<float>(std::accumulate(row_means.begin(), row_means.end(), 0.0));
   tbb::parallel_for(0, sky.rows, [&](int row) {
     for (float& cell : row_of(row)) cell = std::max(cell - common, 0.1F * cell);
-    block[sky.row_sums][row + 1] = static_cast<float>(
-        to_running_sums(row_of(row), &block[sky.column_guide][row * (sky.columns + 1)]) / sky.columns * row_share(row));
+    buffer[sky.row_sums][row + 1] =
+        static_cast<float>(to_running_sums(row_of(row), &buffer[sky.column_guide][row * (sky.columns + 1)]) /
+                           sky.columns * row_share(row));
   });
-  SkyPower power{static_cast<float>(to_running_sums(block[sky.row_sums], block[sky.row_guide].data())),
+  SkyPower power{static_cast<float>(to_running_sums(buffer[sky.row_sums], buffer[sky.row_guide].data())),
                  static_cast<float>(std::accumulate(row_squares.begin(), row_squares.end(), 0.0) / common / common)};
   for (int row = 0; row < sky.rows; ++row) {
-    const float row_step = block[sky.row_sums][row + 1] - block[sky.row_sums][row];
+    const float row_step = buffer[sky.row_sums][row + 1] - buffer[sky.row_sums][row];
     const auto sun_step =
         static_cast<float>(device::sun_density * 4 * glm::pi<double>() * row_share(row) / sky.columns);
     const std::span<const float> sums = row_of(row);

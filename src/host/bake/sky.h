@@ -2,7 +2,7 @@
 
 #include "cutrace/records/lighting.h"
 #include "cutrace/scene.h"
-#include "host/accel/block.h"
+#include "host/accel/scene_buffer.h"
 
 namespace cutrace {
 
@@ -14,7 +14,7 @@ struct SkyPower {
 };
 
 /// Writes a sky image, and the running sums by which it is sampled.
-SkyPower bake_sky_image(const Image& image, Block& block, device::Sky& sky);
+SkyPower bake_sky_image(const Image& image, SceneBuffer& buffer, device::Sky& sky);
 
 /// Sets all but the image.
 void pose_sky(const Environment& environment, double time, device::Sky& sky);

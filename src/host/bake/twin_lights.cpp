@@ -35,7 +35,7 @@ Outline coarse(Outline outline) {
 std::vector<bool> hidden_twins(std::span<const device::Light> lights) {
   std::vector<std::pair<Outline, std::size_t>> places;
   for (std::size_t i = 0; i < lights.size(); ++i) {
-    if ((lights[i].kind & (kind::flat | kind::placed | kind::window)) == kind::flat)
+    if ((lights[i].kind & (kind::flat | kind::placed | kind::portal)) == kind::flat)
       places.emplace_back(coarse(outline_of(lights[i])), i);
   }
   std::ranges::sort(places);

@@ -61,12 +61,12 @@ std::string describe_index(const Scene& scene, Accel accel) {
   Baker baker(scene, {accel});
   const View view{scene.camera};
   const std::size_t block = baker.pose(0, {&view, 1}).bytes().size();
-  const IndexSummary index = baker.summary();
+  const AccelSummary index = baker.summary();
   const std::array kinds{fmt::format("wide, {} nodes", index.nodes), std::string("octant"), std::string("none")};
   std::string text = info_row("lights", "{} sampled", index.lights) +
                      info_row("memory", "{} on the device", megabytes(block)) +
                      info_row("index", "{}, {}", kinds[static_cast<std::size_t>(accel)], megabytes(index.bytes));
-  for (const IndexSummary::MeshRow& mesh : index.meshes) {
+  for (const AccelSummary::MeshRow& mesh : index.meshes) {
     const std::string kind = mesh.octant_entries > 0 ? fmt::format("octants ({} entries)", mesh.octant_entries)
                              : mesh.boxed            ? "box"
                                                      : "no box";

@@ -11,7 +11,7 @@
 namespace cutrace {
 
 void transfer(Serializer& serializer, Device::Traits& traits) {
-  serializer(traits.id, traits.name, traits.tree_format, traits.sample_block, traits.full_load, traits.callers);
+  serializer(traits.id, traits.name, traits.bvh_layout, traits.sample_block, traits.full_load, traits.callers);
 }
 
 namespace {
@@ -20,7 +20,7 @@ struct DeviceCall {
   enum class Kind : std::uint8_t { close, load, trace, trace_aovs };
 
   Kind kind = Kind::close;
-  BlockHeader header;  ///< Of a load, which the bytes from `first_byte` to `end_byte` follow.
+  BufferHeader header;  ///< Of a load, which the bytes from `first_byte` to `end_byte` follow.
   std::size_t first_byte = 0;
   std::size_t end_byte = 0;
   TraceSettings settings;
@@ -49,7 +49,7 @@ class RemoteDevice final : public Device {
   [[nodiscard]] double busy_seconds() const override { return busy_seconds_; }
 
   void load(const BakedScene& scene) override {
-    const BlockHeader& header = scene.header();
+    const BufferHeader& header = scene.header();
     const bool has_fixed_part = header.fixed_hash == loaded_.fixed_hash && header.fixed_bytes == loaded_.fixed_bytes;
     const std::size_t first = has_fixed_part ? header.fixed_bytes : 0;
     loaded_ = header;
@@ -88,15 +88,15 @@ class RemoteDevice final : public Device {
 
   Traits traits_;
   BoundedQueue<Channel> idle_channels_;
-  BlockHeader loaded_;
+  BufferHeader loaded_;
   std::atomic<double> busy_seconds_ = 0;
 };
 
 /// Answers one line of a device, whose lines share the block.
 class DeviceServer {
  public:
-  DeviceServer(Device& device, Pages& block, const Channel& channel)
-      : device_(device), block_(block), channel_(channel) {}
+  DeviceServer(Device& device, Pages& buffer, const Channel& channel)
+      : device_(device), buffer_(buffer), channel_(channel) {}
 
   void serve() {
     while (true) {
@@ -110,10 +110,10 @@ class DeviceServer {
 
  private:
   void load() {
-    block_.reserve(call_.end_byte);
-    const std::span bytes(block_.data(), call_.end_byte);
+    buffer_.reserve(call_.end_byte);
+    const std::span bytes(buffer_.data(), call_.end_byte);
     channel_.receive_raw(bytes.subspan(call_.first_byte));
-    *reinterpret_cast<BlockHeader*>(bytes.data()) = call_.header;
+    *reinterpret_cast<BufferHeader*>(bytes.data()) = call_.header;
     device_.load(BakedScene(bytes));
     answer(0);
   }
@@ -141,7 +141,7 @@ class DeviceServer {
   void answer(std::uint64_t rays) const { channel_.send(DeviceAnswer{rays, device_.busy_seconds()}); }
 
   Device& device_;
-  Pages& block_;
+  Pages& buffer_;
   Channel channel_;
   DeviceCall call_;
   std::vector<std::uint32_t> tiles_;
@@ -166,7 +166,7 @@ Devices borrow_devices(World& world, const std::string& choice) {
   }
   const Device::Traits& first = devices.owned.front()->traits();
   for (const Device* device : devices.all()) {
-    if (device->traits().tree_format != first.tree_format) {
+    if (device->traits().bvh_layout != first.bvh_layout) {
       fail("devices {} and {}: a CPU and a GPU cannot share a render", first.id, device->traits().id);
     }
   }

@@ -115,7 +115,7 @@ Devices open_devices(const std::string& choice) {
   std::istringstream words(choice + ",");
   for (std::string word; std::getline(words, word, ',');) open_named_device(word, devices);
   for (const auto& device : devices.owned) {
-    if (device->traits().tree_format != devices.owned.front()->traits().tree_format) {
+    if (device->traits().bvh_layout != devices.owned.front()->traits().bvh_layout) {
       fail_usage("device {}: a CPU and a GPU cannot share a render", choice);
     }
   }

@@ -9,7 +9,7 @@
 namespace cutrace {
 
 Shoot::Shoot(const Scene& scene, Accel accel, std::vector<Device*> devices)
-    : scene_(scene), scheduler_(std::move(devices)), baker_(scene, {accel, scheduler_.traits().tree_format}) {}
+    : scene_(scene), scheduler_(std::move(devices)), baker_(scene, {accel, scheduler_.traits().bvh_layout}) {}
 
 const BakedScene& Shoot::pose(double time) {
   const ScopedTimer timer("pose");

@@ -22,7 +22,7 @@ class CpuDevice final : public Device {
                               tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
     traits_ = {"cpu",
                fmt::format("{} thread{}, {}", threads, threads == 1 ? "" : "s", renderer.instruction_set),
-               TreeFormat::plain,
+               BvhLayout::floats,
                tile_samples,
                static_cast<std::uint32_t>(16 * threads),
                1};

@@ -78,8 +78,8 @@ inline CUTRACE_STAGE void light_by_sky(CUTRACE_STAGE_INPUTS) {
   for_lanes(range, [&](std::ptrdiff_t lane) {
     const uint32_t light = batch.picks[lane].choice.child;
     batch.light_samples.set(
-        lane, lit_by_sky(lighting.sky, batch.light_samples[lane], batch.sky[lane], light >= lighting.first_window),
-        light < lighting.first_window + lighting.window_count);
+        lane, lit_by_sky(lighting.sky, batch.light_samples[lane], batch.sky[lane], light >= lighting.first_portal),
+        light < lighting.first_portal + lighting.portal_count);
   });
 }
 

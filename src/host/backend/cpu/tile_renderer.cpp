@@ -114,7 +114,7 @@ class TileTracer {
         group_paths(scene_, batch_, range, bounces == settings_.max_bounces, scene_.glows && !hides_sky);
 
     run(read_sky, groups.of(missed), batch_.grouped.traced.rays.part<vec3>(offsetof(Ray, direction)), bounces > 0);
-    run(scene_.lighting.window_count > 0 && bounces > 0 ? see_sky_from_room : see_sky, groups.of(missed), bounces);
+    run(scene_.lighting.portal_count > 0 && bounces > 0 ? see_sky_from_room : see_sky, groups.of(missed), bounces);
     if (scene_.lighting.sun_count > 0) run(see_suns, groups.of(missed), bounces);
 
     for (uint32_t lobe = 0; lobe < lobe_count; ++lobe) {
@@ -147,7 +147,7 @@ class TileTracer {
       return;
     }
     for_each_of<Lobe, static_cast<int>(Lobe::mirror)>([&](auto lobe) { run(find_receptions<lobe>, groups.of(lobe)); });
-    run(root.count == 1 ? pick_lights<1> : root.count == 2 ? pick_lights<2> : pick_lights<tree_width>, range, bounces);
+    run(root.count == 1 ? pick_lights<1> : root.count == 2 ? pick_lights<2> : pick_lights<bvh_width>, range, bounces);
     if (lighting.nodes.size > 1) run(descend_to_lights, range, bounces);
     const bool special = (lighting.kinds & special_light_kinds) != 0;
     const bool lone = lighting.lights.size == 1 && !special;
@@ -159,7 +159,7 @@ class TileTracer {
     if (special) run(sample_special_lights, range);
     if (lighting.sky.sampled) run(sample_sky_image, range);
     if ((lighting.kinds & light_kind::shows_sky) == 0) return;
-    run(read_sky, range, batch_.light_samples.part<vec3>(offsetof(LightSample, direction)), lighting.window_count > 0);
+    run(read_sky, range, batch_.light_samples.part<vec3>(offsetof(LightSample, direction)), lighting.portal_count > 0);
     run(light_by_sky, range);
   }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "device/accel/mesh_boxes.h"
-#include "host/backend/cpu/tree_walk.h"
+#include "host/backend/cpu/bvh_traversal.h"
 
 namespace cutrace::cpu {
 
@@ -58,9 +58,9 @@ class Tracer {
   template <bool AnyHit>
   void trace(const SceneView& scene, RayBatch& batch, Range range, Veils veils = Veils::by_chance) {
     if (has<feature::all>(scene, feature::mesh_boxes)) return try_mesh_boxes(scene, batch, range, AnyHit, veils);
-    try_loose<Kind::quad>(scene, 0, scene.index.loose_quads, batch, range);
-    try_loose<Kind::sphere>(scene, scene.quads.size, scene.index.loose_spheres, batch, range);
-    if (scene.index.root_count == 0) return;
+    try_loose<Kind::quad>(scene, 0, scene.accel.brute_force_quads, batch, range);
+    try_loose<Kind::sphere>(scene, scene.quads.size, scene.accel.brute_force_spheres, batch, range);
+    if (scene.accel.root_count == 0) return;
     prepare(scene, batch, range, AnyHit);
     chosen_.select_any(wanted_.column(), range, 1);
     if (has<feature::all>(scene, feature::cut_outs | feature::motion))
@@ -83,7 +83,7 @@ class Tracer {
       const Ray ray = batch.rays[lane];
       const Hit hit = batch.hits[lane];
       walk_.prepared.set(lane, make_walk_ray(ray));
-      const bool near = meets_box(scene.index.min, scene.index.max, ray, hit.distance);
+      const bool near = meets_box(scene.accel.min, scene.accel.max, ray, hit.distance);
       wanted_.set(lane, near && hit.distance > 0 && !(any_hit && hit.found()) ? 1 : 0);
     });
   }
@@ -93,7 +93,7 @@ class Tracer {
     walk_.run<AnyHit, F>(scene, batch.rays, batch.hits, chosen_, veils);
   }
 
-  TreeWalk walk_;
+  BvhTraversal walk_;
   Columns<uint32_t> wanted_;
   Selection chosen_;
 };

@@ -33,7 +33,7 @@ void LaunchingDevice::set_up(std::string id, std::string name, std::uint32_t res
                              std::vector<std::unique_ptr<Launcher>> launchers) {
   traits_ = {std::move(id),
              std::move(name),
-             TreeFormat::compressed,
+             BvhLayout::compressed,
              device::thread_samples,
              resident_threads / tile_pixels,
              static_cast<int>(launchers.size())};
@@ -42,23 +42,23 @@ void LaunchingDevice::set_up(std::string id, std::string name, std::uint32_t res
 
 void LaunchingDevice::load(const BakedScene& scene) {
   const ScopedTimer timer("upload");
-  const BlockHeader& header = scene.header();
+  const BufferHeader& header = scene.header();
   const std::span<const std::byte> bytes = scene.bytes();
   bool has_fixed_part = header.fixed_hash == loaded_.fixed_hash && header.fixed_bytes == loaded_.fixed_bytes &&
-                        header.offsets.index.accel == loaded_.offsets.index.accel;
+                        header.offsets.accel.type == loaded_.offsets.accel.type;
   loaded_ = {};
   if (bytes.size() > capacity_) {
     // Other frames' parts may be a little larger.
     const std::size_t wanted = bytes.size() + (bytes.size() - header.fixed_bytes) / 2;
     capacity_ = 0;
-    block_ = allocate(wanted);
+    buffer_ = allocate(wanted);
     capacity_ = wanted;
     has_fixed_part = false;
   }
   const std::size_t start = has_fixed_part ? header.fixed_bytes : 0;
-  upload(block_ + start, bytes.subspan(start));
+  upload(buffer_ + start, bytes.subspan(start));
   loaded_ = header;
-  scene_ = scene.view(block_);
+  scene_ = scene.view(buffer_);
 }
 
 std::uint64_t LaunchingDevice::trace(const TraceSettings& settings, const Work& work, Film& film) {

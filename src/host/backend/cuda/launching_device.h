@@ -49,9 +49,9 @@ class LaunchingDevice : public Device {
   class Lease;
 
   Traits traits_;
-  std::byte* block_ = nullptr;
+  std::byte* buffer_ = nullptr;
   std::size_t capacity_ = 0;
-  BlockHeader loaded_;
+  BufferHeader loaded_;
   SceneView scene_;
   std::mutex mutex_;
   std::condition_variable returned_;

@@ -27,11 +27,11 @@ std::string describe_end(int status) {
 std::string_view LoadedModel::ply() const { return message.text(ply_part); }
 
 BakedScene LoadedModel::drop_views(int count) {
-  const std::span<std::byte> block = message.part(buffer_part);
-  SceneView& scene = reinterpret_cast<BlockHeader*>(block.data())->offsets;
+  const std::span<std::byte> buffer = message.part(buffer_part);
+  SceneView& scene = reinterpret_cast<BufferHeader*>(buffer.data())->offsets;
   scene.cameras.offset += sizeof(device::Camera) * scene.camera_poses * count;
   scene.cameras.size -= scene.camera_poses * count;
-  return BakedScene(block);
+  return BakedScene(buffer);
 }
 
 std::optional<LoadedModel> Loader::load(const LoadRequest& request, const std::function<bool()>& go_on) {

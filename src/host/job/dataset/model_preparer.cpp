@@ -6,7 +6,7 @@
 
 namespace cutrace {
 
-ModelPreparer::ModelPreparer(const DatasetJob& job, std::uint64_t settings, TreeFormat format, int threads)
+ModelPreparer::ModelPreparer(const DatasetJob& job, std::uint64_t settings, BvhLayout format, int threads)
     : job_(job),
       settings_(settings),
       file_names_(model_file_names(job)),

@@ -110,7 +110,7 @@ class Pipeline {
   };
 
   void admit_models(int threads) {
-    ModelPreparer preparer(job_, settings_, devices_.front()->traits().tree_format, threads);
+    ModelPreparer preparer(job_, settings_, devices_.front()->traits().bvh_layout, threads);
     while (go_on(0)) {
       const std::optional<ModelEntry> model = queue_.next();
       std::optional<PreparedModel> prepared =

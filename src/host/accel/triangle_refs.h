@@ -2,14 +2,14 @@
 
 #include <vector>
 
-#include "host/accel/binary_tree.h"
+#include "host/accel/binary_bvh.h"
 #include "host/accel/triangle_source.h"
 
 namespace cutrace {
 
 /// Boxes for a tree over the triangles. One that fills little of its box gets several smaller ones, after Karras and
 /// Aila 2013, "Fast parallel construction of high-quality bounding volume hierarchies".
-std::vector<BuildItem> triangle_items(const TriangleSource& triangles, const PrimitiveRange& range,
-                                      const LeafRule& rule);
+std::vector<PrimitiveRef> triangle_refs(const TriangleSource& triangles, const PrimitiveRange& range,
+                                        const LeafRule& rule);
 
 }  // namespace cutrace

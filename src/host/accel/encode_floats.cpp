@@ -7,36 +7,36 @@
 namespace cutrace {
 namespace {
 
-using device::PlainLeaf;
-using device::PlainNode;
-using device::tree_width;
+using device::bvh_width;
+using device::FloatNode;
+using device::TrianglePacket;
 
 std::uint32_t link_to(std::size_t offset, std::uint32_t tag) {
-  return static_cast<std::uint32_t>(offset / Block::alignment) << device::link::tag_bits | tag;
+  return static_cast<std::uint32_t>(offset / SceneBuffer::alignment) << device::link::tag_bits | tag;
 }
 
 /// For each octant, the children by how far their centres lie along its diagonal.
-std::array<std::uint32_t, tree_width> octant_orders(const WideNode& node) {
-  std::array<std::uint32_t, tree_width> order{};
+std::array<std::uint32_t, bvh_width> octant_orders(const WideNode& node) {
+  std::array<std::uint32_t, bvh_width> order{};
   for (int octant = 0; octant < 4; ++octant) {
-    std::array<float, tree_width> distances{};
+    std::array<float, bvh_width> distances{};
     for (std::uint32_t i = 0; i < node.count; ++i) {
       const Float4 center = node.slots[i].box.doubled_center();
       distances[i] =
           ((octant & 1) != 0 ? -center[0] : center[0]) + ((octant & 2) != 0 ? -center[1] : center[1]) + center[2];
     }
-    for (std::uint32_t i = 0; i < tree_width; ++i) {
+    for (std::uint32_t i = 0; i < bvh_width; ++i) {
       int farther = 0;
-      for (std::uint32_t j = 0; j < tree_width; ++j)
+      for (std::uint32_t j = 0; j < bvh_width; ++j)
         farther += static_cast<int>(j < i ? distances[j] >= distances[i] : distances[j] > distances[i]);
       order[farther] |= i << 4 * octant;
-      order[tree_width - 1 - farther] |= i << 4 * (7 - octant);
+      order[bvh_width - 1 - farther] |= i << 4 * (7 - octant);
     }
   }
   return order;
 }
 
-void fill_leaf(PlainLeaf& leaf, std::span<const std::uint32_t> items, const TriangleSource& triangles) {
+void fill_leaf(TrianglePacket& leaf, std::span<const std::uint32_t> items, const TriangleSource& triangles) {
   for (auto& axis : leaf.corners) {
     for (auto& lanes : axis) lanes.fill(std::numeric_limits<float>::quiet_NaN());
   }
@@ -51,39 +51,40 @@ void fill_leaf(PlainLeaf& leaf, std::span<const std::uint32_t> items, const Tria
 
 }  // namespace
 
-std::uint32_t encode_plain(const WideTree& tree, device::Kind kind, const TriangleSource& triangles, Block& block) {
+std::uint32_t encode_floats(const WideBvh& bvh, device::Kind kind, const TriangleSource& triangles,
+                            SceneBuffer& buffer) {
   const bool has_leaves = kind == device::Kind::triangle;
   std::vector<std::uint32_t> first_leaves;
   std::uint32_t leaf_count = 0;
-  for (const WideNode& node : tree.nodes) {
+  for (const WideNode& node : bvh.nodes) {
     first_leaves.push_back(leaf_count);
     for (const WideChild& child : node.children()) leaf_count += has_leaves && child.count > 0 ? 1 : 0;
   }
-  const auto nodes = block.append<PlainNode>(tree.nodes.size());
-  const auto leaves = block.append<PlainLeaf>(leaf_count);
+  const auto nodes = buffer.append<FloatNode>(bvh.nodes.size());
+  const auto leaves = buffer.append<TrianglePacket>(leaf_count);
 
   const auto encode = [&](std::size_t index) {
-    const WideNode& source = tree.nodes[index];
-    PlainNode& node = block[nodes][index];
+    const WideNode& source = bvh.nodes[index];
+    FloatNode& node = buffer[nodes][index];
     node.order = octant_orders(source);
     std::uint32_t leaf = first_leaves[index];
-    for (std::uint32_t i = 0; i < tree_width; ++i) {
+    for (std::uint32_t i = 0; i < bvh_width; ++i) {
       const WideChild& child = source.slots[i];
       for (int axis = 0; axis < 3; ++axis) {
         node.bounds[axis][0][i] = child.box.low[axis];
         node.bounds[axis][1][i] = child.box.high[axis];
       }
       if (child.count == 0) {
-        node.links[i] = link_to(nodes.offset + child.first * sizeof(PlainNode), device::link::node);
+        node.links[i] = link_to(nodes.offset + child.first * sizeof(FloatNode), device::link::node);
       } else if (has_leaves) {
-        fill_leaf(block[leaves][leaf], std::span(tree.items).subspan(child.first, child.count), triangles);
-        node.links[i] = link_to(leaves.offset + leaf++ * sizeof(PlainLeaf), static_cast<std::uint32_t>(kind));
+        fill_leaf(buffer[leaves][leaf], std::span(bvh.items).subspan(child.first, child.count), triangles);
+        node.links[i] = link_to(leaves.offset + leaf++ * sizeof(TrianglePacket), static_cast<std::uint32_t>(kind));
       } else {
-        node.links[i] = tree.items[child.first] << device::link::tag_bits | static_cast<std::uint32_t>(kind);
+        node.links[i] = bvh.items[child.first] << device::link::tag_bits | static_cast<std::uint32_t>(kind);
       }
     }
   };
-  tbb::parallel_for(tbb::blocked_range<std::size_t>(0, tree.nodes.size(), 256), [&](const auto& range) {
+  tbb::parallel_for(tbb::blocked_range<std::size_t>(0, bvh.nodes.size(), 256), [&](const auto& range) {
     for (std::size_t index = range.begin(); index < range.end(); ++index) encode(index);
   });
   return link_to(nodes.offset, device::link::node);

@@ -1,4 +1,4 @@
-#include "host/bake/windows.h"
+#include "host/bake/portals.h"
 
 #include <tbb/parallel_for.h>
 
@@ -18,7 +18,7 @@ constexpr std::uint32_t glance_paths = 128;
 constexpr std::uint32_t survey_paths = 3072;
 constexpr int survey_bounces = 8;
 constexpr float most_openness = 0.2F;
-constexpr std::size_t most_windows = 6;
+constexpr std::size_t max_portals = 6;
 constexpr std::size_t least_exits = 12;  // for one window
 
 /// A ray from a surface, and whether it reached the sky.
@@ -29,7 +29,7 @@ struct Stray {
 };
 
 /// Paths from the cameras, to which every surface is white and diffuse.
-std::vector<Stray> wander(const SceneView& scene, TreeFormat format, std::uint32_t paths, int bounces) {
+std::vector<Stray> wander(const SceneView& scene, BvhLayout format, std::uint32_t paths, int bounces) {
   using namespace device;  // NOLINT(google-build-using-namespace)
   std::vector<Stray> strays(std::size_t{paths} * bounces);
   tbb::parallel_for(tbb::blocked_range<std::uint32_t>(0, paths, glance_paths), [&](const auto& range) {
@@ -132,7 +132,7 @@ void part_openings(std::vector<Opening>& openings, std::size_t least) {
     std::vector<Parting> partings;
     std::ranges::transform(openings, std::back_inserter(partings), best_parting);
     const auto best = std::ranges::max_element(partings, {}, &Parting::saved_area);
-    if (openings.size() >= most_windows || best == partings.end() || best->index == 0) return;
+    if (openings.size() >= max_portals || best == partings.end() || best->index == 0) return;
     Opening& first = openings[best - partings.begin()];
     sort_exits(first.exits, best->axis);
     Opening second{first.side, first.cell, first.exits.subspan(best->index)};
@@ -143,19 +143,19 @@ void part_openings(std::vector<Opening>& openings, std::size_t least) {
   }
 }
 
-Window window_in(const Opening& opening) {
+Portal portal_in(const Opening& opening) {
   const Aabb box = opening.box();
   const int first = (opening.side + 1) % 3;
   const int second = (opening.side + 2) % 3;
-  Window window{from_lanes(box.low), glm::vec3(0), glm::vec3(0), 0};
-  window.u[first] = box.high[first] - box.low[first];
-  window.v[second] = box.high[second] - box.low[second];
-  if (opening.side >= 3) std::swap(window.u, window.v);
-  for (const Exit& exit : opening.exits) window.radiance += exit.radiance / static_cast<float>(opening.exits.size());
-  return window;
+  Portal portal{from_lanes(box.low), glm::vec3(0), glm::vec3(0), 0};
+  portal.u[first] = box.high[first] - box.low[first];
+  portal.v[second] = box.high[second] - box.low[second];
+  if (opening.side >= 3) std::swap(portal.u, portal.v);
+  for (const Exit& exit : opening.exits) portal.radiance += exit.radiance / static_cast<float>(opening.exits.size());
+  return portal;
 }
 
-std::vector<Window> windows_of(const SceneView& scene, const std::vector<Stray>& strays) {
+std::vector<Portal> portals_of(const SceneView& scene, const std::vector<Stray>& strays) {
   const Aabb room = room_around(strays);
   std::array<std::vector<Exit>, 6> sides;  // the three low ones first
   for (const auto& [ray, traced, escaped] : strays) {
@@ -176,24 +176,24 @@ std::vector<Window> windows_of(const SceneView& scene, const std::vector<Stray>&
     exits += sides[side].size();
   }
   part_openings(openings, std::max(least_exits, exits / 50));
-  std::vector<Window> windows;
-  std::ranges::transform(openings, std::back_inserter(windows), window_in);
-  return windows;
+  std::vector<Portal> portals;
+  std::ranges::transform(openings, std::back_inserter(portals), portal_in);
+  return portals;
 }
 
 }  // namespace
 
-Enclosure find_enclosure(const SceneView& scene, TreeFormat format) {
+Enclosure find_enclosure(const SceneView& scene, BvhLayout format) {
   const device::Sky& sky = scene.lighting.sky;
   const bool dark = sky.base == glm::vec3(0) && sky.scale == glm::vec3(0);
-  if (dark || scene.index.accel != Accel::wide || scene.cameras.size == 0) return {};
+  if (dark || scene.accel.type != Accel::wide || scene.cameras.size == 0) return {};
   const std::vector<Stray> glance = wander(scene, format, glance_paths, 1);
   Enclosure enclosure{.rays = glance_paths + glance.size()};
   if (glance.size() < glance_paths / 2 || openness_of(glance) > most_openness) return enclosure;
   const std::vector<Stray> strays = wander(scene, format, survey_paths, survey_bounces);
   enclosure.rays += survey_paths + strays.size();
   enclosure.openness = openness_of(strays);
-  if (enclosure.openness <= most_openness) enclosure.windows = windows_of(scene, strays);
+  if (enclosure.openness <= most_openness) enclosure.portals = portals_of(scene, strays);
   return enclosure;
 }
 

@@ -15,7 +15,7 @@ struct LeafRule {
 };
 
 /// Its shape, and the order that it gives the items, do not depend on the threads. The numbers of its nodes do.
-class BinaryTree {
+class BinaryBvh {
  public:
   struct Node {
     Aabb box;
@@ -25,7 +25,7 @@ class BinaryTree {
   };
 
   /// Sorts the items, of which there is at least one. The root is node 0.
-  BinaryTree(std::span<BuildItem> items, const LeafRule& rule, std::uint32_t max_height);
+  BinaryBvh(std::span<PrimitiveRef> items, const LeafRule& rule, std::uint32_t max_height);
 
   [[nodiscard]] const Node& operator[](std::uint32_t index) const {
     return reinterpret_cast<const Node*>(nodes_.data())[index];

@@ -1,4 +1,4 @@
-#include "host/accel/triangle_items.h"
+#include "host/accel/triangle_refs.h"
 
 #include <tbb/parallel_for.h>
 
@@ -10,14 +10,14 @@
 namespace cutrace {
 namespace {
 
-constexpr std::uint32_t most_pieces = 64;
+constexpr std::uint32_t max_parts = 64;
 
 /// Extra pieces for each triangle, where each is tested on its own. In an even mesh no share comes to a whole piece.
 constexpr double usual_share = 0.3;
 
 /// A thicket, in which a ray would meet so many boxes in vain, gets more.
 constexpr double least_crowding = 60;
-constexpr double most_extra_pieces = 4e6;
+constexpr double max_extra_parts = 4e6;
 
 /// The area of the box that no split could spare is that of the triangle's shadows on the three planes.
 float wasted_area(const TriangleCorners& corners, const Aabb& box) {
@@ -26,7 +26,7 @@ float wasted_area(const TriangleCorners& corners, const Aabb& box) {
 }
 
 /// A box around a thousand of the items, so that a few vast ones, such as a ground, seldom count.
-Aabb usual_extent(const std::vector<BuildItem>& items) {
+Aabb usual_extent(const std::vector<PrimitiveRef>& items) {
   Aabb box;
   const std::size_t step = items.size() / 1000 + 1;
   for (std::size_t i = step / 2; i < items.size(); i += step) box.add(items[i].box);
@@ -34,11 +34,11 @@ Aabb usual_extent(const std::vector<BuildItem>& items) {
 }
 
 /// Cuts the box's longest side on the coarsest grid that crosses it, where the tree is likely to split too.
-void split_into(const TriangleCorners& corners, std::uint32_t number, const Aabb& box, std::uint32_t pieces,
-                std::vector<BuildItem>& items) {
+void split_into(const TriangleCorners& corners, std::uint32_t number, const Aabb& box, std::uint32_t parts,
+                std::vector<PrimitiveRef>& items) {
   const Float4 size = box.high - box.low;
   const int axis = size[0] > std::max(size[1], size[2]) ? 0 : (size[1] > size[2] ? 1 : 2);
-  if (pieces > 1 && size[axis] > 1e-30F) {
+  if (parts > 1 && size[axis] > 1e-30F) {
     const double step = std::ldexp(1.0, std::ilogb(size[axis]) - 1);
     const auto plane = static_cast<float>(std::round(0.5 * box.doubled_center()[axis] / step) * step);
     Aabb low = box;
@@ -48,9 +48,9 @@ void split_into(const TriangleCorners& corners, std::uint32_t number, const Aabb
     high = clip_triangle(corners, high);
     if (!low.empty() && !high.empty()) {
       const float share = (plane - box.low[axis]) / size[axis];
-      const auto first = static_cast<std::uint32_t>(std::clamp<long>(std::lround(share * pieces), 1, pieces - 1));
+      const auto first = static_cast<std::uint32_t>(std::clamp<long>(std::lround(share * parts), 1, parts - 1));
       split_into(corners, number, low, first, items);
-      split_into(corners, number, high, pieces - first, items);
+      split_into(corners, number, high, parts - first, items);
       return;
     }
   }
@@ -59,9 +59,9 @@ void split_into(const TriangleCorners& corners, std::uint32_t number, const Aabb
 
 }  // namespace
 
-std::vector<BuildItem> triangle_items(const TriangleSource& triangles, const PrimitiveRange& range,
-                                      const LeafRule& rule) {
-  std::vector<BuildItem> items(range.count);
+std::vector<PrimitiveRef> triangle_refs(const TriangleSource& triangles, const PrimitiveRange& range,
+                                        const LeafRule& rule) {
+  std::vector<PrimitiveRef> items(range.count);
   std::vector<float> wastes(range.count);
   tbb::parallel_for(tbb::blocked_range<std::uint32_t>(0, range.count, 4096), [&](const auto& part) {
     for (std::uint32_t i = part.begin(); i < part.end(); ++i) {
@@ -78,18 +78,18 @@ std::vector<BuildItem> triangle_items(const TriangleSource& triangles, const Pri
 
   // Pieces go by the root of the waste, which leaves the least of it.
   for (float& waste : wastes) waste = std::sqrt(waste);
-  const double budget = std::min(share * range.count, most_extra_pieces);
+  const double budget = std::min(share * range.count, max_extra_parts);
   const auto scale = static_cast<float>(budget / std::accumulate(wastes.begin(), wastes.end(), 0.0));
   if (!std::isfinite(scale)) return items;
-  std::vector<BuildItem> parts;
+  std::vector<PrimitiveRef> split_refs;
   for (std::uint32_t i = 0; i < range.count; ++i) {
-    const auto pieces = static_cast<std::uint32_t>(std::min<float>(1 + wastes[i] * scale, most_pieces));
-    if (pieces < 2) continue;
+    const auto parts = static_cast<std::uint32_t>(std::min<float>(1 + wastes[i] * scale, max_parts));
+    if (parts < 2) continue;
     const TriangleCorners corners = triangles(range.first + i);
-    parts.clear();
-    split_into(corners, range.first + i, box_around(corners), pieces, parts);
-    items[i] = parts.front();
-    items.insert(items.end(), parts.begin() + 1, parts.end());
+    split_refs.clear();
+    split_into(corners, range.first + i, box_around(corners), parts, split_refs);
+    items[i] = split_refs.front();
+    items.insert(items.end(), split_refs.begin() + 1, split_refs.end());
   }
   return items;
 }

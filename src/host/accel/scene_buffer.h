@@ -14,7 +14,7 @@
 namespace cutrace {
 
 /// The baked block while it is written. Arrays are known by their offsets, since appending may move it.
-class Block {
+class SceneBuffer {
  public:
   static constexpr std::size_t alignment = 64;
   /// What the compressed tree's 30-bit places can reach.

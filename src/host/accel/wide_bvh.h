@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "cutrace/records/index.h"
-#include "host/accel/binary_tree.h"
+#include "cutrace/records/bvh.h"
+#include "host/accel/binary_bvh.h"
 
 namespace cutrace {
 
@@ -17,20 +17,20 @@ struct WideChild {
 };
 
 struct WideNode {
-  std::array<WideChild, device::tree_width> slots;
+  std::array<WideChild, device::bvh_width> slots;
   std::uint32_t count = 0;
 
   [[nodiscard]] std::span<const WideChild> children() const { return {slots.data(), count}; }
 };
 
-/// The root is node 0, and a node comes before its children. No path has more than max_tree_depth nodes.
-struct WideTree {
+/// The root is node 0, and a node comes before its children. No path has more than max_bvh_depth nodes.
+struct WideBvh {
   Aabb box;
   std::vector<WideNode> nodes;
   std::vector<std::uint32_t> items;  ///< Their numbers, leaf after leaf.
 };
 
 /// There is at least one item.
-WideTree build_wide_tree(std::vector<BuildItem> items, const LeafRule& rule);
+WideBvh build_wide_bvh(std::vector<PrimitiveRef> items, const LeafRule& rule);
 
 }  // namespace cutrace

@@ -11,14 +11,14 @@
 namespace cutrace {
 
 /// The two encodings of the wide tree: float bounds for a CPU, and 80-byte nodes for a GPU.
-enum class TreeFormat : std::uint8_t { plain, compressed };
+enum class BvhLayout : std::uint8_t { floats, compressed };
 
 namespace device {
 
-inline constexpr int tree_width = 8;
+inline constexpr int bvh_width = 8;
 
 /// No tree has more levels of nodes than this; the traversal stacks are sized by it.
-inline constexpr int max_tree_depth = 14;
+inline constexpr int max_bvh_depth = 14;
 
 /// Each kind has trees of its own. A leaf holds several triangles, or one of anything else.
 enum class Kind : std::uint8_t { triangle, sphere, quad, instance };
@@ -32,17 +32,17 @@ inline constexpr std::uint32_t tag_bits = 3;
 inline constexpr std::uint32_t tag_mask = 7;
 }  // namespace link
 
-struct alignas(64) PlainNode {
-  using Lanes = std::array<float, tree_width>;
+struct alignas(64) FloatNode {
+  using Lanes = std::array<float, bvh_width>;
   std::array<std::array<Lanes, 2>, 3> bounds;  ///< By axis, then low and high. An unused child's are inverted.
-  std::array<std::uint32_t, tree_width> links;
+  std::array<std::uint32_t, bvh_width> links;
   /// Four bits for each octant of a ray's direction: over the eight entries, the children from far to near.
-  std::array<std::uint32_t, tree_width> order;
+  std::array<std::uint32_t, bvh_width> order;
 };
 
-struct alignas(64) PlainLeaf {
-  std::array<std::array<PlainNode::Lanes, 3>, 3> corners;  ///< By axis, then corner. NaN in an unused lane.
-  std::array<std::uint32_t, tree_width> primitives;
+struct alignas(64) TrianglePacket {
+  std::array<std::array<FloatNode::Lanes, 3>, 3> corners;  ///< By axis, then corner. NaN in an unused lane.
+  std::array<std::uint32_t, bvh_width> primitives;
 };
 
 /// Ylitie, Karras and Laine 2017, "Efficient incoherent ray traversal on GPUs through compressed wide BVHs".
@@ -76,11 +76,11 @@ struct MeshBox {
   std::array<std::uint32_t, 9> octants;
 };
 
-struct Index {
-  Accel accel = Accel::wide;
+struct AccelView {
+  Accel type = Accel::wide;
   /// So many quads and spheres are in no tree: trying a few is cheaper than a node.
-  std::uint32_t loose_quads = 0;
-  std::uint32_t loose_spheres = 0;
+  std::uint32_t brute_force_quads = 0;
+  std::uint32_t brute_force_spheres = 0;
   std::uint32_t root_count = 0;
   std::array<std::uint32_t, kind_count> roots{};
   glm::vec3 min{0};  ///< Around all the trees.

@@ -1,4 +1,4 @@
-#include "host/accel/binary_tree.h"
+#include "host/accel/binary_bvh.h"
 
 #include <tbb/parallel_invoke.h>
 
@@ -17,14 +17,14 @@ constexpr std::size_t most_binned = 1 << 16;  // a sample of so many places a sp
 constexpr float split_cost = 0.4F;            // of one more child in a wide node, against an item's test
 
 struct ItemRange {
-  std::span<BuildItem> items;
+  std::span<PrimitiveRef> items;
   Aabb box;
   Aabb centers;
 
-  explicit ItemRange(std::span<BuildItem> span) : items(span) {
+  explicit ItemRange(std::span<PrimitiveRef> span) : items(span) {
     Aabb all;
     Aabb middles;
-    for (const BuildItem& item : span) {
+    for (const PrimitiveRef& item : span) {
       all.add(item.box);
       middles.add(item.box.doubled_center());
     }
@@ -44,16 +44,16 @@ struct Binning {
     for (int axis = 0; axis < 3; ++axis) scale[axis] = size[axis] > 1e-30F ? 0.999F * count / size[axis] : 0;
   }
 
-  [[nodiscard]] Float4 place(const BuildItem& item) const { return (item.box.doubled_center() - start) * scale; }
+  [[nodiscard]] Float4 place(const PrimitiveRef& item) const { return (item.box.doubled_center() - start) * scale; }
 };
 
-struct Cut {
+struct Split {
   float cost = Aabb::endless;
   int axis = -1;
   int bin = 0;  ///< The first on the far side.
 };
 
-Cut cheapest_cut(const ItemRange& range, const Binning& binning, const LeafRule& rule) {
+Split cheapest_split(const ItemRange& range, const Binning& binning, const LeafRule& rule) {
   struct Bin {
     Float4 low;
     Float4 high;
@@ -103,21 +103,21 @@ Cut cheapest_cut(const ItemRange& range, const Binning& binning, const LeafRule&
     best = cost < least ? Int4{} + bin : best;
     least = cost < least ? cost : least;
   }
-  Cut cut;
+  Split best_split;
   for (int axis = 0; axis < 3; ++axis) {
-    if (least[axis] < cut.cost) cut = {least[axis], axis, best[axis]};
+    if (least[axis] < best_split.cost) best_split = {least[axis], axis, best[axis]};
   }
-  return cut;
+  return best_split;
 }
 
 /// Has no branch to mispredict.
-std::size_t partition_at(std::span<BuildItem> items, const Binning& binning, const Cut& cut) {
-  const float start = binning.start[cut.axis];
-  const float scale = binning.scale[cut.axis];
-  const auto limit = static_cast<float>(cut.bin);
+std::size_t partition_at(std::span<PrimitiveRef> items, const Binning& binning, const Split& best_split) {
+  const float start = binning.start[best_split.axis];
+  const float scale = binning.scale[best_split.axis];
+  const auto limit = static_cast<float>(best_split.bin);
   std::size_t middle = 0;
-  for (BuildItem& item : items) {
-    const auto* lanes = reinterpret_cast<const float*>(&item) + cut.axis;
+  for (PrimitiveRef& item : items) {
+    const auto* lanes = reinterpret_cast<const float*>(&item) + best_split.axis;
     const bool near = (lanes[0] + lanes[4] - start) * scale < limit;
     std::swap(item, items[middle]);
     middle += near ? 1 : 0;
@@ -130,13 +130,13 @@ std::size_t partition_in_halves(const ItemRange& range) {
   const int axis = size[0] > std::max(size[1], size[2]) ? 0 : (size[1] > size[2] ? 1 : 2);
   const std::size_t middle = range.items.size() / 2;
   std::ranges::nth_element(range.items, range.items.begin() + middle, {},
-                           [axis](const BuildItem& item) { return float{item.box.doubled_center()[axis]}; });
+                           [axis](const PrimitiveRef& item) { return float{item.box.doubled_center()[axis]}; });
   return middle;
 }
 
 struct BinaryBuilder {
-  BinaryTree::Node* nodes;
-  const BuildItem* first_item;
+  BinaryBvh::Node* nodes;
+  const PrimitiveRef* first_item;
   LeafRule rule;
   std::atomic<std::uint32_t> node_count = 1;
 
@@ -148,12 +148,12 @@ struct BinaryBuilder {
     // Halving is sure to end within the levels that are left.
     if (count > std::size_t{1} << (levels_left - 1) || (count == 2 && !fits)) return partition_in_halves(range);
     const Binning binning(range);
-    const Cut cut = cheapest_cut(range, binning, rule);
-    if (fits && !(cut.cost < (static_cast<float>(count) - split_cost) * range.box.half_area())) return 0;
-    return cut.axis < 0 ? partition_in_halves(range) : partition_at(range.items, binning, cut);
+    const Split best_split = cheapest_split(range, binning, rule);
+    if (fits && !(best_split.cost < (static_cast<float>(count) - split_cost) * range.box.half_area())) return 0;
+    return best_split.axis < 0 ? partition_in_halves(range) : partition_at(range.items, binning, best_split);
   }
 
-  void build(std::uint32_t index, std::span<BuildItem> items, std::uint32_t levels_left) {
+  void build(std::uint32_t index, std::span<PrimitiveRef> items, std::uint32_t levels_left) {
     const ItemRange range(items);
     const std::size_t middle = split(range, levels_left);
     if (middle == 0) {
@@ -176,7 +176,7 @@ struct BinaryBuilder {
 
 }  // namespace
 
-BinaryTree::BinaryTree(std::span<BuildItem> items, const LeafRule& rule, std::uint32_t max_height)
+BinaryBvh::BinaryBvh(std::span<PrimitiveRef> items, const LeafRule& rule, std::uint32_t max_height)
     : nodes_(2 * items.size() * sizeof(Node)) {
   BinaryBuilder{reinterpret_cast<Node*>(nodes_.data()), items.data(), rule}.build(0, items, max_height);
 }

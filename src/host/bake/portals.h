@@ -10,7 +10,7 @@
 namespace cutrace {
 
 /// A rectangle on the box around the room, with u x v inward. No two overlap.
-struct Window {
+struct Portal {
   glm::vec3 corner;
   glm::vec3 u;
   glm::vec3 v;
@@ -19,11 +19,11 @@ struct Window {
 
 struct Enclosure {
   float openness = 1;  ///< The share of scattered rays that reach the sky.
-  std::vector<Window> windows;
+  std::vector<Portal> portals;
   std::uint64_t rays = 0;
 };
 
 /// The same for every seed, size and count of samples. In the open it takes a few hundred rays.
-Enclosure find_enclosure(const SceneView& scene, TreeFormat format);
+Enclosure find_enclosure(const SceneView& scene, BvhLayout format);
 
 }  // namespace cutrace

@@ -1,4 +1,4 @@
-#include "host/accel/wide_tree.h"
+#include "host/accel/wide_bvh.h"
 
 #include <algorithm>
 
@@ -9,14 +9,14 @@ constexpr std::uint32_t binary_levels = 3;  // in one wide node
 
 /// Opens the child with the largest area until the node is full, but first those that are too tall for the levels
 /// below.
-void collapse(const BinaryTree& binary, std::uint32_t root, std::uint32_t levels_below, std::vector<WideNode>& nodes) {
-  std::array<std::uint32_t, device::tree_width> members{root};
+void collapse(const BinaryBvh& binary, std::uint32_t root, std::uint32_t levels_below, std::vector<WideNode>& nodes) {
+  std::array<std::uint32_t, device::bvh_width> members{root};
   std::uint32_t count = 1;
-  for (; count < device::tree_width; ++count) {
+  for (; count < device::bvh_width; ++count) {
     std::uint32_t chosen = count;
     float urgency = -1;
     for (std::uint32_t i = 0; i < count; ++i) {
-      const BinaryTree::Node& member = binary[members[i]];
+      const BinaryBvh::Node& member = binary[members[i]];
       const float own =
           member.height > binary_levels * levels_below ? Aabb::endless : std::min(member.box.half_area(), 1e38F);
       if (member.count == 0 && !(own <= urgency)) {
@@ -31,7 +31,7 @@ void collapse(const BinaryTree& binary, std::uint32_t root, std::uint32_t levels
   const std::size_t index = nodes.size();
   nodes.emplace_back().count = count;
   for (std::uint32_t i = 0; i < count; ++i) {
-    const BinaryTree::Node& member = binary[members[i]];
+    const BinaryBvh::Node& member = binary[members[i]];
     nodes[index].slots[i] = {member.box, member.count > 0 ? member.first : static_cast<std::uint32_t>(nodes.size()),
                              member.count};
     if (member.count == 0) collapse(binary, members[i], levels_below - 1, nodes);
@@ -40,14 +40,14 @@ void collapse(const BinaryTree& binary, std::uint32_t root, std::uint32_t levels
 
 }  // namespace
 
-WideTree build_wide_tree(std::vector<BuildItem> items, const LeafRule& rule) {
-  const BinaryTree binary(items, rule, binary_levels * device::max_tree_depth);
-  WideTree tree{binary[0].box, {}, std::vector<std::uint32_t>(items.size())};
-  std::ranges::transform(items, tree.items.begin(), &BuildItem::number);
-  items = std::vector<BuildItem>();
-  tree.nodes.reserve(tree.items.size() / rule.most / 2 + 1);
-  collapse(binary, 0, device::max_tree_depth - 1, tree.nodes);
-  return tree;
+WideBvh build_wide_bvh(std::vector<PrimitiveRef> items, const LeafRule& rule) {
+  const BinaryBvh binary(items, rule, binary_levels * device::max_bvh_depth);
+  WideBvh bvh{binary[0].box, {}, std::vector<std::uint32_t>(items.size())};
+  std::ranges::transform(items, bvh.items.begin(), &PrimitiveRef::number);
+  items = std::vector<PrimitiveRef>();
+  bvh.nodes.reserve(bvh.items.size() / rule.most / 2 + 1);
+  collapse(binary, 0, device::max_bvh_depth - 1, bvh.nodes);
+  return bvh;
 }
 
 }  // namespace cutrace

@@ -34,7 +34,7 @@ CUTRACE_FN WalkRay make_walk_ray(const Ray& ray) {
           shear(ray)};
 }
 
-class TreeWalk {
+class BvhTraversal {
  public:
   /// The first `batch_paths` and some hold the rays in the world, and the last, each walker's ray in its instance.
   Columns<WalkRay> prepared;
@@ -42,7 +42,7 @@ class TreeWalk {
   template <bool AnyHit, Features F>
   CUTRACE_FN void run(const SceneView& scene, const Columns<Ray>& rays, Columns<Hit>& hits, const Selection& chosen,
                       Veils veils) {
-    Context context{scene, scene.block.data, rays, hits, veils};
+    Context context{scene, scene.buffer.data, rays, hits, veils};
     const uint32_t* waiting = chosen.begin();
     next_.fill(finished);
     while (true) {
@@ -76,7 +76,7 @@ class TreeWalk {
 
   /// Seven children wait on each level of two trees. An odd count of cache lines spreads the stacks over the sets.
   static constexpr int stack_size = 232;
-  static_assert(stack_size >= 2 * max_tree_depth * (tree_width - 1) + kind_count + 2 + tree_width);
+  static_assert(stack_size >= 2 * max_bvh_depth * (bvh_width - 1) + kind_count + 2 + bvh_width);
 
   struct Stack {
     std::array<uint32_t, stack_size> links;
@@ -91,13 +91,13 @@ class TreeWalk {
 
   struct Context {
     const SceneView& scene;
-    const std::byte* block;
+    const std::byte* buffer;
     const Columns<Ray>& rays;
     Columns<Hit>& hits;
     Veils veils;
 
     [[nodiscard]] CUTRACE_FN const std::byte* address(uint32_t link) const {
-      return block + std::size_t{link & ~link::tag_mask} * (64 >> link::tag_bits);
+      return buffer + std::size_t{link & ~link::tag_mask} * (64 >> link::tag_bits);
     }
     template <Features F>
     [[nodiscard]] CUTRACE_FN Query<F> query(uint32_t ray) const {
@@ -119,10 +119,10 @@ class TreeWalk {
   CUTRACE_FN void start(const SceneView& scene, int walker, uint32_t ray) {
     Stack& stack = stacks_[walker];
     stack.links[0] = finished;
-    store(&stack.links[1], scene.index.roots);
+    store(&stack.links[1], scene.accel.roots);
     store(stack.distances.data(), Floats8{});
-    size_[walker] = scene.index.root_count;
-    next_[walker] = scene.index.roots[scene.index.root_count - 1];
+    size_[walker] = scene.accel.root_count;
+    next_[walker] = scene.accel.roots[scene.accel.root_count - 1];
     ray_[walker] = column_[walker] = ray;
     instance_[walker] = none;
   }
@@ -131,12 +131,12 @@ class TreeWalk {
     const uint32_t link = stacks_[walker].links[--size_[walker]];
     next_[walker] = link;
     const std::byte* address = context.address(link);
-    for (std::size_t line = 0; line < sizeof(PlainNode); line += 64) __builtin_prefetch(address + line);
+    for (std::size_t line = 0; line < sizeof(FloatNode); line += 64) __builtin_prefetch(address + line);
   }
 
   template <bool AnyHit>
   CUTRACE_FN void visit_node(const Context& context, int walker) {
-    const auto& node = *reinterpret_cast<const PlainNode*>(context.address(next_[walker]));
+    const auto& node = *reinterpret_cast<const FloatNode*>(context.address(next_[walker]));
     const WalkRay ray = prepared[column_[walker]];
     const auto near = [&](int axis) {
       return load<Floats8>(reinterpret_cast<const std::byte*>(&node.bounds[axis]) + ray.near_side[axis]) *
@@ -176,7 +176,7 @@ class TreeWalk {
       Stack& stack = stacks_[walker];
       const uint32_t size = size_[walker];
       uint32_t kept = 0;
-      for (uint32_t first = 0; first < size; first += tree_width) {
+      for (uint32_t first = 0; first < size; first += bvh_width) {
         const auto distances = load<Floats8>(&stack.distances[first]);
         const uint32_t near =
             bits_of(distances <= hit.distance * (1 + box_slack)) & ((1U << std::min(size - first, 8U)) - 1);
@@ -190,7 +190,7 @@ class TreeWalk {
 
   /// Leaves what it finds for `take_triangle`, since a branch on it here would hold up the next walker.
   CUTRACE_FN bool test_triangles(const Context& context, int walker) {
-    const auto& leaf = *reinterpret_cast<const PlainLeaf*>(context.address(next_[walker]));
+    const auto& leaf = *reinterpret_cast<const TrianglePacket*>(context.address(next_[walker]));
     const ShearedRay ray = prepared[column_[walker]].sheared;
     const auto along = [&](int axis) {
       return Corners<Floats8>{load<Floats8>(&leaf.corners[axis][0]), load<Floats8>(&leaf.corners[axis][1]),
@@ -210,7 +210,7 @@ class TreeWalk {
 
   template <bool AnyHit, Features F>
   CUTRACE_FN void take_triangle(const Context& context, int walker) {
-    const auto& leaf = *reinterpret_cast<const PlainLeaf*>(context.address(next_[walker]));
+    const auto& leaf = *reinterpret_cast<const TrianglePacket*>(context.address(next_[walker]));
     const Piercing& found = piercings_[walker];
     Query<F> query = context.query<F>(ray_[walker]);
     bool better = false;

@@ -43,7 +43,7 @@ class PendingStack {
   }
 
   /// An entry for each level of two trees, the other roots, and the instances that wait in a node.
-  static constexpr int capacity = 2 * max_tree_depth + kind_count;
+  static constexpr int capacity = 2 * max_bvh_depth + kind_count;
   using Slow = std::array<Pending, capacity - CUTRACE_SHARED_STACK>;
 
  private:
@@ -53,14 +53,14 @@ class PendingStack {
 };
 
 /// What node and triangle tests need of a ray, in the space that it is in.
-struct TreeRay {
+struct BvhRay {
   vec3 origin;
   vec3 inverse;
   uint32_t flips;  ///< In each byte: a child's slot XOR this is higher the sooner it is visited.
   ShearedRay sheared;
 };
 
-CUTRACE_FN TreeRay make_tree_ray(const Ray& ray) {
+CUTRACE_FN BvhRay make_bvh_ray(const Ray& ray) {
   const vec3 inverse(safe_inverse(ray.direction.x), safe_inverse(ray.direction.y), safe_inverse(ray.direction.z));
   const uint32_t flips =
       (inverse.x < 0 ? 0 : 0x01010101) | (inverse.y < 0 ? 0 : 0x02020202) | (inverse.z < 0 ? 0 : 0x04040404);
@@ -89,7 +89,7 @@ CUTRACE_FN Slabs make_slabs(float node_origin, uint32_t exponent, float ray_orig
 }
 
 /// The top 8 bits are the child nodes that the ray meets, the first to visit highest; the rest are leaf items.
-CUTRACE_FN uint32_t test_node(const CompressedNode& node, const TreeRay& ray, float reach) {
+CUTRACE_FN uint32_t test_node(const CompressedNode& node, const BvhRay& ray, float reach) {
   const Slabs x = make_slabs(node.origin.x, node.exponents & 0xff, ray.origin.x, ray.inverse.x);
   const Slabs y = make_slabs(node.origin.y, node.exponents >> 8 & 0xff, ray.origin.y, ray.inverse.y);
   const Slabs z = make_slabs(node.origin.z, node.exponents >> 16 & 0xff, ray.origin.z, ray.inverse.z);
@@ -136,21 +136,21 @@ struct Uncounted {
 };
 
 template <Features F, class Counter>
-CUTRACE_FN void search_compressed_tree(const SceneView& scene, Query<F>& query, bool any_hit, const FastStack& fast,
-                                       Counter& counter) {
+CUTRACE_FN void intersect_compressed_bvh(const SceneView& scene, Query<F>& query, bool any_hit, const FastStack& fast,
+                                         Counter& counter) {
   constexpr uint32_t node_bits = 0xff000000;
   constexpr uint32_t root_bits = 0x80000000;
   PendingStack::Slow slow;  // NOLINT(*-member-init): written before it is read
   PendingStack stack(fast, slow.data());
-  for (uint32_t i = 0; i < scene.index.root_count; ++i) stack.push({scene.index.roots[i], root_bits});
-  TreeRay ray = make_tree_ray(query.ray);
+  for (uint32_t i = 0; i < scene.accel.root_count; ++i) stack.push({scene.accel.roots[i], root_bits});
+  BvhRay ray = make_bvh_ray(query.ray);
   uint32_t instance = none;
   int world_size = -1;  // of the stack, when the instance was entered
   Pending nodes{0, 0};
   while (true) {
     if ((nodes.bits & node_bits) == 0) {
       if ((F & feature::instances) != 0 && stack.size() == world_size) {
-        ray = make_tree_ray(query.ray);
+        ray = make_bvh_ray(query.ray);
         instance = none;
         world_size = -1;
       }
@@ -164,7 +164,7 @@ CUTRACE_FN void search_compressed_tree(const SceneView& scene, Query<F>& query, 
       if ((nodes.bits & node_bits) != 0) stack.push(nodes);
       const uint32_t slot = (bit ^ ray.flips) & 7;
       const uint32_t place = nodes.place + count_bits(nodes.bits & ((1U << slot) - 1)) * (sizeof(CompressedNode) / 16);
-      const CompressedNode node = *in_block<CompressedNode>(scene, std::size_t{place} * 16);
+      const CompressedNode node = *in_buffer<CompressedNode>(scene, std::size_t{place} * 16);
       const uint32_t hits = test_node(node, ray, query.best.distance * (1 + box_slack));
       counter.node();
       nodes = {node.nodes, (hits & node_bits) | node.exponents >> 24};
@@ -178,9 +178,9 @@ CUTRACE_FN void search_compressed_tree(const SceneView& scene, Query<F>& query, 
       items.bits ^= 1U << item;
       counter.item();
       if (kind == Kind::triangle) {
-        query.offer(scene, intersect_rows(ray.sheared, in_block<TriangleRow>(scene, bytes) + 3 * item, instance));
+        query.offer(scene, intersect_rows(ray.sheared, in_buffer<TriangleRow>(scene, bytes) + 3 * item, instance));
       } else {
-        const uint32_t number = in_block<uint32_t>(scene, bytes)[item];
+        const uint32_t number = in_buffer<uint32_t>(scene, bytes)[item];
         if (kind == Kind::quad) {
           query.try_quad(scene, number);
         } else if ((F & feature::instances) == 0 || kind == Kind::sphere) {
@@ -192,7 +192,7 @@ CUTRACE_FN void search_compressed_tree(const SceneView& scene, Query<F>& query, 
           if (items.bits != 0) stack.push(items);
           world_size = stack.size();
           instance = number;
-          ray = make_tree_ray(query.in_space_of(scene, number));
+          ray = make_bvh_ray(query.in_space_of(scene, number));
           nodes = {root, root_bits};
           break;
         }

@@ -1,0 +1,148 @@
+#include "host/bake/accel.h"
+
+#include <tbb/parallel_for.h>
+
+#include "host/accel/encode.h"
+#include "host/accel/mesh_box.h"
+#include "host/accel/triangle_refs.h"
+#include "host/bake/geometry.h"
+
+namespace cutrace {
+namespace {
+
+using device::Kind;
+
+/// How many primitives the pieces have, or 0 if any needs the trees' hook for alpha.
+std::uint32_t brute_force_count(std::span<const ObjectPrimitives> parts, const MaterialBaker& materials) {
+  const bool cut_out =
+      std::ranges::any_of(parts, [&](const ObjectPrimitives& entry) { return materials.may_cut_out(entry.material); });
+  return cut_out || parts.empty() ? 0 : parts.back().range.end() - parts.front().range.first;
+}
+
+Aabb instance_box(const PosedInstances& instances, const device::Instance& instance, std::span<const Aabb> hull) {
+  Aabb box;
+  for (const Aabb& part : hull) box.add(instances.sweep(instance, part));
+  return box;
+}
+
+}  // namespace
+
+AccelBaker::AccelBaker(const Scene& scene, const Plan& plan, const BakeOptions& options, std::span<const Face> faces,
+                       const MaterialBaker& materials, SceneBuffer& buffer, SceneView& view)
+    : options_(options), blas_(plan.instanced_meshes.size()), blas_boxes_(plan.instanced_meshes.size()) {
+  const std::size_t start = buffer.size();
+  view.accel.type = options.accel;
+  tbb::parallel_for(std::size_t{0}, blas_.size(), [&](std::size_t i) {
+    for (const glm::vec3& position : plan.instanced_meshes[i].mesh->positions) blas_boxes_[i].add(position);
+  });
+  if (options.accel == Accel::wide) {
+    build_bvhs(plan, faces, materials, buffer, view);
+  } else {
+    build_mesh_boxes(scene, plan, buffer, view);
+  }
+  summary_.bytes = buffer.size() - start;
+  fixed_summary_ = summary_;
+}
+
+std::uint32_t AccelBaker::encode(const WideBvh& bvh, Kind kind, SceneBuffer& buffer, const SceneView& view) {
+  summary_.nodes += bvh.nodes.size();
+  return (options_.format == BvhLayout::floats ? encode_floats : encode_compressed)(bvh, kind, {buffer, view}, buffer);
+}
+
+void AccelBaker::add_root(const WideBvh& bvh, Kind kind, SceneBuffer& buffer, SceneView& view) {
+  if (bvh.nodes.empty()) return;
+  device::AccelView& accel = view.accel;
+  Aabb box = bvh.box;
+  if (accel.root_count > 0) box.add({to_lanes(accel.min), to_lanes(accel.max)});
+  accel.min = from_lanes(box.low);
+  accel.max = from_lanes(box.high);
+  accel.roots[accel.root_count++] = encode(bvh, kind, buffer, view);
+  view.features |= device::feature::bvh;
+}
+
+void AccelBaker::build_bvhs(const Plan& plan, std::span<const Face> faces, const MaterialBaker& materials,
+                            SceneBuffer& buffer, SceneView& view) {
+  const std::uint32_t sphere_count = view.spheres.size - 1;
+  view.accel.brute_force_quads = brute_force_count(std::span(plan.quads).first(plan.brute_force_quads), materials);
+  view.accel.brute_force_spheres =
+      brute_force_count(std::span(plan.spheres).first(plan.brute_force_spheres), materials);
+  const std::uint32_t world_end = plan.meshes.empty() ? view.first_triangle : plan.meshes.back().range.end();
+
+  // The world's triangles, spheres and quads, in the order of Kind, and then the forms.
+  constexpr std::size_t world_bvhs = 3;
+  const auto kind_of = [](std::size_t job) { return job < world_bvhs ? static_cast<Kind>(job) : Kind::triangle; };
+  std::vector<WideBvh> bvhs(world_bvhs + blas_.size());
+  tbb::parallel_for(std::size_t{0}, bvhs.size(), [&](std::size_t job) {
+    const LeafRule rule = leaf_rule(options_.format, kind_of(job));
+    std::vector<PrimitiveRef> items;
+    if (kind_of(job) == Kind::triangle) {
+      const PrimitiveRange world{view.first_triangle, world_end - view.first_triangle};
+      items =
+          triangle_refs({buffer, view}, job < world_bvhs ? world : plan.instanced_meshes[job - world_bvhs].range, rule);
+    } else if (kind_of(job) == Kind::sphere) {
+      for (std::uint32_t i = view.accel.brute_force_spheres; i < sphere_count; ++i)
+        items.emplace_back(box_around(buffer[view.spheres][i]), view.quads.size + i);
+    } else {
+      for (std::uint32_t i = view.accel.brute_force_quads; i < faces.size(); ++i)
+        items.emplace_back(box_around(faces[i]), i);
+    }
+    if (!items.empty()) bvhs[job] = build_wide_bvh(std::move(items), rule);
+  });
+  for (std::size_t job = 0; job < bvhs.size(); ++job) {
+    const WideBvh bvh = std::move(bvhs[job]);
+    if (job < world_bvhs) {
+      add_root(bvh, kind_of(job), buffer, view);
+    } else {
+      Blas& instanced_mesh = blas_[job - world_bvhs];
+      instanced_mesh.root = encode(bvh, Kind::triangle, buffer, view);
+      for (const WideChild& child : bvh.nodes[0].children()) instanced_mesh.hull.push_back(child.box);
+    }
+  }
+}
+
+void AccelBaker::build_mesh_boxes(const Scene& scene, const Plan& plan, SceneBuffer& buffer, SceneView& view) {
+  std::vector<device::MeshBox> boxes;
+  std::vector<std::uint32_t> entries;
+  const auto add = [&](const Mesh& mesh, const PrimitiveRange& range) {
+    const device::MeshBox& box = boxes.emplace_back(make_mesh_box({buffer, view}, range, options_.accel, entries));
+    summary_.meshes.push_back({mesh.name, range.count, box.boxed != 0, box.octants[8] - box.octants[0]});
+  };
+  for (const ObjectPrimitives& entry : plan.meshes)
+    add(scene.meshes[std::get<MeshInstance>(scene.objects[entry.object].shape).mesh], entry.range);
+  view.accel.world_meshes = static_cast<std::uint32_t>(boxes.size());
+  for (std::size_t i = 0; i < blas_.size(); ++i) {
+    blas_[i].root = static_cast<std::uint32_t>(boxes.size());
+    add(*plan.instanced_meshes[i].mesh, plan.instanced_meshes[i].range);
+  }
+  view.accel.meshes = buffer.append(boxes);
+  view.accel.octant_entries = buffer.append(entries);
+  view.features |= device::feature::mesh_boxes;
+}
+
+void AccelBaker::pose(const PosedInstances& instances, SceneBuffer& buffer, SceneView& view) {
+  view.poses = buffer.append(instances.poses);
+  view.instances = buffer.append(instances.records);
+  if (view.instances.size > 0) view.features |= device::feature::instances;
+  if (view.poses.size > 0) view.features |= device::feature::motion;
+  std::vector<PrimitiveRef> items(options_.accel == Accel::wide ? view.instances.size : 0);
+  tbb::parallel_for(tbb::blocked_range<std::uint32_t>(0, view.instances.size, 1024), [&](const auto& range) {
+    for (std::uint32_t i = range.begin(); i < range.end(); ++i) {
+      device::Instance& instance = buffer[view.instances][i];
+      if (instance.root == device::none) continue;
+      const bool sphere = instance.root == device::sphere_root;
+      if (!items.empty())
+        items[i] = {
+            instance_box(instances, instance, sphere ? std::span(&unit_sphere_box, 1) : blas_[instance.root].hull), i};
+      if (!sphere) instance.root = blas_[instance.root].root;
+    }
+  });
+  std::erase_if(items, [](const PrimitiveRef& item) { return item.box.empty(); });
+  const std::size_t start = buffer.size();
+  summary_.nodes = fixed_summary_.nodes;
+  if (!items.empty()) add_root(build_wide_bvh(std::move(items), {}), Kind::instance, buffer, view);
+  summary_.bytes = fixed_summary_.bytes + buffer.size() - start;
+}
+
+AccelSummary AccelBaker::summary() const { return summary_; }
+
+}  // namespace cutrace
