@@ -1,11 +1,11 @@
 #include "host/render/scene_fingerprint.h"
 
+#include "host/scene/members.h"
 #include "host/system/fingerprint.h"
 
 namespace cutrace {
 namespace {
 
-/// Structs are taken apart by structured bindings, which stop compiling when one gains a member.
 class SceneHasher {
  public:
   Fingerprint hash;
@@ -60,35 +60,20 @@ class SceneHasher {
     std::visit([this](const auto& held) { this->one(held); }, value);
   }
 
-  template <class Pixel>
-  void one(const Raster<Pixel>& raster) {
-    all(raster.width, raster.height, raster.pixels);
+  template <HasMembers T>
+  void one(const T& value) {
+    std::apply([this](const auto&... member) { this->all(member...); }, members(value));
   }
 
-  // clang-format off
   void one(const Group& /*group*/) {}
-  void one(const Sphere& x) { const auto& [a, b] = x; all(a, b); }
-  void one(const Quad& x) { const auto& [a, b, c] = x; all(a, b, c); }
-  void one(const Box& x) { const auto& [a, b] = x; all(a, b); }
-  void one(const MeshInstance& x) { const auto& [a] = x; all(a); }
-  void one(const PointLight& x) { const auto& [a, b, c] = x; all(a, b, c); }
-  void one(const SpotLight& x) { const auto& [a, b, c, d] = x; all(a, b, c, d); }
-  void one(const Sun& x) { const auto& [a, b, c] = x; all(a, b, c); }
-  void one(const Transform& x) { const auto& [a, b, c, d] = x; all(a, b, c, d); }
-  void one(const Object& x) { const auto& [a, b, c, d, id] = x; all(a, b, c, d); }
-  void one(const ConstantSky& x) { const auto& [a] = x; all(a); }
-  void one(const GradientSky& x) { const auto& [a, b] = x; all(a, b); }
-  void one(const PaletteSky& x) { const auto& [a, b, c, d, e] = x; all(a, b, c, d, e); }
-  void one(const ImageSky& x) { const auto& [a, b, c] = x; all(a, b, c); }
-  void one(const Animation& x) { const auto& [a, b, c] = x; all(a, b, c); }
-  void one(const Camera& x) { const auto& [a, b, c, d, e, f, g, h] = x; all(a, b, c, d, e, f, g, h); }
-  void one(const Texture& x) { const auto& [a, b, c, d, e, f, g, h] = x; all(a, b, c, d, e, f, g, h); }
-  void one(const Mesh& x) { const auto& [name, a, b, c, d, e, f, g, h, i] = x; all(a, b, c, d, e, f, g, h, i); }
-  // clang-format on
+  void one(const std::string& /*name*/) {}
 
-  void one(const Material& material) {
-    const auto& [name, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, textures] = material;
-    all(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w);
+  void one(const Object& object) {
+    const auto& [shape, transform, parent, material, id] = object;
+    all(shape, transform, parent, material);
+  }
+
+  void one(const std::array<Texture, slot_count>& textures) {
     for (int slot = 0; slot < slot_count; ++slot) {
       if (textures[slot].bitmap >= 0) all(slot, textures[slot]);
     }

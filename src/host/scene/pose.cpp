@@ -3,6 +3,7 @@
 #include <cmath>
 #include <glm/gtc/matrix_transform.hpp>
 
+#include "host/scene/members.h"
 #include "host/system/overloaded.h"
 
 namespace cutrace {
@@ -29,19 +30,13 @@ glm::dmat3 turn_about(int axis, double degrees) {
   return matrix;
 }
 
-template <class... Values>
-bool any_animated(const Values&... values) {
-  return (values.animated() || ...);
-}
-
+/// A light's intensity and direction do not move its surface.
 bool shape_moves(const Shape& shape) {
-  return std::visit(Overloaded{[](const Sphere& sphere) { return any_animated(sphere.center, sphere.radius); },
-                               [](const Quad& quad) { return any_animated(quad.corner, quad.u, quad.v); },
-                               [](const Box& box) { return any_animated(box.min, box.max); },
-                               [](const PointLight& light) { return any_animated(light.position, light.radius); },
-                               [](const SpotLight& spot) { return any_animated(spot.bulb.position, spot.bulb.radius); },
-                               [](const auto&) { return false; }},
-                    shape);
+  const auto bulb_moves = [](const PointLight& light) { return light.position.animated() || light.radius.animated(); };
+  return std::visit(
+      Overloaded{bulb_moves, [&](const SpotLight& spot) { return bulb_moves(spot.bulb); },
+                 [](const Sun&) { return false; }, [](const auto& surface) { return is_animated(surface); }},
+      shape);
 }
 
 void add_box(Bounds& bounds, const glm::dmat4& matrix, const Bounds& box) {
@@ -93,9 +88,7 @@ std::vector<bool> moving_objects(const Scene& scene) {
   std::vector<bool> moving(scene.objects.size());
   for (std::size_t i = 0; i < moving.size(); ++i) {
     const Object& object = scene.objects[i];
-    const Transform& own = object.transform;
-    carried[i] = (object.parent >= 0 && carried[object.parent]) ||
-                 any_animated(own.scale, own.rotate, own.orientation, own.translate);
+    carried[i] = (object.parent >= 0 && carried[object.parent]) || is_animated(object.transform);
     moving[i] = carried[i] || shape_moves(object.shape);
   }
   return moving;
@@ -134,9 +127,9 @@ Bounds scene_bounds(const Scene& scene, double time, const glm::dmat4& frame) {
     const glm::dmat4 matrix = frame * matrices[i] * shape_matrix(scene, shape, time);
     if (std::holds_alternative<Sphere>(shape)) {
       const glm::dmat3 rows = glm::transpose(glm::dmat3(matrix));
-      const glm::dvec3 reach(glm::length(rows[0]), glm::length(rows[1]), glm::length(rows[2]));
-      bounds.add(glm::dvec3(matrix[3]) - reach);
-      bounds.add(glm::dvec3(matrix[3]) + reach);
+      const glm::dvec3 half_size(glm::length(rows[0]), glm::length(rows[1]), glm::length(rows[2]));
+      bounds.add(glm::dvec3(matrix[3]) - half_size);
+      bounds.add(glm::dvec3(matrix[3]) + half_size);
     } else if (std::holds_alternative<Quad>(shape) || std::holds_alternative<Box>(shape)) {
       add_box(bounds, matrix, {glm::dvec3(0), {1, 1, std::holds_alternative<Box>(shape) ? 1 : 0}});
     } else if (const auto* instance = std::get_if<MeshInstance>(&shape)) {

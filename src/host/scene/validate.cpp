@@ -8,14 +8,14 @@
 #include <span>
 #include <string_view>
 
+#include "host/scene/members.h"
 #include "host/scene/pose.h"
 #include "host/system/fail.h"
-#include "host/system/overloaded.h"
 
 namespace cutrace {
 namespace {
 
-/// As a float, which is what a device computes in.
+/// Whether a number stays finite as a float, which is what a device computes in.
 bool fits_float(double value) { return std::abs(value) <= std::numeric_limits<float>::max(); }
 
 template <class Components>
@@ -26,7 +26,7 @@ bool fits_float(const Components& value) {
   return true;
 }
 
-/// Free of branches, so that it runs at the speed of memory.
+/// The loop has no branches, so that it runs at the speed of memory.
 template <class Vec>
 bool all_finite(const std::vector<Vec>& values) {
   constexpr std::uint32_t exponent = 0x7F800000;
@@ -39,7 +39,7 @@ bool all_finite(const std::vector<Vec>& values) {
 }
 
 template <class T>
-bool sound_keys(const Keyed<T>& value) {
+bool has_valid_keys(const Keyed<T>& value) {
   const auto keys = value.keys();
   return fits_float(value.at(0)) && std::ranges::is_sorted(keys, {}, &Key<T>::time) &&
          std::ranges::all_of(keys, [](const Key<T>& key) { return fits_float(key.time) && fits_float(key.value); });
@@ -56,9 +56,13 @@ struct ScenePart {
     fail("the scene's {} {}: {}", noun, index, cause);
   }
 
-  template <class... Values>
-  void require_numbers(const Values&... values) const {
-    require((sound_keys(values) && ...), "a number is not finite, or keys are not in order of time");
+  template <class T>
+  void require_numbers(const T& value) const {
+    for_each_leaf(value, [&]<class Leaf>(const Leaf& leaf) {
+      if constexpr (is_instance<Leaf, Keyed> || std::is_same_v<Leaf, double>) {
+        require(has_valid_keys(Keyed(leaf)), "a number is not finite, or keys are not in order of time");
+      }
+    });
   }
 
   template <class Pixel>
@@ -99,10 +103,7 @@ void validate_mesh(const ScenePart& part, const Mesh& mesh, const Scene& scene) 
 
 void validate_material(const ScenePart& part, const Material& own, const Scene& scene) {
   part.require(own.type <= MaterialType::principled, "its type is unknown");
-  part.require_numbers(own.color, own.roughness, own.ior, own.emission, own.opacity, Number(own.alpha_cutoff),
-                       own.spread, own.axis, own.metallic, own.specular, own.specular_color, own.transmission,
-                       own.attenuation_color, own.attenuation_distance, own.clearcoat, own.clearcoat_roughness,
-                       own.anisotropy, own.anisotropy_rotation);
+  part.require_numbers(own);
   for (const Texture& texture : own.textures) {
     if (texture.bitmap == -1) continue;
     part.require(is_handle_or_none(texture.bitmap, scene.bitmaps.size()), "a texture's bitmap is not in the scene");
@@ -116,41 +117,19 @@ void validate_material(const ScenePart& part, const Material& own, const Scene& 
 void validate_object(const ScenePart& part, const Object& object, const Scene& scene) {
   part.require(is_handle_or_none(object.parent, part.index), "its parent is not an earlier object");
   part.require(is_handle_or_none(object.material, scene.materials.size()), "its material is not in the scene");
-  const Transform& own = object.transform;
-  part.require_numbers(own.scale, own.rotate, own.orientation, own.translate);
-  const auto bulb = [&](const PointLight& light) {
-    part.require_numbers(light.position, light.intensity, light.radius);
-  };
-  std::visit(
-      Overloaded{[](const Group&) {}, [&](const Sphere& sphere) { part.require_numbers(sphere.center, sphere.radius); },
-                 [&](const Quad& quad) { part.require_numbers(quad.corner, quad.u, quad.v); },
-                 [&](const Box& box) { part.require_numbers(box.min, box.max); },
-                 [&](const MeshInstance& instance) {
-                   part.require(instance.mesh >= 0 && instance.mesh < std::ssize(scene.meshes),
-                                "its mesh is not in the scene");
-                 },
-                 bulb,
-                 [&](const SpotLight& spot) {
-                   bulb(spot.bulb);
-                   part.require_numbers(spot.direction, spot.angle, spot.inner_angle);
-                 },
-                 [&](const Sun& sun) { part.require_numbers(sun.direction, sun.irradiance, sun.angle); }},
-      object.shape);
+  part.require_numbers(object);
+  if (const auto* instance = std::get_if<MeshInstance>(&object.shape)) {
+    part.require(instance->mesh >= 0 && instance->mesh < std::ssize(scene.meshes), "its mesh is not in the scene");
+  }
 }
 
 void validate_environment(const Environment& environment) {
   const ScenePart part{"environment"};
-  std::visit(Overloaded{[&](const ConstantSky& sky) { part.require_numbers(sky.color); },
-                        [&](const GradientSky& sky) { part.require_numbers(sky.bottom, sky.top); },
-                        [&](const PaletteSky& sky) {
-                          part.require_numbers(sky.brightness, sky.contrast, sky.frequency, sky.offsets, sky.shift);
-                        },
-                        [&](const ImageSky& sky) {
-                          part.require_numbers(sky.scale, sky.rotate);
-                          part.require_raster(sky.image);
-                          part.require(all_finite(sky.image.pixels), "a pixel is not finite");
-                        }},
-             environment);
+  part.require_numbers(environment);
+  if (const auto* sky = std::get_if<ImageSky>(&environment)) {
+    part.require_raster(sky->image);
+    part.require(all_finite(sky->image.pixels), "a pixel is not finite");
+  }
 }
 
 void validate_settings(const Scene& scene) {
@@ -165,8 +144,7 @@ void validate_settings(const Scene& scene) {
                                  "fps must be positive, duration not negative, both finite, and shutter from 0 to 1");
   const Camera& camera = scene.camera;
   const ScenePart part{"camera"};
-  part.require_numbers(camera.position, camera.look_at, camera.up, camera.fov, camera.aperture,
-                       camera.height.value_or(1.0), camera.focus_distance.value_or(1.0));
+  part.require_numbers(camera);
   part.require(is_handle_or_none(camera.parent, scene.objects.size()), "its parent is not in the scene");
   if (const auto fault = camera_fault(camera, animation)) part.require(false, *fault);
 }

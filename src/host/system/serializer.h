@@ -1,9 +1,11 @@
 // Plain values as bytes, for another process of the same build.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstring>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,11 +14,12 @@
 #include <vector>
 
 #include "host/system/fail.h"
+#include "host/system/reflection.h"
 
 namespace cutrace {
 
 /// Writes or reads values by one description, so that the two cannot disagree. A type that cannot be copied as bytes
-/// lists its members in a function `transfer(Wire&, Type&)`.
+/// needs CUTRACE_MEMBERS, or else a function `transfer(Serializer&, Type&)`.
 class Serializer {
  public:
   template <class... Values>
@@ -37,6 +40,8 @@ class Serializer {
   void operator()(Values&... values) {
     (move(values), ...);
   }
+
+  [[nodiscard]] bool reading() const { return unread_.has_value(); }
 
  private:
   void move_bytes(void* data, std::size_t size) {
@@ -62,6 +67,8 @@ class Serializer {
       } else {
         for (auto& item : value) move(item);
       }
+    } else if constexpr (HasMembers<Value>) {
+      std::apply(std::ref(*this), members(value));
     } else {
       transfer(*this, value);
     }
@@ -80,11 +87,11 @@ class Serializer {
     if (present) move(unread_ ? value.emplace() : *value);
   }
 
-  template <class First, class Second>
-  void move(std::variant<First, Second>& value) {
-    bool second = value.index() == 1;
-    move(second);
-    if (unread_ && second) value = Second();
+  template <class... Cases>
+  void move(std::variant<Cases...>& value) {
+    std::size_t index = value.index();
+    move(index);
+    if (unread_) value = std::array{std::variant<Cases...>(Cases())...}.at(index);
     std::visit([this](auto& held) { this->move(held); }, value);
   }
 
