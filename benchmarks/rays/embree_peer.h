@@ -5,7 +5,7 @@
 
 #include <memory>
 
-#include "device/geometry/contact.h"
+#include "device/geometry/surface_point.h"
 #include "rays/workload.h"
 
 namespace cutrace {
@@ -42,7 +42,7 @@ class EmbreePeer {
   }
 
   /// One ray at a time. Returns how many hit.
-  [[nodiscard]] std::size_t search(const RaySet& set) const {
+  [[nodiscard]] std::size_t intersect(const RaySet& set) const {
     std::size_t found = 0;
     for (std::size_t i = 0; i < set.rays.size(); ++i) {
       const auto& [origin, direction, time] = set.rays[i];
@@ -77,7 +77,7 @@ class EmbreePeer {
     rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, flat_.vertices.data, 0,
                                sizeof(device::Vertex), flat_.vertices.size);
     rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3,
-                               &device::triangle_of(flat_, mesh.first), 0, sizeof(glm::uvec3), mesh.count);
+                               &device::vertex_indices(flat_, mesh.first), 0, sizeof(glm::uvec3), mesh.count);
     attach(scene, geometry);
   }
 

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "device/accel/search.h"
+#include "device/accel/intersect.h"
 #include "rays/workload.h"
 #ifdef CUTRACE_WITH_EMBREE
 #include "rays/embree_peer.h"
@@ -33,7 +33,7 @@ void time_rays(benchmark::State& state, const Scene& scene, Accel accel, const R
   const CpuIndex index(scene, {accel});
   const RaySet set = thinned(all, accel == Accel::wide ? 1 : all.rays.size() / 256 + 1);
   std::vector<device::Hit> hits;
-  for ([[maybe_unused]] auto _ : state) index.search(set, hits);
+  for ([[maybe_unused]] auto _ : state) index.intersect(set, hits);
   report_rays(state, hits.size(), std::ranges::count_if(hits, &device::Hit::found));
 }
 
@@ -47,11 +47,11 @@ void count_gpu_work(benchmark::State& state, const Scene& scene, const RaySet& a
   } counts;
   const CpuIndex index(scene, {Accel::wide, BvhLayout::compressed});
   const RaySet set = thinned(all, 7);
-  std::array<device::Pending, CUTRACE_SHARED_STACK> stack{};
+  std::array<device::StackEntry, CUTRACE_SHARED_STACK> stack{};
   for ([[maybe_unused]] auto _ : state) {
     for (std::size_t i = 0; i < set.rays.size(); ++i) {
-      device::search<device::feature::all>(index.view(), {set.rays[i], set.limits[i], device::Veils::by_chance},
-                                           set.any_hit, {stack.data(), 1}, counts);
+      device::intersect<device::feature::all>(index.view(), {set.rays[i], set.limits[i], device::AlphaMode::stochastic},
+                                              set.any_hit, {stack.data(), 1}, counts);
     }
   }
   state.counters["nodes_per_ray"] = counts.nodes / static_cast<double>(set.rays.size());
@@ -93,7 +93,7 @@ void add_benchmarks(const Workload& work) {
       const CpuIndex flat(work.scene, {Accel::none});
       const EmbreePeer peer(flat.view());
       std::size_t hits = 0;
-      for ([[maybe_unused]] auto _ : state) hits = peer.search(set);
+      for ([[maybe_unused]] auto _ : state) hits = peer.intersect(set);
       report_rays(state, set.rays.size(), hits);
     });
 #endif

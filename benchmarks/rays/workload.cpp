@@ -1,7 +1,7 @@
 #include "rays/workload.h"
 
 #include "cutrace/load.h"
-#include "device/path/path.h"
+#include "device/path/integrator.h"
 
 namespace cutrace {
 
@@ -10,9 +10,9 @@ CpuIndex::CpuIndex(const Scene& scene, const BakeOptions& options) : baker_(scen
   view_ = baker_.pose(0, {&view, 1}).view();
 }
 
-void CpuIndex::search(const RaySet& set, std::vector<device::Hit>& hits) const {
+void CpuIndex::intersect(const RaySet& set, std::vector<device::Hit>& hits) const {
   hits = set.limits;
-  renderer_.search(view_, set.rays.data(), hits.data(), hits.size(), set.any_hit, workspace_.data());
+  renderer_.intersect(view_, set.rays.data(), hits.data(), hits.size(), set.any_hit, workspace_.data());
 }
 
 Workload make_workload(const std::string& file) {
@@ -24,39 +24,40 @@ Workload make_workload(const std::string& file) {
   const int width = height * work.scene.film.width / work.scene.film.height;
   const TraceSettings settings{.layout = {width, height, {0, 0, width, height}}};
 
-  std::vector<Path> paths;
+  std::vector<PathState> paths;
   for (uint32_t i = 0; i < settings.layout.tiles() * tile_pixels; ++i) {
     const Pixel pixel = pixel_of(settings.layout, i / tile_pixels, static_cast<int>(i % tile_pixels));
     for (uint32_t sample = 0; sample < tile_samples; ++sample) {
       const Sampler sampler = make_sampler(pixel_key(scene, settings, pixel), sample);
-      paths.push_back(start_path(sample_camera<0>(scene, settings, 0, vec2(pixel.x, pixel.y), sampler), sampler));
+      paths.push_back(make_path(sample_camera<0>(scene, settings, 0, vec2(pixel.x, pixel.y), sampler), sampler));
     }
   }
   RaySet shadows{.any_hit = true};
   for (int bounces = 0; bounces <= 2; ++bounces) {
     RaySet set;
-    for (const Path& path : paths) set.rays.push_back(path.ray);
+    for (const PathState& path : paths) set.rays.push_back(path.ray);
     set.limits.assign(paths.size(), no_hit(far_away));
     if (bounces != 1) work.sets[bounces == 0 ? "camera" : "bounce"] = set;
     std::vector<Hit> hits;
-    index.search(set, hits);
-    std::vector<Path> next;
+    index.intersect(set, hits);
+    std::vector<PathState> next;
     for (std::size_t i = 0; i < paths.size(); ++i) {
       if (!hits[i].found()) continue;
-      Path path = paths[i];
+      PathState path = paths[i];
       const Surface surface =
-          face_viewer(find_contact<feature::all>(scene, path.ray, hits[i]), path.ray.direction, vec3(1));
+          make_surface(eval_surface_point<feature::all>(scene, path.ray, hits[i]), path.ray.direction, vec3(1));
       const Receiver receiver{surface.origin, surface.normal};
       path.ray = {surface.origin,
-                  frame_around(surface.normal).to_world(sample_cosine(path.sampler.pair(Use::scatter, bounces))), 0};
+                  make_frame(surface.normal).to_world(sample_cosine(path.sampler.get_2d(Dimension::scatter, bounces))),
+                  0};
       next.push_back(path);
       if (bounces != 1 || scene.lighting.lights.size == 0) continue;
       const LightPick pick = pick_at_root<bvh_width>(scene.lighting.nodes[0], receiver, path.sampler, bounces);
       const LightSample light = sample_pick<feature::all>(
           scene, pick_below_root(scene.lighting, pick, receiver, path.sampler, bounces), surface.origin, 0);
-      if (!(light.reach > 0 && dot(light.direction, surface.normal) > 0)) continue;
+      if (!(light.t_max > 0 && dot(light.direction, surface.normal) > 0)) continue;
       shadows.rays.push_back({surface.origin, light.direction, 0});
-      shadows.limits.push_back(no_hit(light.reach));
+      shadows.limits.push_back(no_hit(light.t_max));
     }
     paths = std::move(next);
   }

@@ -25,7 +25,7 @@ class CpuIndex {
   CpuIndex(const Scene& scene, const BakeOptions& options);
 
   [[nodiscard]] const SceneView& view() const { return view_; }
-  void search(const RaySet& set, std::vector<device::Hit>& hits) const;
+  void intersect(const RaySet& set, std::vector<device::Hit>& hits) const;
 
  private:
   Baker baker_;

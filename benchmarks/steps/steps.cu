@@ -5,9 +5,9 @@
 
 namespace cutrace::device {
 
-__global__ void node_kernel(const CompressedNode* nodes, const BvhRay* rays, float reach, uint32_t* hits) {
+__global__ void node_kernel(const CompressedNode* nodes, const BvhRay* rays, float t_max, uint32_t* hits) {
   const CompressedNode node = nodes[threadIdx.x];
-  hits[threadIdx.x] = test_node(node, rays[threadIdx.x], reach);
+  hits[threadIdx.x] = intersect_node(node, rays[threadIdx.x], t_max);
 }
 
 __global__ void triangle_kernel(const TriangleRow* rows, const ShearedRay* rays, Hit* hits) {

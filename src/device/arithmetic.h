@@ -23,46 +23,46 @@ CUTRACE_FN float square(float x) { return x * x; }
 CUTRACE_FN float saturate(float x) { return min(max(x, 0), 1); }
 CUTRACE_FN float safe_sqrt(float x) { return std::sqrt(max(x, 0)); }
 CUTRACE_FN vec3 absolute(const vec3& v) { return {std::fabs(v.x), std::fabs(v.y), std::fabs(v.z)}; }
-CUTRACE_FN float largest(const vec3& v) { return max(max(v.x, v.y), v.z); }
+CUTRACE_FN float max_component(const vec3& v) { return max(max(v.x, v.y), v.z); }
 CUTRACE_FN float mean(const vec3& v) { return (v.x + v.y + v.z) * (1.0F / 3); }
-CUTRACE_FN vec3 choose(bool first, const vec3& a, const vec3& b) {
+CUTRACE_FN vec3 select(bool first, const vec3& a, const vec3& b) {
   return {first ? a.x : b.x, first ? a.y : b.y, first ? a.z : b.z};
 }
-CUTRACE_FN float plane_at(const vec4& plane, const vec3& point) {
+CUTRACE_FN float eval_plane(const vec4& plane, const vec3& point) {
   return plane.x * point.x + (plane.y * point.y + (plane.z * point.z + plane.w));
 }
 
 template <class T>
-CUTRACE_FN T blend(const T& a, const T& b, float share) {
-  return a + (b - a) * share;
+CUTRACE_FN T lerp(const T& a, const T& b, float fraction) {
+  return a + (b - a) * fraction;
 }
 
 /// A place between two of several values that lie evenly from 0 to 1.
-struct GridPlace {
+struct GridPosition {
   uint32_t before;
-  float share;
+  float fraction;
 };
 
-CUTRACE_FN GridPlace grid_place(uint32_t count, float x) {
-  const float place = min(x, 1 - 2 * epsilon) * static_cast<float>(static_cast<int>(count) - 1);
-  const int before = static_cast<int>(place);
-  return {static_cast<uint32_t>(before), place - static_cast<float>(before)};
+CUTRACE_FN GridPosition grid_position(uint32_t count, float x) {
+  const float position = min(x, 1 - 2 * epsilon) * static_cast<float>(static_cast<int>(count) - 1);
+  const int before = static_cast<int>(position);
+  return {static_cast<uint32_t>(before), position - static_cast<float>(before)};
 }
 
 /// Zero for a zero vector.
-CUTRACE_FN vec3 unit(const vec3& v) { return v * inverse_sqrt(max(dot(v, v), 1e-37F)); }
+CUTRACE_FN vec3 normalize(const vec3& v) { return v * inverse_sqrt(max(dot(v, v), 1e-37F)); }
 
 /// `direction` points away from the surface, and so does the result.
-CUTRACE_FN vec3 mirrored(const vec3& direction, const vec3& normal) {
+CUTRACE_FN vec3 reflect(const vec3& direction, const vec3& normal) {
   return normal * (2 * dot(direction, normal)) - direction;
 }
 
 /// For sizes under 2^22.
-CUTRACE_FN float nearest_whole(float x) { return (x + 0x1.8p23F) - 0x1.8p23F; }
+CUTRACE_FN float round_nearest(float x) { return (x + 0x1.8p23F) - 0x1.8p23F; }
 
 /// The cosine and the sine of an angle in turns, by Taylor's series for half of it.
-CUTRACE_FN vec2 circle_point(float turns) {
-  const float x = pi * (turns - nearest_whole(turns));
+CUTRACE_FN vec2 sincos(float turns) {
+  const float x = pi * (turns - round_nearest(turns));
   const float q = x * x;
   const float sine =
       x * (1 + q * (-1.0F / 6 + q * (1.0F / 120 + q * (-1.0F / 5040 + q * (1.0F / 362880 - q * 2.47e-8F)))));
@@ -71,7 +71,7 @@ CUTRACE_FN vec2 circle_point(float turns) {
 }
 
 /// atan2(y, x) in turns, by Abramowitz and Stegun's formula 4.4.49.
-CUTRACE_FN float angle_of(float x, float y) {
+CUTRACE_FN float polar_angle(float x, float y) {
   const float width = std::fabs(x);
   const float height = std::fabs(y);
   const float a = min(width, height) / max(max(width, height), tiny);
@@ -103,7 +103,7 @@ struct Frame {
 };
 
 /// Duff et al. 2017, "Building an orthonormal basis, revisited".
-CUTRACE_FN Frame frame_around(const vec3& z) {
+CUTRACE_FN Frame make_frame(const vec3& z) {
   const float sign = std::copysign(1.0F, z.z);
   const float a = -1 / (sign + z.z);
   const float b = z.x * z.y * a;
@@ -111,9 +111,9 @@ CUTRACE_FN Frame frame_around(const vec3& z) {
 }
 
 /// With x as near to `toward` as it can be, or anywhere if that gives no direction.
-CUTRACE_FN Frame frame_around(const vec3& z, const vec3& toward) {
-  const vec3 side = cross(z, unit(toward));
-  const vec3 y = choose(dot(side, side) > 1e-8F, unit(side), frame_around(z).y);
+CUTRACE_FN Frame make_frame(const vec3& z, const vec3& toward) {
+  const vec3 side = cross(z, normalize(toward));
+  const vec3 y = select(dot(side, side) > 1e-8F, normalize(side), make_frame(z).y);
   return {cross(y, z), y, z};
 }
 

@@ -54,8 +54,8 @@ int disagreements(const Searcher& searcher, const SceneView& scene, const Rays& 
     before.push_back(device::no_hit(hit.distance * 0.99F));
     behind.push_back(device::no_hit(hit.distance * 1.01F));
   }
-  searcher.search(scene, rays, before, true);
-  searcher.search(scene, rays, behind, true);
+  searcher.intersect(scene, rays, before, true);
+  searcher.intersect(scene, rays, behind, true);
   int count = 0;
   for (std::size_t i = 0; i < rays.size(); ++i) {
     // Instruction sets round differently, most of all for a ray that starts near a surface or grazes it.

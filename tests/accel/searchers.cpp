@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "device/accel/search.h"
+#include "device/accel/intersect.h"
 #include "host/backend/cpu/tile_renderer.h"
 #include "host/bake/probe.h"
 #include "host/system/pages.h"
@@ -10,11 +10,11 @@
 namespace cutrace::test {
 namespace {
 
-void search_as_thread(const SceneView& scene, const Rays& rays, Hits& hits, bool any_hit) {
-  std::array<device::Pending, CUTRACE_SHARED_STACK> stack{};
+void intersect_as_thread(const SceneView& scene, const Rays& rays, Hits& hits, bool any_hit) {
+  std::array<device::StackEntry, CUTRACE_SHARED_STACK> stack{};
   for (std::size_t i = 0; i < rays.size(); ++i) {
-    hits[i] = device::search<device::feature::all>(scene, {rays[i], hits[i], device::Veils::by_chance}, any_hit,
-                                                   {stack.data(), 1});
+    hits[i] = device::intersect<device::feature::all>(scene, {rays[i], hits[i], device::AlphaMode::stochastic}, any_hit,
+                                                      {stack.data(), 1});
   }
 }
 
@@ -38,16 +38,16 @@ BufferCopy::BufferCopy(const Scene& scene, const BakeOptions& options) {
 
 const std::vector<Searcher>& searchers() {
   static const std::vector<Searcher> all = [] {
-    std::vector<Searcher> list{{"none", {Accel::none}, search_as_thread},
-                               {"octant", {Accel::octant}, search_as_thread},
-                               {"compressed", {Accel::wide, BvhLayout::compressed}, search_as_thread},
+    std::vector<Searcher> list{{"none", {Accel::none}, intersect_as_thread},
+                               {"octant", {Accel::octant}, intersect_as_thread},
+                               {"compressed", {Accel::wide, BvhLayout::compressed}, intersect_as_thread},
                                {"probe", {}, search_as_bake}};
     for (const TileRenderer* renderer : usable_tile_renderers()) {
       list.push_back({renderer->instruction_set,
                       {},
                       [renderer](const SceneView& scene, const Rays& rays, Hits& hits, bool any_hit) {
                         const Pages workspace(renderer->workspace_bytes);
-                        renderer->search(scene, rays.data(), hits.data(), rays.size(), any_hit, workspace.data());
+                        renderer->intersect(scene, rays.data(), hits.data(), rays.size(), any_hit, workspace.data());
                       }});
     }
     return list;

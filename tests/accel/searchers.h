@@ -32,11 +32,11 @@ struct Searcher {
   std::string name;
   BakeOptions options;
   /// Each hit comes in with its ray's reach.
-  std::function<void(const SceneView&, const Rays&, Hits&, bool any_hit)> search;
+  std::function<void(const SceneView&, const Rays&, Hits&, bool any_hit)> intersect;
 
   [[nodiscard]] Hits nearest(const SceneView& scene, const Rays& rays) const {
     Hits hits(rays.size(), device::no_hit(device::far_away));
-    search(scene, rays, hits, false);
+    intersect(scene, rays, hits, false);
     return hits;
   }
 };

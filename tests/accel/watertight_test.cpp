@@ -92,12 +92,12 @@ TEST(Watertight, ARayThatLeavesASurfaceDoesNotHitItAgain) {
         Rays leaving;
         for (std::size_t i = 0; i < rays.size(); ++i) {
           if (!hits[i].found()) continue;
-          const device::Contact contact = device::find_contact<device::feature::all>(buffer.view(), rays[i], hits[i]);
-          const device::Surface surface = device::face_viewer(contact, rays[i].direction, glm::vec3(1));
+          const device::SurfacePoint contact =
+              device::eval_surface_point<device::feature::all>(buffer.view(), rays[i], hits[i]);
+          const device::Surface surface = device::make_surface(contact, rays[i].direction, glm::vec3(1));
           if (surface.front == 0 && std::holds_alternative<Sphere>(shape)) continue;
-          const glm::vec3 grazing(device::circle_point(static_cast<float>(dice.between(0, 1))), i % 2 == 0 ? 1e-3 : 1);
-          leaving.push_back(
-              {surface.origin, glm::normalize(device::frame_around(surface.normal).to_world(grazing)), 0});
+          const glm::vec3 grazing(device::sincos(static_cast<float>(dice.between(0, 1))), i % 2 == 0 ? 1e-3 : 1);
+          leaving.push_back({surface.origin, glm::normalize(device::make_frame(surface.normal).to_world(grazing)), 0});
         }
         EXPECT_GT(leaving.size(), 10);
         EXPECT_EQ(std::ranges::count_if(searcher.nearest(buffer.view(), leaving), &device::Hit::found), 0)

@@ -55,7 +55,7 @@ void expect_surface_light(const Scene& scene, std::initializer_list<vec3> origin
     for (int i = 0; i < 5000; ++i) {
       const device::LightSample drawn = sample(random);
       const auto hit = nearest_hit(world, {origin, drawn.direction}, unused);
-      const bool right = hit && drawn.reach < hit->distance && drawn.reach > 0.98 * hit->distance &&
+      const bool right = hit && drawn.t_max < hit->distance && drawn.t_max > 0.98 * hit->distance &&
                          std::abs(density(drawn.direction) / drawn.pdf - 1) < 1e-3 &&
                          distance(drawn.weight * drawn.pdf, vec3(1, 2, 3)) < 1e-4F;
       mismatches += right ? 0 : 1;
@@ -91,10 +91,10 @@ TEST(LightSampler, Sun) {
     const Baked baked({.objects = {{Sun{dvec3(1, 2, 3), dvec3(1), angle}}}});
     const device::Light& sun = baked.view.lighting.lights[0];
     const auto density = [&](const vec3& direction) {
-      return device::sees_sun(sun, direction) ? device::sample_sun(sun, {}).pdf : 0;
+      return device::sees_sun(sun, direction) ? device::sample_sun_light(sun, {}).pdf : 0;
     };
     EXPECT_TRUE(follows_on_sphere(
-        [&](Random& random) { return device::sample_sun(sun, uniform_pair(random)).direction; }, density))
+        [&](Random& random) { return device::sample_sun_light(sun, uniform_pair(random)).direction; }, density))
         << angle;
   }
 }
@@ -122,7 +122,7 @@ TEST(LightSampler, SkyImage) {
       const double longitude = 2 * pi * (point.x - 0.5);
       const double sine = std::sin(pi * point.y);
       const vec3 direction(sine * std::sin(longitude), std::cos(pi * point.y), sine * std::cos(longitude));
-      return device::sky_light(sky, direction).pdf * 2 * pi * pi * sine;
+      return device::eval_sky(sky, direction).pdf * 2 * pi * pi * sine;
     };
     EXPECT_TRUE(follows_on_square(draw, density));
     int mismatches = 0;
@@ -130,7 +130,7 @@ TEST(LightSampler, SkyImage) {
       const device::LightSample sample = sample_sky(random);
       const double radiance = reference::sky_radiance(baked.scene.environment, normalize(dvec3(sample.direction)), 0).x;
       mismatches +=
-          std::abs(sample.weight.x * device::sky_light(sky, sample.direction).pdf / radiance - 1) < 1e-2 ? 0 : 1;
+          std::abs(sample.weight.x * device::eval_sky(sky, sample.direction).pdf / radiance - 1) < 1e-2 ? 0 : 1;
     }
     EXPECT_LT(mismatches, 5);
   }
@@ -150,23 +150,23 @@ TEST(LightSampler, TheTreeChoosesEachLightAsOftenAsItSays) {
     const device::Lighting& lighting = baked.view.lighting;
     ASSERT_EQ(lighting.lights.size, count);
     const device::Receiver receiver{{0.5F, -1, 2}, {0.6F, 0.8F, 0}};
-    std::vector<double> chances(count);
-    for (int i = 0; i < count; ++i) chances[i] = device::chance_of(lighting, lighting.lights[i], receiver);
+    std::vector<double> pmfs(count);
+    for (int i = 0; i < count; ++i) pmfs[i] = device::light_pmf(lighting, lighting.lights[i], receiver);
 
     // Each light has one cell of a grid on the square.
     constexpr int side = 32;
     int mismatches = 0;
     const auto draw = [&](Random& numbers) -> std::optional<glm::dvec2> {
-      device::LightChoice choice =
-          device::choose_child<device::bvh_width, device::Lanes::paths>(lighting.nodes[0], receiver, uniform(numbers));
-      while (!choice.at_light()) choice = device::step_down(lighting, choice, receiver);
-      if (choice.chance == 0) return std::nullopt;
-      mismatches += std::abs(choice.chance / chances.at(choice.child) - 1) < 1e-3 ? 0 : 1;
+      device::LightTreeSample choice =
+          device::sample_child<device::bvh_width, device::Lanes::paths>(lighting.nodes[0], receiver, uniform(numbers));
+      while (!choice.at_light()) choice = device::descend_light_tree(lighting, choice, receiver);
+      if (choice.pmf == 0) return std::nullopt;
+      mismatches += std::abs(choice.pmf / pmfs.at(choice.child) - 1) < 1e-3 ? 0 : 1;
       return (glm::dvec2(glm::uvec2(choice.child % side, choice.child / side)) + numbers.in_square()) / double{side};
     };
     const auto density = [&](const glm::dvec2& point) {
       const glm::ivec2 cell = point * double{side};
-      return cell.y * side + cell.x < count ? chances[cell.y * side + cell.x] * side * side : 0;
+      return cell.y * side + cell.x < count ? pmfs[cell.y * side + cell.x] * side * side : 0;
     };
     EXPECT_TRUE(follows_on_square(draw, density)) << count;
     EXPECT_EQ(mismatches, 0);

@@ -20,21 +20,21 @@ vec3 viewer_at(float cosine) {
 }
 
 template <class Bsdf>
-device::Scattering draw_from(const Bsdf& bsdf, const vec3& out, Random& random) {
+device::BsdfSample draw_from(const Bsdf& bsdf, const vec3& wo, Random& random) {
   const glm::vec2 u = uniform_pair(random);
-  return bsdf.sample(out, u, uniform(random));
+  return bsdf.sample(wo, u, uniform(random));
 }
 
 /// Counts the samples whose weight or density is not that of `eval`.
 template <class Bsdf>
-double share_of_mismatches(const Bsdf& bsdf, const vec3& out) {
+double share_of_mismatches(const Bsdf& bsdf, const vec3& wo) {
   constexpr int samples = 5000;
   Random random(2);
   int mismatches = 0;
   for (int i = 0; i < samples; ++i) {
-    const device::Scattering sample = draw_from(bsdf, out, random);
+    const device::BsdfSample sample = draw_from(bsdf, wo, random);
     if (sample.weight == vec3(0)) continue;
-    const device::Response response = bsdf.eval(out, sample.in);
+    const device::BsdfEval response = bsdf.eval(wo, sample.wi);
     const bool same = std::abs(response.pdf / sample.pdf - 1) < 2e-3F &&
                       distance(response.value / response.pdf, sample.weight) < 2e-3F * length(sample.weight);
     mismatches += same ? 0 : 1;
@@ -43,14 +43,14 @@ double share_of_mismatches(const Bsdf& bsdf, const vec3& out) {
 }
 
 template <class Bsdf>
-void expect_contract(const Bsdf& bsdf, const vec3& out) {
+void expect_contract(const Bsdf& bsdf, const vec3& wo) {
   const auto draw = [&](Random& random) {
-    const device::Scattering sample = draw_from(bsdf, out, random);
-    return sample.weight == vec3(0) ? std::nullopt : std::optional(sample.in);
+    const device::BsdfSample sample = draw_from(bsdf, wo, random);
+    return sample.weight == vec3(0) ? std::nullopt : std::optional(sample.wi);
   };
-  EXPECT_TRUE(follows_on_sphere(draw, [&](const vec3& in) { return bsdf.eval(out, in).pdf; })) << "cosine " << out.z;
+  EXPECT_TRUE(follows_on_sphere(draw, [&](const vec3& wi) { return bsdf.eval(wo, wi).pdf; })) << "cosine " << wo.z;
   // Rounding puts a sample on the other side of a lobe's sharp rim now and then.
-  EXPECT_LT(share_of_mismatches(bsdf, out), 1e-3) << "cosine " << out.z;
+  EXPECT_LT(share_of_mismatches(bsdf, wo), 1e-3) << "cosine " << wo.z;
 }
 
 struct Albedo {
@@ -60,13 +60,13 @@ struct Albedo {
 
 /// In the brightest channel. A refraction's change of radiance is undone, so that this counts energy.
 template <class Bsdf>
-Albedo white_furnace(const Bsdf& bsdf, const vec3& out, double eta = 1, int full_samples = 100'000) {
+Albedo white_furnace(const Bsdf& bsdf, const vec3& wo, double eta = 1, int full_samples = 100'000) {
   const int samples = 500 + static_cast<int>(full_samples * statistics::effort());
   Random random(3);
   dvec2 moments(0);
   for (int i = 0; i < samples; ++i) {
-    const device::Scattering sample = draw_from(bsdf, out, random);
-    const double weight = device::largest(sample.weight) * (sample.in.z < 0 ? eta * eta : 1);
+    const device::BsdfSample sample = draw_from(bsdf, wo, random);
+    const double weight = device::max_component(sample.weight) * (sample.wi.z < 0 ? eta * eta : 1);
     moments += dvec2(weight, weight * weight) / static_cast<double>(samples);
   }
   return {moments.x, 6 * std::sqrt(std::max(moments.y - moments.x * moments.x, 0.0) / samples) + 1e-5};
@@ -77,8 +77,8 @@ const vec3 amber(0.9F, 0.6F, 0.2F);
 
 TEST(PlantedFault, AWrongWeightFails) {
   struct Gaining : device::Diffuse {
-    [[nodiscard]] device::Scattering sample(const vec3& out, const glm::vec2& u, float choice) const {
-      device::Scattering scattering = Diffuse::sample(out, u, choice);
+    [[nodiscard]] device::BsdfSample sample(const vec3& wo, const glm::vec2& u, float choice) const {
+      device::BsdfSample scattering = Diffuse::sample(wo, u, choice);
       scattering.weight *= 1.01F;
       return scattering;
     }
@@ -95,7 +95,7 @@ TEST(Metal, KeepsTheContract) {
   for (const float roughness : {0.15F, 0.5F, 1.0F}) {
     SCOPED_TRACE(roughness);
     for (const float cosine : {1.0F, 0.1F})
-      expect_contract(device::Metal{device::isotropic_ggx(roughness), amber, white}, viewer_at(cosine));
+      expect_contract(device::Metal{device::make_isotropic_ggx(roughness), amber, white}, viewer_at(cosine));
   }
 }
 
@@ -103,7 +103,7 @@ TEST(Metal, ReflectsWhatOneScatteringShould) {
   for (const float roughness : {0.02F, 0.2F, 0.5F, 1.0F}) {
     for (const float cosine : {1.0F, 0.5F, 0.1F}) {
       const Albedo albedo =
-          white_furnace(device::Metal{device::isotropic_ggx(roughness), white, white}, viewer_at(cosine));
+          white_furnace(device::Metal{device::make_isotropic_ggx(roughness), white, white}, viewer_at(cosine));
       const dvec2 expected = reference::facet_albedo(roughness, cosine);
       // The reference's quadrature is good to a thousandth.
       EXPECT_NEAR(albedo.mean, expected.x + expected.y, albedo.margin + 1e-3) << roughness << ", " << cosine;
@@ -115,7 +115,7 @@ TEST(RoughGlass, KeepsTheContractAndMakesNoEnergy) {
   for (const auto& [eta, thin] : {std::pair(1.5F, 0U), {1 / 1.5F, 0U}, {1.05F, 0U}, {1.5F, 1U}}) {
     for (const auto& [roughness, cosine] : {std::pair(0.25F, 0.75F), {0.8F, 0.2F}}) {
       SCOPED_TRACE(fmt::format("index {}, thin {}, roughness {}", eta, thin, roughness));
-      const device::RoughGlass glass{device::isotropic_ggx(roughness), white, eta, 1, thin};
+      const device::RoughGlass glass{device::make_isotropic_ggx(roughness), white, eta, 1, thin};
       expect_contract(glass, viewer_at(cosine));
       const Albedo albedo = white_furnace(glass, viewer_at(cosine), thin != 0 ? 1 : eta);
       EXPECT_LT(albedo.mean, 1 + albedo.margin);
@@ -128,7 +128,7 @@ TEST(Glass, FollowsSnellAndFresnel) {
   for (const float eta : {1.0F, 1.5F, 1 / 1.5F, 2.4F}) {
     for (const float cosine : {1.0F, 0.8F, 0.4F, 0.02F}) {
       const device::Glass glass{white, eta};
-      const vec3 out = viewer_at(cosine);
+      const vec3 wo = viewer_at(cosine);
       // Fresnel's equations in the form of angles.
       const double before = std::acos(std::min<double>(cosine, 1 - 1e-9));
       const double after = std::asin(std::min(std::sin(before) / eta, 1.0));
@@ -138,20 +138,20 @@ TEST(Glass, FollowsSnellAndFresnel) {
                                         std::pow(std::tan(before - after) / std::tan(before + after), 2)) /
                                            2;
       SCOPED_TRACE(fmt::format("index {}, cosine {}", eta, cosine));
-      EXPECT_EQ(glass.sample(out, {}, static_cast<float>(reflectance - 1e-4)).in, vec3(-out.x, -out.y, out.z));
+      EXPECT_EQ(glass.sample(wo, {}, static_cast<float>(reflectance - 1e-4)).wi, vec3(-wo.x, -wo.y, wo.z));
       if (reflectance < 1) {
-        const vec3 in = glass.sample(out, {}, static_cast<float>(reflectance + 1e-4)).in;
-        EXPECT_LT(distance(in, vec3(-glm::vec2(out) / eta, -std::cos(after))), 1e-4F);
+        const vec3 wi = glass.sample(wo, {}, static_cast<float>(reflectance + 1e-4)).wi;
+        EXPECT_LT(distance(wi, vec3(-glm::vec2(wo) / eta, -std::cos(after))), 1e-4F);
       }
-      EXPECT_NEAR(white_furnace(glass, out, eta, 0).mean, 1, 1e-5);
+      EXPECT_NEAR(white_furnace(glass, wo, eta, 0).mean, 1, 1e-5);
     }
   }
 }
 
 TEST(Mirror, ReflectsItsColour) {
-  const vec3 out = viewer_at(0.3F);
-  const device::Scattering sample = device::Mirror{amber, amber}.sample(out, {}, 0);
-  EXPECT_EQ(sample.in, vec3(-out.x, -out.y, out.z));
+  const vec3 wo = viewer_at(0.3F);
+  const device::BsdfSample sample = device::Mirror{amber, amber}.sample(wo, {}, 0);
+  EXPECT_EQ(sample.wi, vec3(-wo.x, -wo.y, wo.z));
   EXPECT_EQ(sample.weight, amber);
 }
 
@@ -160,11 +160,11 @@ const std::array brushed_spreads{glm::vec2(0.5F), glm::vec2(0.8F, 0.1F), glm::ve
 TEST(Brushed, CoversTheWholeDiskEvenly) {
   for (const glm::vec2& spread : brushed_spreads) {
     // Steep enough that no part of the disk is under the surface.
-    const vec3 out = viewer_at(0.8F);
-    const glm::dmat3 frame = reference::frame_about(dvec3(-out.x, -out.y, out.z), {1, 0, 0});
+    const vec3 wo = viewer_at(0.8F);
+    const glm::dmat3 frame = reference::frame_about(dvec3(-wo.x, -wo.y, wo.z), {1, 0, 0});
     const auto offset = [&](Random& random) {
-      const dvec3 in = dvec3(draw_from(device::Brushed{amber, spread.x, spread.y}, out, random).in) * frame;
-      return dvec2(in) / in.z / dvec2(spread) / 3.0 + 0.5;
+      const dvec3 wi = dvec3(draw_from(device::Brushed{amber, spread.x, spread.y}, wo, random).wi) * frame;
+      return dvec2(wi) / wi.z / dvec2(spread) / 3.0 + 0.5;
     };
     EXPECT_TRUE(follows_on_square(offset, [](const dvec2& point) {
       return length(point - 0.5) < 1.0 / 3 ? 9 / reference::pi : 0;
@@ -230,9 +230,9 @@ TEST_F(Principled, KeepsTheContractOverAGrid) {
       values.diffuse_normal = normalize(vec3(-0.4F, 0.2F, 1));
       values.coat_normal = normalize(vec3(0.3F, 0.1F, 1));
     }
-    const vec3 out = viewer_at(std::array{1.0F, 0.3F, 0.7F, 0.1F, 0.5F}.at(turn % 5));
+    const vec3 wo = viewer_at(std::array{1.0F, 0.3F, 0.7F, 0.1F, 0.5F}.at(turn % 5));
     SCOPED_TRACE(describe(values));
-    expect_contract(device::make_principled(tables(), values, out), out);
+    expect_contract(device::make_principled(tables(), values, wo), wo);
   }
 }
 
@@ -241,8 +241,8 @@ TEST_F(Principled, MakesNoEnergyAndWhenOpaqueLosesNone) {
     for (const float roughness : {0.0F, 0.1F, 0.3F, 0.55F, 1.0F}) {
       for (const float cosine : {1.0F, 0.6F, 0.2F, 0.05F}) {
         values.roughness = roughness;
-        const vec3 out = viewer_at(cosine);
-        const Albedo albedo = white_furnace(device::make_principled(tables(), values, out), out, values.eta, 30'000);
+        const vec3 wo = viewer_at(cosine);
+        const Albedo albedo = white_furnace(device::make_principled(tables(), values, wo), wo, values.eta, 30'000);
         SCOPED_TRACE(fmt::format("{}, cosine {}", describe(values), cosine));
         EXPECT_LT(albedo.mean, 1 + albedo.margin + table_error);
         if (values.transmission == 0 && values.anisotropy == 0) {
@@ -261,10 +261,10 @@ TEST_F(Principled, AnisotropyMakesNoEnergyFromAnySide) {
                                           .roughness = uniform(random),
                                           .anisotropy = uniform(random)};
     const double cosine = 0.05 + 0.95 * std::pow(random.uniform(), 2);
-    const vec3 out = dvec3(normalize(random.in_disk()) * std::sqrt(1 - cosine * cosine), cosine);
-    const Albedo albedo = white_furnace(device::make_principled(tables(), values, out), out, 1, 20'000);
+    const vec3 wo = dvec3(normalize(random.in_disk()) * std::sqrt(1 - cosine * cosine), cosine);
+    const Albedo albedo = white_furnace(device::make_principled(tables(), values, wo), wo, 1, 20'000);
     EXPECT_LT(albedo.mean, 1 + albedo.margin + table_error)
-        << describe(values) << fmt::format(", from {} {} {}", out.x, out.y, out.z);
+        << describe(values) << fmt::format(", from {} {} {}", wo.x, wo.y, wo.z);
   }
 }
 

@@ -9,7 +9,7 @@
 namespace cutrace::sampling {
 namespace {
 
-using device::Use;
+using device::Dimension;
 
 // The lines for philox4x32 with 10 rounds in Random123's kat_vectors.
 TEST(Philox, GivesRandom123sKnownAnswers) {
@@ -39,7 +39,7 @@ TEST(Sobol, EveryAlignedRunOfAPowerOfTwoIsStratifiedInEveryWay) {
     for (std::uint32_t count = 2; count <= 1024; count *= 2) {
       std::vector<glm::vec2> points(count);
       for (std::uint32_t i = 0; i < count; ++i) {
-        points[i] = device::make_sampler(key, pixel * count + i).pair(static_cast<Use>(pixel % 7), pixel % 5);
+        points[i] = device::make_sampler(key, pixel * count + i).get_2d(static_cast<Dimension>(pixel % 7), pixel % 5);
       }
       ASSERT_TRUE(fills_every_grid(points)) << count << " points of pixel " << pixel;
       points[0].y = points[1].y;
@@ -60,15 +60,16 @@ void expect_independent(const std::function<glm::vec2(std::uint32_t key)>& numbe
 
 TEST(Sobol, EachSampleIsUniformOverThePixels) {
   for (const std::uint32_t sample : {0U, 1U, 1000003U}) {
-    expect_independent([&](std::uint32_t key) { return device::make_sampler(key, sample).pair(Use::pixel); });
+    expect_independent([&](std::uint32_t key) { return device::make_sampler(key, sample).get_2d(Dimension::pixel); });
   }
 }
 
 TEST(Sobol, UsesAndBouncesAreIndependent) {
-  for (const auto& other : {std::pair(Use::light, 1), {Use::choices, 1}, {Use::scatter, 2}, {Use::pixel, 0}}) {
+  for (const auto& other :
+       {std::pair(Dimension::light, 1), {Dimension::choices, 1}, {Dimension::scatter, 2}, {Dimension::pixel, 0}}) {
     expect_independent([&](std::uint32_t key) {
       const device::Sampler sampler = device::make_sampler(key, 5);
-      return glm::vec2(sampler.pair(Use::scatter, 1).x, sampler.pair(other.first, other.second).x);
+      return glm::vec2(sampler.get_2d(Dimension::scatter, 1).x, sampler.get_2d(other.first, other.second).x);
     });
   }
 }
@@ -82,7 +83,7 @@ TEST(Sobol, WithinAPixelAProductOfTwoUsesConverges) {
     double sum = 0;
     for (int i = 0; i < samples; ++i) {
       const device::Sampler sampler = device::make_sampler(device::pixel_key(0, 0, pixel, 0), i);
-      sum += 12 * (sampler.pair(Use::light).x - 0.5) * (sampler.pair(Use::scatter).x - 0.5);
+      sum += 12 * (sampler.get_2d(Dimension::light).x - 0.5) * (sampler.get_2d(Dimension::scatter).x - 0.5);
     }
     squared_error += sum * sum / samples / pixels;
   }
@@ -101,7 +102,7 @@ TEST(Polynomials, SineAndCosine) {
   for (int i = -polynomial_steps; i <= polynomial_steps; ++i) {
     const float turns = 3.0F * static_cast<float>(i) / polynomial_steps;
     const glm::dvec2 exact(std::cos(2 * reference::pi * turns), std::sin(2 * reference::pi * turns));
-    worst = std::max(worst, distance(glm::dvec2(device::circle_point(turns)), exact));
+    worst = std::max(worst, distance(glm::dvec2(device::sincos(turns)), exact));
   }
   EXPECT_LT(worst, 2e-6);
 }
@@ -111,10 +112,10 @@ TEST(Polynomials, ArcTangent) {
   for (int i = 1 - polynomial_steps; i < polynomial_steps; ++i) {
     const double angle = reference::pi * i / polynomial_steps;
     const glm::vec2 point = std::pow(10.0, i % 9) * glm::dvec2(std::cos(angle), std::sin(angle));
-    worst = std::max(worst, std::abs(2 * reference::pi * device::angle_of(point.x, point.y) - angle));
+    worst = std::max(worst, std::abs(2 * reference::pi * device::polar_angle(point.x, point.y) - angle));
   }
   EXPECT_LT(worst, 2e-6);
-  EXPECT_EQ(device::angle_of(0, 0), 0);
+  EXPECT_EQ(device::polar_angle(0, 0), 0);
 }
 
 TEST(Polynomials, Logarithm) {

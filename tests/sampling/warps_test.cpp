@@ -67,12 +67,12 @@ TEST(Warp, Cone) {
 
 TEST(Warp, VisibleNormals) {
   for (const device::Ggx ggx : {device::Ggx{0.02F, 0.02F}, {1, 1}, {0.6F, 0.1F}}) {
-    const vec3 out = normalize(vec3(0.6F, -0.7F, 0.2F));
+    const vec3 wo = normalize(vec3(0.6F, -0.7F, 0.2F));
     const auto density = [&](const vec3& normal) {
-      return normal.z > 0 ? ggx.visible_density(out, normal) * std::max(dot(out, normal), 0.0F) : 0;
+      return normal.z > 0 ? ggx.visible_ndf(wo, normal) * std::max(dot(wo, normal), 0.0F) : 0;
     };
     EXPECT_TRUE(
-        follows_on_sphere([&](Random& random) { return ggx.sample_visible(out, uniform_pair(random)); }, density))
+        follows_on_sphere([&](Random& random) { return ggx.sample_visible(wo, uniform_pair(random)); }, density))
         << ggx.alpha_x;
   }
 }

@@ -21,8 +21,8 @@ inline constexpr int bvh_width = 8;
 inline constexpr int max_bvh_depth = 14;
 
 /// Each kind has trees of its own. A leaf holds several triangles, or one of anything else.
-enum class Kind : std::uint8_t { triangle, sphere, quad, instance };
-inline constexpr int kind_count = 4;
+enum class PrimitiveKind : std::uint8_t { triangle, sphere, quad, instance };
+inline constexpr int primitive_kind_count = 4;
 
 /// A child in the plain tree. Its low three bits say what it is. Above them is the number of a sphere, a quad or an
 /// instance, or else a place in the block, in units of 64 bytes.
@@ -82,7 +82,7 @@ struct AccelView {
   std::uint32_t brute_force_quads = 0;
   std::uint32_t brute_force_spheres = 0;
   std::uint32_t root_count = 0;
-  std::array<std::uint32_t, kind_count> roots{};
+  std::array<std::uint32_t, primitive_kind_count> roots{};
   glm::vec3 min{0};  ///< Around all the trees.
   glm::vec3 max{0};
   Span<MeshBox> meshes;

@@ -20,8 +20,8 @@ inline constexpr std::uint32_t sky = 16;
 inline constexpr std::uint32_t shapes = 31;
 
 // Added to a shape.
-inline constexpr std::uint32_t placed = 32;     ///< Given in the space of its instance.
-inline constexpr std::uint32_t patterned = 64;  ///< Its radiance varies, and is read from its surface.
+inline constexpr std::uint32_t instanced = 32;  ///< Given in the space of its instance.
+inline constexpr std::uint32_t varying = 64;    ///< Its radiance varies, and is read from its surface.
 inline constexpr std::uint32_t two_sided = 128;
 inline constexpr std::uint32_t parallelogram = 256;
 inline constexpr std::uint32_t portal =
@@ -38,7 +38,7 @@ struct alignas(16) Light {
   glm::vec3 b;
   std::uint32_t primitive;
   glm::vec3 c;
-  std::uint32_t seat;  ///< In the light tree: node x 8 + child.
+  std::uint32_t parent_slot;  ///< In the light tree: node x 8 + child.
 };
 
 /// Eight lights or clusters of them, with enough to guess what each is worth at a point. Unused ones have no power.
@@ -47,25 +47,25 @@ struct alignas(32) LightNode {
   std::array<Lanes, 3> center;
   Lanes finite;  ///< 0 where the centre is a direction.
   Lanes radius;
-  Lanes softness;  ///< 1 / (4 radius), or 0.
-  Lanes variance;  ///< The mean squared distance of the power from the centre.
+  Lanes smoothing;  ///< 1 / (4 radius), or 0.
+  Lanes variance;   ///< The mean squared distance of the power from the centre.
   Lanes power;
-  /// Nothing is sent in a direction d with dot(axis, d) + spread <= 0, or the same of -d times `both_ways`.
+  /// Nothing is sent in a direction d with dot(axis, d) + spread <= 0, or the same of -d times `two_sided`.
   std::array<Lanes, 3> axis;
-  Lanes spread;
-  Lanes both_ways;
-  Lanes slack;                                    ///< The radius, and by how much more the spread can make it count.
-  std::array<std::uint32_t, bvh_width> children;  ///< A light, or a node plus `inner`.
+  Lanes cone_offset;
+  Lanes two_sided;
+  Lanes cone_radius;                              ///< The radius, and by how much more the spread can make it count.
+  std::array<std::uint32_t, bvh_width> children;  ///< A light, or a node plus `inner_bit`.
   std::uint32_t count;
-  std::uint32_t seat;  ///< In its parent.
+  std::uint32_t parent_slot;  ///< In its parent.
 
-  static constexpr std::uint32_t inner = 0x80000000;
+  static constexpr std::uint32_t inner_bit = 0x80000000;
 };
 
 enum class SkyKind : std::uint8_t { gradient, palette, image };
 
 /// The density, 16 times that of even sampling, above which a direction of a sky image counts as its sun.
-inline constexpr float sun_density = 1.27F;
+inline constexpr float sun_pdf_threshold = 1.27F;
 
 struct Sky {
   SkyKind kind = SkyKind::gradient;
@@ -81,12 +81,12 @@ struct Sky {
   std::int32_t rows = 0;
   bool sampled = false;
   /// Directions whose density is no higher are left to the windows.
-  float least_density = 0;
-  Span<float> row_sums;     ///< rows + 1 running sums from 0 to 1.
-  Span<float> column_sums;  ///< columns + 1 of the same for each row.
+  float min_pdf = 0;
+  Span<float> marginal_cdf;     ///< rows + 1 running sums from 0 to 1.
+  Span<float> conditional_cdf;  ///< columns + 1 of the same for each row.
   /// Beside each run of n + 1 sums: entry i is the cell in which i / n falls, so that a search starts near its end.
-  Span<std::uint16_t> row_guide;
-  Span<std::uint16_t> column_guide;
+  Span<std::uint16_t> marginal_guide;
+  Span<std::uint16_t> conditional_guide;
 };
 
 struct Lighting {

@@ -36,7 +36,7 @@ struct SceneView {
 
   Span<std::byte> buffer;  ///< The whole of it, for places given as numbers. It has no size.
   device::Features features = 0;
-  bool glows = false;  ///< Whether a ray can come upon any light by chance.
+  bool emissive = false;  ///< Whether a ray can come upon any light by chance.
 
   Span<device::Quad> quads;
   Span<device::Sphere> spheres;  ///< The last is the unit sphere, which only instances show.

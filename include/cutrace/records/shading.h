@@ -10,16 +10,16 @@
 namespace cutrace::device {
 
 /// How a material scatters, with its special cases told apart. An absorber does not.
-enum class Lobe : std::uint8_t { diffuse, metal, brushed, rough_glass, principled, mirror, glass, absorber };
-inline constexpr std::uint32_t lobe_count = 8;
+enum class BsdfType : std::uint8_t { diffuse, metal, brushed, rough_glass, principled, mirror, glass, absorber };
+inline constexpr std::uint32_t bsdf_type_count = 8;
 
 /// The bits of Material::traits, above its Lobe.
 namespace trait {
-inline constexpr std::uint32_t lobe_mask = 7;
+inline constexpr std::uint32_t bsdf_type_mask = 7;
 inline constexpr std::uint32_t emits = 1 << 3;
 inline constexpr std::uint32_t emits_from_back = 1 << 4;
-inline constexpr std::uint32_t painted = 1 << 5;  ///< By a colour texture.
-inline constexpr std::uint32_t cut_out = 1 << 6;  ///< Some rays pass through.
+inline constexpr std::uint32_t textured = 1 << 5;  ///< By a colour texture.
+inline constexpr std::uint32_t cut_out = 1 << 6;   ///< Some rays pass through.
 inline constexpr std::uint32_t one_sided = 1 << 7;
 inline constexpr std::uint32_t vertex_colors = 1 << 8;
 inline constexpr std::uint32_t unlit = 1 << 9;

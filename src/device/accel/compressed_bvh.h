@@ -4,51 +4,51 @@
 
 #include <array>
 
-#include "device/accel/query.h"
+#include "device/accel/ray_query.h"
 #include "device/kernel_choices.h"
 
 namespace cutrace::device {
 
 /// Children of one node that are still to be visited: nodes if any of the top 8 bits is set, or else leaf items.
-struct alignas(8) Pending {
-  uint32_t place;
+struct alignas(8) StackEntry {
+  uint32_t base;
   uint32_t bits;
 };
 
 /// Where a thread keeps the first entries of its stack, one every `stride`.
-struct FastStack {
-  Pending* entries;
+struct SharedStack {
+  StackEntry* entries;
   int stride;
 };
 
-class PendingStack {
+class TraversalStack {
  public:
-  CUTRACE_FN PendingStack(const FastStack& fast, Pending* slow) : fast_(fast), slow_(slow) {}
+  CUTRACE_FN TraversalStack(const SharedStack& shared, StackEntry* local) : shared_(shared), local_(local) {}
 
   [[nodiscard]] CUTRACE_FN int size() const { return size_; }
 
-  CUTRACE_FN void push(const Pending& pending) {
+  CUTRACE_FN void push(const StackEntry& entry) {
     if (size_ < CUTRACE_SHARED_STACK) {
-      fast_.entries[static_cast<std::ptrdiff_t>(size_ * fast_.stride)] = pending;
+      shared_.entries[static_cast<std::ptrdiff_t>(size_ * shared_.stride)] = entry;
     } else {
-      slow_[size_ - CUTRACE_SHARED_STACK] = pending;
+      local_[size_ - CUTRACE_SHARED_STACK] = entry;
     }
     ++size_;
   }
 
-  CUTRACE_FN Pending pop() {
+  CUTRACE_FN StackEntry pop() {
     --size_;
-    if (size_ < CUTRACE_SHARED_STACK) return fast_.entries[static_cast<std::ptrdiff_t>(size_ * fast_.stride)];
-    return slow_[size_ - CUTRACE_SHARED_STACK];
+    if (size_ < CUTRACE_SHARED_STACK) return shared_.entries[static_cast<std::ptrdiff_t>(size_ * shared_.stride)];
+    return local_[size_ - CUTRACE_SHARED_STACK];
   }
 
   /// An entry for each level of two trees, the other roots, and the instances that wait in a node.
-  static constexpr int capacity = 2 * max_bvh_depth + kind_count;
-  using Slow = std::array<Pending, capacity - CUTRACE_SHARED_STACK>;
+  static constexpr int capacity = 2 * max_bvh_depth + primitive_kind_count;
+  using Local = std::array<StackEntry, capacity - CUTRACE_SHARED_STACK>;
 
  private:
-  FastStack fast_;
-  Pending* slow_;  // apart from the rest, which can then stay in registers
+  SharedStack shared_;
+  StackEntry* local_;  // apart from the rest, which can then stay in registers
   int size_ = 0;
 };
 
@@ -64,7 +64,7 @@ CUTRACE_FN BvhRay make_bvh_ray(const Ray& ray) {
   const vec3 inverse(safe_inverse(ray.direction.x), safe_inverse(ray.direction.y), safe_inverse(ray.direction.z));
   const uint32_t flips =
       (inverse.x < 0 ? 0 : 0x01010101) | (inverse.y < 0 ? 0 : 0x02020202) | (inverse.z < 0 ? 0 : 0x04040404);
-  return {ray.origin, inverse, flips, shear(ray)};
+  return {ray.origin, inverse, flips, make_sheared_ray(ray)};
 }
 
 CUTRACE_FN float grid_coordinate(uint32_t word, int byte) {
@@ -89,7 +89,7 @@ CUTRACE_FN Slabs make_slabs(float node_origin, uint32_t exponent, float ray_orig
 }
 
 /// The top 8 bits are the child nodes that the ray meets, the first to visit highest; the rest are leaf items.
-CUTRACE_FN uint32_t test_node(const CompressedNode& node, const BvhRay& ray, float reach) {
+CUTRACE_FN uint32_t intersect_node(const CompressedNode& node, const BvhRay& ray, float t_max) {
   const Slabs x = make_slabs(node.origin.x, node.exponents & 0xff, ray.origin.x, ray.inverse.x);
   const Slabs y = make_slabs(node.origin.y, node.exponents >> 8 & 0xff, ray.origin.y, ray.inverse.y);
   const Slabs z = make_slabs(node.origin.z, node.exponents >> 16 & 0xff, ray.origin.z, ray.inverse.z);
@@ -98,7 +98,7 @@ CUTRACE_FN uint32_t test_node(const CompressedNode& node, const BvhRay& ray, flo
   for (int half = 0; half < 2; ++half) {
     const uint32_t meta = node.meta[half];
     const uint32_t inner = (meta & meta << 1 & 0x10101010) >> 4;
-    const uint32_t places = (meta ^ (ray.flips & inner * 7)) & 0x1f1f1f1f;
+    const uint32_t bit_indices = (meta ^ (ray.flips & inner * 7)) & 0x1f1f1f1f;
     const uint32_t counts = meta >> 5 & 0x07070707;
     const auto side = [&](int axis, bool high) {
       return high ? node.bounds[axis][1][half] : node.bounds[axis][0][half];
@@ -112,8 +112,8 @@ CUTRACE_FN uint32_t test_node(const CompressedNode& node, const BvhRay& ray, flo
                                        max(grid_coordinate(near.z, i) * z.scale + z.near_offset, 0));
       const float exit = min_of_three(grid_coordinate(far.x, i) * x.scale + x.far_offset,
                                       grid_coordinate(far.y, i) * y.scale + y.far_offset,
-                                      min(grid_coordinate(far.z, i) * z.scale + z.far_offset, reach));
-      if (entry <= exit) hits |= (counts >> 8 * i & 0xff) << (places >> 8 * i & 0xff);
+                                      min(grid_coordinate(far.z, i) * z.scale + z.far_offset, t_max));
+      if (entry <= exit) hits |= (counts >> 8 * i & 0xff) << (bit_indices >> 8 * i & 0xff);
     }
   }
   return hits;
@@ -136,17 +136,17 @@ struct Uncounted {
 };
 
 template <Features F, class Counter>
-CUTRACE_FN void intersect_compressed_bvh(const SceneView& scene, Query<F>& query, bool any_hit, const FastStack& fast,
-                                         Counter& counter) {
+CUTRACE_FN void intersect_compressed_bvh(const SceneView& scene, RayQuery<F>& query, bool any_hit,
+                                         const SharedStack& shared, Counter& counter) {
   constexpr uint32_t node_bits = 0xff000000;
   constexpr uint32_t root_bits = 0x80000000;
-  PendingStack::Slow slow;  // NOLINT(*-member-init): written before it is read
-  PendingStack stack(fast, slow.data());
+  TraversalStack::Local local;  // NOLINT(*-member-init): written before it is read
+  TraversalStack stack(shared, local.data());
   for (uint32_t i = 0; i < scene.accel.root_count; ++i) stack.push({scene.accel.roots[i], root_bits});
   BvhRay ray = make_bvh_ray(query.ray);
   uint32_t instance = none;
   int world_size = -1;  // of the stack, when the instance was entered
-  Pending nodes{0, 0};
+  StackEntry nodes{0, 0};
   while (true) {
     if ((nodes.bits & node_bits) == 0) {
       if ((F & feature::instances) != 0 && stack.size() == world_size) {
@@ -157,47 +157,47 @@ CUTRACE_FN void intersect_compressed_bvh(const SceneView& scene, Query<F>& query
       if (stack.size() == 0) return;
       nodes = stack.pop();
     }
-    Pending items = nodes;
+    StackEntry items = nodes;
     if ((F & feature::instances) == 0 || (nodes.bits & node_bits) != 0) {
       const int bit = highest_bit(nodes.bits);
       nodes.bits ^= 1U << bit;
       if ((nodes.bits & node_bits) != 0) stack.push(nodes);
       const uint32_t slot = (bit ^ ray.flips) & 7;
-      const uint32_t place = nodes.place + count_bits(nodes.bits & ((1U << slot) - 1)) * (sizeof(CompressedNode) / 16);
-      const CompressedNode node = *in_buffer<CompressedNode>(scene, std::size_t{place} * 16);
-      const uint32_t hits = test_node(node, ray, query.best.distance * (1 + box_slack));
+      const uint32_t base = nodes.base + count_bits(nodes.bits & ((1U << slot) - 1)) * (sizeof(CompressedNode) / 16);
+      const CompressedNode node = *in_buffer<CompressedNode>(scene, std::size_t{base} * 16);
+      const uint32_t hits = intersect_node(node, ray, query.closest.distance * (1 + box_slack));
       counter.node();
       nodes = {node.nodes, (hits & node_bits) | node.exponents >> 24};
       items = {node.leaves, hits & ~node_bits};
     }
 
-    const auto kind = static_cast<Kind>(items.place >> compressed_kind_shift);
-    const std::size_t bytes = std::size_t{items.place & ((1U << compressed_kind_shift) - 1)} * 16;
+    const auto kind = static_cast<PrimitiveKind>(items.base >> compressed_kind_shift);
+    const std::size_t bytes = std::size_t{items.base & ((1U << compressed_kind_shift) - 1)} * 16;
     while (items.bits != 0) {
       const int item = highest_bit(items.bits);
       items.bits ^= 1U << item;
       counter.item();
-      if (kind == Kind::triangle) {
-        query.offer(scene, intersect_rows(ray.sheared, in_buffer<TriangleRow>(scene, bytes) + 3 * item, instance));
+      if (kind == PrimitiveKind::triangle) {
+        query.commit_hit(scene, intersect_rows(ray.sheared, in_buffer<TriangleRow>(scene, bytes) + 3 * item, instance));
       } else {
         const uint32_t number = in_buffer<uint32_t>(scene, bytes)[item];
-        if (kind == Kind::quad) {
-          query.try_quad(scene, number);
-        } else if ((F & feature::instances) == 0 || kind == Kind::sphere) {
-          query.try_sphere(scene, query.ray, number, none);
+        if (kind == PrimitiveKind::quad) {
+          query.test_quad(scene, number);
+        } else if ((F & feature::instances) == 0 || kind == PrimitiveKind::sphere) {
+          query.test_sphere(scene, query.ray, number, none);
         } else if (const uint32_t root = scene.instances[number].root; root == sphere_root) {
-          query.try_sphere(scene, query.in_space_of(scene, number), unit_sphere(scene), number);
+          query.test_sphere(scene, query.instance_ray(scene, number), unit_sphere(scene), number);
         } else {
           if ((nodes.bits & node_bits) != 0) stack.push(nodes);
           if (items.bits != 0) stack.push(items);
           world_size = stack.size();
           instance = number;
-          ray = make_bvh_ray(query.in_space_of(scene, number));
+          ray = make_bvh_ray(query.instance_ray(scene, number));
           nodes = {root, root_bits};
           break;
         }
       }
-      if (any_hit && query.best.found()) return;
+      if (any_hit && query.closest.found()) return;
     }
   }
 }

@@ -1,7 +1,7 @@
 // The `octant` and `none` indexes: every object in turn, a large mesh behind a box, and a larger one in eight parts.
 #pragma once
 
-#include "device/accel/query.h"
+#include "device/accel/ray_query.h"
 
 namespace cutrace::device {
 
@@ -21,43 +21,43 @@ CUTRACE_FN Box octant_box(const MeshBox& mesh, int octant) {
 }
 
 template <Features F>
-CUTRACE_FN void try_mesh(const SceneView& scene, const MeshBox& mesh, const Ray& ray, uint32_t instance,
-                         Query<F>& query) {
-  if (mesh.boxed != 0 && !meets_box(mesh.min, mesh.max, ray, query.best.distance)) return;
-  const ShearedRay sheared = shear(ray);
+CUTRACE_FN void intersect_mesh(const SceneView& scene, const MeshBox& mesh, const Ray& ray, uint32_t instance,
+                               RayQuery<F>& query) {
+  if (mesh.boxed != 0 && !intersect_box(mesh.min, mesh.max, ray, query.closest.distance)) return;
+  const ShearedRay sheared = make_sheared_ray(ray);
   const bool split = mesh.octants[8] != 0;
   const int nearest = (ray.direction.x < 0 ? 1 : 0) | (ray.direction.y < 0 ? 2 : 0) | (ray.direction.z < 0 ? 4 : 0);
   for (int step = 0; step < (split ? 8 : 1); ++step) {
     const int octant = step ^ nearest;
     const Box box = octant_box(mesh, octant);
-    if (split && !meets_box(box.low, box.high, ray, query.best.distance)) continue;
+    if (split && !intersect_box(box.low, box.high, ray, query.closest.distance)) continue;
     const uint32_t end = split ? mesh.octants[octant + 1] : mesh.first + mesh.count;
     for (uint32_t i = split ? mesh.octants[octant] : mesh.first; i < end; ++i) {
       const uint32_t primitive = split ? scene.accel.octant_entries[i] : i;
-      const glm::uvec3 corners = triangle_of(scene, primitive);
-      const vec3 a = renamed(scene.vertices[corners.x].position, sheared.z_axis);
-      const vec3 b = renamed(scene.vertices[corners.y].position, sheared.z_axis);
-      const vec3 c = renamed(scene.vertices[corners.z].position, sheared.z_axis);
-      query.offer(scene,
-                  intersect_triangle(sheared, {a.x, b.x, c.x}, {a.y, b.y, c.y}, {a.z, b.z, c.z}, primitive, instance));
+      const glm::uvec3 corners = vertex_indices(scene, primitive);
+      const vec3 a = permute_axes(scene.vertices[corners.x].position, sheared.z_axis);
+      const vec3 b = permute_axes(scene.vertices[corners.y].position, sheared.z_axis);
+      const vec3 c = permute_axes(scene.vertices[corners.z].position, sheared.z_axis);
+      query.commit_hit(
+          scene, intersect_triangle(sheared, {a.x, b.x, c.x}, {a.y, b.y, c.y}, {a.z, b.z, c.z}, primitive, instance));
     }
   }
 }
 
 template <Features F>
-CUTRACE_FN void search_mesh_boxes(const SceneView& scene, Query<F>& query, bool any_hit) {
-  for (uint32_t i = 0; i < scene.quads.size; ++i) query.try_quad(scene, i);
-  for (uint32_t i = scene.quads.size; i < unit_sphere(scene); ++i) query.try_sphere(scene, query.ray, i, none);
+CUTRACE_FN void intersect_mesh_boxes(const SceneView& scene, RayQuery<F>& query, bool any_hit) {
+  for (uint32_t i = 0; i < scene.quads.size; ++i) query.test_quad(scene, i);
+  for (uint32_t i = scene.quads.size; i < unit_sphere(scene); ++i) query.test_sphere(scene, query.ray, i, none);
   const uint32_t world_meshes = scene.accel.world_meshes;
-  for (uint32_t i = 0; i < world_meshes + scene.instances.size && !(any_hit && query.best.found()); ++i) {
+  for (uint32_t i = 0; i < world_meshes + scene.instances.size && !(any_hit && query.closest.found()); ++i) {
     const uint32_t instance = i < world_meshes ? none : i - world_meshes;
     const uint32_t root = instance == none ? i : scene.instances[instance].root;
     if (root == none) continue;
-    const Ray ray = instance == none ? query.ray : query.in_space_of(scene, instance);
+    const Ray ray = instance == none ? query.ray : query.instance_ray(scene, instance);
     if (root == sphere_root) {
-      query.try_sphere(scene, ray, unit_sphere(scene), instance);
+      query.test_sphere(scene, ray, unit_sphere(scene), instance);
     } else {
-      try_mesh(scene, scene.accel.meshes[root], ray, instance, query);
+      intersect_mesh(scene, scene.accel.meshes[root], ray, instance, query);
     }
   }
 }

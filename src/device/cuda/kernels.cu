@@ -10,11 +10,11 @@ constexpr int resident_blocks = 65536 / (block_threads * CUTRACE_MAX_REGISTERS);
 template <class Result, class Body>
 __device__ __forceinline__ void run_thread(uint32_t threads, Result* results, unsigned long long* total_rays,
                                            const Body& body) {
-  __shared__ Pending stacks[CUTRACE_SHARED_STACK * block_threads + 1];
+  __shared__ StackEntry stacks[CUTRACE_SHARED_STACK * block_threads + 1];
   const uint32_t thread = blockIdx.x * block_threads + threadIdx.x;
   if (thread >= threads) return;  // whole warps, since a tile is two
   uint32_t rays = 0;
-  results[thread] = body(thread, FastStack{&stacks[threadIdx.x], block_threads}, rays);
+  results[thread] = body(thread, SharedStack{&stacks[threadIdx.x], block_threads}, rays);
   for (int lanes = 16; lanes > 0; lanes /= 2) rays += __shfl_down_sync(0xffffffff, rays, lanes);
   if (threadIdx.x % 32 == 0) atomicAdd(total_rays, static_cast<unsigned long long>(rays));
 }
@@ -27,14 +27,14 @@ template <Features F>
 __global__ void __launch_bounds__(block_threads, resident_blocks)
     path_kernel(const __grid_constant__ Launch launch, uint32_t threads, vec4* sums, unsigned long long* total_rays) {
   run_thread(threads, sums, total_rays,
-             [&](uint32_t thread, const FastStack& stack, uint32_t& rays)
+             [&](uint32_t thread, const SharedStack& stack, uint32_t& rays)
                  __attribute__((always_inline)) { return trace_pixel<F>(launch, thread, stack, rays); });
 }
 
 __global__ void __launch_bounds__(block_threads, resident_blocks)
     aov_kernel(const __grid_constant__ Launch launch, uint32_t threads, Aovs* aovs, unsigned long long* total_rays) {
   run_thread(threads, aovs, total_rays,
-             [&](uint32_t thread, const FastStack& stack, uint32_t& rays)
+             [&](uint32_t thread, const SharedStack& stack, uint32_t& rays)
                  __attribute__((always_inline)) { return trace_pixel_aovs(launch, thread, stack, rays); });
 }
 

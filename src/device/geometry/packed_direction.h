@@ -17,7 +17,7 @@ CUTRACE_FN vec3 unpack_direction(uint32_t bits) {
   const auto y = static_cast<float>(static_cast<int>(bits >> 16) - 32768);
   const float z = 32767 - std::fabs(x) - std::fabs(y);
   const float fold = max(-z, 0);
-  return unit({x - std::copysign(fold, x), y - std::copysign(fold, y), z});
+  return normalize({x - std::copysign(fold, x), y - std::copysign(fold, y), z});
 }
 
 }  // namespace cutrace::device

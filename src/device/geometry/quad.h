@@ -9,10 +9,10 @@ namespace cutrace::device {
 CUTRACE_FN float intersect_quad(const Quad& quad, const Ray& ray) {
   const vec3& direction = ray.direction;
   const float descent = -quad.height.x * direction.x - quad.height.y * direction.y - quad.height.z * direction.z;
-  const float distance = plane_at(quad.height, ray.origin) / descent;
+  const float distance = eval_plane(quad.height, ray.origin) / descent;
   const vec3 point(ray.origin.x + direction.x * distance, ray.origin.y + direction.y * distance,
                    ray.origin.z + direction.z * distance);
-  return max(std::fabs(plane_at(quad.u, point)), std::fabs(plane_at(quad.v, point))) <= 1 ? distance : 0;
+  return max(std::fabs(eval_plane(quad.u, point)), std::fabs(eval_plane(quad.v, point))) <= 1 ? distance : 0;
 }
 
 }  // namespace cutrace::device

@@ -21,7 +21,7 @@ struct Hit {
   [[nodiscard]] CUTRACE_FN bool found() const { return primitive != none; }
 };
 
-CUTRACE_FN Hit no_hit(float reach) { return {reach, none, none, 0, 0}; }
+CUTRACE_FN Hit no_hit(float t_max) { return {t_max, none, none, 0, 0}; }
 
 /// Ties go to the lowest primitive, so that the order of the tests does not matter.
 CUTRACE_FN bool precedes(const Hit& a, const Hit& b) {

@@ -12,7 +12,7 @@ CUTRACE_FN float sphere_power(const Sphere& sphere, const vec3& point) {
 }
 
 /// Distances along a ray, which are not positive where there is no such crossing ahead.
-struct Chord {
+struct SphereHits {
   float entry;
   float exit;
 
@@ -20,14 +20,14 @@ struct Chord {
 };
 
 /// Where a ray's line comes nearest to a sphere's centre, in distances along the ray.
-struct Approach {
+struct ClosestApproach {
   float middle;
   float half2;    ///< The square of half the chord; negative for a miss.
   float product;  ///< Of the two crossings.
 };
 
 /// Haines et al. 2019, "Precision improvements for ray/sphere intersection".
-CUTRACE_FN Approach approach(const Sphere& sphere, const Ray& ray) {
+CUTRACE_FN ClosestApproach closest_approach(const Sphere& sphere, const Ray& ray) {
   const vec3 from_center = (ray.origin - sphere.anchor) + sphere.spoke;
   const float scale = 1 / dot(ray.direction, ray.direction);
   const float middle = -dot(from_center, ray.direction) * scale;
@@ -39,8 +39,8 @@ CUTRACE_FN Approach approach(const Sphere& sphere, const Ray& ray) {
           power * scale};
 }
 
-CUTRACE_FN Chord intersect_sphere(const Sphere& sphere, const Ray& ray) {
-  const auto [middle, half2, product] = approach(sphere, ray);
+CUTRACE_FN SphereHits intersect_sphere(const Sphere& sphere, const Ray& ray) {
+  const auto [middle, half2, product] = closest_approach(sphere, ray);
   const float one = middle + std::copysign(safe_sqrt(half2), middle);
   const float other = product / one;
   return {half2 < 0 ? 0 : min(other, one), half2 < 0 ? 0 : max(other, one)};

@@ -17,16 +17,16 @@ struct ShearedRay {
   float z_inverse;
 };
 
-CUTRACE_FN vec3 renamed(const vec3& v, int z_axis) {
-  return choose(z_axis == 2, v, choose(z_axis == 1, {v.z, v.x, v.y}, {v.y, v.z, v.x}));
+CUTRACE_FN vec3 permute_axes(const vec3& v, int z_axis) {
+  return select(z_axis == 2, v, select(z_axis == 1, {v.z, v.x, v.y}, {v.y, v.z, v.x}));
 }
 
-CUTRACE_FN ShearedRay shear(const Ray& ray) {
+CUTRACE_FN ShearedRay make_sheared_ray(const Ray& ray) {
   const vec3 size = absolute(ray.direction);
   const int z = size.z >= max(size.x, size.y) ? 2 : static_cast<int>(size.y >= size.x);
-  const vec3 direction = renamed(ray.direction, z);
+  const vec3 direction = permute_axes(ray.direction, z);
   const float inverse = 1 / direction.z;
-  return {z == 2 ? 0 : z + 1,    z == 0 ? 2 : z - 1,    z,      renamed(ray.origin, z),
+  return {z == 2 ? 0 : z + 1,    z == 0 ? 2 : z - 1,    z,      permute_axes(ray.origin, z),
           direction.x * inverse, direction.y * inverse, inverse};
 }
 
@@ -40,8 +40,8 @@ struct Corners {
 
 /// The corners' shares in the point that the ray meets, times a common factor. It is inside unless their signs differ.
 template <class Real>
-CUTRACE_FN Corners<Real> corner_shares(const ShearedRay& ray, const Corners<Real>& x, const Corners<Real>& y,
-                                       const Corners<Real>& z) {
+CUTRACE_FN Corners<Real> edge_functions(const ShearedRay& ray, const Corners<Real>& x, const Corners<Real>& y,
+                                        const Corners<Real>& z) {
   const Corners<Real> depth{z.a - ray.origin.z, z.b - ray.origin.z, z.c - ray.origin.z};
   const Real ax = (x.a - ray.origin.x) - depth.a * ray.x_slope;
   const Real bx = (x.b - ray.origin.x) - depth.b * ray.x_slope;
@@ -63,19 +63,19 @@ CUTRACE_FN Real plane_distance(const ShearedRay& ray, const Corners<Real>& x, co
   return height / (nx * ray.x_slope + (ny * ray.y_slope + nz)) * ray.z_inverse;
 }
 
-CUTRACE_FN Hit triangle_hit(float distance, const Corners<float>& shares, uint32_t primitive, uint32_t instance) {
-  const float scale = 1 / (shares.a + shares.b + shares.c);
-  return {distance, primitive, instance, shares.b * scale, shares.c * scale};
+CUTRACE_FN Hit triangle_hit(float distance, const Corners<float>& edges, uint32_t primitive, uint32_t instance) {
+  const float scale = 1 / (edges.a + edges.b + edges.c);
+  return {distance, primitive, instance, edges.b * scale, edges.c * scale};
 }
 
 /// The coordinates are on the ray's own axes. A miss has distance 0.
 CUTRACE_FN Hit intersect_triangle(const ShearedRay& ray, const Corners<float>& x, const Corners<float>& y,
                                   const Corners<float>& z, uint32_t primitive, uint32_t instance) {
-  const Corners<float> shares = corner_shares(ray, x, y, z);
-  const float low = min(min(shares.a, shares.b), shares.c);
-  const float high = max(max(shares.a, shares.b), shares.c);
+  const Corners<float> edges = edge_functions(ray, x, y, z);
+  const float low = min(min(edges.a, edges.b), edges.c);
+  const float high = max(max(edges.a, edges.b), edges.c);
   if ((low < 0) == (high > 0)) return no_hit(0);
-  return triangle_hit(plane_distance(ray, x, y, z), shares, primitive, instance);
+  return triangle_hit(plane_distance(ray, x, y, z), edges, primitive, instance);
 }
 
 }  // namespace cutrace::device

@@ -10,7 +10,7 @@ namespace cutrace::device {
 struct AreaSample {
   vec3 direction;
   float distance;
-  float reach;
+  float t_max;
   float pdf;  ///< By solid angle; zero for no sample.
   float u;    ///< Along the two edges of a flat light.
   float v;
@@ -19,37 +19,38 @@ struct AreaSample {
 
 /// How far a hit on the light may be from its place, at right angles to the light.
 CUTRACE_FN float light_error(const vec3& origin, float size) {
-  return 16 * epsilon * (largest(absolute(origin)) + size);
+  return 16 * epsilon * (max_component(absolute(origin)) + size);
 }
 
 CUTRACE_FN Sphere light_sphere(const Light& light) { return {light.a, light.c.x, light.b, 0}; }
 
 /// 1 - cos of the cone that a sphere fills; from inside it fills all directions.
-CUTRACE_FN float sphere_depth(const Sphere& sphere, const vec3& origin) {
+CUTRACE_FN float sphere_one_minus_cos(const Sphere& sphere, const vec3& origin) {
   const float power = sphere_power(sphere, origin);
   const float scale = 1 / (power + square(sphere.radius));
   return power > 0 ? square(sphere.radius) * scale / (1 + safe_sqrt(power * scale)) : 2;
 }
 
 CUTRACE_FN float sphere_light_pdf(const Light& light, const vec3& origin) {
-  return cone_pdf(sphere_depth(light_sphere(light), origin));
+  return cone_pdf(sphere_one_minus_cos(light_sphere(light), origin));
 }
 
 CUTRACE_FN AreaSample sample_sphere_light(const Light& light, const vec3& origin, const vec2& u) {
   const Sphere sphere = light_sphere(light);
   const vec3 to_center = (sphere.anchor - origin) - sphere.spoke;
   const float center_distance = std::sqrt(dot(to_center, to_center));
-  const float depth = sphere_depth(sphere, origin);
-  const bool outside = depth < 2;
-  const vec3 local = sample_cone(u, depth);
+  const float one_minus_cos = sphere_one_minus_cos(sphere, origin);
+  const bool outside = one_minus_cos < 2;
+  const vec3 local = sample_cone(u, one_minus_cos);
   const float middle = center_distance * local.z;
   const float half = safe_sqrt(square(sphere.radius) - square(center_distance) * (square(local.x) + square(local.y)));
   const float distance = outside ? sphere_power(sphere, origin) / (middle + half) : middle + half;
   // Toward the outline an error in height is a far larger one along the ray.
   const float error = light_error(origin, center_distance + sphere.radius) * sphere.radius;
-  const float reach = distance - error / max(half, std::sqrt(error) * 0.5F);
-  const vec3 axis = choose(center_distance > 0, to_center * (1 / center_distance), {0, 0, 1});
-  return {frame_around(axis).to_world(local), distance, reach, cone_pdf(depth), 0, 0, static_cast<uint32_t>(outside)};
+  const float t_max = distance - error / max(half, std::sqrt(error) * 0.5F);
+  const vec3 axis = select(center_distance > 0, to_center * (1 / center_distance), {0, 0, 1});
+  return {make_frame(axis).to_world(local), distance, t_max, cone_pdf(one_minus_cos), 0, 0,
+          static_cast<uint32_t>(outside)};
 }
 
 /// A flat light as a point sees it: a fan of one or two triangles about its first corner.
@@ -74,12 +75,12 @@ struct FlatView {
 
 CUTRACE_FN bool is_parallelogram(const Light& light) { return (light.kind & light_kind::parallelogram) != 0; }
 
-CUTRACE_FN FlatView view_flat(const Light& light, const vec3& origin) {
+CUTRACE_FN FlatView make_flat_view(const Light& light, const vec3& origin) {
   const vec3 offset = light.a - origin;
-  const vec3 apex = unit(offset);
-  const vec3 start = unit(offset + light.b);
-  const vec3 end = unit(offset + light.c);
-  const vec3 middle = choose(is_parallelogram(light), unit(offset + light.b + light.c), end);
+  const vec3 apex = normalize(offset);
+  const vec3 start = normalize(offset + light.b);
+  const vec3 end = normalize(offset + light.c);
+  const vec3 middle = select(is_parallelogram(light), normalize(offset + light.b + light.c), end);
   const float first = solid_angle(apex, start, middle);
   const float second = is_parallelogram(light) ? solid_angle(apex, middle, end) : 0;
   return {offset, cross(light.b, light.c), apex, start, middle, end, first, first + second};
@@ -91,19 +92,19 @@ CUTRACE_FN float flat_light_pdf(const Light& light, const FlatView& view, const 
 }
 
 CUTRACE_FN AreaSample sample_flat_light(const Light& light, const vec3& origin, const vec2& u) {
-  const FlatView view = view_flat(light, origin);
+  const FlatView view = make_flat_view(light, origin);
   const float height = dot(view.across, view.offset);
-  const float coarse_scale = 1 / max(largest(absolute(view.across)), tiny);  // keeps the square in range
+  const float coarse_scale = 1 / max(max_component(absolute(view.across)), tiny);  // keeps the square in range
   const float area_scale = coarse_scale * inverse_sqrt(dot(view.across * coarse_scale, view.across * coarse_scale));
-  const vec2 corner_shares = sample_triangle(u);
-  float along_b = is_parallelogram(light) ? u.x : corner_shares.x;
-  float along_c = is_parallelogram(light) ? u.y : corner_shares.y;
+  const vec2 barycentrics = sample_triangle(u);
+  float along_b = is_parallelogram(light) ? u.x : barycentrics.x;
+  float along_c = is_parallelogram(light) ? u.y : barycentrics.y;
   vec3 offset = view.offset + light.b * along_b + light.c * along_c;
   if (view.near()) {
     const float swept = u.x * view.solid_angle;
     const bool second = swept > view.first_angle;
     const vec3 direction =
-        sample_solid_angle(view.apex, choose(second, view.middle, view.start), choose(second, view.end, view.middle),
+        sample_solid_angle(view.apex, select(second, view.middle, view.start), select(second, view.end, view.middle),
                            second ? swept - view.first_angle : swept, u.y);
     offset = direction * (height / dot(view.across, direction));
     const vec3 normal = view.across * area_scale;
@@ -112,11 +113,11 @@ CUTRACE_FN AreaSample sample_flat_light(const Light& light, const vec3& origin, 
   }
   const float distance = std::sqrt(dot(offset, offset));
   const vec3 direction = offset * (1 / distance);
-  const float error = light_error(origin, distance + largest(absolute(light.b) + absolute(light.c)));
+  const float error = light_error(origin, distance + max_component(absolute(light.b) + absolute(light.c)));
   // The share of the way that is surely in front of the light. From its own plane there is none.
   const float clear = 1 - error / (std::fabs(height) * area_scale);
   const bool valid = clear > 0 && distance > 0 && distance < far_away;
-  return {choose(valid, direction, view.apex),
+  return {select(valid, direction, view.apex),
           distance,
           distance * clear,
           valid ? flat_light_pdf(light, view, direction, distance) : 0,

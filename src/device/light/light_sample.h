@@ -7,7 +7,7 @@ namespace cutrace::device {
 /// Light that may arrive at a point from one direction.
 struct LightSample {
   vec3 direction;
-  float reach;  ///< Of the shadow ray: safely short of the light.
+  float t_max;  ///< Of the shadow ray: safely short of the light.
   vec3 weight;  ///< The radiance over the density. Zero for no sample.
   float pdf;    ///< By solid angle. Zero for a light that only sampling can find.
 };

@@ -2,64 +2,64 @@
 #pragma once
 
 #include "device/light/area.h"
-#include "device/light/choice.h"
+#include "device/light/light_tree.h"
 #include "device/light/punctual.h"
 #include "device/light/sky.h"
 #include "device/material/surface.h"
 
 namespace cutrace::device {
 
-CUTRACE_FN LightSample shine(const AreaSample& sample, const vec3& radiance) {
-  return {sample.direction, sample.reach, radiance * (sample.pdf > 0 ? 1 / sample.pdf : 0), sample.pdf};
+CUTRACE_FN LightSample make_light_sample(const AreaSample& sample, const vec3& radiance) {
+  return {sample.direction, sample.t_max, radiance * (sample.pdf > 0 ? 1 / sample.pdf : 0), sample.pdf};
 }
 
 /// For a light other than the sky that is neither placed nor patterned, and whose shape is among `Shapes`.
 template <uint32_t Shapes>
 CUTRACE_FN LightSample sample_plain_light(const Light& light, const vec3& origin, const vec2& u) {
   const auto is = [&](uint32_t shape) { return Shapes == shape || (Shapes & light.kind & shape) != 0; };
-  if (is(light_kind::point)) return sample_point(light, light.a, origin);
-  if (is(light_kind::sun)) return sample_sun(light, u);
+  if (is(light_kind::point)) return sample_point_light(light, light.a, origin);
+  if (is(light_kind::sun)) return sample_sun_light(light, u);
 
   const AreaSample sample =
       is(light_kind::sphere) ? sample_sphere_light(light, origin, u) : sample_flat_light(light, origin, u);
-  return shine(sample,
-               light.color * static_cast<float>(sample.front != 0 || (light.kind & light_kind::two_sided) != 0));
+  return make_light_sample(
+      sample, light.color * static_cast<float>(sample.front != 0 || (light.kind & light_kind::two_sided) != 0));
 }
 
 /// By what a density of directions is multiplied in the world, given the local form of a unit direction there.
-CUTRACE_FN float direction_jacobian(const Placement& placement, const vec3& local_direction) {
-  const glm::mat3 inverse = placement.inverse * inverse_sqrt(dot(local_direction, local_direction));
+CUTRACE_FN float direction_jacobian(const InstanceTransform& transform, const vec3& local_direction) {
+  const glm::mat3 inverse = transform.inverse * inverse_sqrt(dot(local_direction, local_direction));
   return std::fabs(dot(inverse[0], cross(inverse[1], inverse[2])));
 }
 
 template <Features F>
-CUTRACE_FN Placement light_placement(const SceneView& scene, const Light& light, float time) {
-  if ((light.kind & light_kind::placed) == 0) return {{glm::mat3(1), vec3(0)}, glm::mat3(1)};
-  return placement_at<F>(scene, scene.instances[light.instance], time);
+CUTRACE_FN InstanceTransform eval_light_transform(const SceneView& scene, const Light& light, float time) {
+  if ((light.kind & light_kind::instanced) == 0) return {{glm::mat3(1), vec3(0)}, glm::mat3(1)};
+  return eval_transform<F>(scene, scene.instances[light.instance], time);
 }
 
 template <Features F>
 CUTRACE_FN LightSample sample_special_light(const SceneView& scene, const Light& light, const vec3& origin, float time,
                                             const vec2& u) {
-  const Placement placement = light_placement<F>(scene, light, time);
-  if ((light.kind & light_kind::point) != 0) return sample_point(light, placement.to_world.translation, origin);
-  const vec3 local = placement.point_to_local(origin);
+  const InstanceTransform transform = eval_light_transform<F>(scene, light, time);
+  if ((light.kind & light_kind::point) != 0) return sample_point_light(light, transform.to_world.translation, origin);
+  const vec3 local = transform.point_to_local(origin);
   AreaSample sample = (light.kind & light_kind::sphere) != 0 ? sample_sphere_light(light, local, u)
                                                              : sample_flat_light(light, local, u);
-  const vec3 step = placement.to_world.linear * sample.direction;
+  const vec3 step = transform.to_world.linear * sample.direction;
   const float stretch = std::sqrt(dot(step, step));
-  sample.pdf *= direction_jacobian(placement, sample.direction / stretch);
+  sample.pdf *= direction_jacobian(transform, sample.direction / stretch);
   sample.direction = step / stretch;
-  sample.reach = sample.reach * stretch - light_error(origin, 0);
+  sample.t_max = sample.t_max * stretch - light_error(origin, 0);
   if (!(sample.pdf > 0)) return no_light();
   const Ray ray{origin, sample.direction, time};
   const Hit hit{sample.distance * stretch, light.primitive, light.instance, sample.u, sample.v};
   const Material& material = scene.materials[material_of<F>(scene, hit)];
-  const float opacity = Paint<F>{scene, material, ray, hit}.opacity();
-  return shine(sample, emitted<F>(scene, material, ray, hit, sample.front != 0) * opacity);
+  const float opacity = TextureContext<F>{scene, material, ray, hit}.opacity();
+  return make_light_sample(sample, eval_emission<F>(scene, material, ray, hit, sample.front != 0) * opacity);
 }
 
-inline constexpr uint32_t special_light_kinds = light_kind::placed | light_kind::patterned;
+inline constexpr uint32_t special_light_kinds = light_kind::instanced | light_kind::varying;
 
 template <Features F>
 CUTRACE_FN LightSample sample_light(const SceneView& scene, const Light& light, const vec3& origin, float time,
@@ -69,10 +69,10 @@ CUTRACE_FN LightSample sample_light(const SceneView& scene, const Light& light, 
   }
   const Sky& sky = scene.lighting.sky;
   const LightSample sample = (light.kind & light_kind::sky) != 0
-                                 ? sample_sky(sky, pick_sky_cell(sky, u))
+                                 ? sample_sky(sky, sample_sky_cell(sky, u))
                                  : sample_plain_light<light_kind::shapes>(light, origin, u);
   if ((light.kind & light_kind::shows_sky) == 0) return sample;
-  return lit_by_sky(sky, sample, sky_light(sky, sample.direction), (light.kind & light_kind::portal) != 0);
+  return with_sky_radiance(sky, sample, eval_sky(sky, sample.direction), (light.kind & light_kind::portal) != 0);
 }
 
 /// The light that a hit is on, or `none` if that surface is not sampled.
@@ -96,15 +96,15 @@ CUTRACE_FN uint32_t find_light(const Lighting& lighting, const Hit& hit) {
 template <Features F>
 CUTRACE_FN float surface_light_pdf(const SceneView& scene, const Light& light, Ray ray, float distance) {
   float jacobian = 1;
-  if ((F & feature::special_lights) != 0 && (light.kind & light_kind::placed) != 0) {
-    const Placement placement = light_placement<F>(scene, light, ray.time);
-    ray = placement.ray_to_local(ray);
-    jacobian = direction_jacobian(placement, ray.direction);
+  if ((F & feature::special_lights) != 0 && (light.kind & light_kind::instanced) != 0) {
+    const InstanceTransform transform = eval_light_transform<F>(scene, light, ray.time);
+    ray = transform.ray_to_local(ray);
+    jacobian = direction_jacobian(transform, ray.direction);
     distance *= std::sqrt(dot(ray.direction, ray.direction));
-    ray.direction = unit(ray.direction);
+    ray.direction = normalize(ray.direction);
   }
   if ((light.kind & light_kind::sphere) != 0) return jacobian * sphere_light_pdf(light, ray.origin);
-  return jacobian * flat_light_pdf(light, view_flat(light, ray.origin), ray.direction, distance);
+  return jacobian * flat_light_pdf(light, make_flat_view(light, ray.origin), ray.direction, distance);
 }
 
 /// The density with which choosing and sampling a window gives the direction. No ray leaves through two.
@@ -114,10 +114,10 @@ CUTRACE_FN float portal_pdf(const Lighting& lighting, const Receiver& receiver, 
     const vec3 inward = cross(portal.b, portal.c);
     const float distance = dot(inward, portal.a - receiver.position) / dot(inward, direction);
     const vec3 offset = receiver.position + direction * distance - portal.a;
-    const vec2 place(dot(offset, portal.b) / dot(portal.b, portal.b), dot(offset, portal.c) / dot(portal.c, portal.c));
-    if (dot(inward, direction) < 0 && distance > 0 && min(place.x, place.y) >= 0 && max(place.x, place.y) <= 1) {
-      return flat_light_pdf(portal, view_flat(portal, receiver.position), direction, distance) *
-             chance_of(lighting, portal, receiver);
+    const vec2 uv(dot(offset, portal.b) / dot(portal.b, portal.b), dot(offset, portal.c) / dot(portal.c, portal.c));
+    if (dot(inward, direction) < 0 && distance > 0 && min(uv.x, uv.y) >= 0 && max(uv.x, uv.y) <= 1) {
+      return flat_light_pdf(portal, make_flat_view(portal, receiver.position), direction, distance) *
+             light_pmf(lighting, portal, receiver);
     }
   }
   return 0;

@@ -7,23 +7,23 @@
 
 namespace cutrace::device {
 
-CUTRACE_FN LightSample sample_point(const Light& light, const vec3& position, const vec3& origin) {
+CUTRACE_FN LightSample sample_point_light(const Light& light, const vec3& position, const vec3& origin) {
   const vec3 offset = position - origin;
   const float scale = inverse_sqrt(max(dot(offset, offset), tiny));
   const vec3 direction = offset * scale;
-  const float share = saturate(light.c.x - dot(light.b, direction));
+  const float falloff = saturate(light.c.x - dot(light.b, direction));
   // A light set on a surface still shines.
-  const float reach = (1 - 64 * epsilon) / scale - 64 * epsilon * largest(absolute(position));
-  return {direction, reach, light.color * square(share * scale), 0};
+  const float t_max = (1 - 64 * epsilon) / scale - 64 * epsilon * max_component(absolute(position));
+  return {direction, t_max, light.color * square(falloff * scale), 0};
 }
 
 /// A sun's irradiance over its radiance times its solid angle.
 CUTRACE_FN float sun_foreshortening(const Light& sun) { return 1 - 0.5F * sun.c.x; }
 
-CUTRACE_FN LightSample sample_sun(const Light& sun, const vec2& u) {
-  const float depth = sun.c.x;
-  return {frame_around(sun.a).to_world(sample_cone(u, depth)), far_away, sun.color * (1 / sun_foreshortening(sun)),
-          depth > 0 ? cone_pdf(depth) : 0};
+CUTRACE_FN LightSample sample_sun_light(const Light& sun, const vec2& u) {
+  const float one_minus_cos = sun.c.x;
+  return {make_frame(sun.a).to_world(sample_cone(u, one_minus_cos)), far_away,
+          sun.color * (1 / sun_foreshortening(sun)), one_minus_cos > 0 ? cone_pdf(one_minus_cos) : 0};
 }
 
 CUTRACE_FN bool sees_sun(const Light& sun, const vec3& direction) {

@@ -11,33 +11,33 @@ struct Brushed {
   float along;  ///< The ellipse's two radii, both positive.
   float across;
 
-  [[nodiscard]] CUTRACE_FN Response eval(const vec3& out, const vec3& in) const {
-    const Frame lobe = lobe_frame(out);
-    const float pdf = in.z > 0 ? density(lobe.to_local(in)) + density(lobe.to_local({in.x, in.y, -in.z})) : 0;
+  [[nodiscard]] CUTRACE_FN BsdfEval eval(const vec3& wo, const vec3& wi) const {
+    const Frame lobe = lobe_frame(wo);
+    const float pdf = wi.z > 0 ? lobe_pdf(lobe.to_local(wi)) + lobe_pdf(lobe.to_local({wi.x, wi.y, -wi.z})) : 0;
     return {color * pdf, pdf};
   }
 
-  [[nodiscard]] CUTRACE_FN Scattering sample(const vec3& out, const vec2& u, float /*choice*/) const {
-    const Frame lobe = lobe_frame(out);
+  [[nodiscard]] CUTRACE_FN BsdfSample sample(const vec3& wo, const vec2& u, float /*choice*/) const {
+    const Frame lobe = lobe_frame(wo);
     const vec2 disk = sample_disk(u);
-    const vec3 local = unit({disk.x * along, disk.y * across, 1});
-    const vec3 in = lobe.to_world(local);
-    const float pdf = inside_density(local.z) + density(lobe.to_local({in.x, in.y, -in.z}));
-    return {{in.x, in.y, std::fabs(in.z)}, color, pdf};
+    const vec3 local = normalize({disk.x * along, disk.y * across, 1});
+    const vec3 wi = lobe.to_world(local);
+    const float pdf = inside_pdf(local.z) + lobe_pdf(lobe.to_local({wi.x, wi.y, -wi.z}));
+    return {{wi.x, wi.y, std::fabs(wi.z)}, color, pdf};
   }
 
-  [[nodiscard]] CUTRACE_FN static Frame lobe_frame(const vec3& out) {
-    return frame_around({-out.x, -out.y, out.z}, {1, 0, 0});
+  [[nodiscard]] CUTRACE_FN static Frame lobe_frame(const vec3& wo) {
+    return make_frame({-wo.x, -wo.y, wo.z}, {1, 0, 0});
   }
 
-  [[nodiscard]] CUTRACE_FN float inside_density(float cosine) const {
+  [[nodiscard]] CUTRACE_FN float inside_pdf(float cosine) const {
     return 1 / (pi * along * across * cosine * square(cosine));
   }
 
-  [[nodiscard]] CUTRACE_FN float density(const vec3& local) const {
+  [[nodiscard]] CUTRACE_FN float lobe_pdf(const vec3& local) const {
     const bool inside =
         local.z > 0 && square(local.x * across) + square(local.y * along) <= square(local.z * along * across);
-    return inside ? inside_density(local.z) : 0;
+    return inside ? inside_pdf(local.z) : 0;
   }
 };
 

@@ -4,26 +4,26 @@
 //   Scattering sample(const vec3& out, const vec2& u, float choice) const;
 //
 // Directions are unit vectors that point away from the surface, in a frame whose z is the shading normal on the
-// viewer's side. `out` is toward the viewer. A sample's weight is eval's value over its pdf.
+// viewer's side. `wo` is toward the viewer. A sample's weight is eval's value over its pdf.
 #pragma once
 
 #include "device/arithmetic.h"
 
 namespace cutrace::device {
 
-struct Response {
+struct BsdfEval {
   vec3 value;  ///< With the cosine.
   float pdf;
 };
 
-struct Scattering {
-  vec3 in;
+struct BsdfSample {
+  vec3 wi;
   vec3 weight;  ///< Zero if the sample is lost.
   float pdf;    ///< Zero for a sharp direction.
 };
 
-CUTRACE_FN Scattering scattering_from(const vec3& in, const Response& response, bool valid) {
-  return {in, response.value * (valid && response.pdf > 0 ? 1 / response.pdf : 0), response.pdf};
+CUTRACE_FN BsdfSample make_bsdf_sample(const vec3& wi, const BsdfEval& eval, bool valid) {
+  return {wi, eval.value * (valid && eval.pdf > 0 ? 1 / eval.pdf : 0), eval.pdf};
 }
 
 }  // namespace cutrace::device

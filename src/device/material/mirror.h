@@ -9,10 +9,10 @@ struct Mirror {
   vec3 color;
   vec3 grazing_color;
 
-  [[nodiscard]] CUTRACE_FN static Response eval(const vec3& /*out*/, const vec3& /*in*/) { return {vec3(0), 0}; }
+  [[nodiscard]] CUTRACE_FN static BsdfEval eval(const vec3& /*wo*/, const vec3& /*wi*/) { return {vec3(0), 0}; }
 
-  [[nodiscard]] CUTRACE_FN Scattering sample(const vec3& out, const vec2& /*u*/, float /*choice*/) const {
-    return {{-out.x, -out.y, out.z}, color + (grazing_color - color) * schlick_share(out.z), 0};
+  [[nodiscard]] CUTRACE_FN BsdfSample sample(const vec3& wo, const vec2& /*u*/, float /*choice*/) const {
+    return {{-wo.x, -wo.y, wo.z}, color + (grazing_color - color) * schlick_weight(wo.z), 0};
   }
 };
 

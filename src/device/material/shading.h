@@ -31,112 +31,116 @@ CUTRACE_FN float relative_index(const Material& material, const Surface& surface
 
 /// The direction of the strokes. Where the axis stands on the surface, they run around its foot.
 CUTRACE_FN vec3 brush_direction(const Material& material, const Surface& surface) {
-  const vec3 around = cross(material.axis, surface.shading);
-  return choose(dot(around, around) > 1e-6F, around, cross(material.axis, surface.origin - material.pivot));
+  const vec3 around = cross(material.axis, surface.shading_normal);
+  return select(dot(around, around) > 1e-6F, around, cross(material.axis, surface.origin - material.pivot));
 }
 
-/// For every lobe but `principled`. `out` is toward the viewer.
-template <Lobe L>
-CUTRACE_FN auto make_shading(const Material& material, const Surface& surface, const vec3& out) {
-  const vec3 normal = L == Lobe::diffuse ? surface.shading : mirror_normal(surface.shading, surface.normal, out);
-  const Frame frame = frame_around(normal);
-  if constexpr (L == Lobe::diffuse) {
+/// For every lobe but `principled`. `wo` is toward the viewer.
+template <BsdfType L>
+CUTRACE_FN auto make_shading(const Material& material, const Surface& surface, const vec3& wo) {
+  const vec3 normal = L == BsdfType::diffuse ? surface.shading_normal
+                                             : ensure_valid_reflection(surface.shading_normal, surface.normal, wo);
+  const Frame frame = make_frame(normal);
+  if constexpr (L == BsdfType::diffuse) {
     const bool lifted = (material.traits & trait::soft_shadow_edge) != 0;
     return shading_of(Diffuse{surface.color}, frame, lifted ? Underside::traced : Underside::lost);
-  } else if constexpr (L == Lobe::metal) {
-    return shading_of(Metal{isotropic_ggx(material.roughness), surface.color, vec3(1)}, frame, Underside::lost);
-  } else if constexpr (L == Lobe::brushed) {
+  } else if constexpr (L == BsdfType::metal) {
+    return shading_of(Metal{make_isotropic_ggx(material.roughness), surface.color, vec3(1)}, frame, Underside::lost);
+  } else if constexpr (L == BsdfType::brushed) {
     return shading_of(Brushed{surface.color, material.spread.x, material.spread.y},
-                      frame_around(normal, brush_direction(material, surface)), Underside::lost);
-  } else if constexpr (L == Lobe::mirror) {
-    const vec3 grazing = choose((material.traits & trait::schlick) != 0, vec3(1), surface.color);
+                      make_frame(normal, brush_direction(material, surface)), Underside::lost);
+  } else if constexpr (L == BsdfType::mirror) {
+    const vec3 grazing = select((material.traits & trait::schlick) != 0, vec3(1), surface.color);
     return shading_of(Mirror{surface.color, grazing}, frame, Underside::lost);
-  } else if constexpr (L == Lobe::glass) {
+  } else if constexpr (L == BsdfType::glass) {
     return shading_of(Glass{surface.color, relative_index(material, surface)}, frame, Underside::entered);
   } else {
-    static_assert(L == Lobe::rough_glass);
-    const RoughGlass glass{isotropic_ggx(material.roughness), surface.color, relative_index(material, surface), 1, 0};
+    static_assert(L == BsdfType::rough_glass);
+    const RoughGlass glass{make_isotropic_ggx(material.roughness), surface.color, relative_index(material, surface), 1,
+                           0};
     return shading_of(glass, frame, Underside::entered);
   }
 }
 
 /// The frame of normal maps and of anisotropy: x and y follow the texture on both sides of the surface.
 template <Features F>
-CUTRACE_FN Frame tangent_frame(const Paint<F>& paint, const Surface& surface) {
-  const bool mapped = paint.covers(Slot::normal);
+CUTRACE_FN Frame tangent_frame(const TextureContext<F>& context, const Surface& surface) {
+  const bool mapped = context.has_texture(Slot::normal);
   const Tangents tangents =
-      find_tangents<F>(paint.scene, paint.ray, paint.hit, mapped && paint.texture(Slot::normal).second_uvs);
-  Frame frame = frame_around(surface.shading, tangents.u);
+      eval_tangents<F>(context.scene, context.ray, context.hit, mapped && context.texture(Slot::normal).second_uvs);
+  Frame frame = make_frame(surface.shading_normal, tangents.u);
   frame.y *= std::copysign(1.0F, dot(frame.y, tangents.v));
   return frame;
 }
 
 /// The back of a surface shows the bumps of its front as dents.
 template <Features F>
-CUTRACE_FN vec3 mapped_normal(const Paint<F>& paint, Slot slot, const Frame& tangents, const Surface& surface) {
-  if (!paint.covers(slot)) return surface.shading;
-  const vec3 stored = vec3(paint.texel(slot)) * 2.0F - 1.0F;
-  const float strength = paint.texture(slot).strength * (surface.front != 0 ? 1.0F : -1.0F);
-  return unit(tangents.to_world({stored.x * strength, stored.y * strength, max(stored.z, 1e-3F)}));
+CUTRACE_FN vec3 mapped_normal(const TextureContext<F>& context, Slot slot, const Frame& tangents,
+                              const Surface& surface) {
+  if (!context.has_texture(slot)) return surface.shading_normal;
+  const vec3 stored = vec3(context.texel(slot)) * 2.0F - 1.0F;
+  const float strength = context.texture(slot).strength * (surface.front != 0 ? 1.0F : -1.0F);
+  return normalize(tangents.to_world({stored.x * strength, stored.y * strength, max(stored.z, 1e-3F)}));
 }
 
 template <Features F>
-CUTRACE_FN Shading<Principled> make_principled_shading(const Paint<F>& paint, const Surface& surface) {
-  const Material& material = paint.material;
-  const vec3 out = -paint.ray.direction;
+CUTRACE_FN Shading<Principled> make_principled_shading(const TextureContext<F>& context, const Surface& surface) {
+  const Material& material = context.material;
+  const vec3 wo = -context.ray.direction;
   const bool thin = (material.traits & trait::thin) != 0;
   PrincipledValues values{surface.color,
-                          material.metallic * paint.number(Slot::metallic),
-                          material.roughness * paint.number(Slot::roughness),
+                          material.metallic * context.scalar(Slot::metallic),
+                          material.roughness * context.scalar(Slot::roughness),
                           material.anisotropy,
                           thin ? material.ior : relative_index(material, surface),
-                          material.specular * paint.number(Slot::specular),
-                          material.specular_color * vec3(paint.texel(Slot::specular_color)),
-                          material.transmission * paint.number(Slot::transmission),
+                          material.specular * context.scalar(Slot::specular),
+                          material.specular_color * vec3(context.texel(Slot::specular_color)),
+                          material.transmission * context.scalar(Slot::transmission),
                           thin,
-                          material.clearcoat * paint.number(Slot::clearcoat),
-                          material.clearcoat_roughness * paint.number(Slot::clearcoat_roughness)};
+                          material.clearcoat * context.scalar(Slot::clearcoat),
+                          material.clearcoat_roughness * context.scalar(Slot::clearcoat_roughness)};
 
-  vec3 normal = surface.shading;
-  vec3 coat_normal = surface.shading;
+  vec3 normal = surface.shading_normal;
+  vec3 coat_normal = surface.shading_normal;
   vec3 grain(0);
-  if (paint.covers(Slot::normal) || paint.covers(Slot::clearcoat_normal) || values.anisotropy > 0) {
-    const Frame tangents = tangent_frame(paint, surface);
-    normal = mapped_normal(paint, Slot::normal, tangents, surface);
-    coat_normal = mapped_normal(paint, Slot::clearcoat_normal, tangents, surface);
+  if (context.has_texture(Slot::normal) || context.has_texture(Slot::clearcoat_normal) || values.anisotropy > 0) {
+    const Frame tangents = tangent_frame(context, surface);
+    normal = mapped_normal(context, Slot::normal, tangents, surface);
+    coat_normal = mapped_normal(context, Slot::clearcoat_normal, tangents, surface);
     vec2 turn = material.anisotropy_direction;
-    if (paint.covers(Slot::anisotropy)) {
-      const vec4 stored = paint.texel(Slot::anisotropy);
+    if (context.has_texture(Slot::anisotropy)) {
+      const vec4 stored = context.texel(Slot::anisotropy);
       const vec2 more = vec2(stored) * 2.0F - 1.0F;
       turn = {turn.x * more.x - turn.y * more.y, turn.y * more.x + turn.x * more.y};
       values.anisotropy *= stored.z;
     }
     grain = tangents.x * turn.x + tangents.y * turn.y;
   }
-  const vec3 bent = mirror_normal(normal, surface.normal, out);
-  const Frame frame = values.anisotropy > 0 ? frame_around(bent, grain) : frame_around(bent);
+  const vec3 bent = ensure_valid_reflection(normal, surface.normal, wo);
+  const Frame frame = values.anisotropy > 0 ? make_frame(bent, grain) : make_frame(bent);
   values.diffuse_normal = frame.to_local(normal);
-  if (values.clearcoat > 0) values.coat_normal = frame.to_local(mirror_normal(coat_normal, surface.normal, out));
+  if (values.clearcoat > 0)
+    values.coat_normal = frame.to_local(ensure_valid_reflection(coat_normal, surface.normal, wo));
 
-  const Principled bsdf = make_principled(paint.scene.tables[0], values, frame.to_local(out));
+  const Principled bsdf = make_principled(context.scene.tables[0], values, frame.to_local(wo));
   Shading<Principled> shading = shading_of(bsdf, frame, bsdf.glass_weight > 0 ? Underside::entered : Underside::traced);
-  if (surface.front == 0 && largest(material.absorption) > 0) {
-    shading.transmittance = glm::exp(material.absorption * -paint.hit.distance);
+  if (surface.front == 0 && max_component(material.absorption) > 0) {
+    shading.transmittance = glm::exp(material.absorption * -context.hit.distance);
   }
   return shading;
 }
 
 /// The side from which light counts. It is shorter than 1 by as much as light from below its horizon counts too.
-CUTRACE_FN vec3 reception(Lobe lobe, const Material& material, const Surface& surface, const vec3& out) {
-  if (lobe == Lobe::diffuse) return surface.shading;
-  if (lobe == Lobe::rough_glass) return vec3(0);
-  const vec3 bent = mirror_normal(surface.shading, surface.normal, out);
-  if (lobe != Lobe::principled) return bent;
+CUTRACE_FN vec3 receiver_normal(BsdfType type, const Material& material, const Surface& surface, const vec3& wo) {
+  if (type == BsdfType::diffuse) return surface.shading_normal;
+  if (type == BsdfType::rough_glass) return vec3(0);
+  const vec3 bent = ensure_valid_reflection(surface.shading_normal, surface.normal, wo);
+  if (type != BsdfType::principled) return bent;
   if (material.transmission > 0) return vec3(0);
   // With a normal map, the true surface and the lift over it decide from where light can come.
   constexpr uint32_t maps = 1 << static_cast<int>(Slot::normal) | 1 << static_cast<int>(Slot::clearcoat_normal);
-  const vec3 other = choose((material.textured_slots & maps) != 0, surface.normal, bent);
-  return surface.shading * (1 / (1 + safe_sqrt(2 - 2 * dot(surface.shading, other))));
+  const vec3 other = select((material.textured_slots & maps) != 0, surface.normal, bent);
+  return surface.shading_normal * (1 / (1 + safe_sqrt(2 - 2 * dot(surface.shading_normal, other))));
 }
 
 }  // namespace cutrace::device

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "device/geometry/mapping.h"
+#include "device/geometry/attributes.h"
 
 namespace cutrace::device {
 
@@ -8,19 +8,19 @@ namespace cutrace::device {
 struct TexelPair {
   int first;
   int second;
-  float share;
+  float fraction;
 };
 
 CUTRACE_FN TexelPair texel_pair(float coordinate, int size, Wrap wrap, bool nearest) {
   if (wrap == Wrap::repeat) coordinate -= std::floor(coordinate);
   if (wrap == Wrap::mirror) [[unlikely]]
     coordinate = 2 * std::fabs(0.5F * coordinate - std::floor(0.5F * coordinate + 0.5F));
-  const float place = saturate(coordinate) * static_cast<float>(size) + 0.5F;
-  const int second = static_cast<int>(place);
-  const float share = place - static_cast<float>(second);
+  const float position = saturate(coordinate) * static_cast<float>(size) + 0.5F;
+  const int second = static_cast<int>(position);
+  const float fraction = position - static_cast<float>(second);
   const int before_start = wrap == Wrap::repeat ? size - 1 : 0;
   return {second == 0 ? before_start : second - 1, second == size ? size - 1 - before_start : second,
-          nearest ? static_cast<float>(share >= 0.5F) : share};
+          nearest ? static_cast<float>(fraction >= 0.5F) : fraction};
 }
 
 CUTRACE_FN vec4 linear_bytes(uint32_t bytes) {
@@ -41,36 +41,36 @@ struct Footprint {
   float down;
 };
 
-CUTRACE_FN Footprint footprint(const SceneView& scene, const Texture& texture, const vec2& uv) {
-  const vec2 place = texture.transform * vec3(uv, 1);
-  const TexelPair rows = texel_pair(1 - place.y, texture.height, texture.wrap_v, texture.nearest);
+CUTRACE_FN Footprint make_footprint(const SceneView& scene, const Texture& texture, const vec2& uv) {
+  const vec2 position = texture.transform * vec3(uv, 1);
+  const TexelPair rows = texel_pair(1 - position.y, texture.height, texture.wrap_v, texture.nearest);
   const auto* texels = in_buffer<uint32_t>(scene, std::size_t{texture.texels} * 64);
   return {texels + rows.first * texture.width, texels + rows.second * texture.width,
-          texel_pair(place.x, texture.width, texture.wrap_u, texture.nearest), rows.share};
+          texel_pair(position.x, texture.width, texture.wrap_u, texture.nearest), rows.fraction};
 }
 
 CUTRACE_FN vec4 filter_row(const SceneView& scene, const uint32_t* texels, const TexelPair& at, bool srgb) {
-  if (srgb) return blend(srgb_bytes(scene, texels[at.first]), srgb_bytes(scene, texels[at.second]), at.share);
-  return blend(linear_bytes(texels[at.first]), linear_bytes(texels[at.second]), at.share);
+  if (srgb) return lerp(srgb_bytes(scene, texels[at.first]), srgb_bytes(scene, texels[at.second]), at.fraction);
+  return lerp(linear_bytes(texels[at.first]), linear_bytes(texels[at.second]), at.fraction);
 }
 
 /// Texels are made linear first, and then filtered.
 CUTRACE_FN vec4 filter(const SceneView& scene, const Footprint& at, bool srgb) {
-  return blend(filter_row(scene, at.above, at.across, srgb), filter_row(scene, at.below, at.across, srgb), at.down);
+  return lerp(filter_row(scene, at.above, at.across, srgb), filter_row(scene, at.below, at.across, srgb), at.down);
 }
 
 /// Reads a material's textures at one hit. An empty slot gives 1.
 template <Features F>
-struct Paint {
+struct TextureContext {
   const SceneView& scene;
   const Material& material;
   const Ray& ray;
   const Hit& hit;
-  vec2 uv = material.textured_slots != 0 ? texture_coordinates<F>(scene, ray, hit) : vec2(0);
-  vec2 second_uv = has<F>(scene, feature::principled) && scene.second_uvs.size > 0 ? second_coordinates(scene, hit, uv)
+  vec2 uv = material.textured_slots != 0 ? eval_uv<F>(scene, ray, hit) : vec2(0);
+  vec2 second_uv = has<F>(scene, feature::principled) && scene.second_uvs.size > 0 ? eval_second_uv(scene, hit, uv)
                                                                                    : uv;
 
-  [[nodiscard]] CUTRACE_FN bool covers(Slot slot) const {
+  [[nodiscard]] CUTRACE_FN bool has_texture(Slot slot) const {
     return (material.textured_slots >> static_cast<int>(slot) & 1) != 0;
   }
 
@@ -79,18 +79,18 @@ struct Paint {
     return scene.textures[material.first_texture + count_bits(earlier)];
   }
 
-  [[nodiscard]] CUTRACE_FN Footprint locate(Slot slot) const {
+  [[nodiscard]] CUTRACE_FN Footprint footprint(Slot slot) const {
     const Texture& source = texture(slot);
 
-    return footprint(scene, source, source.second_uvs ? second_uv : uv);
+    return make_footprint(scene, source, source.second_uvs ? second_uv : uv);
   }
 
   [[nodiscard]] CUTRACE_FN vec4 texel(Slot slot) const {
-    return covers(slot) ? filter(scene, locate(slot), slot <= Slot::specular_color) : vec4(1);
+    return has_texture(slot) ? filter(scene, footprint(slot), slot <= Slot::specular_color) : vec4(1);
   }
 
-  [[nodiscard]] CUTRACE_FN float number(Slot slot) const {
-    if (!covers(slot)) return 1;
+  [[nodiscard]] CUTRACE_FN float scalar(Slot slot) const {
+    if (!has_texture(slot)) return 1;
     const vec4 value = texel(slot);
     const uint32_t channel = texture(slot).channel;
     if (channel < 2) return channel == 0 ? value.x : value.y;
@@ -98,9 +98,9 @@ struct Paint {
   }
 
   [[nodiscard]] CUTRACE_FN vec4 vertex_color() const {
-    if ((material.traits & trait::vertex_colors) == 0 || kind_of(scene, hit.primitive) != Kind::triangle)
+    if ((material.traits & trait::vertex_colors) == 0 || kind_of(scene, hit.primitive) != PrimitiveKind::triangle)
       return vec4(1);
-    const glm::uvec3 i = triangle_of(scene, hit.primitive);
+    const glm::uvec3 i = vertex_indices(scene, hit.primitive);
     return interpolate(srgb_bytes(scene, scene.vertices[i.x].color), srgb_bytes(scene, scene.vertices[i.y].color),
                        srgb_bytes(scene, scene.vertices[i.z].color), hit);
   }
@@ -108,7 +108,7 @@ struct Paint {
   [[nodiscard]] CUTRACE_FN vec3 color() const { return material.color * vec3(texel(Slot::color) * vertex_color()); }
 
   [[nodiscard]] CUTRACE_FN float opacity() const {
-    const float alpha = material.opacity * number(Slot::opacity) * vertex_color().w;
+    const float alpha = material.opacity * scalar(Slot::opacity) * vertex_color().w;
     return material.alpha_cutoff > 0 ? static_cast<float>(alpha >= material.alpha_cutoff) : alpha;
   }
 };

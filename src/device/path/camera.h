@@ -33,45 +33,45 @@ CUTRACE_FN uint32_t pixel_key(const SceneView& scene, const TraceSettings& setti
 }
 
 template <Features F>
-CUTRACE_FN Camera camera_at(const SceneView& scene, int view, float time) {
+CUTRACE_FN Camera eval_camera(const SceneView& scene, int view, float time) {
   if ((F & feature::motion) == 0) return first_camera(scene, view);
-  const GridPlace at = grid_place(scene.camera_poses, time);
+  const GridPosition at = grid_position(scene.camera_poses, time);
   const Camera& a = scene.cameras[view * scene.camera_poses + at.before];
   const Camera& b = scene.cameras[view * scene.camera_poses + at.before + (scene.camera_poses > 1 ? 1 : 0)];
-  return {blend(a.position, b.position, at.share),
-          blend(a.half_height, b.half_height, at.share),
-          blend(a.right, b.right, at.share),
-          blend(a.lens_radius, b.lens_radius, at.share),
-          blend(a.up, b.up, at.share),
-          blend(a.focus_distance, b.focus_distance, at.share),
-          blend(a.forward, b.forward, at.share),
+  return {lerp(a.position, b.position, at.fraction),
+          lerp(a.half_height, b.half_height, at.fraction),
+          lerp(a.right, b.right, at.fraction),
+          lerp(a.lens_radius, b.lens_radius, at.fraction),
+          lerp(a.up, b.up, at.fraction),
+          lerp(a.focus_distance, b.focus_distance, at.fraction),
+          lerp(a.forward, b.forward, at.fraction),
           a.orthographic,
           0};
 }
 
-/// Through `place`, in pixels from the top left, and `lens`, a point of the unit disk.
-CUTRACE_FN Ray camera_ray(const Camera& camera, const FilmLayout& layout, const vec2& place, const vec2& lens,
+/// Through `position`, in pixels from the top left, and `lens`, a point of the unit disk.
+CUTRACE_FN Ray camera_ray(const Camera& camera, const FilmLayout& layout, const vec2& position, const vec2& lens,
                           float time) {
   const auto height = static_cast<float>(layout.height);
   const float scale = camera.half_height / height;
-  const vec3 across = camera.right * ((2 * place.x - static_cast<float>(layout.width)) * scale) +
-                      camera.up * ((height - 2 * place.y) * scale);
+  const vec3 across = camera.right * ((2 * position.x - static_cast<float>(layout.width)) * scale) +
+                      camera.up * ((height - 2 * position.y) * scale);
   const vec3 on_lens = (camera.right * lens.x + camera.up * lens.y) * camera.lens_radius;
   const float parallel = camera.orthographic != 0 ? 1 : 0;
   return {camera.position + (on_lens + across * parallel),
-          unit(camera.forward + across * (1 - parallel) - on_lens * (1 / camera.focus_distance)), time};
+          normalize(camera.forward + across * (1 - parallel) - on_lens * (1 / camera.focus_distance)), time};
 }
 
 /// With `Plain`, for a box filter and no lens only.
 template <Features F, bool Plain = false>
 CUTRACE_FN Ray sample_camera(const SceneView& scene, const TraceSettings& settings, int view, const vec2& corner,
                              const Sampler& sampler) {
-  const float time = has<F>(scene, feature::motion) ? sampler.pair(Use::time).x : 0;
-  const Camera camera = camera_at<F>(scene, view, time);
-  vec2 offset = sampler.pair(Use::pixel);
+  const float time = has<F>(scene, feature::motion) ? sampler.get_2d(Dimension::time).x : 0;
+  const Camera camera = eval_camera<F>(scene, view, time);
+  vec2 offset = sampler.get_2d(Dimension::pixel);
   if (!Plain && settings.filter == Filter::gaussian) offset = sample_gaussian(offset) + 0.5F;
   vec2 lens(0);
-  if (!Plain && camera.lens_radius > 0) lens = sample_disk(sampler.pair(Use::lens));
+  if (!Plain && camera.lens_radius > 0) lens = sample_disk(sampler.get_2d(Dimension::lens));
   return camera_ray(camera, settings.layout, corner + offset, lens, time);
 }
 

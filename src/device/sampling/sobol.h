@@ -36,15 +36,15 @@ CUTRACE_FN uint32_t second_dimension(uint32_t index) {
 }
 
 /// What a pair of numbers is for. Those from `light` on are drawn anew at each bounce.
-enum class Use : std::uint8_t { pixel, lens, time, light, far_light, scatter, choices };
+enum class Dimension : std::uint8_t { pixel, lens, time, light, light_point, scatter, choices };
 
 /// The random numbers of one sample of one pixel.
 struct Sampler {
   uint32_t key;
   uint32_t reversed_sample;
 
-  [[nodiscard]] CUTRACE_FN vec2 pair(Use use, int bounce = 0) const {
-    const uint32_t seed = mix_bits(key + (static_cast<uint32_t>(use) + 8 * bounce) * 0x9e3779b9);
+  [[nodiscard]] CUTRACE_FN vec2 get_2d(Dimension dimension, int bounce = 0) const {
+    const uint32_t seed = mix_bits(key + (static_cast<uint32_t>(dimension) + 8 * bounce) * 0x9e3779b9);
     const uint32_t index = reverse_bits(scramble(reversed_sample, seed));
     const uint32_t x_seed = mix_bits(seed);
     return {unit_float(reverse_bits(scramble(index, x_seed))),

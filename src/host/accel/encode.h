@@ -6,14 +6,14 @@
 
 namespace cutrace {
 
-std::uint32_t encode_floats(const WideBvh& bvh, device::Kind kind, const TriangleSource& triangles,
+std::uint32_t encode_floats(const WideBvh& bvh, device::PrimitiveKind kind, const TriangleSource& triangles,
                             SceneBuffer& buffer);
 
-std::uint32_t encode_compressed(const WideBvh& bvh, device::Kind kind, const TriangleSource& triangles,
+std::uint32_t encode_compressed(const WideBvh& bvh, device::PrimitiveKind kind, const TriangleSource& triangles,
                                 SceneBuffer& buffer);
 
-inline LeafRule leaf_rule(BvhLayout format, device::Kind kind) {
-  if (kind != device::Kind::triangle) return {};
+inline LeafRule leaf_rule(BvhLayout format, device::PrimitiveKind kind) {
+  if (kind != device::PrimitiveKind::triangle) return {};
   return format == BvhLayout::floats ? LeafRule{device::bvh_width, true}
                                      : LeafRule{device::compressed_leaf_size, false};
 }

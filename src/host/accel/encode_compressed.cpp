@@ -68,9 +68,9 @@ void quantize(const WideNode& source, const SlotAssignment& assignment, Compress
   }
 }
 
-void write_item(std::byte* items, std::uint32_t index, std::uint32_t number, device::Kind kind,
+void write_item(std::byte* items, std::uint32_t index, std::uint32_t number, device::PrimitiveKind kind,
                 const TriangleSource& triangles) {
-  if (kind != device::Kind::triangle) {
+  if (kind != device::PrimitiveKind::triangle) {
     reinterpret_cast<std::uint32_t*>(items)[index] = number;
     return;
   }
@@ -89,7 +89,7 @@ struct NodePlaces {
 
 }  // namespace
 
-std::uint32_t encode_compressed(const WideBvh& bvh, device::Kind kind, const TriangleSource& triangles,
+std::uint32_t encode_compressed(const WideBvh& bvh, device::PrimitiveKind kind, const TriangleSource& triangles,
                                 SceneBuffer& buffer) {
   const auto for_nodes = [&](const auto& work) {
     tbb::parallel_for(tbb::blocked_range<std::size_t>(0, bvh.nodes.size(), 256), [&](const auto& range) {
@@ -111,7 +111,7 @@ std::uint32_t encode_compressed(const WideBvh& bvh, device::Kind kind, const Tri
       items += child.count;
       if (child.count == 0) places[child.first].self = std::exchange(next_node, next_node + node_units);
     }
-    next_item += kind == device::Kind::triangle ? 3 * items : (items + 3) / 4;
+    next_item += kind == device::PrimitiveKind::triangle ? 3 * items : (items + 3) / 4;
   }
   const auto span = buffer.append<glm::uvec4>(next_item);
   const auto start = static_cast<std::uint32_t>(span.offset / unit_bytes);

@@ -51,9 +51,9 @@ void fill_leaf(TrianglePacket& leaf, std::span<const std::uint32_t> items, const
 
 }  // namespace
 
-std::uint32_t encode_floats(const WideBvh& bvh, device::Kind kind, const TriangleSource& triangles,
+std::uint32_t encode_floats(const WideBvh& bvh, device::PrimitiveKind kind, const TriangleSource& triangles,
                             SceneBuffer& buffer) {
-  const bool has_leaves = kind == device::Kind::triangle;
+  const bool has_leaves = kind == device::PrimitiveKind::triangle;
   std::vector<std::uint32_t> first_leaves;
   std::uint32_t leaf_count = 0;
   for (const WideNode& node : bvh.nodes) {

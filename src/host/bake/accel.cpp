@@ -10,7 +10,7 @@
 namespace cutrace {
 namespace {
 
-using device::Kind;
+using device::PrimitiveKind;
 
 /// How many primitives the pieces have, or 0 if any needs the trees' hook for alpha.
 std::uint32_t brute_force_count(std::span<const ObjectPrimitives> parts, const MaterialBaker& materials) {
@@ -44,12 +44,12 @@ AccelBaker::AccelBaker(const Scene& scene, const Plan& plan, const BakeOptions& 
   fixed_summary_ = summary_;
 }
 
-std::uint32_t AccelBaker::encode(const WideBvh& bvh, Kind kind, SceneBuffer& buffer, const SceneView& view) {
+std::uint32_t AccelBaker::encode(const WideBvh& bvh, PrimitiveKind kind, SceneBuffer& buffer, const SceneView& view) {
   summary_.nodes += bvh.nodes.size();
   return (options_.format == BvhLayout::floats ? encode_floats : encode_compressed)(bvh, kind, {buffer, view}, buffer);
 }
 
-void AccelBaker::add_root(const WideBvh& bvh, Kind kind, SceneBuffer& buffer, SceneView& view) {
+void AccelBaker::add_root(const WideBvh& bvh, PrimitiveKind kind, SceneBuffer& buffer, SceneView& view) {
   if (bvh.nodes.empty()) return;
   device::AccelView& accel = view.accel;
   Aabb box = bvh.box;
@@ -70,16 +70,18 @@ void AccelBaker::build_bvhs(const Plan& plan, std::span<const Face> faces, const
 
   // The world's triangles, spheres and quads, in the order of Kind, and then the forms.
   constexpr std::size_t world_bvhs = 3;
-  const auto kind_of = [](std::size_t job) { return job < world_bvhs ? static_cast<Kind>(job) : Kind::triangle; };
+  const auto kind_of = [](std::size_t job) {
+    return job < world_bvhs ? static_cast<PrimitiveKind>(job) : PrimitiveKind::triangle;
+  };
   std::vector<WideBvh> bvhs(world_bvhs + blas_.size());
   tbb::parallel_for(std::size_t{0}, bvhs.size(), [&](std::size_t job) {
     const LeafRule rule = leaf_rule(options_.format, kind_of(job));
     std::vector<PrimitiveRef> items;
-    if (kind_of(job) == Kind::triangle) {
+    if (kind_of(job) == PrimitiveKind::triangle) {
       const PrimitiveRange world{view.first_triangle, world_end - view.first_triangle};
       items =
           triangle_refs({buffer, view}, job < world_bvhs ? world : plan.instanced_meshes[job - world_bvhs].range, rule);
-    } else if (kind_of(job) == Kind::sphere) {
+    } else if (kind_of(job) == PrimitiveKind::sphere) {
       for (std::uint32_t i = view.accel.brute_force_spheres; i < sphere_count; ++i)
         items.emplace_back(box_around(buffer[view.spheres][i]), view.quads.size + i);
     } else {
@@ -94,7 +96,7 @@ void AccelBaker::build_bvhs(const Plan& plan, std::span<const Face> faces, const
       add_root(bvh, kind_of(job), buffer, view);
     } else {
       Blas& instanced_mesh = blas_[job - world_bvhs];
-      instanced_mesh.root = encode(bvh, Kind::triangle, buffer, view);
+      instanced_mesh.root = encode(bvh, PrimitiveKind::triangle, buffer, view);
       for (const WideChild& child : bvh.nodes[0].children()) instanced_mesh.hull.push_back(child.box);
     }
   }
@@ -139,7 +141,7 @@ void AccelBaker::pose(const PosedInstances& instances, SceneBuffer& buffer, Scen
   std::erase_if(items, [](const PrimitiveRef& item) { return item.box.empty(); });
   const std::size_t start = buffer.size();
   summary_.nodes = fixed_summary_.nodes;
-  if (!items.empty()) add_root(build_wide_bvh(std::move(items), {}), Kind::instance, buffer, view);
+  if (!items.empty()) add_root(build_wide_bvh(std::move(items), {}), PrimitiveKind::instance, buffer, view);
   summary_.bytes = fixed_summary_.bytes + buffer.size() - start;
 }
 

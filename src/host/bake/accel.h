@@ -30,8 +30,8 @@ class AccelBaker {
   void build_bvhs(const Plan& plan, std::span<const Face> faces, const MaterialBaker& materials, SceneBuffer& buffer,
                   SceneView& view);
   void build_mesh_boxes(const Scene& scene, const Plan& plan, SceneBuffer& buffer, SceneView& view);
-  std::uint32_t encode(const WideBvh& bvh, device::Kind kind, SceneBuffer& buffer, const SceneView& view);
-  void add_root(const WideBvh& bvh, device::Kind kind, SceneBuffer& buffer, SceneView& view);
+  std::uint32_t encode(const WideBvh& bvh, device::PrimitiveKind kind, SceneBuffer& buffer, const SceneView& view);
+  void add_root(const WideBvh& bvh, device::PrimitiveKind kind, SceneBuffer& buffer, SceneView& view);
 
   BakeOptions options_;
   std::vector<Blas> blas_;

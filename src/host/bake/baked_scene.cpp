@@ -13,7 +13,8 @@ SceneView BakedScene::view(const std::byte* base) const {
   bind(scene.buffer, scene.quads, scene.spheres, scene.triangles, scene.vertices, scene.second_uvs,
        scene.primitive_materials, scene.parts, scene.instances, scene.poses, scene.accel.meshes,
        scene.accel.octant_entries, scene.materials, scene.textures, scene.tables, scene.lighting.lights,
-       scene.lighting.nodes, sky.texels, sky.row_sums, sky.column_sums, sky.row_guide, sky.column_guide, scene.cameras);
+       scene.lighting.nodes, sky.texels, sky.marginal_cdf, sky.conditional_cdf, sky.marginal_guide,
+       sky.conditional_guide, scene.cameras);
   return scene;
 }
 

@@ -30,7 +30,7 @@ device::Camera camera_record(const Scene& scene, const Plan& plan, const View& v
 /// By about a fifth of a pixel in a picture a thousand high.
 bool camera_strays(const device::Camera& a, const device::Camera& b, double share, const device::Camera& truth) {
   const auto off = [&](auto member) {
-    return glm::length(device::blend(a.*member, b.*member, static_cast<float>(share)) - truth.*member);
+    return glm::length(device::lerp(a.*member, b.*member, static_cast<float>(share)) - truth.*member);
   };
   const float depth = truth.focus_distance;
   const float half_height = truth.half_height * (truth.orthographic != 0 ? 1 : depth);

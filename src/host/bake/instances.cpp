@@ -2,7 +2,7 @@
 
 #include <tbb/parallel_for.h>
 
-#include "device/geometry/contact.h"
+#include "device/geometry/surface_point.h"
 #include "host/bake/geometry.h"
 #include "host/scene/pose.h"
 

@@ -23,25 +23,25 @@ Cluster merge_clusters(std::span<const Member> members) {
   for (const auto& [one, link] : members) {
     all.box.add(one.box);
     all.power += one.power;
-    all.both_ways |= one.both_ways;
+    all.two_sided |= one.two_sided;
     center += glm::dvec3(one.center) * static_cast<double>(one.power);
-    axis += one.both_ways && glm::dot(axis, one.axis) < 0 ? -one.axis : one.axis;
+    axis += one.two_sided && glm::dot(axis, one.axis) < 0 ? -one.axis : one.axis;
   }
   if (all.box.empty()) return all_around(all.power);
   all.center = center / static_cast<double>(all.power);
-  all.axis = device::unit(axis);
-  all.spread = -1;
+  all.axis = device::normalize(axis);
+  all.cone_offset = -1;
   for (const auto& [one, link] : members) {
     all.radius = std::max(all.radius, glm::distance(one.center, all.center) + one.radius);
     all.variance +=
         (one.variance + glm::dot(one.center - all.center, one.center - all.center)) * (one.power / all.power);
     const float turn = glm::distance(one.axis, all.axis);
-    all.spread =
-        std::max(all.spread, one.spread + (one.both_ways ? std::min(turn, glm::distance(-one.axis, all.axis)) : turn));
+    all.cone_offset = std::max(
+        all.cone_offset, one.cone_offset + (one.two_sided ? std::min(turn, glm::distance(-one.axis, all.axis)) : turn));
   }
   all.radius = std::min(
       all.radius, glm::length(glm::max(from_lanes(all.box.high) - all.center, all.center - from_lanes(all.box.low))));
-  if (all.spread >= 1) return {all.box, all.center, all.radius, all.variance, all.power};
+  if (all.cone_offset >= 1) return {all.box, all.center, all.radius, all.variance, all.power};
   return all;
 }
 
@@ -83,7 +83,7 @@ class LightTreeBuilder {
   static std::vector<PrimitiveRef> with_volume(std::vector<PrimitiveRef> items) {
     Aabb all;
     for (const PrimitiveRef& item : items) all.add(item.box);
-    const Float4 margin = to_lanes(glm::vec3(device::largest(from_lanes(all.high - all.low)) / items.size()));
+    const Float4 margin = to_lanes(glm::vec3(device::max_component(from_lanes(all.high - all.low)) / items.size()));
     for (PrimitiveRef& item : items) item.box = item.box.grown(margin);
     return items;
   }
@@ -101,13 +101,13 @@ class LightTreeBuilder {
     const auto index = static_cast<std::uint32_t>(nodes_.size());
     nodes_.emplace_back();
     fill(index, members);
-    return {merge_clusters(members), index | LightNode::inner};
+    return {merge_clusters(members), index | LightNode::inner_bit};
   }
 
   void fill(std::uint32_t index, std::span<const Member> members) {
     LightNode& node = nodes_[index];
     node.count = static_cast<std::uint32_t>(members.size());
-    node.seat = device::none;
+    node.parent_slot = device::none;
     node.variance.fill(1);
     for (std::uint32_t i = 0; i < node.count; ++i) {
       const auto& [cluster, link] = members[i];
@@ -117,14 +117,14 @@ class LightTreeBuilder {
       }
       node.finite[i] = cluster.box.empty() ? 0 : 1;
       node.radius[i] = cluster.radius;
-      node.softness[i] = cluster.radius > 1e-20F ? 0.25F / cluster.radius : 0;
+      node.smoothing[i] = cluster.radius > 1e-20F ? 0.25F / cluster.radius : 0;
       node.variance[i] = cluster.variance;
-      node.slack[i] = cluster.radius * (1 + std::max(cluster.spread, -2 * cluster.spread));
+      node.cone_radius[i] = cluster.radius * (1 + std::max(cluster.cone_offset, -2 * cluster.cone_offset));
       node.power[i] = cluster.power;
-      node.spread[i] = cluster.spread;
-      node.both_ways[i] = cluster.both_ways ? 1 : 0;
+      node.cone_offset[i] = cluster.cone_offset;
+      node.two_sided[i] = cluster.two_sided ? 1 : 0;
       node.children[i] = link;
-      (link < LightNode::inner ? lights_[link].seat : nodes_[link - LightNode::inner].seat) =
+      (link < LightNode::inner_bit ? lights_[link].parent_slot : nodes_[link - LightNode::inner_bit].parent_slot) =
           index * device::bvh_width + i;
     }
   }

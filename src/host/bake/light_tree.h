@@ -16,8 +16,8 @@ struct Cluster {
   float variance = 0;
   float power = 0;  ///< Intensity at its brightest; irradiance for a far light.
   glm::vec3 axis{0};
-  float spread = 1;
-  bool both_ways = false;
+  float cone_offset = 1;
+  bool two_sided = false;
 };
 
 /// Far light from all directions. A surface's guess at its cosine is then a quarter.

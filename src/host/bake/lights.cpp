@@ -23,8 +23,8 @@ void narrow_to_cone(Cluster& cluster, const device::Cone& cone) {
   const float slope = glm::length(glm::vec3(cone));
   if (!(slope > 0)) return;
   cluster.axis = glm::vec3(cone) / slope;
-  cluster.spread = cone.w / slope + 1e-6F;
-  cluster.power /= std::clamp(1 + cluster.spread, 1e-6F, 1.0F);
+  cluster.cone_offset = cone.w / slope + 1e-6F;
+  cluster.power /= std::clamp(1 + cluster.cone_offset, 1e-6F, 1.0F);
 }
 
 Aabb light_box(const Light& light) {
@@ -71,8 +71,8 @@ Cluster surface_cluster(const Light& light) {
     cluster.power =
         radiance * static_cast<float>(glm::length(across)) * ((light.kind & kind::parallelogram) != 0 ? 1 : 0.5F);
     cluster.axis = glm::normalize(across);
-    cluster.spread = 0;
-    cluster.both_ways = (light.kind & kind::two_sided) != 0;
+    cluster.cone_offset = 0;
+    cluster.two_sided = (light.kind & kind::two_sided) != 0;
   }
   return cluster;
 }
@@ -93,8 +93,8 @@ void LightList::add_sky(const SkyPower& power, const Enclosure& enclosure) {
   float share = power.contrast > 1.4F ? std::clamp(4 * enclosure.openness, 0.02F, 1.0F) : 0;
   if (!enclosure.portals.empty()) {
     // Samples of a window seldom find a sun behind it, so that is still sought as from the open.
-    share = power.sun_share > 0.02F ? power.sun_share : 0;
-    lighting_.sky.least_density = device::sun_density;
+    share = power.sun_fraction > 0.02F ? power.sun_fraction : 0;
+    lighting_.sky.min_pdf = device::sun_pdf_threshold;
   }
   add({.kind = kind::sky}, all_around(share * device::pi * power.mean_radiance * device::mean(lighting_.sky.scale)));
   lighting_.sky.sampled = !lights_.empty();
@@ -117,16 +117,12 @@ void LightList::add_sky(const SkyPower& power, const Enclosure& enclosure) {
 void LightList::add_sun(const Sun& sun, const glm::dmat4& world, double time) {
   const double radius = glm::radians(sun.angle.at(time)) / 2;
   // Floats cannot tell the directions within a smaller disk apart.
-  const auto depth = static_cast<float>(radius > 1e-4 ? 1 - std::cos(radius) : 0);
-  const Light light{sun.irradiance.at(time),
-                    kind::sun,
-                    device::unit(glm::dmat3(world) * sun.direction.at(time)),
-                    none,
-                    {},
-                    none,
-                    {depth, 0, 0}};
+  const auto one_minus_cos = static_cast<float>(radius > 1e-4 ? 1 - std::cos(radius) : 0);
+  const Light light{
+      sun.irradiance.at(time), kind::sun, device::normalize(glm::dmat3(world) * sun.direction.at(time)), none, {}, none,
+      {one_minus_cos, 0, 0}};
   add(light, {.center = light.a,
-              .radius = std::min(std::sqrt(2 * depth), 1.0F),
+              .radius = std::min(std::sqrt(2 * one_minus_cos), 1.0F),
               .power = device::mean(light.color) * glm::length(light.a)});
 }
 
@@ -147,7 +143,7 @@ void LightList::add_lamps(const Scene& scene, const Plan& plan, const std::vecto
     const std::uint32_t carrier = instances_.lamp_carriers[i];
     const glm::vec3 position = unit_shape_to_device(scene, plan, object, matrices[object], time)[3];
     const Light light{bulb->intensity.at(time),
-                      kind::point | (carrier != none ? kind::placed : 0),
+                      kind::point | (carrier != none ? kind::instanced : 0),
                       position,
                       carrier,
                       cone,
@@ -164,8 +160,8 @@ void LightList::add_lamps(const Scene& scene, const Plan& plan, const std::vecto
 
 /// How much of the material's emission a triangle's textures leave, by a few looks. One that seems dark is still found
 /// by the rays that hit it.
-float LightList::mean_share(const Light& light, const device::Material& material) const {
-  if (device::kind_of(scene_, light.primitive) != device::Kind::triangle) return 1;
+float LightList::mean_coverage(const Light& light, const device::Material& material) const {
+  if (device::kind_of(scene_, light.primitive) != device::PrimitiveKind::triangle) return 1;
   constexpr int looks = 16;
   float sum = 0;
   for (int i = 0; i < looks; ++i) {
@@ -173,8 +169,8 @@ float LightList::mean_share(const Light& light, const device::Material& material
         device::sample_triangle({(i + 0.5F) / looks, device::unit_float(device::reverse_bits(i)) + 0.5F / looks});
     const device::Ray ray{};
     const device::Hit hit{0, light.primitive, light.instance, at.x, at.y};
-    const device::Paint<device::feature::all> paint{scene_, material, ray, hit};
-    sum += device::mean(paint.texel(Slot::emission)) * paint.opacity();
+    const device::TextureContext<device::feature::all> context{scene_, material, ray, hit};
+    sum += device::mean(context.texel(Slot::emission)) * context.opacity();
   }
   return sum / looks;
 }
@@ -182,9 +178,9 @@ float LightList::mean_share(const Light& light, const device::Material& material
 void LightList::add_surface(Light light, const device::Material& material) {
   const bool textured = (material.textured_slots >> static_cast<int>(Slot::emission) & 1) != 0 ||
                         (material.traits & device::trait::cut_out) != 0;
-  if (textured || material.cone != device::Cone(0, 0, 0, 1)) light.kind |= kind::patterned;
+  if (textured || material.cone != device::Cone(0, 0, 0, 1)) light.kind |= kind::varying;
   if ((material.traits & device::trait::emits_from_back) != 0) light.kind |= kind::two_sided;
-  light.color = material.emission * (textured ? mean_share(light, material) : 1);
+  light.color = material.emission * (textured ? mean_coverage(light, material) : 1);
   Cluster cluster;
   if (light.instance == none) {
     cluster = surface_cluster(light);
@@ -196,8 +192,8 @@ void LightList::add_surface(Light light, const device::Material& material) {
     const bool ellipsoid = (light.kind & kind::sphere) != 0 && !is_similarity(instance.to_world.linear);
     if (poses.size() > 1 || ellipsoid)
       cluster = cluster_around(instances_.sweep(instance, light_box(light)), cluster.power);
-    if (poses.size() > 1 || ellipsoid || (light.kind & kind::patterned) != 0) {
-      light.kind |= kind::placed;
+    if (poses.size() > 1 || ellipsoid || (light.kind & kind::varying) != 0) {
+      light.kind |= kind::instanced;
     } else {
       light = moved;
     }
@@ -212,17 +208,17 @@ void LightList::add_surfaces(const PrimitiveRange& range, std::uint32_t instance
         scene_.materials[device::material_of<device::feature::all>(scene_, {0, primitive, instance, 0, 0})];
     if ((material.traits & (device::trait::emits | device::trait::unlit)) != device::trait::emits) continue;
     Light light{.kind = kind::flat, .instance = instance, .primitive = primitive};
-    const device::Kind shape = device::kind_of(scene_, primitive);
-    if (shape == device::Kind::sphere) {
+    const device::PrimitiveKind shape = device::kind_of(scene_, primitive);
+    if (shape == device::PrimitiveKind::sphere) {
       // Samples reach only the near side, and holes show the far one.
       if ((material.traits & device::trait::cut_out) != 0) continue;
       light.kind = kind::sphere;
       set_sphere(light, device::sphere_of(scene_, primitive));
-    } else if (shape == device::Kind::quad) {
+    } else if (shape == device::PrimitiveKind::quad) {
       light.kind |= kind::parallelogram;
       set_face(light, faces[primitive]);
     } else {
-      const glm::uvec3 corners = device::triangle_of(scene_, primitive);
+      const glm::uvec3 corners = device::vertex_indices(scene_, primitive);
       light.a = scene_.vertices[corners.x].position;
       light.b = scene_.vertices[corners.y].position - light.a;
       light.c = scene_.vertices[corners.z].position - light.a;
@@ -246,7 +242,7 @@ void LightList::write(SceneBuffer& buffer, SceneView& view) {
   lighting_.lights = buffer.append(lights_);
   view.lighting = lighting_;
   if ((lighting_.kinds & device::special_light_kinds) != 0) view.features |= device::feature::special_lights;
-  view.glows |= lighting_.sun_count > 0 || lighting_.sky.base != glm::vec3(0) || lighting_.sky.scale != glm::vec3(0);
+  view.emissive |= lighting_.sun_count > 0 || lighting_.sky.base != glm::vec3(0) || lighting_.sky.scale != glm::vec3(0);
 }
 
 }  // namespace cutrace

@@ -30,7 +30,7 @@ class LightList {
   void add(const device::Light& light, const Cluster& cluster);
   void add_sun(const Sun& sun, const glm::dmat4& world, double time);
   void add_surface(device::Light light, const device::Material& material);
-  [[nodiscard]] float mean_share(const device::Light& light, const device::Material& material) const;
+  [[nodiscard]] float mean_coverage(const device::Light& light, const device::Material& material) const;
 
   const SceneView& scene_;
   const PosedInstances& instances_;

@@ -8,7 +8,7 @@
 namespace cutrace {
 namespace {
 
-using device::Lobe;
+using device::BsdfType;
 namespace trait = device::trait;
 
 constexpr float least_spread = 1e-3F;
@@ -34,7 +34,7 @@ std::uint32_t fixed_traits(const Material& material, std::uint32_t slots) {
   const bool principled = material.type == MaterialType::principled;
   const bool faint = material.opacity.animated() || material.opacity.at(0) < 1 || material.alpha_cutoff > 1;
   return when(material.emits_from_back && !material.one_sided, trait::emits_from_back) |
-         when((slots & slot_bit(Slot::color)) != 0, trait::painted) |
+         when((slots & slot_bit(Slot::color)) != 0, trait::textured) |
          when(faint || (slots & slot_bit(Slot::opacity)) != 0, trait::cut_out) |
          when(material.one_sided, trait::one_sided) | when(material.unlit, trait::unlit) |
          when(material.thin, trait::thin) | when(principled, trait::soft_shadow_edge) |
@@ -42,26 +42,26 @@ std::uint32_t fixed_traits(const Material& material, std::uint32_t slots) {
 }
 
 /// The simplest lobe that scatters as the material does.
-Lobe choose_lobe(MaterialType type, const device::Material& record) {
-  if ((record.traits & trait::unlit) != 0) return Lobe::absorber;
-  const bool sharp = record.roughness * record.roughness < device::least_alpha;
-  const Lobe lambert = record.color == glm::vec3(0) ? Lobe::absorber : Lobe::diffuse;
+BsdfType choose_bsdf_type(MaterialType type, const device::Material& record) {
+  if ((record.traits & trait::unlit) != 0) return BsdfType::absorber;
+  const bool sharp = record.roughness * record.roughness < device::min_alpha;
+  const BsdfType lambert = record.color == glm::vec3(0) ? BsdfType::absorber : BsdfType::diffuse;
   switch (type) {
     case MaterialType::diffuse:
       return lambert;
     case MaterialType::mirror:
-      return Lobe::mirror;
+      return BsdfType::mirror;
     case MaterialType::metal:
-      return sharp ? Lobe::mirror : Lobe::metal;
+      return sharp ? BsdfType::mirror : BsdfType::metal;
     case MaterialType::glass:
-      return sharp || std::abs(record.ior - 1) < 1e-3F ? Lobe::glass : Lobe::rough_glass;
+      return sharp || std::abs(record.ior - 1) < 1e-3F ? BsdfType::glass : BsdfType::rough_glass;
     case MaterialType::brushed:
-      return record.spread == glm::vec2(least_spread) ? Lobe::mirror : Lobe::brushed;
+      return record.spread == glm::vec2(least_spread) ? BsdfType::mirror : BsdfType::brushed;
     case MaterialType::principled:
       break;
   }
   const bool matte = record.specular + record.metallic + record.transmission + record.clearcoat == 0;
-  return matte && (record.textured_slots & ~basic_slots) == 0 ? lambert : Lobe::principled;
+  return matte && (record.textured_slots & ~basic_slots) == 0 ? lambert : BsdfType::principled;
 }
 
 device::Material values_at(const Material& material, double time) {
@@ -74,7 +74,7 @@ device::Material values_at(const Material& material, double time) {
   record.roughness = material.roughness.at(time);
   record.ior = material.ior.at(time);
   record.spread = glm::max(glm::vec2(material.spread.at(time)), least_spread);
-  record.axis = device::unit(material.axis.at(time));
+  record.axis = device::normalize(material.axis.at(time));
   record.metallic = material.metallic.at(time);
   record.specular = material.specular.at(time);
   record.specular_color = material.specular_color.at(time);
@@ -84,7 +84,7 @@ device::Material values_at(const Material& material, double time) {
                         std::max(material.attenuation_distance.at(time), 1e-30);
   }
   record.anisotropy = material.anisotropy.at(time);
-  record.anisotropy_direction = device::circle_point(material.anisotropy_rotation.at(time) / 360);
+  record.anisotropy_direction = device::sincos(material.anisotropy_rotation.at(time) / 360);
   record.clearcoat = material.clearcoat.at(time);
   record.clearcoat_roughness = material.clearcoat_roughness.at(time);
   return record;
@@ -105,7 +105,7 @@ device::Features features_of(const device::Material& record) {
 
 MaterialBaker::MaterialBaker(const Scene& scene, const Plan& plan, SceneBuffer& buffer, SceneView& view)
     : scene_(scene), plan_(plan), fixed_(scene.materials.size() + 1) {
-  std::vector<std::uint32_t> places(scene.bitmaps.size());
+  std::vector<std::uint32_t> offsets(scene.bitmaps.size());
   std::vector<device::Texture> textures;
   for (std::size_t i = 0; i < fixed_.size(); ++i) {
     const std::uint32_t slots = slots_in_use(scene, source(i));
@@ -113,9 +113,10 @@ MaterialBaker::MaterialBaker(const Scene& scene, const Plan& plan, SceneBuffer& 
     for (std::uint32_t rest = slots; rest != 0; rest &= rest - 1) {
       const Texture& texture = source(i).textures[std::countr_zero(rest)];
       const Bitmap& bitmap = scene.bitmaps[texture.bitmap];
-      std::uint32_t& place = places[texture.bitmap];
-      if (place == 0) place = static_cast<std::uint32_t>(buffer.append(bitmap.pixels).offset / SceneBuffer::alignment);
-      textures.push_back({texture.transform, place, bitmap.width, bitmap.height, texture.strength, texture.wrap_u,
+      std::uint32_t& offset = offsets[texture.bitmap];
+      if (offset == 0)
+        offset = static_cast<std::uint32_t>(buffer.append(bitmap.pixels).offset / SceneBuffer::alignment);
+      textures.push_back({texture.transform, offset, bitmap.width, bitmap.height, texture.strength, texture.wrap_u,
                           texture.wrap_v, texture.nearest, texture.second_uvs, texture.channel});
       if (texture.second_uvs) view.features |= device::feature::principled;
     }
@@ -177,13 +178,13 @@ void MaterialBaker::pose(double time, const std::vector<glm::dmat4>& matrices, S
         const bool from_corner = std::holds_alternative<Quad>(shape) || std::holds_alternative<Box>(shape);
         const glm::dvec4 center(glm::dvec2(from_corner ? 0.5 : 0), std::holds_alternative<Box>(shape) ? 0.5 : 0, 1);
         record.pivot = unit_shape_to_device(scene_, plan_, object, matrices[object], time) * center;
-        record.axis = device::unit(glm::dmat3(matrices[object]) * material.axis.at(time));
+        record.axis = device::normalize(glm::dmat3(matrices[object]) * material.axis.at(time));
       }
     }
     if (material.unlit || record.emission != glm::vec3(0)) record.traits |= trait::emits;
-    record.traits |= static_cast<std::uint32_t>(choose_lobe(material.type, record));
+    record.traits |= static_cast<std::uint32_t>(choose_bsdf_type(material.type, record));
     view.features |= features_of(record);
-    view.glows |= (record.traits & trait::emits) != 0;
+    view.emissive |= (record.traits & trait::emits) != 0;
   }
 }
 
@@ -193,7 +194,7 @@ device::Cone cone_of(const Shape& shape, const glm::dmat4& world, double time) {
   // A float's cosine cannot tell a narrower cone from its axis.
   const double outer = std::cos(glm::radians(std::max(spot->angle.at(time), 0.1)));
   const double slope = 1 / std::max(std::cos(glm::radians(spot->inner_angle.at(time))) - outer, 1e-6);
-  return {device::unit(glm::dmat3(world) * spot->direction.at(time)) * static_cast<float>(slope), -outer * slope};
+  return {device::normalize(glm::dmat3(world) * spot->direction.at(time)) * static_cast<float>(slope), -outer * slope};
 }
 
 }  // namespace cutrace

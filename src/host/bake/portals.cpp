@@ -36,12 +36,12 @@ std::vector<Stray> wander(const SceneView& scene, BvhLayout format, std::uint32_
     for (std::uint32_t path = range.begin(); path < range.end(); ++path) {
       const Sampler sampler = make_sampler(0, path);
       const auto view = static_cast<int>(path % (scene.cameras.size / scene.camera_poses));
-      Ray ray = camera_ray(first_camera(scene, view), {1, 1}, sampler.pair(Use::pixel), vec2(0), 0);
+      Ray ray = camera_ray(first_camera(scene, view), {1, 1}, sampler.get_2d(Dimension::pixel), vec2(0), 0);
       Hit hit = probe(scene, format, ray);
       for (int bounce = 0; bounce < bounces && hit.found(); ++bounce) {
-        const Surface surface = face_viewer(find_contact<feature::all>(scene, ray, hit), ray.direction, vec3(1));
-        ray = {surface.origin, frame_around(surface.normal).to_world(sample_cosine(sampler.pair(Use::scatter, bounce))),
-               0};
+        const Surface surface = make_surface(eval_surface_point<feature::all>(scene, ray, hit), ray.direction, vec3(1));
+        ray = {surface.origin,
+               make_frame(surface.normal).to_world(sample_cosine(sampler.get_2d(Dimension::scatter, bounce))), 0};
         hit = probe(scene, format, ray);
         strays[path * bounces + bounce] = {ray, true, !hit.found()};
       }
@@ -165,7 +165,7 @@ std::vector<Portal> portals_of(const SceneView& scene, const std::vector<Stray>&
     const glm::vec3 distances = glm::abs(walls - ray.origin) / glm::max(glm::abs(ray.direction), 1e-20F);
     const int axis = distances.x < std::min(distances.y, distances.z) ? 0 : (distances.y < distances.z ? 1 : 2);
     Exit exit{ray.origin + ray.direction * distances[axis],
-              device::mean(device::sky_light(scene.lighting.sky, ray.direction).radiance)};
+              device::mean(device::eval_sky(scene.lighting.sky, ray.direction).radiance)};
     exit.point[axis] = walls[axis];
     sides[axis + (ray.direction[axis] < 0 ? 0 : 3)].push_back(exit);
   }

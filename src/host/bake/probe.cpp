@@ -1,6 +1,6 @@
 #include "host/bake/probe.h"
 
-#include "device/accel/search.h"
+#include "device/accel/intersect.h"
 
 namespace cutrace {
 namespace {
@@ -9,24 +9,24 @@ using namespace device;  // NOLINT(google-build-using-namespace): this is a driv
 
 struct PlainProbe {
   const SceneView& scene;
-  Query<feature::all>& query;
+  RayQuery<feature::all>& query;
   Ray ray;
   uint32_t instance;
   BvhRay prepared = make_bvh_ray(ray);
 
   void visit(uint32_t child) {
     const uint32_t number = child >> link::tag_bits;
-    const auto kind = static_cast<Kind>(child & link::tag_mask);
+    const auto kind = static_cast<PrimitiveKind>(child & link::tag_mask);
     if ((child & link::tag_mask) == link::node) return visit(*in_buffer<FloatNode>(scene, std::size_t{number} * 64));
-    if (kind == Kind::triangle) return visit(*in_buffer<TrianglePacket>(scene, std::size_t{number} * 64));
-    if (kind == Kind::quad) {
-      query.try_quad(scene, number);
-    } else if (kind == Kind::sphere) {
-      query.try_sphere(scene, ray, number, none);
+    if (kind == PrimitiveKind::triangle) return visit(*in_buffer<TrianglePacket>(scene, std::size_t{number} * 64));
+    if (kind == PrimitiveKind::quad) {
+      query.test_quad(scene, number);
+    } else if (kind == PrimitiveKind::sphere) {
+      query.test_sphere(scene, ray, number, none);
     } else if (scene.instances[number].root == sphere_root) {
-      query.try_sphere(scene, query.in_space_of(scene, number), unit_sphere(scene), number);
+      query.test_sphere(scene, query.instance_ray(scene, number), unit_sphere(scene), number);
     } else {
-      PlainProbe{scene, query, query.in_space_of(scene, number), number}.visit(scene.instances[number].root);
+      PlainProbe{scene, query, query.instance_ray(scene, number), number}.visit(scene.instances[number].root);
     }
   }
 
@@ -45,7 +45,7 @@ struct PlainProbe {
     }
     for (int rank = bvh_width - 1; rank >= 0; --rank) {
       const uint32_t i = node.order[rank] >> 4 * octant & 7;
-      if (entry[i] <= min(query.best.distance, exit[i]) * (1 + box_slack)) visit(node.links[i]);
+      if (entry[i] <= min(query.closest.distance, exit[i]) * (1 + box_slack)) visit(node.links[i]);
     }
   }
 
@@ -55,8 +55,8 @@ struct PlainProbe {
       const auto along = [&](int axis) {
         return Corners<float>{leaf.corners[axis][0][i], leaf.corners[axis][1][i], leaf.corners[axis][2][i]};
       };
-      query.offer(scene, intersect_triangle(sheared, along(sheared.x_axis), along(sheared.y_axis),
-                                            along(sheared.z_axis), leaf.primitives[i], instance));
+      query.commit_hit(scene, intersect_triangle(sheared, along(sheared.x_axis), along(sheared.y_axis),
+                                                 along(sheared.z_axis), leaf.primitives[i], instance));
     }
   }
 };
@@ -64,12 +64,12 @@ struct PlainProbe {
 }  // namespace
 
 device::Hit probe(const SceneView& scene, BvhLayout format, const device::Ray& ray) {
-  std::array<Pending, CUTRACE_SHARED_STACK> stack{};
-  if (format == BvhLayout::compressed) return closest_hit<feature::all>(scene, ray, {stack.data(), 1});
-  Query<feature::all> query{ray, no_hit(far_away), Veils::by_chance};
-  search_loose(scene, query);
+  std::array<StackEntry, CUTRACE_SHARED_STACK> stack{};
+  if (format == BvhLayout::compressed) return intersect_closest<feature::all>(scene, ray, {stack.data(), 1});
+  RayQuery<feature::all> query{ray, no_hit(far_away), AlphaMode::stochastic};
+  intersect_brute_force(scene, query);
   for (uint32_t i = 0; i < scene.accel.root_count; ++i) PlainProbe{scene, query, ray, none}.visit(scene.accel.roots[i]);
-  return query.best;
+  return query.closest;
 }
 
 }  // namespace cutrace

@@ -45,16 +45,16 @@ struct CellFilter {
 };
 
 /// Turns weights, from the second entry on, into running sums that end at exactly 1. Returns their total.
-double to_running_sums(std::span<float> sums, std::uint16_t* guide) {
-  const double total = std::accumulate(sums.begin(), sums.end(), 0.0);
+double make_cdf(std::span<float> cdf, std::uint16_t* guide) {
+  const double total = std::accumulate(cdf.begin(), cdf.end(), 0.0);
   double sum = 0;
-  for (std::size_t i = 1; i < sums.size(); ++i) {
-    sum += sums[i];
-    sums[i] = static_cast<float>(total > 0 ? sum / total : static_cast<double>(i) / (sums.size() - 1));
+  for (std::size_t i = 1; i < cdf.size(); ++i) {
+    sum += cdf[i];
+    cdf[i] = static_cast<float>(total > 0 ? sum / total : static_cast<double>(i) / (cdf.size() - 1));
   }
-  const auto cells = static_cast<int>(sums.size()) - 1;
+  const auto cells = static_cast<int>(cdf.size()) - 1;
   for (int i = 0, cell = 0; i <= cells; ++i) {
-    while (cell + 1 < cells && sums[cell + 1] * static_cast<float>(cells) < static_cast<float>(i)) ++cell;
+    while (cell + 1 < cells && cdf[cell + 1] * static_cast<float>(cells) < static_cast<float>(i)) ++cell;
     guide[i] = static_cast<std::uint16_t>(cell);
   }
   return total;
@@ -69,14 +69,14 @@ SkyPower bake_sky_image(const Image& image, SceneBuffer& buffer, device::Sky& sk
   sky.columns = std::clamp(image.width, 16, columns);
   sky.rows = std::clamp(image.height, 16, columns / 2);
   sky.texels = buffer.append<glm::vec3>(image.pixels.size());
-  sky.row_sums = buffer.append<float>(sky.rows + 1);
-  sky.column_sums = buffer.append<float>(sky.rows * (sky.columns + 1));
-  sky.row_guide = buffer.append<std::uint16_t>(sky.row_sums.size);
-  sky.column_guide = buffer.append<std::uint16_t>(sky.column_sums.size);
+  sky.marginal_cdf = buffer.append<float>(sky.rows + 1);
+  sky.conditional_cdf = buffer.append<float>(sky.rows * (sky.columns + 1));
+  sky.marginal_guide = buffer.append<std::uint16_t>(sky.marginal_cdf.size);
+  sky.conditional_guide = buffer.append<std::uint16_t>(sky.conditional_cdf.size);
   const auto row_of = [&](int row) {
-    return buffer[sky.column_sums].subspan(row * (sky.columns + 1), sky.columns + 1);
+    return buffer[sky.conditional_cdf].subspan(row * (sky.columns + 1), sky.columns + 1);
   };
-  const auto row_share = [&](int row) {  // of all directions
+  const auto row_fraction = [&](int row) {  // of all directions
     return (std::cos(glm::pi<double>() * row / sky.rows) - std::cos(glm::pi<double>() * (row + 1) / sky.rows)) / 2;
   };
   tbb::parallel_for(std::size_t{0}, static_cast<std::size_t>(image.height), [&](std::size_t row) {
@@ -97,29 +97,29 @@ SkyPower bake_sky_image(const Image& image, SceneBuffer& buffer, device::Sky& sk
     for (int column = 0; column < sky.columns; ++column) {
       for (const auto& [texel, weight] : across.taps[column]) cells[column] += weight * line[texel];
     }
-    row_means[row] = std::accumulate(cells.begin(), cells.end(), 0.0) / sky.columns * row_share(row);
+    row_means[row] = std::accumulate(cells.begin(), cells.end(), 0.0) / sky.columns * row_fraction(row);
     row_squares[row] =
-        std::inner_product(cells.begin(), cells.end(), cells.begin(), 0.0) / sky.columns * row_share(row);
+        std::inner_product(cells.begin(), cells.end(), cells.begin(), 0.0) / sky.columns * row_fraction(row);
   });
 
   // Materials find the dim parts well enough, so samples go to what stands out. Karlik et al. 2019, "MIS compensation".
   const auto common = static_cast<float>(std::accumulate(row_means.begin(), row_means.end(), 0.0));
   tbb::parallel_for(0, sky.rows, [&](int row) {
     for (float& cell : row_of(row)) cell = std::max(cell - common, 0.1F * cell);
-    buffer[sky.row_sums][row + 1] =
-        static_cast<float>(to_running_sums(row_of(row), &buffer[sky.column_guide][row * (sky.columns + 1)]) /
-                           sky.columns * row_share(row));
+    buffer[sky.marginal_cdf][row + 1] =
+        static_cast<float>(make_cdf(row_of(row), &buffer[sky.conditional_guide][row * (sky.columns + 1)]) /
+                           sky.columns * row_fraction(row));
   });
-  SkyPower power{static_cast<float>(to_running_sums(buffer[sky.row_sums], buffer[sky.row_guide].data())),
+  SkyPower power{static_cast<float>(make_cdf(buffer[sky.marginal_cdf], buffer[sky.marginal_guide].data())),
                  static_cast<float>(std::accumulate(row_squares.begin(), row_squares.end(), 0.0) / common / common)};
   for (int row = 0; row < sky.rows; ++row) {
-    const float row_step = buffer[sky.row_sums][row + 1] - buffer[sky.row_sums][row];
+    const float row_step = buffer[sky.marginal_cdf][row + 1] - buffer[sky.marginal_cdf][row];
     const auto sun_step =
-        static_cast<float>(device::sun_density * 4 * glm::pi<double>() * row_share(row) / sky.columns);
-    const std::span<const float> sums = row_of(row);
+        static_cast<float>(device::sun_pdf_threshold * 4 * glm::pi<double>() * row_fraction(row) / sky.columns);
+    const std::span<const float> cdf = row_of(row);
     for (int column = 0; column < sky.columns && row_step > sun_step; ++column) {
-      const float step = row_step * (sums[column + 1] - sums[column]);
-      if (step > sun_step) power.sun_share += step;
+      const float step = row_step * (cdf[column + 1] - cdf[column]);
+      if (step > sun_step) power.sun_fraction += step;
     }
   }
   return power;

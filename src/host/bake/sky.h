@@ -9,8 +9,8 @@ namespace cutrace {
 /// Of the part of a sky image that sampling seeks.
 struct SkyPower {
   float mean_radiance = 0;
-  float contrast = 0;   ///< The mean square over the squared mean, of the whole sky.
-  float sun_share = 0;  ///< In directions above `sun_density`.
+  float contrast = 0;      ///< The mean square over the squared mean, of the whole sky.
+  float sun_fraction = 0;  ///< In directions above `sun_pdf_threshold`.
 };
 
 /// Writes a sky image, and the running sums by which it is sampled.

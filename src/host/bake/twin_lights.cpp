@@ -35,7 +35,7 @@ Outline coarse(Outline outline) {
 std::vector<bool> hidden_twins(std::span<const device::Light> lights) {
   std::vector<std::pair<Outline, std::size_t>> places;
   for (std::size_t i = 0; i < lights.size(); ++i) {
-    if ((lights[i].kind & (kind::flat | kind::placed | kind::portal)) == kind::flat)
+    if ((lights[i].kind & (kind::flat | kind::instanced | kind::portal)) == kind::flat)
       places.emplace_back(coarse(outline_of(lights[i])), i);
   }
   std::ranges::sort(places);
@@ -48,7 +48,7 @@ std::vector<bool> hidden_twins(std::span<const device::Light> lights) {
     const device::Light& one = lights[places[first].second];
     const device::Light& other = lights[places[next].second];
     const glm::vec3 turn =
-        glm::cross(device::unit(glm::cross(one.b, one.c)), device::unit(glm::cross(other.b, other.c)));
+        glm::cross(device::normalize(glm::cross(one.b, one.c)), device::normalize(glm::cross(other.b, other.c)));
     // Lights that cross are no twins, and rays tell apart two that face away from each other and shine only forward.
     const bool apart = ((one.kind | other.kind) & kind::two_sided) == 0 &&
                        glm::dot(glm::cross(one.b, one.c), glm::cross(other.b, other.c)) < 0;

@@ -15,10 +15,10 @@ bool has_light(const Scene& scene) {
     const Shape& shape = object.shape;
     return holds_alternative<PointLight>(shape) || holds_alternative<SpotLight>(shape) || holds_alternative<Sun>(shape);
   };
-  const auto glows = [](const Material& material) { return material.unlit || !is_black(material.emission); };
+  const auto emissive = [](const Material& material) { return material.unlit || !is_black(material.emission); };
   const auto* sky = std::get_if<ConstantSky>(&scene.environment);
   return sky == nullptr || !is_black(sky->color) || std::ranges::any_of(scene.objects, is_lamp) ||
-         std::ranges::any_of(scene.materials, glows);
+         std::ranges::any_of(scene.materials, emissive);
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 // The paths of one tile, between the stages.
 #pragma once
 
-#include "device/path/path.h"
+#include "device/path/integrator.h"
 #include "host/backend/cpu/tracer.h"
 
 namespace cutrace::cpu {
@@ -10,29 +10,29 @@ namespace cutrace::cpu {
 struct Cargo {
   vec3 throughput;
   Sampler sampler;
-  Origin origin;
+  PreviousVertex previous;
   uint32_t sample;  ///< Where its light is added up.
 };
 
-struct Struck {
+struct HitMaterial {
   uint32_t material;
   uint32_t traits;
 };
 
 struct Paths {
   RayBatch traced;
-  Columns<Cargo> cargo;
-  Columns<Struck> struck;
+  Soa<Cargo> cargo;
+  Soa<HitMaterial> materials;
 
-  CUTRACE_FN Path operator[](std::ptrdiff_t lane) const {
+  CUTRACE_FN PathState operator[](std::ptrdiff_t lane) const {
     const Cargo rest = cargo[lane];
-    return {traced.rays[lane], rest.throughput, rest.sampler, rest.origin};
+    return {traced.rays[lane], rest.throughput, rest.sampler, rest.previous};
   }
 
-  CUTRACE_FN void set(std::ptrdiff_t lane, const Path& path, uint32_t sample) {
+  CUTRACE_FN void set(std::ptrdiff_t lane, const PathState& path, uint32_t sample) {
     traced.rays.set(lane, path.ray);
     traced.hits.set(lane, no_hit(path.alive() ? far_away : 0));
-    cargo.set(lane, {path.throughput, path.sampler, path.origin, sample});
+    cargo.set(lane, {path.throughput, path.sampler, path.previous, sample});
   }
 };
 
@@ -44,24 +44,24 @@ struct Start {
 };
 
 struct Batch {
-  Columns<Start> starts;
+  Soa<Start> starts;
   Paths paths;    ///< As they are traced.
   Paths grouped;  ///< The same by what they hit. The columns below go with these.
-  Columns<uint32_t> groups;
-  Columns<Facet> facets;
-  Columns<Placement> placements;
-  std::array<Footprint, column_size> footprints;
-  Columns<SkyFootprint> sky_footprints;
-  Columns<SkyCell> sky_cells;
-  Columns<SkyLight> sky;
-  Columns<Surface> surfaces;
-  Columns<Shading<Principled>> principled;
-  Columns<vec3> receptions;
-  Columns<LightPick> picks;
-  Columns<Light> picked_lights;
-  Columns<LightSample> light_samples;
+  Soa<uint32_t> groups;
+  Soa<Triangle> triangles;
+  Soa<InstanceTransform> transforms;
+  std::array<Footprint, soa_size> footprints;
+  Soa<SkyFootprint> sky_footprints;
+  Soa<SkyCell> sky_cells;
+  Soa<SkyEval> sky;
+  Soa<Surface> surfaces;
+  Soa<Shading<Principled>> principled;
+  Soa<vec3> receiver_normals;
+  Soa<LightPick> picks;
+  Soa<Light> picked_lights;
+  Soa<LightSample> light_samples;
   RayBatch shadows;
-  Columns<vec3> light;                         ///< On its way to `sums`.
+  Soa<vec3> light;                             ///< On its way to `sums`.
   std::array<vec4, batch_paths + chunk> sums;  ///< Of each sample. Padding adds nothing to the last few.
   Selection chosen;
   Tracer tracer;

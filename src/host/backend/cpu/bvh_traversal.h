@@ -4,15 +4,15 @@
 // other rays' steps hide the time for which its next node is fetched.
 #pragma once
 
-#include "device/accel/query.h"
-#include "host/backend/cpu/columns.h"
+#include "device/accel/ray_query.h"
+#include "host/backend/cpu/soa.h"
 
 namespace cutrace::cpu {
 
 using namespace device;  // NOLINT(google-build-using-namespace): the tile renderer is the device code's driver
 
 /// What node and leaf tests need of a ray. The distance to a plane at x is x inverse + offset.
-struct WalkRay {
+struct TraversalRay {
   vec3 inverse;
   vec3 near_offset;
   vec3 far_offset;
@@ -21,7 +21,7 @@ struct WalkRay {
   ShearedRay sheared;
 };
 
-CUTRACE_FN WalkRay make_walk_ray(const Ray& ray) {
+CUTRACE_FN TraversalRay make_traversal_ray(const Ray& ray) {
   const vec3 inverse(safe_inverse(ray.direction.x), safe_inverse(ray.direction.y), safe_inverse(ray.direction.z));
   const vec3 offset = -ray.origin * inverse;
   const vec3 error = absolute(offset) * (4 * epsilon);
@@ -31,44 +31,44 @@ CUTRACE_FN WalkRay make_walk_ray(const Ray& ray) {
           offset + error,
           backward * static_cast<uint32_t>(sizeof(Floats8)),
           4 * backward.x + 8 * backward.y + 16 * backward.z,
-          shear(ray)};
+          make_sheared_ray(ray)};
 }
 
 class BvhTraversal {
  public:
   /// The first `batch_paths` and some hold the rays in the world, and the last, each walker's ray in its instance.
-  Columns<WalkRay> prepared;
+  Soa<TraversalRay> prepared;
 
   template <bool AnyHit, Features F>
-  CUTRACE_FN void run(const SceneView& scene, const Columns<Ray>& rays, Columns<Hit>& hits, const Selection& chosen,
-                      Veils veils) {
-    Context context{scene, scene.buffer.data, rays, hits, veils};
+  CUTRACE_FN void run(const SceneView& scene, const Soa<Ray>& rays, Soa<Hit>& hits, const Selection& chosen,
+                      AlphaMode alpha_mode) {
+    Context context{scene, scene.buffer.data, rays, hits, alpha_mode};
     const uint32_t* waiting = chosen.begin();
     next_.fill(finished);
     while (true) {
       std::uint64_t idle = at(finished);
       for (; idle != 0 && waiting != chosen.end(); idle &= idle - 1) start(scene, std::countr_zero(idle), *waiting++);
       if (idle == ~std::uint64_t{0}) return;
-      for_bits(at(link::node), [&](int walker) { visit_node<AnyHit>(context, walker); });
-      std::uint64_t pierced = 0;
-      for_bits(at(tag_of(Kind::triangle)),
-               [&](int walker) { pierced |= std::uint64_t{test_triangles(context, walker)} << walker; });
-      for_bits(pierced, [&](int walker) { take_triangle<AnyHit, F>(context, walker); });
-      pierced = 0;
-      for_bits(at(tag_of(Kind::sphere)),
-               [&](int walker) { pierced |= std::uint64_t{test_sphere(context, walker)} << walker; });
-      for_bits(pierced | at(tag_of(Kind::quad)), [&](int walker) { visit_shape<AnyHit, F>(context, walker); });
+      for_bits(at(link::node), [&](int slot) { visit_node<AnyHit>(context, slot); });
+      std::uint64_t candidates = 0;
+      for_bits(at(tag_of(PrimitiveKind::triangle)),
+               [&](int slot) { candidates |= std::uint64_t{intersect_triangles(context, slot)} << slot; });
+      for_bits(candidates, [&](int slot) { commit_triangles<AnyHit, F>(context, slot); });
+      candidates = 0;
+      for_bits(at(tag_of(PrimitiveKind::sphere)),
+               [&](int slot) { candidates |= std::uint64_t{may_hit_sphere(context, slot)} << slot; });
+      for_bits(candidates | at(tag_of(PrimitiveKind::quad)), [&](int slot) { visit_shape<AnyHit, F>(context, slot); });
       if (scene.instances.size > 0) {
-        for_bits(at(instance_done), [&](int walker) { leave_instance(walker); });
-        for_bits(at(tag_of(Kind::instance)), [&](int walker) { enter_instance<AnyHit, F>(context, walker); });
+        for_bits(at(instance_done), [&](int slot) { leave_instance(slot); });
+        for_bits(at(tag_of(PrimitiveKind::instance)), [&](int slot) { enter_instance<AnyHit, F>(context, slot); });
       }
-      for_bits(~idle, [&](int walker) { pop(context, walker); });
+      for_bits(~idle, [&](int slot) { pop(context, slot); });
     }
   }
 
  private:
-  static constexpr int walkers = 64;
-  static_assert(batch_paths + max_groups * chunk <= column_size - walkers);
+  static constexpr int slots = 64;
+  static_assert(batch_paths + max_groups * chunk <= soa_size - slots);
 
   // Links beside those of the tree.
   static constexpr uint32_t instance_done = link::node + 1;
@@ -76,68 +76,68 @@ class BvhTraversal {
 
   /// Seven children wait on each level of two trees. An odd count of cache lines spreads the stacks over the sets.
   static constexpr int stack_size = 232;
-  static_assert(stack_size >= 2 * max_bvh_depth * (bvh_width - 1) + kind_count + 2 + bvh_width);
+  static_assert(stack_size >= 2 * max_bvh_depth * (bvh_width - 1) + primitive_kind_count + 2 + bvh_width);
 
   struct Stack {
     std::array<uint32_t, stack_size> links;
     std::array<float, stack_size> distances;
   };
 
-  struct Piercing {
+  struct TriangleHits {
     Floats8 distances;
-    Corners<Floats8> shares;
+    Corners<Floats8> edges;
     uint32_t lanes;
   };
 
   struct Context {
     const SceneView& scene;
     const std::byte* buffer;
-    const Columns<Ray>& rays;
-    Columns<Hit>& hits;
-    Veils veils;
+    const Soa<Ray>& rays;
+    Soa<Hit>& hits;
+    AlphaMode alpha_mode;
 
     [[nodiscard]] CUTRACE_FN const std::byte* address(uint32_t link) const {
       return buffer + std::size_t{link & ~link::tag_mask} * (64 >> link::tag_bits);
     }
     template <Features F>
-    [[nodiscard]] CUTRACE_FN Query<F> query(uint32_t ray) const {
-      return {rays[ray], hits[ray], veils};
+    [[nodiscard]] CUTRACE_FN RayQuery<F> query(uint32_t ray) const {
+      return {rays[ray], hits[ray], alpha_mode};
     }
   };
 
-  static constexpr uint32_t tag_of(Kind kind) { return static_cast<uint32_t>(kind); }
+  static constexpr uint32_t tag_of(PrimitiveKind kind) { return static_cast<uint32_t>(kind); }
 
   /// The walkers whose next link has the tag.
   [[nodiscard]] CUTRACE_FN std::uint64_t at(uint32_t tag) const {
     std::uint64_t bits = 0;
-    for (int first = 0; first < walkers; first += chunk) {
-      bits |= std::uint64_t{bits_of((load<Words16>(&next_[first]) & link::tag_mask) == tag)} << first;
+    for (int first = 0; first < slots; first += chunk) {
+      bits |= std::uint64_t{move_mask((load<Words16>(&next_[first]) & link::tag_mask) == tag)} << first;
     }
     return bits;
   }
 
-  CUTRACE_FN void start(const SceneView& scene, int walker, uint32_t ray) {
-    Stack& stack = stacks_[walker];
+  CUTRACE_FN void start(const SceneView& scene, int slot, uint32_t ray) {
+    Stack& stack = stacks_[slot];
     stack.links[0] = finished;
     store(&stack.links[1], scene.accel.roots);
     store(stack.distances.data(), Floats8{});
-    size_[walker] = scene.accel.root_count;
-    next_[walker] = scene.accel.roots[scene.accel.root_count - 1];
-    ray_[walker] = column_[walker] = ray;
-    instance_[walker] = none;
+    size_[slot] = scene.accel.root_count;
+    next_[slot] = scene.accel.roots[scene.accel.root_count - 1];
+    ray_[slot] = column_[slot] = ray;
+    instance_[slot] = none;
   }
 
-  CUTRACE_FN void pop(const Context& context, int walker) {
-    const uint32_t link = stacks_[walker].links[--size_[walker]];
-    next_[walker] = link;
+  CUTRACE_FN void pop(const Context& context, int slot) {
+    const uint32_t link = stacks_[slot].links[--size_[slot]];
+    next_[slot] = link;
     const std::byte* address = context.address(link);
     for (std::size_t line = 0; line < sizeof(FloatNode); line += 64) __builtin_prefetch(address + line);
   }
 
   template <bool AnyHit>
-  CUTRACE_FN void visit_node(const Context& context, int walker) {
-    const auto& node = *reinterpret_cast<const FloatNode*>(context.address(next_[walker]));
-    const WalkRay ray = prepared[column_[walker]];
+  CUTRACE_FN void visit_node(const Context& context, int slot) {
+    const auto& node = *reinterpret_cast<const FloatNode*>(context.address(next_[slot]));
+    const TraversalRay ray = prepared[column_[slot]];
     const auto near = [&](int axis) {
       return load<Floats8>(reinterpret_cast<const std::byte*>(&node.bounds[axis]) + ray.near_side[axis]) *
                  ray.inverse[axis] +
@@ -150,7 +150,7 @@ class BvhTraversal {
     };
     Floats8 entry = greater(greater(near(0), near(1)), greater(Floats8{}, near(2)));
     Floats8 exit =
-        lesser(lesser(far(0), far(1)), lesser(spread(context.hits[ray_[walker]].distance), far(2))) * (1 + box_slack);
+        lesser(lesser(far(0), far(1)), lesser(broadcast(context.hits[ray_[slot]].distance), far(2))) * (1 + box_slack);
     auto links = load<Words8>(&node.links);
     if constexpr (!AnyHit) {
       const Words8 order = load<Words8>(&node.order) >> ray.order_shift;
@@ -158,40 +158,40 @@ class BvhTraversal {
       exit = permute(exit, order);
       links = permute(links, order);
     }
-    const uint32_t met = bits_of(entry <= exit);
-    Stack& stack = stacks_[walker];
-    const uint32_t size = size_[walker];
-    store_packed(&stack.links[size], links, met);
-    if constexpr (!AnyHit) store_packed(&stack.distances[size], Words8(entry), met);
-    size_[walker] = size + std::popcount(met);
+    const uint32_t met = move_mask(entry <= exit);
+    Stack& stack = stacks_[slot];
+    const uint32_t size = size_[slot];
+    compress_store(&stack.links[size], links, met);
+    if constexpr (!AnyHit) compress_store(&stack.distances[size], Words8(entry), met);
+    size_[slot] = size + std::popcount(met);
   }
 
   /// Ends a visit to a leaf. After a hit, what lies behind it leaves the stack at once, so that `pop` need not ask.
   template <bool AnyHit>
-  CUTRACE_FN void record(const Context& context, int walker, const Hit& hit) {
-    context.hits.set(ray_[walker], hit);
+  CUTRACE_FN void record(const Context& context, int slot, const Hit& hit) {
+    context.hits.set(ray_[slot], hit);
     if constexpr (AnyHit) {
-      size_[walker] = 1;
+      size_[slot] = 1;
     } else {
-      Stack& stack = stacks_[walker];
-      const uint32_t size = size_[walker];
+      Stack& stack = stacks_[slot];
+      const uint32_t size = size_[slot];
       uint32_t kept = 0;
       for (uint32_t first = 0; first < size; first += bvh_width) {
         const auto distances = load<Floats8>(&stack.distances[first]);
         const uint32_t near =
-            bits_of(distances <= hit.distance * (1 + box_slack)) & ((1U << std::min(size - first, 8U)) - 1);
-        store_packed(&stack.links[kept], load<Words8>(&stack.links[first]), near);
-        store_packed(&stack.distances[kept], Words8(distances), near);
+            move_mask(distances <= hit.distance * (1 + box_slack)) & ((1U << std::min(size - first, 8U)) - 1);
+        compress_store(&stack.links[kept], load<Words8>(&stack.links[first]), near);
+        compress_store(&stack.distances[kept], Words8(distances), near);
         kept += std::popcount(near);
       }
-      size_[walker] = kept;
+      size_[slot] = kept;
     }
   }
 
-  /// Leaves what it finds for `take_triangle`, since a branch on it here would hold up the next walker.
-  CUTRACE_FN bool test_triangles(const Context& context, int walker) {
-    const auto& leaf = *reinterpret_cast<const TrianglePacket*>(context.address(next_[walker]));
-    const ShearedRay ray = prepared[column_[walker]].sheared;
+  /// Leaves what it finds for `commit_triangles`, since a branch on it here would hold up the next walker.
+  CUTRACE_FN bool intersect_triangles(const Context& context, int slot) {
+    const auto& leaf = *reinterpret_cast<const TrianglePacket*>(context.address(next_[slot]));
+    const ShearedRay ray = prepared[column_[slot]].sheared;
     const auto along = [&](int axis) {
       return Corners<Floats8>{load<Floats8>(&leaf.corners[axis][0]), load<Floats8>(&leaf.corners[axis][1]),
                               load<Floats8>(&leaf.corners[axis][2])};
@@ -199,78 +199,79 @@ class BvhTraversal {
     const Corners<Floats8> x = along(ray.x_axis);
     const Corners<Floats8> y = along(ray.y_axis);
     const Corners<Floats8> z = along(ray.z_axis);
-    const Corners<Floats8> shares = corner_shares(ray, x, y, z);
-    const uint32_t inside = bits_of(lesser(lesser(shares.a, shares.b), shares.c) < 0) ^
-                            bits_of(greater(greater(shares.a, shares.b), shares.c) > 0);
+    const Corners<Floats8> edges = edge_functions(ray, x, y, z);
+    const uint32_t inside = move_mask(lesser(lesser(edges.a, edges.b), edges.c) < 0) ^
+                            move_mask(greater(greater(edges.a, edges.b), edges.c) > 0);
     const Floats8 distances = plane_distance(ray, x, y, z);
-    const uint32_t ahead = inside & bits_of(distances > 0) & bits_of(distances <= context.hits[ray_[walker]].distance);
-    piercings_[walker] = {distances, shares, ahead};
+    const uint32_t ahead =
+        inside & move_mask(distances > 0) & move_mask(distances <= context.hits[ray_[slot]].distance);
+    triangle_hits_[slot] = {distances, edges, ahead};
     return ahead != 0;
   }
 
   template <bool AnyHit, Features F>
-  CUTRACE_FN void take_triangle(const Context& context, int walker) {
-    const auto& leaf = *reinterpret_cast<const TrianglePacket*>(context.address(next_[walker]));
-    const Piercing& found = piercings_[walker];
-    Query<F> query = context.query<F>(ray_[walker]);
+  CUTRACE_FN void commit_triangles(const Context& context, int slot) {
+    const auto& leaf = *reinterpret_cast<const TrianglePacket*>(context.address(next_[slot]));
+    const TriangleHits& found = triangle_hits_[slot];
+    RayQuery<F> query = context.query<F>(ray_[slot]);
     bool better = false;
     for_bits(found.lanes, [&](int lane) {
       const auto of = [lane](const Floats8& lanes) { return reinterpret_cast<const float*>(&lanes)[lane]; };
-      better |= query.offer(
-          context.scene, triangle_hit(of(found.distances), {of(found.shares.a), of(found.shares.b), of(found.shares.c)},
-                                      leaf.primitives[lane], instance_[walker]));
+      better |= query.commit_hit(
+          context.scene, triangle_hit(of(found.distances), {of(found.edges.a), of(found.edges.b), of(found.edges.c)},
+                                      leaf.primitives[lane], instance_[slot]));
     });
-    if (better) record<AnyHit>(context, walker, query.best);
+    if (better) record<AnyHit>(context, slot, query.closest);
   }
 
-  CUTRACE_FN bool test_sphere(const Context& context, int walker) const {
-    const Approach line =
-        approach(sphere_of(context.scene, next_[walker] >> link::tag_bits), context.rays[ray_[walker]]);
+  CUTRACE_FN bool may_hit_sphere(const Context& context, int slot) const {
+    const ClosestApproach line =
+        closest_approach(sphere_of(context.scene, next_[slot] >> link::tag_bits), context.rays[ray_[slot]]);
     return min(line.half2, max(line.middle, -line.product)) >= 0;
   }
 
   template <bool AnyHit, Features F>
-  CUTRACE_FN void visit_shape(const Context& context, int walker) {
-    const uint32_t number = next_[walker] >> link::tag_bits;
-    Query<F> query = context.query<F>(ray_[walker]);
-    const bool quad = (next_[walker] & link::tag_mask) == tag_of(Kind::quad);
-    if (quad ? query.try_quad(context.scene, number) : query.try_sphere(context.scene, query.ray, number, none)) {
-      record<AnyHit>(context, walker, query.best);
+  CUTRACE_FN void visit_shape(const Context& context, int slot) {
+    const uint32_t number = next_[slot] >> link::tag_bits;
+    RayQuery<F> query = context.query<F>(ray_[slot]);
+    const bool quad = (next_[slot] & link::tag_mask) == tag_of(PrimitiveKind::quad);
+    if (quad ? query.test_quad(context.scene, number) : query.test_sphere(context.scene, query.ray, number, none)) {
+      record<AnyHit>(context, slot, query.closest);
     }
   }
 
   template <bool AnyHit, Features F>
-  CUTRACE_FN void enter_instance(const Context& context, int walker) {
-    const uint32_t number = next_[walker] >> link::tag_bits;
+  CUTRACE_FN void enter_instance(const Context& context, int slot) {
+    const uint32_t number = next_[slot] >> link::tag_bits;
     const uint32_t root = context.scene.instances[number].root;
-    Query<F> query = context.query<F>(ray_[walker]);
-    const Ray local = query.in_space_of(context.scene, number);
+    RayQuery<F> query = context.query<F>(ray_[slot]);
+    const Ray local = query.instance_ray(context.scene, number);
     if (root == sphere_root) {
-      if (query.try_sphere(context.scene, local, unit_sphere(context.scene), number))
-        record<AnyHit>(context, walker, query.best);
+      if (query.test_sphere(context.scene, local, unit_sphere(context.scene), number))
+        record<AnyHit>(context, slot, query.closest);
       return;
     }
-    column_[walker] = column_size - walkers + walker;
-    prepared.set(column_[walker], make_walk_ray(local));
-    instance_[walker] = number;
-    stacks_[walker].distances[size_[walker]] = 0;
-    stacks_[walker].links[size_[walker]++] = instance_done;
-    stacks_[walker].links[size_[walker]++] = root;
+    column_[slot] = soa_size - slots + slot;
+    prepared.set(column_[slot], make_traversal_ray(local));
+    instance_[slot] = number;
+    stacks_[slot].distances[size_[slot]] = 0;
+    stacks_[slot].links[size_[slot]++] = instance_done;
+    stacks_[slot].links[size_[slot]++] = root;
   }
 
-  CUTRACE_FN void leave_instance(int walker) {
-    column_[walker] = ray_[walker];
-    instance_[walker] = none;
+  CUTRACE_FN void leave_instance(int slot) {
+    column_[slot] = ray_[slot];
+    instance_[slot] = none;
   }
 
-  using PerWalker = std::array<uint32_t, walkers>;
-  alignas(64) PerWalker next_;
-  PerWalker size_;
-  PerWalker ray_;
-  PerWalker column_;  // of `prepared`
-  PerWalker instance_;
-  std::array<Stack, walkers> stacks_;
-  std::array<Piercing, walkers> piercings_;
+  using PerSlot = std::array<uint32_t, slots>;
+  alignas(64) PerSlot next_;
+  PerSlot size_;
+  PerSlot ray_;
+  PerSlot column_;  // of `prepared`
+  PerSlot instance_;
+  std::array<Stack, slots> stacks_;
+  std::array<TriangleHits, slots> triangle_hits_;
 };
 
 }  // namespace cutrace::cpu

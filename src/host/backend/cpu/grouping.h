@@ -6,11 +6,11 @@
 namespace cutrace::cpu {
 
 /// How the contact is found.
-enum class Form : std::uint8_t { quad, sphere, triangle, placed_triangle, placed_sphere };
-inline constexpr uint32_t form_count = 5;
+enum class HitShape : std::uint8_t { quad, sphere, triangle, instanced_triangle, instanced_sphere };
+inline constexpr uint32_t hit_shape_count = 5;
 
-// A group is lobe x form_count + form, or one of these.
-inline constexpr uint32_t missed = lobe_count * form_count;
+// A group is lobe x hit_shape_count + form, or one of these.
+inline constexpr uint32_t missed = bsdf_type_count * hit_shape_count;
 inline constexpr uint32_t dead = missed + 1;
 static_assert(dead <= max_groups);
 
@@ -19,11 +19,11 @@ struct Groups {
   std::array<int, dead + 1> starts;
 
   [[nodiscard]] Range of(uint32_t group) const { return {starts[group], starts[group + 1]}; }
-  [[nodiscard]] Range of(Lobe lobe) const {
-    return {before(lobe).end, starts[(static_cast<uint32_t>(lobe) + 1) * form_count]};
+  [[nodiscard]] Range of(BsdfType type) const {
+    return {before(type).end, starts[(static_cast<uint32_t>(type) + 1) * hit_shape_count]};
   }
-  [[nodiscard]] Range before(Lobe lobe) const { return {0, starts[static_cast<uint32_t>(lobe) * form_count]}; }
-  [[nodiscard]] Range struck() const { return {0, starts[missed]}; }
+  [[nodiscard]] Range before(BsdfType type) const { return {0, starts[static_cast<uint32_t>(type) * hit_shape_count]}; }
+  [[nodiscard]] Range hits() const { return {0, starts[missed]}; }
 };
 
 template <Features F>
@@ -34,35 +34,36 @@ CUTRACE_STAGE void classify(const SceneView& __restrict scene, Batch& __restrict
   for_lanes(range, [&](std::ptrdiff_t lane) {
     const Hit hit = batch.paths.traced.hits[lane];
     uint32_t group = hit.distance > 0 ? miss : dead;
-    Struck struck{0, 0};
+    HitMaterial found{0, 0};
     if (hit.found()) {
-      struck.material = material_of<F>(scene, hit);
-      struck.traits = scene.materials[struck.material].traits;
+      found.material = material_of<F>(scene, hit);
+      found.traits = scene.materials[found.material].traits;
       const bool triangle = hit.primitive >= scene.first_triangle;
-      uint32_t form = (hit.primitive >= scene.quads.size ? 1 : 0) + (triangle ? 1 : 0);
-      if (in_instance<F>(hit)) form = static_cast<uint32_t>(triangle ? Form::placed_triangle : Form::placed_sphere);
-      constexpr auto absorber = static_cast<uint32_t>(Lobe::absorber);
-      const uint32_t lobe = last ? absorber : struck.traits & trait::lobe_mask;
-      group = lobe != absorber || (struck.traits & trait::emits) != 0 ? lobe * form_count + form : dead;
+      uint32_t shape = (hit.primitive >= scene.quads.size ? 1 : 0) + (triangle ? 1 : 0);
+      if (in_instance<F>(hit))
+        shape = static_cast<uint32_t>(triangle ? HitShape::instanced_triangle : HitShape::instanced_sphere);
+      constexpr auto absorber = static_cast<uint32_t>(BsdfType::absorber);
+      const uint32_t type = last ? absorber : found.traits & trait::bsdf_type_mask;
+      group = type != absorber || (found.traits & trait::emits) != 0 ? type * hit_shape_count + shape : dead;
     }
     batch.groups.set(lane, group);
-    batch.paths.struck.set(lane, struck);
+    batch.paths.materials.set(lane, found);
   });
 }
 
 /// Moves one group's paths to `grouped`, from `start` on. Returns where they end.
 inline int move_group(Batch& batch, uint32_t group, Range range, int start) {
-  using Column = uint32_t[column_size];
+  using Column = uint32_t[soa_size];
   constexpr int column_count = sizeof(Paths) / sizeof(Column);
   const auto* from = reinterpret_cast<const Column*>(&batch.paths);
   auto* to = reinterpret_cast<Column*>(&batch.grouped);
   int end = start;
   for (int first = range.begin; first < range.end; first += chunk) {
-    const uint32_t mask = bits_of(load<Words16>(batch.groups.column() + first) == group);
+    const uint32_t mask = move_mask(load<Words16>(batch.groups.column() + first) == group);
     if (mask == 0) continue;
     CUTRACE_UNROLL
     for (int column = 0; column < column_count; ++column)
-      store_packed(&to[column][end], load<Words16>(&from[column][first]), mask);
+      compress_store(&to[column][end], load<Words16>(&from[column][first]), mask);
     end += std::popcount(mask);
   }
   // The padding repeats a real path, so that all its indices are valid, but carries nothing.

@@ -5,16 +5,16 @@
 
 namespace cutrace::cpu {
 
-template <Lobe L>
-CUTRACE_STAGE void find_receptions(CUTRACE_STAGE_INPUTS) {
+template <BsdfType L>
+CUTRACE_STAGE void find_receiver_normals(CUTRACE_STAGE_INPUTS) {
   for_lanes(range, [&](std::ptrdiff_t lane) {
-    batch.receptions.set(lane, reception(L, scene.materials[batch.grouped.struck[lane].material], batch.surfaces[lane],
-                                         -batch.grouped.traced.rays[lane].direction));
+    batch.receiver_normals.set(lane, receiver_normal(L, scene.materials[batch.grouped.materials[lane].material],
+                                                     batch.surfaces[lane], -batch.grouped.traced.rays[lane].direction));
   });
 }
 
 CUTRACE_FN Receiver receiver_at(const Batch& batch, std::ptrdiff_t lane) {
-  return {batch.surfaces[lane].origin, batch.receptions[lane]};
+  return {batch.surfaces[lane].origin, batch.receiver_normals[lane]};
 }
 
 template <int Width>
@@ -28,18 +28,18 @@ CUTRACE_STAGE void pick_lights(CUTRACE_STAGE_INPUTS, int bounces) {
 
 /// A level at a time, so that one path's steps do not wait for each other.
 inline CUTRACE_STAGE void descend_to_lights(CUTRACE_STAGE_INPUTS, int bounces) {
-  Columns<uint32_t>& below_root = batch.groups;
+  Soa<uint32_t>& below_root = batch.groups;
   for_lanes(range, [&](std::ptrdiff_t lane) { below_root.set(lane, batch.picks[lane].choice.child); });
   do {
-    batch.chosen.select_any(batch.picks.column(offsetof(LightPick, choice.child)), range, LightNode::inner);
+    batch.chosen.select_any(batch.picks.column(offsetof(LightPick, choice.child)), range, LightNode::inner_bit);
     for (const uint32_t lane : batch.chosen) {
-      batch.picks.part<LightChoice>(0).set(
-          lane, step_down(scene.lighting, batch.picks[lane].choice, receiver_at(batch, lane)));
+      batch.picks.part<LightTreeSample>(0).set(
+          lane, descend_light_tree(scene.lighting, batch.picks[lane].choice, receiver_at(batch, lane)));
     }
   } while (batch.chosen.count > 0);
   for_lanes(range, [&](std::ptrdiff_t lane) {
     batch.picks.set(lane, with_new_number(batch.picks[lane], batch.grouped.cargo[lane].sampler, bounces),
-                    below_root[lane] >= LightNode::inner);
+                    below_root[lane] >= LightNode::inner_bit);
   });
 }
 
@@ -57,7 +57,7 @@ CUTRACE_STAGE void sample_plain_lights(CUTRACE_STAGE_INPUTS) {
     const LightPick pick = batch.picks[lane];
     const Light light = Lone ? first : batch.picked_lights[lane];
     const LightSample sample = sample_plain_light<Shape>(light, batch.surfaces[lane].origin, {pick.choice.u, pick.v});
-    batch.light_samples.set(lane, with_chance(sample, pick.choice.chance), Lone || (light.kind & Shape) != 0);
+    batch.light_samples.set(lane, with_pmf(sample, pick.choice.pmf), Lone || (light.kind & Shape) != 0);
   });
 }
 

@@ -5,39 +5,39 @@
 
 namespace cutrace::cpu {
 
-template <Form F>
-CUTRACE_FN Contact contact_at(const SceneView& scene, const Batch& batch, std::ptrdiff_t lane) {
+template <HitShape F>
+CUTRACE_FN SurfacePoint surface_point_at(const SceneView& scene, const Batch& batch, std::ptrdiff_t lane) {
   const Ray ray = batch.grouped.traced.rays[lane];
   const Hit hit = batch.grouped.traced.hits[lane];
-  if constexpr (F == Form::quad) return quad_contact(scene.quads[hit.primitive].height, ray, hit.distance);
-  if constexpr (F == Form::sphere) return sphere_contact(sphere_of(scene, hit.primitive), ray, hit.distance);
-  if constexpr (F == Form::triangle) return triangle_contact(batch.facets[lane], hit);
-  if constexpr (F == Form::placed_triangle)
-    return contact_to_world(triangle_contact(batch.facets[lane], hit), batch.placements[lane]);
-  if constexpr (F == Form::placed_sphere) return find_contact<feature::all>(scene, ray, hit);
+  if constexpr (F == HitShape::quad) return eval_quad_point(scene.quads[hit.primitive].height, ray, hit.distance);
+  if constexpr (F == HitShape::sphere) return eval_sphere_point(sphere_of(scene, hit.primitive), ray, hit.distance);
+  if constexpr (F == HitShape::triangle) return eval_triangle_point(batch.triangles[lane], hit);
+  if constexpr (F == HitShape::instanced_triangle)
+    return surface_point_to_world(eval_triangle_point(batch.triangles[lane], hit), batch.transforms[lane]);
+  if constexpr (F == HitShape::instanced_sphere) return eval_surface_point<feature::all>(scene, ray, hit);
 }
 
-template <Form F>
+template <HitShape F>
 CUTRACE_STAGE void find_surfaces(CUTRACE_STAGE_INPUTS) {
   const RayBatch& traced = batch.grouped.traced;
-  constexpr bool placed = F == Form::placed_triangle;
-  constexpr bool triangles = F == Form::triangle || placed;
+  constexpr bool instanced = F == HitShape::instanced_triangle;
+  constexpr bool triangles = F == HitShape::triangle || instanced;
   if constexpr (triangles) {
     for_each_lane(range, [&](std::ptrdiff_t lane) {
-      __builtin_prefetch(&scene.vertices[triangle_of(scene, traced.hits[lane].primitive).y]);
+      __builtin_prefetch(&scene.vertices[vertex_indices(scene, traced.hits[lane].primitive).y]);
     });
     for_each_lane(range, [&](std::ptrdiff_t lane) {
-      batch.facets.set(lane, facet_of(scene, traced.hits[lane].primitive));
-      if (placed)
-        batch.placements.set(lane, placement_at<feature::all>(scene, scene.instances[traced.hits[lane].instance],
-                                                              traced.rays[lane].time));
+      batch.triangles.set(lane, load_triangle(scene, traced.hits[lane].primitive));
+      if (instanced)
+        batch.transforms.set(lane, eval_transform<feature::all>(scene, scene.instances[traced.hits[lane].instance],
+                                                                traced.rays[lane].time));
     });
   }
   const auto find = [&](std::ptrdiff_t lane) {
-    const vec3 color = scene.materials[batch.grouped.struck[lane].material].color;
-    batch.surfaces.set(lane, face_viewer(contact_at<F>(scene, batch, lane), traced.rays[lane].direction, color));
+    const vec3 color = scene.materials[batch.grouped.materials[lane].material].color;
+    batch.surfaces.set(lane, make_surface(surface_point_at<F>(scene, batch, lane), traced.rays[lane].direction, color));
   };
-  if constexpr (F == Form::placed_sphere) {
+  if constexpr (F == HitShape::instanced_sphere) {
     for_each_lane(range, find);
   } else {
     for_lanes(range, find);
@@ -45,29 +45,30 @@ CUTRACE_STAGE void find_surfaces(CUTRACE_STAGE_INPUTS) {
   if (!triangles || !has<feature::all>(scene, feature::principled)) return;
   for_lanes(range, [&](std::ptrdiff_t lane) {
     vec3 side = batch.surfaces[lane].normal;
-    if (placed) side = side * batch.placements[lane].to_world.linear;
-    batch.surfaces.part<float>(offsetof(Surface, lift))
-        .set(lane, bulge_height(batch.facets[lane], traced.hits[lane], side));
+    if (instanced) side = side * batch.transforms[lane].to_world.linear;
+    batch.surfaces.part<float>(offsetof(Surface, terminator_offset))
+        .set(lane, eval_terminator_offset(batch.triangles[lane], traced.hits[lane], side));
   });
 }
 
 template <Features F>
-CUTRACE_STAGE void paint_surfaces(CUTRACE_STAGE_INPUTS) {
-  const auto with_paint = [&](uint32_t trait, const auto& use) {
-    batch.chosen.select_any(batch.grouped.struck.column(offsetof(Struck, traits)), range, trait);
+CUTRACE_STAGE void texture_surfaces(CUTRACE_STAGE_INPUTS) {
+  const auto for_trait = [&](uint32_t trait, const auto& use) {
+    batch.chosen.select_any(batch.grouped.materials.column(offsetof(HitMaterial, traits)), range, trait);
     for (const uint32_t lane : batch.chosen) {
       const Ray ray = batch.grouped.traced.rays[lane];
       const Hit hit = batch.grouped.traced.hits[lane];
-      CUTRACE_INLINED use(lane, Paint<F>{scene, scene.materials[batch.grouped.struck[lane].material], ray, hit});
+      CUTRACE_INLINED use(lane,
+                          TextureContext<F>{scene, scene.materials[batch.grouped.materials[lane].material], ray, hit});
     }
   };
-  Columns<vec3>& colors = batch.surfaces.part<vec3>(offsetof(Surface, color));
-  with_paint(trait::vertex_colors, [&](uint32_t lane, const Paint<F>& paint) {
-    colors.set(lane, colors[lane] * vec3(paint.vertex_color()));
+  Soa<vec3>& colors = batch.surfaces.part<vec3>(offsetof(Surface, color));
+  for_trait(trait::vertex_colors, [&](uint32_t lane, const TextureContext<F>& context) {
+    colors.set(lane, colors[lane] * vec3(context.vertex_color()));
   });
   // All texels are on their way before the first is needed.
-  with_paint(trait::painted, [&](uint32_t lane, const Paint<F>& paint) {
-    const Footprint& at = batch.footprints[lane] = paint.locate(Slot::color);
+  for_trait(trait::textured, [&](uint32_t lane, const TextureContext<F>& context) {
+    const Footprint& at = batch.footprints[lane] = context.footprint(Slot::color);
     __builtin_prefetch(at.above + at.across.first, 0, 2);
     __builtin_prefetch(at.below + at.across.first, 0, 2);
   });
@@ -75,15 +76,15 @@ CUTRACE_STAGE void paint_surfaces(CUTRACE_STAGE_INPUTS) {
     colors.set(lane, colors[lane] * vec3(filter(scene, batch.footprints[lane], true)));
 }
 
-inline CUTRACE_STAGE void see_emitters(CUTRACE_STAGE_INPUTS, int bounces) {
-  batch.chosen.select_any(batch.grouped.struck.column(offsetof(Struck, traits)), range, trait::emits);
+inline CUTRACE_STAGE void add_emitters(CUTRACE_STAGE_INPUTS, int bounces) {
+  batch.chosen.select_any(batch.grouped.materials.column(offsetof(HitMaterial, traits)), range, trait::emits);
   for (const uint32_t lane : batch.chosen) {
-    const Path path = batch.grouped[lane];
+    const PathState path = batch.grouped[lane];
     if (!path.alive()) continue;
     add_light(batch, lane,
-              from_surface<feature::all>(scene, settings, path, batch.grouped.traced.hits[lane],
-                                         scene.materials[batch.grouped.struck[lane].material],
-                                         batch.surfaces[lane].front != 0, bounces));
+              emitter_contribution<feature::all>(scene, settings, path, batch.grouped.traced.hits[lane],
+                                                 scene.materials[batch.grouped.materials[lane].material],
+                                                 batch.surfaces[lane].front != 0, bounces));
   }
 }
 

@@ -20,11 +20,11 @@ class FlushToZero {
   uint32_t before_ = _mm_getcsr();
 };
 
-/// Calls `use` with each of the first `Count` values of an enumeration, as a std::integral_constant.
-template <class Enum, int Count, class Use>
-void for_each_of(const Use& use) {
+/// Calls `visit` with each of the first `Count` values of an enumeration, as a std::integral_constant.
+template <class Enum, int Count, class Visit>
+void for_each_of(const Visit& visit) {
   [&]<int... Values>(std::integer_sequence<int, Values...>) {
-    (use(std::integral_constant<Enum, static_cast<Enum>(Values)>{}), ...);
+    (visit(std::integral_constant<Enum, static_cast<Enum>(Values)>{}), ...);
   }(std::make_integer_sequence<int, Count>{});
 }
 
@@ -50,7 +50,7 @@ class TileTracer {
       traced.rays.set(i, center_ray(scene_, settings_.layout, pixels_[i]));
       traced.hits.set(i, no_hit(pixels_[i].inside ? far_away : 0));
     }
-    trace<false>(traced, {0, tile_pixels}, Veils::solid);
+    trace<false>(traced, {0, tile_pixels}, AlphaMode::opaque);
     for (int i = 0; i < tile_pixels; ++i) results[i] = start_aovs(scene_, pixels_[i], traced.rays[i], traced.hits[i]);
     for (uint32_t index = 0; index < samples.blocks(tile_samples); ++index) {
       const SampleRange block = samples.block(index, tile_samples);
@@ -92,11 +92,11 @@ class TileTracer {
   }
 
   template <bool AnyHit>
-  void trace(RayBatch& rays, Range range, Veils veils = Veils::by_chance) {
+  void trace(RayBatch& rays, Range range, AlphaMode alpha_mode = AlphaMode::stochastic) {
     uint32_t count = 0;
     for (int lane = range.begin; lane < range.end; ++lane) count += rays.hits[lane].distance > 0 ? 1 : 0;
     rays_ += count;
-    if (count > 0) batch_.tracer.trace<AnyHit>(scene_, rays, range, veils);
+    if (count > 0) batch_.tracer.trace<AnyHit>(scene_, rays, range, alpha_mode);
   }
 
   template <class Stage, class... More>
@@ -111,42 +111,44 @@ class TileTracer {
     for (int lane = 0; hides_sky && lane < range.end; ++lane)
       batch_.sums[lane].w = batch_.paths.traced.hits[lane].found() ? 1 : 0;
     const Groups groups =
-        group_paths(scene_, batch_, range, bounces == settings_.max_bounces, scene_.glows && !hides_sky);
+        group_paths(scene_, batch_, range, bounces == settings_.max_bounces, scene_.emissive && !hides_sky);
 
     run(read_sky, groups.of(missed), batch_.grouped.traced.rays.part<vec3>(offsetof(Ray, direction)), bounces > 0);
-    run(scene_.lighting.portal_count > 0 && bounces > 0 ? see_sky_from_room : see_sky, groups.of(missed), bounces);
-    if (scene_.lighting.sun_count > 0) run(see_suns, groups.of(missed), bounces);
+    run(scene_.lighting.portal_count > 0 && bounces > 0 ? add_sky_with_portals : add_sky, groups.of(missed), bounces);
+    if (scene_.lighting.sun_count > 0) run(add_suns, groups.of(missed), bounces);
 
-    for (uint32_t lobe = 0; lobe < lobe_count; ++lobe) {
-      for_each_of<Form, form_count>(
-          [&](auto form) { run(find_surfaces<form>, groups.of(lobe * form_count + static_cast<uint32_t>(form()))); });
+    for (uint32_t type = 0; type < bsdf_type_count; ++type) {
+      for_each_of<HitShape, hit_shape_count>([&](auto shape) {
+        run(find_surfaces<shape>, groups.of(type * hit_shape_count + static_cast<uint32_t>(shape())));
+      });
     }
-    const Range scattering = groups.before(Lobe::absorber);
+    const Range scattering = groups.before(BsdfType::absorber);
     const bool plain = (scene_.features & (feature::principled | feature::motion)) == 0;
-    run(plain ? paint_surfaces<feature::instances> : paint_surfaces<feature::all>, scattering);
-    run(see_emitters, groups.struck(), bounces);
-    run(make_principled_lobes, groups.of(Lobe::principled));
+    run(plain ? texture_surfaces<feature::instances> : texture_surfaces<feature::all>, scattering);
+    run(add_emitters, groups.hits(), bounces);
+    run(make_principled_lobes, groups.of(BsdfType::principled));
 
-    const Range lit = groups.before(Lobe::mirror);
+    const Range lit = groups.before(BsdfType::mirror);
     sample_lights(groups, bounces);
-    for_each_of<Lobe, static_cast<int>(Lobe::absorber)>(
-        [&](auto lobe) { run(scatter_paths<lobe>, groups.of(lobe), bounces); });
+    for_each_of<BsdfType, static_cast<int>(BsdfType::absorber)>(
+        [&](auto type) { run(scatter_paths<type>, groups.of(type), bounces); });
     if (scene_.lighting.lights.size > 0) {
       trace<true>(batch_.shadows, lit);
-      add_unshadowed(batch_, lit);
+      add_unoccluded(batch_, lit);
     }
     return scattering;
   }
 
   void sample_lights(const Groups& groups, int bounces) {
-    const Range range = groups.before(Lobe::mirror);
+    const Range range = groups.before(BsdfType::mirror);
     const Lighting& lighting = scene_.lighting;
     const LightNode& root = lighting.nodes[0];
     if (root.count == 0) {
       for (int lane = range.begin; lane < range.end; ++lane) batch_.light_samples.set(lane, no_light());
       return;
     }
-    for_each_of<Lobe, static_cast<int>(Lobe::mirror)>([&](auto lobe) { run(find_receptions<lobe>, groups.of(lobe)); });
+    for_each_of<BsdfType, static_cast<int>(BsdfType::mirror)>(
+        [&](auto type) { run(find_receiver_normals<type>, groups.of(type)); });
     run(root.count == 1 ? pick_lights<1> : root.count == 2 ? pick_lights<2> : pick_lights<bvh_width>, range, bounces);
     if (lighting.nodes.size > 1) run(descend_to_lights, range, bounces);
     const bool special = (lighting.kinds & special_light_kinds) != 0;
@@ -160,7 +162,7 @@ class TileTracer {
     if (lighting.sky.sampled) run(sample_sky_image, range);
     if ((lighting.kinds & light_kind::shows_sky) == 0) return;
     run(read_sky, range, batch_.light_samples.part<vec3>(offsetof(LightSample, direction)), lighting.portal_count > 0);
-    run(light_by_sky, range);
+    run(apply_sky_radiance, range);
   }
 
   const FlushToZero flush_;
@@ -179,8 +181,8 @@ std::uint64_t trace_tile_aovs(const TileJob& job, Aovs* results, std::byte* work
   return TileTracer(job, workspace).render_aovs(job.samples, results);
 }
 
-void search_rays(const SceneView& scene, const Ray* rays, Hit* hits, std::size_t count, bool any_hit,
-                 std::byte* workspace) {
+void intersect_rays(const SceneView& scene, const Ray* rays, Hit* hits, std::size_t count, bool any_hit,
+                    std::byte* workspace) {
   const FlushToZero flush;
   Batch& batch = *reinterpret_cast<Batch*>(workspace);
   RayBatch& traced = batch.paths.traced;
@@ -202,4 +204,4 @@ void search_rays(const SceneView& scene, const Ray* rays, Hit* hits, std::size_t
 extern "C" constinit const cutrace::TileRenderer CUTRACE_TILE_RENDERER{
     // NOLINT(readability-identifier-naming)
     cutrace::cpu::instruction_set, sizeof(cutrace::cpu::Batch), cutrace::cpu::trace_tile, cutrace::cpu::trace_tile_aovs,
-    cutrace::cpu::search_rays};
+    cutrace::cpu::intersect_rays};

@@ -33,8 +33,8 @@ struct TileRenderer {
   std::uint64_t (*trace_aovs)(const TileJob& job, Aovs* results, std::byte* workspace);
 
   /// Traces rays as far as their hits' distances say.
-  void (*search)(const SceneView& scene, const device::Ray* rays, device::Hit* hits, std::size_t count, bool any_hit,
-                 std::byte* workspace);
+  void (*intersect)(const SceneView& scene, const device::Ray* rays, device::Hit* hits, std::size_t count, bool any_hit,
+                    std::byte* workspace);
 };
 
 /// Those that this processor can run, the fastest first.

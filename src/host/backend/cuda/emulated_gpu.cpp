@@ -22,13 +22,13 @@ class HostLauncher final : public Launcher {
  private:
   template <class Result>
   static Outcome<Result> run(const device::Launch& launch, std::uint32_t threads, std::vector<Result>& results,
-                             Result (*body)(const device::Launch&, std::uint32_t, const device::FastStack&,
+                             Result (*body)(const device::Launch&, std::uint32_t, const device::SharedStack&,
                                             std::uint32_t&)) {
     results.resize(threads);
     std::atomic<std::uint64_t> total_rays = 0;
     tbb::this_task_arena::isolate([&] {
       tbb::parallel_for(0U, threads, [&](std::uint32_t thread) {
-        std::array<device::Pending, CUTRACE_SHARED_STACK> shared;
+        std::array<device::StackEntry, CUTRACE_SHARED_STACK> shared;
         std::uint32_t rays = 0;
         results[thread] = body(launch, thread, {shared.data(), 1}, rays);
         total_rays += rays;

@@ -6,7 +6,7 @@
 namespace cutrace::device {
 
 /// Where an instance is at one time.
-struct Placement {
+struct InstanceTransform {
   Affine to_world;
   glm::mat3 inverse;
 
@@ -24,13 +24,13 @@ struct Placement {
 
 /// The one way to read an instance's transform.
 template <Features F>
-CUTRACE_FN Placement placement_at(const SceneView& scene, const Instance& instance, float time) {
+CUTRACE_FN InstanceTransform eval_transform(const SceneView& scene, const Instance& instance, float time) {
   if (!has<F>(scene, feature::motion) || instance.pose_count == 0) return {instance.to_world, instance.inverse};
-  const GridPlace at = grid_place(instance.pose_count, time);
+  const GridPosition at = grid_position(instance.pose_count, time);
   const Affine& a = scene.poses[instance.first_pose + at.before];
   const Affine& b = scene.poses[instance.first_pose + at.before + 1];
-  const glm::mat3 linear = blend(a.linear, b.linear, at.share);
-  return {{linear, blend(a.translation, b.translation, at.share)}, glm::inverse(linear)};
+  const glm::mat3 linear = lerp(a.linear, b.linear, at.fraction);
+  return {{linear, lerp(a.translation, b.translation, at.fraction)}, glm::inverse(linear)};
 }
 
 }  // namespace cutrace::device

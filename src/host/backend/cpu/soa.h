@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "host/backend/cpu/lanes.h"
+#include "host/backend/cpu/simd.h"
 #include "host/backend/cpu/tile_renderer.h"
 
 // A stage is one loop with all that it calls inlined. Its references must be `__restrict`, so that what is the same
@@ -18,7 +18,7 @@ inline constexpr int batch_paths = tile_pixels * tile_samples;
 inline constexpr int max_groups = 41;
 
 /// With room to spare. An odd count of cache lines keeps columns out of each other's sets.
-inline constexpr int column_size = batch_paths + (max_groups + 4) * chunk;
+inline constexpr int soa_size = batch_paths + (max_groups + 4) * chunk;
 
 struct Range {
   int begin = 0;
@@ -29,9 +29,9 @@ CUTRACE_FN int whole_chunks(int count) { return (count + chunk - 1) / chunk * ch
 
 /// An array of T, stored word by word: first words together, then second words, and so on.
 template <class T>
-struct Columns {
+struct Soa {
   static constexpr int word_count = sizeof(T) / 4;
-  alignas(64) uint32_t words[word_count][column_size];
+  alignas(64) uint32_t words[word_count][soa_size];
 
   CUTRACE_FN T operator[](std::ptrdiff_t index) const {
     uint32_t parts[word_count];
@@ -51,8 +51,8 @@ struct Columns {
 
   /// The columns of the member that lies so many bytes into a T.
   template <class Member>
-  CUTRACE_FN Columns<Member>& part(std::size_t offset) {
-    return *reinterpret_cast<Columns<Member>*>(column(offset));
+  CUTRACE_FN Soa<Member>& part(std::size_t offset) {
+    return *reinterpret_cast<Soa<Member>*>(column(offset));
   }
 
   /// The column of the word that lies so many bytes into a T.
@@ -81,7 +81,7 @@ CUTRACE_FN void for_each_lane(Range range, const Body& body) {
 
 /// The paths for which a stage has work.
 struct Selection {
-  std::array<uint32_t, column_size + chunk> indices;
+  std::array<uint32_t, soa_size + chunk> indices;
   int count;
 
   /// `test` maps a chunk of a column to a comparison.
@@ -89,9 +89,10 @@ struct Selection {
   CUTRACE_FN void select(const uint32_t* column, Range range, const Test& test) {
     int found = 0;
     for (int first = range.begin; first < range.end; first += chunk) {
-      const uint32_t mask = bits_of(test(load<Words16>(column + first)));
-      store_packed(&indices[found],
-                   Words16{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15} + static_cast<uint32_t>(first), mask);
+      const uint32_t mask = move_mask(test(load<Words16>(column + first)));
+      compress_store(&indices[found],
+                     Words16{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15} + static_cast<uint32_t>(first),
+                     mask);
       found += std::popcount(mask);
     }
     count = found;

@@ -11,15 +11,15 @@ namespace cutrace::device {
 
 struct Receiver {
   vec3 position;
-  vec3 normal;  ///< From `reception`.
+  vec3 normal;  ///< From `receiver_normal`.
 };
 
 /// The mean of max(x + e, 0), with e spread evenly within the radius.
-CUTRACE_FN float mean_height(float x, float radius, float softness) {
-  return max(x, 0) + square(max(radius - std::fabs(x), 0)) * softness;
+CUTRACE_FN float mean_height(float x, float radius, float smoothing) {
+  return max(x, 0) + square(max(radius - std::fabs(x), 0)) * smoothing;
 }
 
-CUTRACE_FN float worth(const LightNode& node, int i, const Receiver& receiver) {
+CUTRACE_FN float importance(const LightNode& node, int i, const Receiver& receiver) {
   const float x = node.center[0][i] - node.finite[i] * receiver.position.x;
   const float y = node.center[1][i] - node.finite[i] * receiver.position.y;
   const float z = node.center[2][i] - node.finite[i] * receiver.position.z;
@@ -29,10 +29,10 @@ CUTRACE_FN float worth(const LightNode& node, int i, const Receiver& receiver) {
   const vec3& normal = receiver.normal;
   const float dip = 1 - dot(normal, normal);
   const float received = mean_height(x * normal.x + y * normal.y + z * normal.z + dip * distance,
-                                     node.radius[i] * (1 + dip), node.softness[i]);
+                                     node.radius[i] * (1 + dip), node.smoothing[i]);
   const float toward = -(x * node.axis[0][i] + y * node.axis[1][i] + z * node.axis[2][i]);
-  const float sent = mean_height(max(toward, -toward * node.both_ways[i]) + node.spread[i] * distance, node.slack[i],
-                                 node.softness[i]);
+  const float sent = mean_height(max(toward, -toward * node.two_sided[i]) + node.cone_offset[i] * distance,
+                                 node.cone_radius[i], node.smoothing[i]);
   return node.power[i] * min(received * nearness, 1) * min(sent * nearness, 1) * square(nearness);
 }
 
@@ -41,14 +41,14 @@ enum class Lanes : std::uint8_t { paths, children };
 
 /// `Width` is at least the node's count.
 template <int Width, Lanes L>
-CUTRACE_FN std::array<float, Width> worths(const LightNode& node, const Receiver& receiver) {
+CUTRACE_FN std::array<float, Width> child_importances(const LightNode& node, const Receiver& receiver) {
   std::array<float, Width> values;
   if constexpr (L == Lanes::paths) {
     CUTRACE_UNROLL
-    for (int i = 0; i < Width; ++i) values[i] = worth(node, i, receiver);
+    for (int i = 0; i < Width; ++i) values[i] = importance(node, i, receiver);
   } else {
     CUTRACE_VECTORIZE
-    for (int i = 0; i < Width; ++i) values[i] = worth(node, i, receiver);
+    for (int i = 0; i < Width; ++i) values[i] = importance(node, i, receiver);
   }
   return values;
 }
@@ -66,19 +66,19 @@ CUTRACE_FN auto element(const Array& array, int index) {
   return chosen;
 }
 
-struct LightChoice {
+struct LightTreeSample {
   uint32_t child;
-  float chance;  ///< Zero if nothing counts.
-  float u;       ///< The random number, made uniform again.
-  float first_chance;
+  float pmf;  ///< Zero if nothing counts.
+  float u;    ///< The random number, made uniform again.
+  float sky_pmf;
 
-  [[nodiscard]] CUTRACE_FN bool at_light() const { return (child & LightNode::inner) == 0; }
+  [[nodiscard]] CUTRACE_FN bool at_light() const { return (child & LightNode::inner_bit) == 0; }
 };
 
 template <int Width, Lanes L>
-CUTRACE_FN LightChoice choose_child(const LightNode& node, const Receiver& receiver, float u) {
+CUTRACE_FN LightTreeSample sample_child(const LightNode& node, const Receiver& receiver, float u) {
   if constexpr (Width == 1) return {node.children[0], 1, u, 1};
-  const std::array<float, Width> values = worths<Width, L>(node, receiver);
+  const std::array<float, Width> values = child_importances<Width, L>(node, receiver);
   std::array<float, Width> starts;
   float total = 0;
   CUTRACE_UNROLL
@@ -98,28 +98,29 @@ CUTRACE_FN LightChoice choose_child(const LightNode& node, const Receiver& recei
 }
 
 /// From a cluster to one of its children.
-CUTRACE_FN LightChoice step_down(const Lighting& lighting, const LightChoice& choice, const Receiver& receiver) {
-  const LightChoice next =
-      choose_child<bvh_width, Lanes::children>(lighting.nodes[choice.child - LightNode::inner], receiver, choice.u);
-  return {next.child, choice.chance * next.chance, next.u, choice.first_chance};
+CUTRACE_FN LightTreeSample descend_light_tree(const Lighting& lighting, const LightTreeSample& choice,
+                                              const Receiver& receiver) {
+  const LightTreeSample next =
+      sample_child<bvh_width, Lanes::children>(lighting.nodes[choice.child - LightNode::inner_bit], receiver, choice.u);
+  return {next.child, choice.pmf * next.pmf, next.u, choice.sky_pmf};
 }
 
-CUTRACE_FN float chance_of(const Lighting& lighting, const Light& light, const Receiver& receiver) {
+CUTRACE_FN float light_pmf(const Lighting& lighting, const Light& light, const Receiver& receiver) {
   if (lighting.lights.size == 1) return 1;
-  float chance = 1;
-  for (uint32_t seat = light.seat; seat != none;) {
-    const LightNode& node = lighting.nodes[seat / bvh_width];
+  float pmf = 1;
+  for (uint32_t parent_slot = light.parent_slot; parent_slot != none;) {
+    const LightNode& node = lighting.nodes[parent_slot / bvh_width];
     float total = 0;
     float own = 0;
     for (uint32_t i = 0; i < node.count; ++i) {
-      const float value = worth(node, static_cast<int>(i), receiver);
+      const float value = importance(node, static_cast<int>(i), receiver);
       total += value;
-      own = i == seat % bvh_width ? value : own;
+      own = i == parent_slot % bvh_width ? value : own;
     }
-    chance *= total > 0 ? own / total : 0;
-    seat = node.seat;
+    pmf *= total > 0 ? own / total : 0;
+    parent_slot = node.parent_slot;
   }
-  return chance;
+  return pmf;
 }
 
 }  // namespace cutrace::device

@@ -8,53 +8,54 @@
 namespace cutrace::device {
 
 /// Whether a ray passes through a half-transparent surface by chance, or stops at any that can be seen at all.
-enum class Veils : std::uint8_t { by_chance, solid };
+enum class AlphaMode : std::uint8_t { stochastic, opaque };
 
 /// The hook for alpha. Its chance is a hash of the ray, the primitive and which of a sphere's crossings it is, and so
 /// is the same in any order of tests.
 template <Features F>
-CUTRACE_RARE bool stops_ray(const SceneView& scene, Ray ray, Hit hit, Veils veils, uint32_t crossing) {
+CUTRACE_RARE bool alpha_test(const SceneView& scene, Ray ray, Hit hit, AlphaMode alpha_mode, uint32_t crossing) {
   const Material& material = scene.materials[material_of<F>(scene, hit)];
   if ((material.traits & trait::one_sided) != 0) {
     const Ray local = local_ray<F>(scene, ray, hit);
-    if (dot(local_contact(scene, local, hit).normal, local.direction) >= 0) return false;
+    if (dot(eval_local_point(scene, local, hit).normal, local.direction) >= 0) return false;
   }
   if ((material.traits & trait::cut_out) == 0) return true;
   uint32_t hash = mix_bits(2 * hit.primitive + crossing) + hit.instance;
   for (int axis = 0; axis < 3; ++axis)
     hash = mix_bits(mix_bits(hash ^ as_bits(ray.origin[axis])) + as_bits(ray.direction[axis]));
-  return Paint<F>{scene, material, ray, hit}.opacity() > (veils == Veils::solid ? 0.01F : unit_float(hash));
+  return TextureContext<F>{scene, material, ray, hit}.opacity() >
+         (alpha_mode == AlphaMode::opaque ? 0.01F : unit_float(hash));
 }
 
 /// One ray's search for its nearest hit.
 template <Features F>
-struct Query {
+struct RayQuery {
   Ray ray;  ///< In the world.
-  Hit best;
-  Veils veils;
+  Hit closest;
+  AlphaMode alpha_mode;
 
   /// Returns whether the hit is the best so far.
-  CUTRACE_FN bool offer(const SceneView& scene, const Hit& hit, uint32_t crossing = 0) {
-    if (!(hit.distance > 0) || !precedes(hit, best)) return false;
-    if (has<F>(scene, feature::cut_outs) && !stops_ray<F>(scene, ray, hit, veils, crossing)) return false;
-    best = hit;
+  CUTRACE_FN bool commit_hit(const SceneView& scene, const Hit& hit, uint32_t crossing = 0) {
+    if (!(hit.distance > 0) || !precedes(hit, closest)) return false;
+    if (has<F>(scene, feature::cut_outs) && !alpha_test<F>(scene, ray, hit, alpha_mode, crossing)) return false;
+    closest = hit;
     return true;
   }
 
-  CUTRACE_FN bool try_quad(const SceneView& scene, uint32_t primitive) {
-    return offer(scene, {intersect_quad(scene.quads[primitive], ray), primitive, none, 0, 0});
+  CUTRACE_FN bool test_quad(const SceneView& scene, uint32_t primitive) {
+    return commit_hit(scene, {intersect_quad(scene.quads[primitive], ray), primitive, none, 0, 0});
   }
 
   /// `local` is the ray in the sphere's space.
-  CUTRACE_FN bool try_sphere(const SceneView& scene, const Ray& local, uint32_t primitive, uint32_t instance) {
-    const Chord chord = intersect_sphere(sphere_of(scene, primitive), local);
-    if (offer(scene, {chord.first(), primitive, instance, 0, 0})) return true;
+  CUTRACE_FN bool test_sphere(const SceneView& scene, const Ray& local, uint32_t primitive, uint32_t instance) {
+    const SphereHits chord = intersect_sphere(sphere_of(scene, primitive), local);
+    if (commit_hit(scene, {chord.first(), primitive, instance, 0, 0})) return true;
     return has<F>(scene, feature::cut_outs) && chord.entry > 0 &&
-           offer(scene, {chord.exit, primitive, instance, 0, 0}, 1);
+           commit_hit(scene, {chord.exit, primitive, instance, 0, 0}, 1);
   }
 
-  [[nodiscard]] CUTRACE_FN Ray in_space_of(const SceneView& scene, uint32_t instance) const {
-    return placement_at<F>(scene, scene.instances[instance], ray.time).ray_to_local(ray);
+  [[nodiscard]] CUTRACE_FN Ray instance_ray(const SceneView& scene, uint32_t instance) const {
+    return eval_transform<F>(scene, scene.instances[instance], ray.time).ray_to_local(ray);
   }
 };
 
@@ -64,13 +65,13 @@ CUTRACE_FN float safe_inverse(float x) { return 1 / std::copysign(max(std::fabs(
 /// Box tests widen their distances by this share, so that rounding never loses a hit.
 inline constexpr float box_slack = 8 * epsilon;
 
-/// Whether the ray may be within the box before `reach`.
-CUTRACE_FN bool meets_box(const vec3& low, const vec3& high, const Ray& ray, float reach) {
+/// Whether the ray may be within the box before `t_max`.
+CUTRACE_FN bool intersect_box(const vec3& low, const vec3& high, const Ray& ray, float t_max) {
   const vec3 inverse(safe_inverse(ray.direction.x), safe_inverse(ray.direction.y), safe_inverse(ray.direction.z));
   const vec3 a = (low - ray.origin) * inverse;
   const vec3 b = (high - ray.origin) * inverse;
   const float entry = max(max(min(a.x, b.x), min(a.y, b.y)), max(min(a.z, b.z), 0));
-  const float exit = min(min(max(a.x, b.x), max(a.y, b.y)), min(max(a.z, b.z), reach));
+  const float exit = min(min(max(a.x, b.x), max(a.y, b.y)), min(max(a.z, b.z), t_max));
   return entry <= exit * (1 + box_slack);
 }
 

@@ -1,51 +1,52 @@
 // From a hit to the point and the normals there.
 #pragma once
 
+#include "device/geometry/instance_transform.h"
 #include "device/geometry/packed_direction.h"
-#include "device/geometry/placement.h"
 #include "device/geometry/quad.h"
 #include "device/geometry/sphere.h"
 
 namespace cutrace::device {
 
-struct Contact {
+struct SurfacePoint {
   vec3 position;
-  vec3 normal;   ///< The true one, toward the front.
-  vec3 shading;  ///< The smooth one, toward either side.
+  vec3 normal;          ///< The true one, toward the front.
+  vec3 shading_normal;  ///< The smooth one, toward either side.
   /// A ray that starts this far off the surface cannot hit it again by rounding. It is a bound on the errors of the
   /// position and of the next test, as in Pharr, Jakob and Humphreys, "Physically based rendering", 6.8.
-  float clearance;
+  float ray_offset;
 };
 
 /// Keeps a clearance positive where all else is exact.
-inline constexpr float least_clearance = epsilon / 64;
+inline constexpr float min_ray_offset = epsilon / 64;
 
 /// A hair before the hit, so that rounding does not carry the point through a wall that meets the surface there.
 CUTRACE_FN vec3 point_before(const Ray& ray, float distance) {
   return ray.origin + ray.direction * (distance * (1 - 8 * epsilon));
 }
 
-CUTRACE_FN Contact quad_contact(const vec4& plane, const Ray& ray, float distance) {
+CUTRACE_FN SurfacePoint eval_quad_point(const vec4& plane, const Ray& ray, float distance) {
   const vec3 normal(plane);
   const vec3 near = point_before(ray, distance);
-  const vec3 position = near - normal * plane_at(plane, near);
+  const vec3 position = near - normal * eval_plane(plane, near);
   const float error = 8 * epsilon * dot(absolute(normal), absolute(position));
-  return {position, normal, normal, error + least_clearance * distance * largest(absolute(ray.direction))};
+  return {position, normal, normal, error + min_ray_offset * distance * max_component(absolute(ray.direction))};
 }
 
-CUTRACE_FN Contact sphere_contact(const Sphere& sphere, const Ray& ray, float distance) {
+CUTRACE_FN SurfacePoint eval_sphere_point(const Sphere& sphere, const Ray& ray, float distance) {
   const vec3 near = point_before(ray, distance);
   const vec3 outward = (near - sphere.anchor) + sphere.spoke;
-  const float reach = std::sqrt(dot(outward, outward));
-  const vec3 normal = outward * (1 / reach);
-  const float height = sphere_power(sphere, near) / (reach + sphere.radius);
+  const float center_distance = std::sqrt(dot(outward, outward));
+  const vec3 normal = outward * (1 / center_distance);
+  const float height = sphere_power(sphere, near) / (center_distance + sphere.radius);
   const vec3 position = near - normal * height;
-  const float size = 2 * largest(absolute(near - sphere.anchor)) + largest(absolute(position)) + std::fabs(height);
-  return {position, normal, normal, 8 * epsilon * size + least_clearance * epsilon * sphere.radius};
+  const float size =
+      2 * max_component(absolute(near - sphere.anchor)) + max_component(absolute(position)) + std::fabs(height);
+  return {position, normal, normal, 8 * epsilon * size + min_ray_offset * epsilon * sphere.radius};
 }
 
 /// Of the vector between two edges, the sizes of the terms whose rounding errs.
-CUTRACE_FN vec3 cross_sizes(const vec3& first, const vec3& second) {
+CUTRACE_FN vec3 cross_error_bound(const vec3& first, const vec3& second) {
   const vec3 a = absolute(first);
   const vec3 b = absolute(second);
   return {a.y * b.z + a.z * b.y, a.z * b.x + a.x * b.z, a.x * b.y + a.y * b.x};
@@ -57,17 +58,17 @@ struct Corner {
   uint32_t normal;
 };
 
-struct Facet {
+struct Triangle {
   Corner a;
   Corner b;
   Corner c;
 };
 
-CUTRACE_FN Contact triangle_contact(const Facet& facet, const Hit& hit) {
-  const auto& [a, b, c] = facet;
+CUTRACE_FN SurfacePoint eval_triangle_point(const Triangle& triangle, const Hit& hit) {
+  const auto& [a, b, c] = triangle;
   const vec3 first = b.position - a.position;
   const vec3 second = c.position - a.position;
-  const float size = largest(absolute(first) + absolute(second));
+  const float size = max_component(absolute(first) + absolute(second));
   const vec3 scaled = first * (1 / size);  // keeps the squared area within a float's range
   const vec3 across = cross(scaled, second);
   const float scale = inverse_sqrt(max(dot(across, across), 1e-37F));
@@ -75,45 +76,45 @@ CUTRACE_FN Contact triangle_contact(const Facet& facet, const Hit& hit) {
   const vec3 position = a.position + (first * hit.u + second * hit.v);
   const vec3 travelled = absolute(first) * hit.u + absolute(second) * hit.v;
   const float error =
-      3 * dot(absolute(normal), absolute(position)) + 6 * scale * dot(cross_sizes(scaled, second), travelled);
+      3 * dot(absolute(normal), absolute(position)) + 6 * scale * dot(cross_error_bound(scaled, second), travelled);
   const vec3 smooth = unpack_direction(a.normal) * (1 - hit.u - hit.v) + unpack_direction(b.normal) * hit.u +
                       unpack_direction(c.normal) * hit.v;
   const bool flat = a.normal == 0 || b.normal == 0 || c.normal == 0 || dot(smooth, smooth) < 1e-8F;
-  return {position, normal, choose(flat, normal, unit(smooth)), epsilon * error + least_clearance * size};
+  return {position, normal, select(flat, normal, normalize(smooth)), epsilon * error + min_ray_offset * size};
 }
 
 CUTRACE_FN glm::mat3 absolute(const glm::mat3& m) { return {absolute(m[0]), absolute(m[1]), absolute(m[2])}; }
 
-CUTRACE_FN Contact contact_to_world(const Contact& local, const Placement& placement) {
-  const vec3 position = placement.point_to_world(local.position);
-  const vec3 across = placement.normal_to_world(local.normal);
+CUTRACE_FN SurfacePoint surface_point_to_world(const SurfacePoint& local, const InstanceTransform& transform) {
+  const vec3 position = transform.point_to_world(local.position);
+  const vec3 across = transform.normal_to_world(local.normal);
   const float thinning = inverse_sqrt(dot(across, across));
   const vec3 normal = across * thinning;
   // The errors of the way to the world, and of the next ray's way back.
-  const vec3 arm = absolute(placement.to_world.linear) * absolute(local.position);
-  const float out = dot(absolute(normal), 4.0F * arm + 3.0F * absolute(position));
-  const float back = 6 * dot(absolute(local.normal), absolute(placement.inverse) * arm);
-  return {position, normal, unit(placement.normal_to_world(local.shading)),
-          (local.clearance + epsilon * back) * thinning + epsilon * out};
+  const vec3 arm = absolute(transform.to_world.linear) * absolute(local.position);
+  const float forward_error = dot(absolute(normal), 4.0F * arm + 3.0F * absolute(position));
+  const float return_error = 6 * dot(absolute(local.normal), absolute(transform.inverse) * arm);
+  return {position, normal, normalize(transform.normal_to_world(local.shading_normal)),
+          (local.ray_offset + epsilon * return_error) * thinning + epsilon * forward_error};
 }
 
-CUTRACE_FN Kind kind_of(const SceneView& scene, uint32_t primitive) {
-  if (primitive >= scene.first_triangle) return Kind::triangle;
-  return primitive < scene.quads.size ? Kind::quad : Kind::sphere;
+CUTRACE_FN PrimitiveKind kind_of(const SceneView& scene, uint32_t primitive) {
+  if (primitive >= scene.first_triangle) return PrimitiveKind::triangle;
+  return primitive < scene.quads.size ? PrimitiveKind::quad : PrimitiveKind::sphere;
 }
 
 CUTRACE_FN const Sphere& sphere_of(const SceneView& scene, uint32_t primitive) {
   return scene.spheres[primitive - scene.quads.size];
 }
 
-CUTRACE_FN const glm::uvec3& triangle_of(const SceneView& scene, uint32_t primitive) {
+CUTRACE_FN const glm::uvec3& vertex_indices(const SceneView& scene, uint32_t primitive) {
   return scene.triangles[primitive - scene.first_triangle];
 }
 
 CUTRACE_FN uint32_t unit_sphere(const SceneView& scene) { return scene.first_triangle - 1; }
 
-CUTRACE_FN Facet facet_of(const SceneView& scene, uint32_t primitive) {
-  const glm::uvec3 corners = triangle_of(scene, primitive);
+CUTRACE_FN Triangle load_triangle(const SceneView& scene, uint32_t primitive) {
+  const glm::uvec3 corners = vertex_indices(scene, primitive);
   const Vertex& a = scene.vertices[corners.x];
   const Vertex& b = scene.vertices[corners.y];
   const Vertex& c = scene.vertices[corners.z];
@@ -121,11 +122,11 @@ CUTRACE_FN Facet facet_of(const SceneView& scene, uint32_t primitive) {
 }
 
 /// In the space of the primitive and of the ray.
-CUTRACE_FN Contact local_contact(const SceneView& scene, const Ray& ray, const Hit& hit) {
-  const Kind kind = kind_of(scene, hit.primitive);
-  if (kind == Kind::quad) return quad_contact(scene.quads[hit.primitive].height, ray, hit.distance);
-  if (kind == Kind::sphere) return sphere_contact(sphere_of(scene, hit.primitive), ray, hit.distance);
-  return triangle_contact(facet_of(scene, hit.primitive), hit);
+CUTRACE_FN SurfacePoint eval_local_point(const SceneView& scene, const Ray& ray, const Hit& hit) {
+  const PrimitiveKind kind = kind_of(scene, hit.primitive);
+  if (kind == PrimitiveKind::quad) return eval_quad_point(scene.quads[hit.primitive].height, ray, hit.distance);
+  if (kind == PrimitiveKind::sphere) return eval_sphere_point(sphere_of(scene, hit.primitive), ray, hit.distance);
+  return eval_triangle_point(load_triangle(scene, hit.primitive), hit);
 }
 
 template <Features F>
@@ -137,14 +138,14 @@ CUTRACE_FN bool in_instance(const Hit& hit) {
 template <Features F>
 CUTRACE_FN Ray local_ray(const SceneView& scene, const Ray& ray, const Hit& hit) {
   if (!in_instance<F>(hit)) return ray;
-  return placement_at<F>(scene, scene.instances[hit.instance], ray.time).ray_to_local(ray);
+  return eval_transform<F>(scene, scene.instances[hit.instance], ray.time).ray_to_local(ray);
 }
 
 template <Features F>
-CUTRACE_FN Contact find_contact(const SceneView& scene, const Ray& ray, const Hit& hit) {
-  const Contact local = local_contact(scene, local_ray<F>(scene, ray, hit), hit);
+CUTRACE_FN SurfacePoint eval_surface_point(const SceneView& scene, const Ray& ray, const Hit& hit) {
+  const SurfacePoint local = eval_local_point(scene, local_ray<F>(scene, ray, hit), hit);
   if (!in_instance<F>(hit)) return local;
-  return contact_to_world(local, placement_at<F>(scene, scene.instances[hit.instance], ray.time));
+  return surface_point_to_world(local, eval_transform<F>(scene, scene.instances[hit.instance], ray.time));
 }
 
 template <Features F>

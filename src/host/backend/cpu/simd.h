@@ -48,7 +48,7 @@ CUTRACE_FN void store(void* address, const Vector& vector) {
   std::memcpy(address, &vector, sizeof vector);
 }
 
-CUTRACE_FN Floats8 spread(float x) { return Floats8{x, x, x, x, x, x, x, x}; }
+CUTRACE_FN Floats8 broadcast(float x) { return Floats8{x, x, x, x, x, x, x, x}; }
 
 /// If either is not a number, the result is `b`.
 CUTRACE_FN Floats8 lesser(Floats8 a, Floats8 b) { return a < b ? a : b; }
@@ -56,7 +56,7 @@ CUTRACE_FN Floats8 greater(Floats8 a, Floats8 b) { return a > b ? a : b; }
 
 /// A bit for each lane in which a comparison came out true.
 template <class Comparison>
-CUTRACE_FN uint32_t bits_of(const Comparison& truth) {
+CUTRACE_FN uint32_t move_mask(const Comparison& truth) {
 #if defined(__AVX512F__)
   if constexpr (sizeof truth == 64) return _mm512_movepi32_mask(load<__m512i>(&truth));
   return _mm256_movepi32_mask(load<__m256i>(&truth));
@@ -97,7 +97,7 @@ inline constexpr auto packed_orders = [] {
 }();
 
 /// Stores the chosen lanes one after another. It may write as far as all the lanes would reach.
-CUTRACE_FN void store_packed(void* address, Words8 words, uint32_t mask) {
+CUTRACE_FN void compress_store(void* address, Words8 words, uint32_t mask) {
 #if defined(__AVX512F__)
   store(address, _mm256_maskz_compress_epi32(mask, __m256i(words)));
 #elif defined(__AVX2__)
@@ -108,13 +108,13 @@ CUTRACE_FN void store_packed(void* address, Words8 words, uint32_t mask) {
 #endif
 }
 
-CUTRACE_FN void store_packed(void* address, const Words16& words, uint32_t mask) {
+CUTRACE_FN void compress_store(void* address, const Words16& words, uint32_t mask) {
 #if defined(__AVX512F__)
   store(address, _mm512_maskz_compress_epi32(mask, __m512i(words)));
 #else
   const auto* halves = reinterpret_cast<const uint32_t*>(&words);
-  store_packed(address, load<Words8>(halves), mask & 0xff);
-  store_packed(static_cast<uint32_t*>(address) + std::popcount(mask & 0xff), load<Words8>(halves + 8), mask >> 8);
+  compress_store(address, load<Words8>(halves), mask & 0xff);
+  compress_store(static_cast<uint32_t*>(address) + std::popcount(mask & 0xff), load<Words8>(halves + 8), mask >> 8);
 #endif
 }
 

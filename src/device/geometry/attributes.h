@@ -1,7 +1,7 @@
 // What only textures and their kin need to know of a hit.
 #pragma once
 
-#include "device/geometry/contact.h"
+#include "device/geometry/surface_point.h"
 
 namespace cutrace::device {
 
@@ -11,26 +11,27 @@ CUTRACE_FN T interpolate(const T& a, const T& b, const T& c, const Hit& hit) {
 }
 
 template <Features F>
-CUTRACE_FN vec2 texture_coordinates(const SceneView& scene, const Ray& ray, const Hit& hit) {
-  const Kind kind = kind_of(scene, hit.primitive);
-  if (kind == Kind::triangle) {
-    const glm::uvec3 i = triangle_of(scene, hit.primitive);
+CUTRACE_FN vec2 eval_uv(const SceneView& scene, const Ray& ray, const Hit& hit) {
+  const PrimitiveKind kind = kind_of(scene, hit.primitive);
+  if (kind == PrimitiveKind::triangle) {
+    const glm::uvec3 i = vertex_indices(scene, hit.primitive);
 
     return interpolate(scene.vertices[i.x].uv, scene.vertices[i.y].uv, scene.vertices[i.z].uv, hit);
   }
   const Ray local = local_ray<F>(scene, ray, hit);
   const vec3 point = local.origin + local.direction * hit.distance;
-  if (kind == Kind::quad) {
+  if (kind == PrimitiveKind::quad) {
     const Quad& quad = scene.quads[hit.primitive];
-    return vec2(plane_at(quad.u, point), plane_at(quad.v, point)) * 0.5F + 0.5F;
+    return vec2(eval_plane(quad.u, point), eval_plane(quad.v, point)) * 0.5F + 0.5F;
   }
   // A sphere that needs coordinates is always an instance of the unit sphere.
-  return {0.5F + angle_of(point.z, point.x), 2 * angle_of(-point.y, std::sqrt(square(point.x) + square(point.z)))};
+  return {0.5F + polar_angle(point.z, point.x),
+          2 * polar_angle(-point.y, std::sqrt(square(point.x) + square(point.z)))};
 }
 
-CUTRACE_FN vec2 second_coordinates(const SceneView& scene, const Hit& hit, const vec2& first) {
-  if (kind_of(scene, hit.primitive) != Kind::triangle) return first;
-  const glm::uvec3 i = triangle_of(scene, hit.primitive);
+CUTRACE_FN vec2 eval_second_uv(const SceneView& scene, const Hit& hit, const vec2& first) {
+  if (kind_of(scene, hit.primitive) != PrimitiveKind::triangle) return first;
+  const glm::uvec3 i = vertex_indices(scene, hit.primitive);
   return interpolate(scene.second_uvs[i.x], scene.second_uvs[i.y], scene.second_uvs[i.z], hit);
 }
 
@@ -41,7 +42,7 @@ struct Tangents {
 };
 
 CUTRACE_FN Tangents triangle_tangents(const SceneView& scene, const Hit& hit, bool second) {
-  const glm::uvec3 i = triangle_of(scene, hit.primitive);
+  const glm::uvec3 i = vertex_indices(scene, hit.primitive);
   const Vertex& a = scene.vertices[i.x];
   const Vertex& b = scene.vertices[i.y];
   const Vertex& c = scene.vertices[i.z];
@@ -61,22 +62,22 @@ CUTRACE_FN Tangents triangle_tangents(const SceneView& scene, const Hit& hit, bo
 
 /// In the world, and not of unit length. Zero where the surface has no mapping.
 template <Features F>
-CUTRACE_FN Tangents find_tangents(const SceneView& scene, const Ray& ray, const Hit& hit, bool second) {
-  const Kind kind = kind_of(scene, hit.primitive);
+CUTRACE_FN Tangents eval_tangents(const SceneView& scene, const Ray& ray, const Hit& hit, bool second) {
+  const PrimitiveKind kind = kind_of(scene, hit.primitive);
   Tangents local{};
-  if (kind == Kind::triangle) {
+  if (kind == PrimitiveKind::triangle) {
     local = triangle_tangents(scene, hit, second);
-  } else if (kind == Kind::quad) {
-    const vec3 u = unit(vec3(scene.quads[hit.primitive].u));
-    const vec3 v = unit(vec3(scene.quads[hit.primitive].v));
+  } else if (kind == PrimitiveKind::quad) {
+    const vec3 u = normalize(vec3(scene.quads[hit.primitive].u));
+    const vec3 v = normalize(vec3(scene.quads[hit.primitive].v));
     local = {u - v * dot(u, v), v - u * dot(u, v)};
   } else {
-    const vec3 normal = local_contact(scene, local_ray<F>(scene, ray, hit), hit).normal;
+    const vec3 normal = eval_local_point(scene, local_ray<F>(scene, ray, hit), hit).normal;
     const vec3 east(normal.z, 0, -normal.x);
     local = {east, cross(normal, east)};
   }
   if (!in_instance<F>(hit)) return local;
-  const glm::mat3 linear = placement_at<F>(scene, scene.instances[hit.instance], ray.time).to_world.linear;
+  const glm::mat3 linear = eval_transform<F>(scene, scene.instances[hit.instance], ray.time).to_world.linear;
   return {linear * local.u, linear * local.v};
 }
 
@@ -87,8 +88,8 @@ CUTRACE_FN float corner_bulge(const Corner& corner, const vec3& point, const vec
 
 /// How far over a flat triangle, toward `side`, the curved surface lies that its normals describe.
 /// Hanika 2021, "Hacking the shadow terminator".
-CUTRACE_FN float bulge_height(const Facet& facet, const Hit& hit, const vec3& side) {
-  const auto& [a, b, c] = facet;
+CUTRACE_FN float eval_terminator_offset(const Triangle& triangle, const Hit& hit, const vec3& side) {
+  const auto& [a, b, c] = triangle;
   const vec3 point = interpolate(a.position, b.position, c.position, hit);
   const float height =
       interpolate(corner_bulge(a, point, side), corner_bulge(b, point, side), corner_bulge(c, point, side), hit);
@@ -97,11 +98,11 @@ CUTRACE_FN float bulge_height(const Facet& facet, const Hit& hit, const vec3& si
 
 /// The same for any hit, with `side` in the world.
 template <Features F>
-CUTRACE_FN float bulge_height(const SceneView& scene, const Ray& ray, const Hit& hit, vec3 side) {
-  if (kind_of(scene, hit.primitive) != Kind::triangle) return 0;
+CUTRACE_FN float eval_terminator_offset(const SceneView& scene, const Ray& ray, const Hit& hit, vec3 side) {
+  if (kind_of(scene, hit.primitive) != PrimitiveKind::triangle) return 0;
   if (in_instance<F>(hit))
-    side = side * placement_at<F>(scene, scene.instances[hit.instance], ray.time).to_world.linear;
-  return bulge_height(facet_of(scene, hit.primitive), hit, side);
+    side = side * eval_transform<F>(scene, scene.instances[hit.instance], ray.time).to_world.linear;
+  return eval_terminator_offset(load_triangle(scene, hit.primitive), hit, side);
 }
 
 }  // namespace cutrace::device

@@ -1,0 +1,43 @@
+// One ray at a time through any index, as a CUDA thread traces it.
+#pragma once
+
+#include "device/accel/compressed_bvh.h"
+#include "device/accel/mesh_boxes.h"
+
+namespace cutrace::device {
+
+/// The few quads and spheres that are in no tree. They are never cut out.
+template <Features F>
+CUTRACE_FN void intersect_brute_force(const SceneView& scene, RayQuery<F>& query) {
+  RayQuery<F & ~feature::cut_outs> plain{query.ray, query.closest, query.alpha_mode};
+  for (uint32_t i = 0; i < scene.accel.brute_force_quads; ++i) plain.test_quad(scene, i);
+  for (uint32_t i = 0; i < scene.accel.brute_force_spheres; ++i)
+    plain.test_sphere(scene, plain.ray, scene.quads.size + i, none);
+  query.closest = plain.closest;
+}
+
+template <Features F, class Counter = Uncounted>
+CUTRACE_FN Hit intersect(const SceneView& scene, RayQuery<F> query, bool any_hit, const SharedStack& stack,
+                         Counter&& counter = {}) {
+  if (has<F>(scene, feature::mesh_boxes)) {
+    intersect_mesh_boxes(scene, query, any_hit);
+    return query.closest;
+  }
+  intersect_brute_force(scene, query);
+  if (has<F>(scene, feature::bvh) && !(any_hit && query.closest.found()))
+    intersect_compressed_bvh(scene, query, any_hit, stack, counter);
+  return query.closest;
+}
+
+template <Features F>
+CUTRACE_FN Hit intersect_closest(const SceneView& scene, const Ray& ray, const SharedStack& stack,
+                                 AlphaMode alpha_mode = AlphaMode::stochastic) {
+  return intersect<F>(scene, {ray, no_hit(far_away), alpha_mode}, false, stack);
+}
+
+template <Features F>
+CUTRACE_FN bool occluded(const SceneView& scene, const Ray& ray, float t_max, const SharedStack& stack) {
+  return intersect<F>(scene, {ray, no_hit(t_max), AlphaMode::stochastic}, true, stack).found();
+}
+
+}  // namespace cutrace::device
