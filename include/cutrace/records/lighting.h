@@ -12,10 +12,10 @@ namespace cutrace::device {
 
 /// One bit each, so that a set of them is a mask, and clang makes no switch of the tests.
 namespace light_kind {
-inline constexpr std::uint32_t point = 1;   ///< At a, with the Cone (b, c.x).
-inline constexpr std::uint32_t sun = 2;     ///< Toward a. c.x is 1 - cos(radius).
-inline constexpr std::uint32_t sphere = 4;  ///< With anchor a, spoke b and radius c.x.
-inline constexpr std::uint32_t flat = 8;    ///< A triangle with corner a and edges b and c.
+inline constexpr std::uint32_t point = 1;
+inline constexpr std::uint32_t sun = 2;
+inline constexpr std::uint32_t sphere = 4;
+inline constexpr std::uint32_t flat = 8;  ///< A triangle, unless it is also a `parallelogram`.
 inline constexpr std::uint32_t sky = 16;
 inline constexpr std::uint32_t shapes = 31;
 
@@ -33,11 +33,11 @@ inline constexpr std::uint32_t shows_sky = sky | portal;
 struct alignas(16) Light {
   glm::vec3 color;  ///< Radiance; a point's intensity; a sun's irradiance.
   std::uint32_t kind;
-  glm::vec3 a;
+  glm::vec3 shape0;  ///< The three are read and written only through device/light/light_shapes.h.
   std::uint32_t instance;
-  glm::vec3 b;
+  glm::vec3 shape1;
   std::uint32_t primitive;
-  glm::vec3 c;
+  glm::vec3 shape2;
   std::uint32_t parent_slot;  ///< In the light tree: node x 8 + child.
 };
 

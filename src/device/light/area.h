@@ -1,8 +1,8 @@
 // Directions toward a glowing sphere, triangle or parallelogram, from a point in the same space.
 #pragma once
 
-#include "cutrace/records/lighting.h"
 #include "device/geometry/sphere.h"
+#include "device/light/light_shapes.h"
 #include "device/sampling/warp.h"
 
 namespace cutrace::device {
@@ -22,8 +22,6 @@ CUTRACE_FN float light_error(const vec3& origin, float size) {
   return 16 * epsilon * (max_component(absolute(origin)) + size);
 }
 
-CUTRACE_FN Sphere light_sphere(const Light& light) { return {light.a, light.c.x, light.b, 0}; }
-
 /// 1 - cos of the cone that a sphere fills; from inside it fills all directions.
 CUTRACE_FN float sphere_one_minus_cos(const Sphere& sphere, const vec3& origin) {
   const float power = sphere_power(sphere, origin);
@@ -32,11 +30,11 @@ CUTRACE_FN float sphere_one_minus_cos(const Sphere& sphere, const vec3& origin) 
 }
 
 CUTRACE_FN float sphere_light_pdf(const Light& light, const vec3& origin) {
-  return cone_pdf(sphere_one_minus_cos(light_sphere(light), origin));
+  return cone_pdf(sphere_one_minus_cos(as_sphere(light), origin));
 }
 
 CUTRACE_FN AreaSample sample_sphere_light(const Light& light, const vec3& origin, const vec2& u) {
-  const Sphere sphere = light_sphere(light);
+  const Sphere sphere = as_sphere(light);
   const vec3 to_center = (sphere.anchor - origin) - sphere.spoke;
   const float center_distance = std::sqrt(dot(to_center, to_center));
   const float one_minus_cos = sphere_one_minus_cos(sphere, origin);
@@ -76,14 +74,15 @@ struct FlatView {
 CUTRACE_FN bool is_parallelogram(const Light& light) { return (light.kind & light_kind::parallelogram) != 0; }
 
 CUTRACE_FN FlatView make_flat_view(const Light& light, const vec3& origin) {
-  const vec3 offset = light.a - origin;
+  const auto [corner, edge_u, edge_v] = as_flat(light);
+  const vec3 offset = corner - origin;
   const vec3 apex = normalize(offset);
-  const vec3 start = normalize(offset + light.b);
-  const vec3 end = normalize(offset + light.c);
-  const vec3 middle = select(is_parallelogram(light), normalize(offset + light.b + light.c), end);
+  const vec3 start = normalize(offset + edge_u);
+  const vec3 end = normalize(offset + edge_v);
+  const vec3 middle = select(is_parallelogram(light), normalize(offset + edge_u + edge_v), end);
   const float first = solid_angle(apex, start, middle);
   const float second = is_parallelogram(light) ? solid_angle(apex, middle, end) : 0;
-  return {offset, cross(light.b, light.c), apex, start, middle, end, first, first + second};
+  return {offset, cross(edge_u, edge_v), apex, start, middle, end, first, first + second};
 }
 
 CUTRACE_FN float flat_light_pdf(const Light& light, const FlatView& view, const vec3& direction, float distance) {
@@ -92,14 +91,15 @@ CUTRACE_FN float flat_light_pdf(const Light& light, const FlatView& view, const 
 }
 
 CUTRACE_FN AreaSample sample_flat_light(const Light& light, const vec3& origin, const vec2& u) {
+  const auto [corner, edge_u, edge_v] = as_flat(light);
   const FlatView view = make_flat_view(light, origin);
   const float height = dot(view.across, view.offset);
   const float coarse_scale = 1 / max(max_component(absolute(view.across)), tiny);  // keeps the square in range
   const float area_scale = coarse_scale * inverse_sqrt(dot(view.across * coarse_scale, view.across * coarse_scale));
   const vec2 barycentrics = sample_triangle(u);
-  float along_b = is_parallelogram(light) ? u.x : barycentrics.x;
-  float along_c = is_parallelogram(light) ? u.y : barycentrics.y;
-  vec3 offset = view.offset + light.b * along_b + light.c * along_c;
+  float along_u = is_parallelogram(light) ? u.x : barycentrics.x;
+  float along_v = is_parallelogram(light) ? u.y : barycentrics.y;
+  vec3 offset = view.offset + edge_u * along_u + edge_v * along_v;
   if (view.near()) {
     const float swept = u.x * view.solid_angle;
     const bool second = swept > view.first_angle;
@@ -108,12 +108,12 @@ CUTRACE_FN AreaSample sample_flat_light(const Light& light, const vec3& origin, 
                            second ? swept - view.first_angle : swept, u.y);
     offset = direction * (height / dot(view.across, direction));
     const vec3 normal = view.across * area_scale;
-    along_b = saturate(dot(cross(offset - view.offset, light.c), normal) * area_scale);
-    along_c = saturate(dot(cross(light.b, offset - view.offset), normal) * area_scale);
+    along_u = saturate(dot(cross(offset - view.offset, edge_v), normal) * area_scale);
+    along_v = saturate(dot(cross(edge_u, offset - view.offset), normal) * area_scale);
   }
   const float distance = std::sqrt(dot(offset, offset));
   const vec3 direction = offset * (1 / distance);
-  const float error = light_error(origin, distance + max_component(absolute(light.b) + absolute(light.c)));
+  const float error = light_error(origin, distance + max_component(absolute(edge_u) + absolute(edge_v)));
   // The share of the way that is surely in front of the light. From its own plane there is none.
   const float clear = 1 - error / (std::fabs(height) * area_scale);
   const bool valid = clear > 0 && distance > 0 && distance < far_away;
@@ -121,8 +121,8 @@ CUTRACE_FN AreaSample sample_flat_light(const Light& light, const vec3& origin, 
           distance,
           distance * clear,
           valid ? flat_light_pdf(light, view, direction, distance) : 0,
-          along_b,
-          along_c,
+          along_u,
+          along_v,
           static_cast<uint32_t>(height < 0)};
 }
 

@@ -17,7 +17,7 @@ CUTRACE_FN LightSample make_light_sample(const AreaSample& sample, const vec3& r
 template <uint32_t Shapes>
 CUTRACE_FN LightSample sample_plain_light(const Light& light, const vec3& origin, const vec2& u) {
   const auto is = [&](uint32_t shape) { return Shapes == shape || (Shapes & light.kind & shape) != 0; };
-  if (is(light_kind::point)) return sample_point_light(light, light.a, origin);
+  if (is(light_kind::point)) return sample_point_light(light, as_point(light).position, origin);
   if (is(light_kind::sun)) return sample_sun_light(light, u);
 
   const AreaSample sample =
@@ -111,10 +111,11 @@ CUTRACE_FN float surface_light_pdf(const SceneView& scene, const Light& light, R
 CUTRACE_FN float portal_pdf(const Lighting& lighting, const Receiver& receiver, const vec3& direction) {
   for (uint32_t i = 0; i < lighting.portal_count; ++i) {
     const Light& portal = lighting.lights[lighting.first_portal + i];
-    const vec3 inward = cross(portal.b, portal.c);
-    const float distance = dot(inward, portal.a - receiver.position) / dot(inward, direction);
-    const vec3 offset = receiver.position + direction * distance - portal.a;
-    const vec2 uv(dot(offset, portal.b) / dot(portal.b, portal.b), dot(offset, portal.c) / dot(portal.c, portal.c));
+    const auto [corner, edge_u, edge_v] = as_flat(portal);
+    const vec3 inward = cross(edge_u, edge_v);
+    const float distance = dot(inward, corner - receiver.position) / dot(inward, direction);
+    const vec3 offset = receiver.position + direction * distance - corner;
+    const vec2 uv(dot(offset, edge_u) / dot(edge_u, edge_u), dot(offset, edge_v) / dot(edge_v, edge_v));
     if (dot(inward, direction) < 0 && distance > 0 && min(uv.x, uv.y) >= 0 && max(uv.x, uv.y) <= 1) {
       return flat_light_pdf(portal, make_flat_view(portal, receiver.position), direction, distance) *
              light_pmf(lighting, portal, receiver);

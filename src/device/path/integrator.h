@@ -61,7 +61,8 @@ CUTRACE_FN vec3 sun_contribution(const Lighting& lighting, const TraceSettings& 
   for (uint32_t i = 0; i < lighting.sun_count; ++i) {
     const Light& sun = lighting.lights[lighting.first_sun + i];
     if (!sees_sun(sun, path.ray.direction)) continue;
-    const float pdf = cone_pdf(sun.c.x) * light_pmf(lighting, sun, {path.ray.origin, path.previous.receiver_normal});
+    const float pdf = cone_pdf(as_sun(sun).one_minus_cos) *
+                      light_pmf(lighting, sun, {path.ray.origin, path.previous.receiver_normal});
     sum += clamp_contribution(
         settings, path.throughput * sun_radiance(sun) * bsdf_mis_weight(settings, path.previous, pdf), bounces);
   }

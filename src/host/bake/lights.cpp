@@ -28,46 +28,39 @@ void narrow_to_cone(Cluster& cluster, const device::Cone& cone) {
 }
 
 Aabb light_box(const Light& light) {
-  if ((light.kind & kind::sphere) != 0) return box_around(device::light_sphere(light));
-  Aabb box = box_around(TriangleCorners{light.a, light.a + light.b, light.a + light.c});
-  if ((light.kind & kind::parallelogram) != 0) box.add(light.a + light.b + light.c);
+  if ((light.kind & kind::sphere) != 0) return box_around(device::as_sphere(light));
+  const auto [corner, edge_u, edge_v] = device::as_flat(light);
+  Aabb box = box_around(TriangleCorners{corner, corner + edge_u, corner + edge_v});
+  if ((light.kind & kind::parallelogram) != 0) box.add(corner + edge_u + edge_v);
   return box;
 }
 
-void set_sphere(Light& light, const device::Sphere& sphere) {
-  light.a = sphere.anchor;
-  light.b = sphere.spoke;
-  light.c = {sphere.radius, 0, 0};
-}
-
-void set_face(Light& light, const Face& face) {
-  light.a = face.corner;
-  light.b = face.mirrored ? face.v : face.u;
-  light.c = face.mirrored ? face.u : face.v;
+device::FlatShape flat_shape(const Face& face) {
+  return {face.corner, face.mirrored ? face.v : face.u, face.mirrored ? face.u : face.v};
 }
 
 /// The light as the pose puts it in the world; an ellipsoid becomes a sphere of about its size.
-Light moved_light(Light light, const device::Affine& pose) {
+Light moved_light(const Light& light, const device::Affine& pose) {
   glm::dmat4 matrix(glm::dmat3(pose.linear));
   matrix[3] = glm::dvec4(pose.translation, 1);
   if ((light.kind & kind::sphere) != 0) {
-    set_sphere(light,
-               make_sphere(matrix[3], (glm::length(matrix[0]) + glm::length(matrix[1]) + glm::length(matrix[2])) / 3));
-  } else {
-    set_face(light, Face{light.a, light.b, light.c}.moved(matrix));
+    const double radius = (glm::length(matrix[0]) + glm::length(matrix[1]) + glm::length(matrix[2])) / 3;
+    return device::make_sphere_light(light, make_sphere(matrix[3], radius));
   }
-  return light;
+  const auto [corner, edge_u, edge_v] = device::as_flat(light);
+  return device::make_flat_light(light, flat_shape(Face{corner, edge_u, edge_v}.moved(matrix)));
 }
 
 Cluster surface_cluster(const Light& light) {
   const float radiance = device::mean(light.color);
   Cluster cluster = cluster_around(light_box(light), 0);
   if ((light.kind & kind::sphere) != 0) {
-    cluster.radius = light.c.x;
-    cluster.variance = 0.1F * light.c.x * light.c.x;
-    cluster.power = radiance * device::pi * light.c.x * light.c.x;
+    cluster.radius = device::as_sphere(light).radius;
+    cluster.variance = 0.1F * cluster.radius * cluster.radius;
+    cluster.power = radiance * device::pi * cluster.radius * cluster.radius;
   } else {
-    const glm::dvec3 across = glm::cross(glm::dvec3(light.b), glm::dvec3(light.c));
+    const device::FlatShape flat = device::as_flat(light);
+    const glm::dvec3 across = glm::cross(glm::dvec3(flat.edge_u), glm::dvec3(flat.edge_v));
     cluster.power =
         radiance * static_cast<float>(glm::length(across)) * ((light.kind & kind::parallelogram) != 0 ? 1 : 0.5F);
     cluster.axis = glm::normalize(across);
@@ -100,13 +93,11 @@ void LightList::add_sky(const SkyPower& power, const Enclosure& enclosure) {
   lighting_.sky.sampled = !lights_.empty();
   lighting_.first_portal = static_cast<std::uint32_t>(lights_.size());
   for (const Portal& portal : enclosure.portals) {
-    Light light{glm::vec3(portal.radiance),
-                kind::flat | kind::parallelogram | kind::portal,
-                portal.corner,
-                none,
-                portal.u,
-                none,
-                portal.v};
+    Light light = device::make_flat_light({.color = glm::vec3(portal.radiance),
+                                           .kind = kind::parallelogram | kind::portal,
+                                           .instance = none,
+                                           .primitive = none},
+                                          {portal.corner, portal.u, portal.v});
     const Cluster cluster = surface_cluster(light);
     light.color = glm::vec3(1);
     add(light, cluster);
@@ -118,12 +109,12 @@ void LightList::add_sun(const Sun& sun, const glm::dmat4& world, double time) {
   const double radius = glm::radians(sun.angle.at(time)) / 2;
   // Floats cannot tell the directions within a smaller disk apart.
   const auto one_minus_cos = static_cast<float>(radius > 1e-4 ? 1 - std::cos(radius) : 0);
-  const Light light{
-      sun.irradiance.at(time), kind::sun, device::normalize(glm::dmat3(world) * sun.direction.at(time)), none, {}, none,
-      {one_minus_cos, 0, 0}};
-  add(light, {.center = light.a,
+  const glm::vec3 direction = device::normalize(glm::dmat3(world) * sun.direction.at(time));
+  const Light light = device::make_sun_light({.color = sun.irradiance.at(time), .instance = none, .primitive = none},
+                                             {direction, one_minus_cos});
+  add(light, {.center = direction,
               .radius = std::min(std::sqrt(2 * one_minus_cos), 1.0F),
-              .power = device::mean(light.color) * glm::length(light.a)});
+              .power = device::mean(light.color) * glm::length(direction)});
 }
 
 void LightList::add_lamps(const Scene& scene, const Plan& plan, const std::vector<glm::dmat4>& matrices, double time) {
@@ -131,7 +122,8 @@ void LightList::add_lamps(const Scene& scene, const Plan& plan, const std::vecto
   for (const int object : plan.lamps) {
     if (const auto* sun = std::get_if<Sun>(&scene.objects[object].shape)) add_sun(*sun, matrices[object], time);
   }
-  const bool disks = std::ranges::any_of(lights_, [](const Light& light) { return light.c.x > 0; });
+  const bool disks = std::ranges::any_of(
+      lights_, [](const Light& light) { return light.kind == kind::sun && device::as_sun(light).one_minus_cos > 0; });
   lighting_.sun_count = disks ? static_cast<std::uint32_t>(lights_.size()) - lighting_.first_sun : 0;
 
   for (std::size_t i = 0; i < plan.lamps.size(); ++i) {
@@ -142,13 +134,11 @@ void LightList::add_lamps(const Scene& scene, const Plan& plan, const std::vecto
     const device::Cone cone = cone_of(shape, matrices[object], time);
     const std::uint32_t carrier = instances_.lamp_carriers[i];
     const glm::vec3 position = unit_shape_to_device(scene, plan, object, matrices[object], time)[3];
-    const Light light{bulb->intensity.at(time),
-                      kind::point | (carrier != none ? kind::instanced : 0),
-                      position,
-                      carrier,
-                      cone,
-                      none,
-                      {cone.w, 0, 0}};
+    const Light light = device::make_point_light({.color = bulb->intensity.at(time),
+                                                  .kind = carrier != none ? kind::instanced : 0,
+                                                  .instance = carrier,
+                                                  .primitive = none},
+                                                 {position, cone});
     const Aabb box = carrier != none ? instances_.sweep(instances_.records[carrier], {Float4{}, Float4{}})
                                      : Aabb{to_lanes(position), to_lanes(position)};
     Cluster cluster = cluster_around(box, device::mean(light.color));
@@ -207,21 +197,20 @@ void LightList::add_surfaces(const PrimitiveRange& range, std::uint32_t instance
     const device::Material& material =
         scene_.materials[device::material_of<device::feature::all>(scene_, {0, primitive, instance, 0, 0})];
     if ((material.traits & (device::trait::emits | device::trait::unlit)) != device::trait::emits) continue;
-    Light light{.kind = kind::flat, .instance = instance, .primitive = primitive};
+    Light light{.instance = instance, .primitive = primitive};
     const device::PrimitiveKind shape = device::kind_of(scene_, primitive);
     if (shape == device::PrimitiveKind::sphere) {
       // Samples reach only the near side, and holes show the far one.
       if ((material.traits & device::trait::cut_out) != 0) continue;
-      light.kind = kind::sphere;
-      set_sphere(light, device::sphere_of(scene_, primitive));
+      light = device::make_sphere_light(light, device::sphere_of(scene_, primitive));
     } else if (shape == device::PrimitiveKind::quad) {
       light.kind |= kind::parallelogram;
-      set_face(light, faces[primitive]);
+      light = device::make_flat_light(light, flat_shape(faces[primitive]));
     } else {
       const glm::uvec3 corners = device::vertex_indices(scene_, primitive);
-      light.a = scene_.vertices[corners.x].position;
-      light.b = scene_.vertices[corners.y].position - light.a;
-      light.c = scene_.vertices[corners.z].position - light.a;
+      const glm::vec3 corner = scene_.vertices[corners.x].position;
+      light = device::make_flat_light(
+          light, {corner, scene_.vertices[corners.y].position - corner, scene_.vertices[corners.z].position - corner});
     }
     add_surface(light, material);
   }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "device/arithmetic.h"
+#include "device/light/light_shapes.h"
 
 namespace cutrace {
 namespace {
@@ -13,12 +13,17 @@ namespace kind = device::light_kind;
 using Outline = std::array<double, 6>;
 
 Outline outline_of(const device::Light& light) {
-  const glm::dvec3 b = light.b;
-  const glm::dvec3 c = light.c;
+  const device::FlatShape flat = device::as_flat(light);
+  const glm::dvec3 b = flat.edge_u;
+  const glm::dvec3 c = flat.edge_v;
   const bool four = (light.kind & kind::parallelogram) != 0;
-  const glm::dvec3 middle = glm::dvec3(light.a) + (b + c) / (four ? 2.0 : 3.0);
+  const glm::dvec3 middle = glm::dvec3(flat.corner) + (b + c) / (four ? 2.0 : 3.0);
   const glm::dvec3 spread = glm::sqrt(four ? b * b + c * c : b * b + c * c - b * c);
   return {middle.x, middle.y, middle.z, spread.x, spread.y, spread.z};
+}
+
+glm::vec3 front_of(const device::Light& light) {
+  return glm::cross(device::as_flat(light).edge_u, device::as_flat(light).edge_v);
 }
 
 /// On a grid a few roundings wide.
@@ -47,11 +52,9 @@ std::vector<bool> hidden_twins(std::span<const device::Light> lights) {
     }
     const device::Light& one = lights[places[first].second];
     const device::Light& other = lights[places[next].second];
-    const glm::vec3 turn =
-        glm::cross(device::normalize(glm::cross(one.b, one.c)), device::normalize(glm::cross(other.b, other.c)));
+    const glm::vec3 turn = glm::cross(device::normalize(front_of(one)), device::normalize(front_of(other)));
     // Lights that cross are no twins, and rays tell apart two that face away from each other and shine only forward.
-    const bool apart = ((one.kind | other.kind) & kind::two_sided) == 0 &&
-                       glm::dot(glm::cross(one.b, one.c), glm::cross(other.b, other.c)) < 0;
+    const bool apart = ((one.kind | other.kind) & kind::two_sided) == 0 && glm::dot(front_of(one), front_of(other)) < 0;
     if (apart || glm::length(turn) > 1e-3F) continue;
     hidden[places[next].second] = true;
     if (outline_of(one) != outline_of(other)) hidden[places[first].second] = true;
