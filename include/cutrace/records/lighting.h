@@ -29,7 +29,7 @@ inline constexpr std::uint32_t portal =
 inline constexpr std::uint32_t shows_sky = sky | portal;
 }  // namespace light_kind
 
-/// Lights lie in this order: the sky, windows, suns, points, and then surfaces by instance and primitive.
+/// A sampled sky is light 0. Portals, suns and surfaces each lie together; surfaces by instance, then primitive.
 struct alignas(16) Light {
   glm::vec3 color;  ///< Radiance; a point's intensity; a sun's irradiance.
   std::uint32_t kind;
@@ -99,6 +99,7 @@ struct Lighting {
   std::uint32_t first_sun = 0;  ///< Of those that have a disk.
   std::uint32_t sun_count = 0;
   std::uint32_t first_surface = 0;
+  std::uint32_t surface_count = 0;
 };
 
 }  // namespace cutrace::device

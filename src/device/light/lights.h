@@ -78,7 +78,7 @@ CUTRACE_FN LightSample sample_light(const SceneView& scene, const Light& light, 
 /// The light that a hit is on, or `none` if that surface is not sampled.
 CUTRACE_FN uint32_t find_light(const Lighting& lighting, const Hit& hit) {
   uint32_t low = lighting.first_surface;
-  uint32_t high = lighting.lights.size;
+  uint32_t high = low + lighting.surface_count;
   while (low < high) {
     const uint32_t middle = (low + high) / 2;
     const Light& light = lighting.lights[middle];

@@ -226,6 +226,7 @@ void LightList::write(SceneBuffer& buffer, SceneView& view) {
   }
   lights_.resize(kept);
   clusters_.resize(kept);
+  lighting_.surface_count = static_cast<std::uint32_t>(kept) - lighting_.first_surface;
 
   lighting_.nodes = buffer.append(build_light_tree(clusters_, lights_));
   lighting_.lights = buffer.append(lights_);

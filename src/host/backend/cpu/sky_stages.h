@@ -75,12 +75,12 @@ inline CUTRACE_STAGE void sample_sky_image(CUTRACE_STAGE_INPUTS) {
 
 inline CUTRACE_STAGE void apply_sky_radiance(CUTRACE_STAGE_INPUTS) {
   const Lighting& lighting = scene.lighting;
+  const uint32_t sky_count = lighting.sky.sampled ? 1 : 0;
   for_lanes(range, [&](std::ptrdiff_t lane) {
     const uint32_t light = batch.picks[lane].choice.child;
-    batch.light_samples.set(
-        lane,
-        with_sky_radiance(lighting.sky, batch.light_samples[lane], batch.sky[lane], light >= lighting.first_portal),
-        light < lighting.first_portal + lighting.portal_count);
+    const bool portal = light - lighting.first_portal < lighting.portal_count;
+    batch.light_samples.set(lane, with_sky_radiance(lighting.sky, batch.light_samples[lane], batch.sky[lane], portal),
+                            portal || light < sky_count);
   });
 }
 
