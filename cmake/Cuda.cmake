@@ -1,22 +1,3 @@
-# The cards of this machine that nvcc can build for, or else sm_90, whose PTX later cards compile as they load it.
-function(cutrace_default_architectures result)
-  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader OUTPUT_VARIABLE cards ERROR_QUIET)
-  execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code OUTPUT_VARIABLE known)
-  string(REPLACE "." "" cards "${cards}")
-  string(REGEX MATCHALL "[0-9]+" known "${known}")
-  list(FILTER known EXCLUDE REGEX "^([56].|7[0-2])$")
-  set(present "")
-  foreach(architecture IN LISTS known)
-    if("\n${cards}" MATCHES "\n${architecture}\n")
-      list(APPEND present ${architecture})
-    endif()
-  endforeach()
-  if(NOT present)
-    set(present 90)
-  endif()
-  set(${result} ${present} PARENT_SCOPE)
-endfunction()
-
 # Not cached, so that a build folder follows the machine on which it is configured.
 if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   cutrace_default_architectures(CMAKE_CUDA_ARCHITECTURES)
@@ -24,6 +5,7 @@ endif()
 
 enable_language(CUDA)
 message(STATUS "CUDA architectures: ${CMAKE_CUDA_ARCHITECTURES}")
+cutrace_check_architectures()
 
 # CMake 3.25 knows no CUDA C++20.
 if(NOT CMAKE_CUDA20_STANDARD_COMPILE_OPTION)
