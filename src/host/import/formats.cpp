@@ -5,6 +5,7 @@
 
 #include "host/import/geometry/vertices.h"
 #include "host/import/srgb.h"
+#include "host/scene/material_parameters.h"
 #include "host/system/limits.h"
 
 namespace cutrace {
@@ -13,11 +14,24 @@ namespace {
 /// NaN becomes `low`.
 double within(double value, double low, double high) { return value > low ? std::min(value, high) : low; }
 
-void clamp_number(Number& number, double low, double high) { number = within(number.at(0), low, high); }
+void clamp_value(bool& /*value*/, const Range& /*range*/) {}
 
-void clamp_color(Color& color, double high) {
-  const glm::dvec3 value = color.at(0);
-  color = glm::dvec3(within(value.x, 0, high), within(value.y, 0, high), within(value.z, 0, high));
+/// The bound on every number leaves room to multiply a few of them in floats.
+void clamp_value(double& value, const Range& range) {
+  constexpr double huge = 1e12;
+  value = within(value, std::max(range.min, -huge), std::min(range.max, huge));
+}
+
+template <int size>
+void clamp_value(glm::vec<size, double>& vector, const Range& range) {
+  for (int i = 0; i < size; ++i) clamp_value(vector[i], range);
+}
+
+template <class T>
+void clamp_value(Keyed<T>& keyed, const Range& range) {
+  T value = keyed.at(0);
+  clamp_value(value, range);
+  keyed = value;
 }
 
 }  // namespace
@@ -51,19 +65,10 @@ void prefer_textures_to_colors(Mesh& mesh, const std::vector<Material>& material
 }
 
 void clamp_material(Material& material) {
-  constexpr double huge = 1e12;
-  for (Number* share :
-       {&material.roughness, &material.opacity, &material.metallic, &material.specular, &material.transmission,
-        &material.clearcoat, &material.clearcoat_roughness, &material.anisotropy}) {
-    clamp_number(*share, 0, 1);
+  for (const MaterialParameter& parameter : material_parameters) {
+    visit_member(material, parameter.member,
+                 [&](auto& value) { clamp_value(value, parameter.clamp.value_or(parameter.range)); });
   }
-  clamp_number(material.ior, 1, 1000);
-  clamp_number(material.attenuation_distance, 1 / huge, huge);
-  clamp_number(material.anisotropy_rotation, -huge, huge);
-  clamp_color(material.color, 1);
-  clamp_color(material.attenuation_color, 1);
-  clamp_color(material.specular_color, 1000);
-  clamp_color(material.emission, huge);
   for (Texture& texture : material.textures) {
     texture.strength = static_cast<float>(within(texture.strength, -1000, 1000));
     const glm::vec2 sum = texture.transform * glm::vec3(1);

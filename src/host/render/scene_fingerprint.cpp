@@ -6,6 +6,31 @@
 namespace cutrace {
 namespace {
 
+/// The material parameters that always count, in the order in which stored checkpoints hashed them.
+/// This list never changes: a later parameter counts only where it differs from its default.
+constexpr auto first_members = std::to_array<MaterialMember>({&Material::color,
+                                                              &Material::roughness,
+                                                              &Material::ior,
+                                                              &Material::emission,
+                                                              &Material::emits_from_back,
+                                                              &Material::opacity,
+                                                              &Material::alpha_cutoff,
+                                                              &Material::one_sided,
+                                                              &Material::spread,
+                                                              &Material::axis,
+                                                              &Material::metallic,
+                                                              &Material::specular,
+                                                              &Material::specular_color,
+                                                              &Material::transmission,
+                                                              &Material::thin,
+                                                              &Material::attenuation_color,
+                                                              &Material::attenuation_distance,
+                                                              &Material::clearcoat,
+                                                              &Material::clearcoat_roughness,
+                                                              &Material::anisotropy,
+                                                              &Material::anisotropy_rotation,
+                                                              &Material::unlit});
+
 class SceneHasher {
  public:
   Fingerprint hash;
@@ -62,7 +87,7 @@ class SceneHasher {
 
   template <HasMembers T>
   void one(const T& value) {
-    std::apply([this](const auto&... member) { this->all(member...); }, members(value));
+    for_each_member(value, [this](const auto& member) { this->one(member); });
   }
 
   void one(const Group& /*group*/) {}
@@ -73,11 +98,28 @@ class SceneHasher {
     all(shape, transform, parent, material);
   }
 
-  void one(const std::array<Texture, slot_count>& textures) {
+  void one(const Material& material) {
+    one(material.type);
+    for (const MaterialMember& member : first_members) {
+      visit_member(material, member, [this](const auto& value) { this->one(value); });
+    }
     for (int slot = 0; slot < slot_count; ++slot) {
-      if (textures[slot].bitmap >= 0) all(slot, textures[slot]);
+      if (material.textures[slot].bitmap >= 0) all(slot, material.textures[slot]);
+    }
+    for (const MaterialParameter& parameter : material_parameters) {
+      if (std::ranges::count(first_members, parameter.member) > 0) continue;
+      const std::uint64_t value = hash_of(material, parameter.member);
+      if (value != hash_of(default_material_, parameter.member)) hash.add_bytes(parameter.name).add(value);
     }
   }
+
+  static std::uint64_t hash_of(const Material& material, const MaterialMember& member) {
+    SceneHasher hasher;
+    visit_member(material, member, [&](const auto& value) { hasher.one(value); });
+    return hasher.hash.value();
+  }
+
+  static inline const Material default_material_;
 };
 
 }  // namespace

@@ -1,8 +1,9 @@
 // The members of a Scene's structs. Hashing, validation and serialisation all follow this one list.
+// Those of Material are in its table of parameters.
 #pragma once
 
 #include "cutrace/scene.h"
-#include "host/system/reflection.h"
+#include "host/scene/material_parameters.h"
 #include "host/system/serializer.h"
 
 namespace cutrace {
@@ -20,9 +21,6 @@ CUTRACE_MEMBERS(Mesh, name, origin, positions, normals, uvs, second_uvs, tangent
 CUTRACE_MEMBERS(Image, width, height, pixels)
 CUTRACE_MEMBERS(Bitmap, width, height, pixels)
 CUTRACE_MEMBERS(Texture, bitmap, transform, wrap_u, wrap_v, nearest, second_uvs, channel, strength)
-CUTRACE_MEMBERS(Material, name, type, color, roughness, ior, emission, emits_from_back, opacity, alpha_cutoff,
-                one_sided, spread, axis, metallic, specular, specular_color, transmission, thin, attenuation_color,
-                attenuation_distance, clearcoat, clearcoat_roughness, anisotropy, anisotropy_rotation, unlit, textures)
 CUTRACE_MEMBERS(ConstantSky, color)
 CUTRACE_MEMBERS(GradientSky, bottom, top)
 CUTRACE_MEMBERS(PaletteSky, brightness, contrast, frequency, offsets, shift)

@@ -1,11 +1,9 @@
 // Plain values as bytes, for another process of the same build.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstring>
 #include <filesystem>
-#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -68,7 +66,7 @@ class Serializer {
         for (auto& item : value) move(item);
       }
     } else if constexpr (HasMembers<Value>) {
-      std::apply(std::ref(*this), members(value));
+      for_each_member(value, *this);
     } else {
       transfer(*this, value);
     }
@@ -91,7 +89,7 @@ class Serializer {
   void move(std::variant<Cases...>& value) {
     std::size_t index = value.index();
     move(index);
-    if (unread_) value = std::array{std::variant<Cases...>(Cases())...}.at(index);
+    if (unread_) value = alternative_at<std::variant<Cases...>>(index);
     std::visit([this](auto& held) { this->move(held); }, value);
   }
 

@@ -62,7 +62,7 @@ std::size_t Fields::type(Names names) {
 
 void Fields::finish(Names required) const {
   const std::span known(known_.data(), known_count_);
-  std::bitset<std::tuple_size_v<decltype(known_)>> seen;
+  std::bitset<most_keys> seen;
   for (const Json key : object_) {
     const std::size_t index = read_name(key, "key", known);
     if (seen[index]) key.fail(fmt::format("the key {} comes twice", in_quotes(key.string())));
@@ -83,20 +83,20 @@ void Fields::assign(Json json, const Range& range, Keyed<T>& target) const {
     T value{};
     read_value(json, range, value);
     target = value;
-    return;
-  }
-  Fields fields(json);
-  if (find_member(json, "random")) {
+  } else if (Fields fields(json); find_member(json, "random")) {
     if (random_ == nullptr) json.fail(R"("random" works only in the "materials" of a scatter)");
     if (const auto ends = fields.find("random")) target = draw_value<T>(*ends, range, *random_);
     fields.finish();
-    return;
+  } else {
+    Ease ease = Ease::linear;
+    const auto keys = fields.find("keys");
+    fields.choose("ease", ease, {"linear", "smooth", "step"});
+    fields.finish({"keys"});
+    if (keys) target = Keyed<T>(read_keys<T>(*keys, range), ease);
   }
-  Ease ease = Ease::linear;
-  const auto keys = fields.find("keys");
-  fields.choose("ease", ease, {"linear", "smooth", "step"});
-  fields.finish({"keys"});
-  if (keys) target = Keyed<T>(read_keys<T>(*keys, range), ease);
+  if (range.nonzero && !holds_at_keys([](const T& value) { return glm::length(value) > 0; }, target)) {
+    json.fail("a direction cannot be [0, 0, 0]");
+  }
 }
 
 template void Fields::assign(Json, const Range&, Keyed<double>&) const;
@@ -114,13 +114,6 @@ int look_up(const Handles& handles, Json name, std::string_view noun) {
   std::vector<std::string_view> names;
   for (const auto& entry : handles) names.push_back(entry.first);
   fail_unknown(name, noun, names);
-}
-
-void read_direction(Fields& fields, std::string_view key, Vector& target) {
-  fields.read(key, target, coordinates);
-  if (!holds_at_keys([](const glm::dvec3& direction) { return glm::length(direction) > 0; }, target)) {
-    fields.fail(key, "a direction cannot be [0, 0, 0]");
-  }
 }
 
 }  // namespace cutrace::scene_file

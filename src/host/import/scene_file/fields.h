@@ -7,7 +7,6 @@
 #include <optional>
 #include <span>
 #include <string_view>
-#include <variant>
 
 #include "cutrace/keyed.h"
 #include "host/import/scene_file/json_tree.h"
@@ -66,7 +65,7 @@ class Fields {
  private:
   Json object_;
   Random* random_;
-  std::array<std::string_view, 32> known_;
+  std::array<std::string_view, most_keys> known_;
   std::size_t known_count_ = 0;
 };
 
@@ -80,23 +79,11 @@ void define(Handles& handles, Json name, int handle, std::string_view noun);
 
 int look_up(const Handles& handles, Json name, std::string_view noun);
 
-/// A variant that holds the default value of its alternative number `index`.
-template <class Variant, std::size_t first = 0>
-Variant alternative_at(std::size_t index) {
-  if constexpr (first + 1 < std::variant_size_v<Variant>) {
-    if (index != first) return alternative_at<Variant, first + 1>(index);
-  }
-  return Variant(std::in_place_index<first>);
-}
-
 /// Whether a test holds at the start, and at every key of each of the values.
 template <class Test, class... Values>
 bool holds_at_keys(const Test& test, const Values&... values) {
   const auto holds = [&](const auto& key) { return test(values.at(key.time)...); };
   return test(values.at(0)...) && (std::ranges::all_of(values.keys(), holds) && ...);
 }
-
-/// A vector that may not be zero.
-void read_direction(Fields& fields, std::string_view key, Vector& target);
 
 }  // namespace cutrace::scene_file

@@ -9,15 +9,18 @@ namespace cutrace::scene_file {
 namespace {
 
 constexpr std::uint8_t alpha_channel = 3;
-constexpr Range ior_range{0.1, 10};
 
-bool takes_one_number(Slot slot) { return slot >= Slot::opacity && slot <= Slot::clearcoat_roughness; }
+static_assert(material_parameters.size() < most_keys);
 
-/// Where glTF packs it. Any but alpha also suits a grey image.
-std::uint8_t usual_channel(Slot slot) {
-  if (slot == Slot::opacity || slot == Slot::specular) return alpha_channel;
-  if (slot == Slot::roughness || slot == Slot::clearcoat_roughness) return 1;
-  return slot == Slot::metallic ? 2 : 0;
+/// Tells a texture from keys or a random value, even where a key of the object is misspelt or missing.
+bool is_texture(Json json) {
+  if (!json.is(JsonKind::object)) return false;
+  for (const Json key : json) {
+    const std::string_view name = key.string();
+    if (name == "ease" || name == "random" || edit_distance(name, "keys") <= 1)
+      return find_member(json, "file").has_value();
+  }
+  return true;
 }
 
 glm::mat3x2 read_uv_transform(Fields& fields) {
@@ -61,85 +64,40 @@ int MaterialReader::read_definition(Json json, Random* random) {
   const auto type =
       static_cast<MaterialType>(fields.type({"diffuse", "mirror", "glass", "metal", "brushed", "principled"}));
   Material material = material_of_type(type);
-  read_slot(fields, "color", material.color, zero_to_one, Slot::color, material);
-  if (type == MaterialType::glass) fields.read("ior", material.ior, ior_range);
-  if (type == MaterialType::glass || type == MaterialType::metal) {
-    fields.read("roughness", material.roughness, zero_to_one);
+  for (const MaterialParameter& parameter : material_parameters) {
+    if ((parameter.types & type_bit(type)) != 0) read_parameter(fields, parameter, material);
   }
-  if (type == MaterialType::brushed) {
-    fields.read("spread", material.spread, not_negative);
-    read_direction(fields, "axis", material.axis);
-  }
-  if (type == MaterialType::principled) read_principled(fields, material);
-  read_slot(fields, "emission", material.emission, not_negative, Slot::emission, material);
-  fields.choose("emission_sides", material.emits_from_back, {"front", "both"});
-  read_slot(fields, "opacity", material.opacity, zero_to_one, Slot::opacity, material);
-  fields.read("alpha_cutoff", material.alpha_cutoff, zero_to_one);
-  fields.read("one_sided", material.one_sided);
   fields.finish();
   scene_.materials.push_back(std::move(material));
   return static_cast<int>(scene_.materials.size()) - 1;
 }
 
-void MaterialReader::read_principled(Fields& fields, Material& material) {
-  const auto read_share = [&](std::string_view key, auto& value, Slot slot) {
-    read_slot(fields, key, value, zero_to_one, slot, material);
-  };
-  const auto read_normals = [&](std::string_view key, Slot slot) {
-    const auto json = fields.find(key);
-    if (!json) return;
-    Fields map(*json);
-    double strength = 1;
-    material.texture(slot) = read_texture(map, slot);
-    map.read("strength", strength);
-    map.finish({"file"});
-    material.texture(slot).strength = static_cast<float>(strength);
-  };
-  read_share("metallic", material.metallic, Slot::metallic);
-  read_share("roughness", material.roughness, Slot::roughness);
-  fields.read("ior", material.ior, ior_range);
-  read_share("specular", material.specular, Slot::specular);
-  read_slot(fields, "specular_color", material.specular_color, not_negative, Slot::specular_color, material);
-  read_share("transmission", material.transmission, Slot::transmission);
-  fields.read("thin", material.thin);
-  fields.read("attenuation_color", material.attenuation_color, zero_to_one);
-  fields.read("attenuation_distance", material.attenuation_distance, positive);
-  read_share("clearcoat", material.clearcoat, Slot::clearcoat);
-  read_share("clearcoat_roughness", material.clearcoat_roughness, Slot::clearcoat_roughness);
-  read_share("anisotropy", material.anisotropy, Slot::anisotropy);
-  fields.read("anisotropy_rotation", material.anisotropy_rotation);
-  read_normals("normal", Slot::normal);
-  read_normals("clearcoat_normal", Slot::clearcoat_normal);
-  fields.read("unlit", material.unlit);
-}
-
-template <class T>
-void MaterialReader::read_slot(Fields& fields, std::string_view key, Keyed<T>& value, const Range& range, Slot slot,
-                               Material& material) {
-  const auto json = fields.find(key);
-  if (!json) return;
-  const auto names_keys = [](Json member) {
-    return member.string() == "ease" || member.string() == "random" || edit_distance(member.string(), "keys") <= 1;
-  };
-  bool texture = json->is(JsonKind::object);
-  if (texture && !find_member(*json, "file")) {
-    for (const Json member : *json) texture = texture && !names_keys(member);
+void MaterialReader::read_parameter(Fields& fields, const MaterialParameter& parameter, Material& material) {
+  if (parameter.member == MaterialMember(&Material::emits_from_back)) {
+    return fields.choose(parameter.name, material.emits_from_back, {"front", "both"});
   }
-  if (!texture) {
-    fields.assign(*json, range, value);
-    return;
+  const auto json = fields.find(parameter.name);
+  if (!json) return;
+  const bool normal_map = std::holds_alternative<std::monostate>(parameter.member);
+  if (!parameter.slot || !(normal_map || is_texture(*json))) {
+    return visit_member(material, parameter.member, [&](auto& value) { fields.assign(*json, parameter.range, value); });
   }
   Fields map = fields.within(*json);
-  material.texture(slot) = read_texture(map, slot);
-  value = T(1);
-  map.read("factor", value, range);
+  Texture& texture = material.texture(*parameter.slot) = read_texture(map, parameter);
+  double strength = 1;
+  if (normal_map) map.read("strength", strength);
+  texture.strength = static_cast<float>(strength);
+  visit_member(material, parameter.member, [&]<class Value>(Value& value) {
+    if constexpr (is_instance<Value, Keyed>) value = decltype(value.at(0))(1);
+    map.read("factor", value, parameter.range);
+  });
   map.finish({"file"});
-  if (usual_channel(slot) == alpha_channel && !find_member(*json, "channel")) {
-    masks_.emplace_back(scene_.materials.size(), slot);
+  if (parameter.channel == alpha_channel && !find_member(*json, "channel")) {
+    masks_.emplace_back(scene_.materials.size(), *parameter.slot);
   }
 }
 
-Texture MaterialReader::read_texture(Fields& fields, Slot slot) {
+Texture MaterialReader::read_texture(Fields& fields, const MaterialParameter& parameter) {
   Texture texture;
   if (const auto file = fields.find("file")) texture.bitmap = assets_.name_bitmap(*file);
   texture.transform = read_uv_transform(fields);
@@ -147,8 +105,8 @@ Texture MaterialReader::read_texture(Fields& fields, Slot slot) {
   texture.wrap_v = texture.wrap_u;
   fields.choose("filter", texture.nearest, {"bilinear", "nearest"});
   fields.read("second_uvs", texture.second_uvs);
-  if (takes_one_number(slot)) {
-    texture.channel = usual_channel(slot);
+  if (parameter.channel) {
+    texture.channel = *parameter.channel;
     fields.choose("channel", texture.channel, {"r", "g", "b", "a"});
   }
   return texture;

@@ -7,6 +7,7 @@
 #include "cutrace/scene.h"
 #include "host/import/scene_file/assets.h"
 #include "host/import/scene_file/fields.h"
+#include "host/scene/material_parameters.h"
 
 namespace cutrace::scene_file {
 
@@ -15,7 +16,7 @@ class MaterialReader {
  public:
   MaterialReader(Scene& scene, Assets& assets) : scene_(scene), assets_(assets) {}
 
-  /// The file's "materials".
+  /// Reads the file's "materials".
   void read_named(Json json);
 
   /// The index of a material that is named, or is defined in place. With `random`, it may have random values.
@@ -23,23 +24,19 @@ class MaterialReader {
 
   void reserve(std::size_t more) { scene_.materials.reserve(scene_.materials.size() + more); }
 
-  /// Once all is read and the bitmaps are loaded: a mask with no transparent pixel is read as grey, not as alpha.
+  /// Reads a mask with no transparent pixel as grey, not as alpha. Call it once the bitmaps are loaded.
   void settle_channels();
 
  private:
   int read_definition(Json json, Random* random);
-  void read_principled(Fields& fields, Material& material);
-  Texture read_texture(Fields& fields, Slot slot);
-
-  /// A value or a texture.
-  template <class T>
-  void read_slot(Fields& fields, std::string_view key, Keyed<T>& value, const Range& range, Slot slot,
-                 Material& material);
+  void read_parameter(Fields& fields, const MaterialParameter& parameter, Material& material);
+  Texture read_texture(Fields& fields, const MaterialParameter& parameter);
 
   Scene& scene_;
   Assets& assets_;
   Handles names_;
-  std::vector<std::pair<std::size_t, Slot>> masks_;  ///< Of materials: the textures that named no channel.
+  std::vector<std::pair<std::size_t, Slot>>
+      masks_;  ///< The material and slot of each texture that is read as alpha by default.
 };
 
 }  // namespace cutrace::scene_file

@@ -5,6 +5,7 @@
 #include "host/import/scene_file/fields.h"
 #include "host/scene/validate.h"
 #include "host/system/limits.h"
+#include "host/system/reflection.h"
 
 namespace cutrace::scene_file {
 namespace {
@@ -74,7 +75,7 @@ Camera read_camera(Json json, const Animation& animation, const Handles& names) 
   Fields fields(json);
   fields.read("position", camera.position, coordinates);
   fields.read("look_at", camera.look_at, coordinates);
-  read_direction(fields, "up", camera.up);
+  fields.read("up", camera.up, directions);
   fields.read("fov", camera.fov, {.min = 0, .max = 180, .open = true});
   fields.read("height", camera.height, positive);
   fields.read("aperture", camera.aperture, not_negative);

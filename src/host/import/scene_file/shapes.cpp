@@ -28,13 +28,13 @@ void read_shape(Fields& fields, PointLight& light) {
 
 void read_shape(Fields& fields, SpotLight& spot) {
   read_shape(fields, spot.bulb);
-  read_direction(fields, "direction", spot.direction);
+  fields.read("direction", spot.direction, directions);
   fields.read("angle", spot.angle, {0, 180});
   fields.read("inner_angle", spot.inner_angle, {0, 180});
 }
 
 void read_shape(Fields& fields, Sun& sun) {
-  read_direction(fields, "direction", sun.direction);
+  fields.read("direction", sun.direction, directions);
   fields.read("irradiance", sun.irradiance, not_negative);
   fields.read("angle", sun.angle, {0, 180});
 }

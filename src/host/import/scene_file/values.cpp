@@ -77,8 +77,7 @@ void fail_unknown(Json json, std::string_view noun, std::span<const std::string_
     return std::min(2 * edit_distance(json.string(), name), part ? 3 : std::string_view::npos);
   };
   std::string cause = fmt::format("{}; did you mean {}?", unknown, in_quotes(std::ranges::min(names, {}, distance)));
-  constexpr std::size_t longest_list = 32;
-  if (names.size() > 1 && names.size() <= longest_list) {
+  if (names.size() > 1 && names.size() <= most_keys) {
     cause += " Known here:";
     for (const std::string_view name : names) cause += " " + in_quotes(name);
   }

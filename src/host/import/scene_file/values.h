@@ -7,24 +7,12 @@
 #include <string_view>
 
 #include "host/import/scene_file/json_tree.h"
+#include "host/scene/range.h"
 
 namespace cutrace::scene_file {
 
-/// The square of anything larger would overflow the floats that a device computes in.
-inline constexpr double largest_number = 1e18;
-
-struct Range {
-  double min = -largest_number;
-  double max = largest_number;
-  bool open = false;    ///< The ends themselves are not allowed.
-  bool repeats = true;  ///< In a vector, one number may stand for all.
-};
-
-inline constexpr Range any_number{};
-inline constexpr Range coordinates{.repeats = false};
-inline constexpr Range not_negative{.min = 0};
-inline constexpr Range positive{.min = 0, .open = true};
-inline constexpr Range zero_to_one{.min = 0, .max = 1};
+/// The most keys that one kind of object has. A message lists up to this many known names.
+inline constexpr std::size_t most_keys = 40;
 
 void read_value(Json json, const Range& range, bool& value);
 void read_value(Json json, const Range& range, int& value);
