@@ -19,15 +19,13 @@ include(cmake/Dependencies.cmake)
 include(cmake/Modules.cmake)
 
 # In the order of the flow: a folder uses only those before it.
-foreach(folder system scene import accel bake backend render image job cli mpi)
+foreach(folder system scene import assimp accel bake backend render image job cli mpi)
   add_subdirectory(src/host/${folder})
 endforeach()
 include(cmake/Library.cmake)
 
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/Install.cmake)
-else()
-  set_target_properties(cutrace cutrace_cli cutrace_job PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
 
 if(CUTRACE_TESTS)

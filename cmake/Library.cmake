@@ -10,7 +10,10 @@ target_link_libraries(cutrace_library PUBLIC glm::glm)
 target_link_options(cutrace_library PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic-functions)
 target_compile_features(cutrace_library PUBLIC cxx_std_20)
 target_include_directories(cutrace_library PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+# It starts the program to read FBX and COLLADA, and in a build tree finds it in its own folder.
+add_dependencies(cutrace_library cutrace)
 set_target_properties(cutrace_library PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}
   OUTPUT_NAME cutrace
   EXPORT_NAME cutrace
   LINKER_LANGUAGE CXX

@@ -100,7 +100,7 @@ BENCHMARK(many_views)->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
 }  // namespace cutrace
 
 int main(int argc, char** argv) {
-  if (cutrace::is_loader_call(argc, argv)) return cutrace::serve_as_loader();
+  cutrace::serve_if_worker(argc, argv);
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
   benchmark::RunSpecifiedBenchmarks();

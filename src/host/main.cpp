@@ -3,6 +3,6 @@
 #include "host/job/dataset/loader_process.h"
 
 int main(int argc, char** argv) {
-  if (cutrace::is_loader_call(argc, argv)) return cutrace::serve_as_loader();
+  cutrace::serve_if_worker(argc, argv);
   return cutrace::run_program(argc, argv, cutrace::all_commands());
 }

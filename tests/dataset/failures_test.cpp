@@ -75,7 +75,7 @@ struct Failures : DatasetTest {
   }
 
   ModelCounts run_on_fragile_device(bool for_good) {
-    const DatasetJob job{.folder = file("out"), .film = {8, 8, 1}, .views = {.count = 2}, .loader = CUTRACE_PROGRAM};
+    const DatasetJob job{.folder = file("out"), .film = {8, 8, 1}, .views = {.count = 2}};
     Devices devices;
     devices.owned.push_back(std::make_unique<FragileDevice>(for_good));
     WorkList work_list(job.folder, list_models({file("models")}), [](const ModelOutcome&, const ModelCounts&) {});

@@ -1,126 +1,96 @@
-#include <fmt/core.h>
-
-#include <bit>
-
-#include "host/system/read_file.h"
+#include "host/system/worker.h"
 #include "imported.h"
 
 namespace cutrace {
 namespace {
 
-using testing::ElementsAre;
-using Ply = Importing;
-using Stl = Importing;
 using Fbx = Importing;
 using Collada = Importing;
 
-std::string seed_file(const std::string& name) { return read_file(CUTRACE_SOURCE_DIR "/tests/fuzz/seeds/" + name); }
+/// A record of a binary FBX file.
+struct FbxNode {
+  std::string name;
+  std::vector<std::string> values;
+  std::vector<FbxNode> children;
+};
 
-std::string ply_header(const std::string& format, const std::string& type, const std::string& more = "") {
-  return fmt::format(
-      "ply\ncomment first\nformat {0} 1.0\nelement vertex 3\nproperty {1} x\nproperty {1} y\nproperty {1} z\n"
-      "element face 1\nproperty list uchar int vertex_index\n{2}end_header\n",
-      format, type, more);
+template <class T>
+std::string fbx_number(char type, T value) {
+  return type + packed<T>({value});
 }
 
-const std::string binary_face = "\3" + packed<std::int32_t>({0, 1, 2});
+std::string fbx_text(const std::string& text) { return fbx_number<std::uint32_t>('S', text.size()) + text; }
 
-TEST_F(Ply, BinaryDataMayBeginWithAnyByte) {
-  for (std::uint32_t byte = 0; byte < 256; ++byte) {
-    const auto x = std::bit_cast<float>(0x40000000 | byte);
-    const std::string header =
-        replaced(ply_header("binary_little_endian", "float"), "\n", byte % 3 == 0 ? "\r\n" : "\n");
-    const Face face = load("a.ply", header + packed<float>({x, 0, 0, 3, 0, 0, 2, 1, 0}).append(binary_face)).at(0);
-    ASSERT_THAT(face.corners, ElementsAre(near(x, 0, 0), near(3, 0, 0), near(2, 1, 0))) << byte;
+template <class T>
+std::string fbx_array(char type, const std::vector<T>& values) {
+  const auto count = static_cast<std::uint32_t>(values.size());
+  return type + packed<std::uint32_t>({count, 0, count * std::uint32_t{sizeof(T)}}) + packed(values);
+}
+
+/// `width` is the number of bytes in each of a record's three sizes.
+void append_fbx(const std::vector<FbxNode>& nodes, std::size_t width, std::string& file) {
+  for (const FbxNode& node : nodes) {
+    const std::size_t start = file.size();
+    std::string values;
+    for (const std::string& value : node.values) values += value;
+    const auto size = [&](std::uint64_t number) { return packed<std::uint64_t>({number}).substr(0, width); };
+    file += size(0) + size(node.values.size()) + size(values.size()) + static_cast<char>(node.name.size());
+    file += node.name + values;
+    if (!node.children.empty()) append_fbx(node.children, width, file);
+    file.replace(start, width, size(file.size()));
   }
+  file.append(3 * width + 1, '\0');
 }
 
-TEST_F(Ply, DoublesKeepAFarawayShapeInEveryEncoding) {
-  const std::string points = packed<double>({4000000.01, 0, 0, 4000000.03, 0, 0, 4000000.01, 0.01, 0});
-  std::string swapped = points + packed<std::int32_t>({0, 1, 2});
-  for (int i = 0; i < 84; i += i < 72 ? 8 : 4) std::reverse(&swapped[i], &swapped[i + (i < 72 ? 8 : 4)]);
-  swapped.insert(72, "\3");
-  for (const std::string& file :
-       {ply_header("binary_little_endian", "double").append(points).append(binary_face),
-        ply_header("binary_big_endian", "float64") + swapped,
-        ply_header("ascii", "double") + "4000000.01 0 0\r\n\r\n4000000.03 0 0 4000000.01\n0,01 0\n3 0 1 2.0"}) {
-    EXPECT_THAT(load("a.ply", file).at(0).corners,
-                ElementsAre(near(4000000.01, 0, 0), near(4000000.03, 0, 0), near(4000000.01, 0.01, 0)));
-  }
-}
-
-TEST_F(Ply, FacesHaveTheirOwnColorsAndUvs) {
-  folder.write("image.tga", red_image);
-  const std::vector<Face> faces = load("a.ply", replaced(seed_file("faces.ply"), "4 3 2 1 0 0 1", "3 0 2 3 0 -1"));
-  ASSERT_EQ(faces.size(), 2);
-  const Mesh& mesh = *faces[0].mesh;
-  EXPECT_EQ(texel(*faces[0].material).x, 255);
-  EXPECT_THAT(mesh.uvs[faces[0].vertices.z], near(1, 1));
-  EXPECT_THAT(mesh.colors[faces[0].vertices.x], near(1, 1, 1));
-  EXPECT_THAT(mesh.colors[faces[1].vertices.x], near(0, 1, 0));
-  EXPECT_THAT(mesh.normals[faces[1].vertices.x], near(0, 0, 1));
-}
-
-TEST_F(Ply, BadFilesAreRefusedWithTheirPlaceAndCause) {
-  const std::string text = ply_header("ascii", "float") + "0 0 0\n1 0 0\n0 1 0\n";
-  const std::string binary = ply_header("binary_little_endian", "float") + std::string(36, '\0') + binary_face;
-  EXPECT_THAT(refusal("a.ply", text + "3 0 1"), HasSubstr("face 0 of 1: the file is cut short"));
-  EXPECT_THAT(refusal("a.ply", binary.substr(0, binary.size() - 1)), HasSubstr("cut short"));
-  EXPECT_THAT(refusal("a.ply", text + "3 0 1 2\n3 2 1 0\n"), HasSubstr("more numbers"));
-  EXPECT_THAT(refusal("a.ply", text + "3 0 1 3\n"), HasSubstr("vertex 3 is out of range"));
-  EXPECT_THAT(refusal("a.ply", replaced(binary, "vertex 3", "vertex 2000000000")), HasSubstr("cannot hold"));
-  EXPECT_THAT(refusal("a.ply", replaced(text, "face 1", "face 0")), HasSubstr("no faces"));
-  EXPECT_THAT(refusal("a.ply", replaced(text, "float y", "real y")), HasSubstr("'property real y'"));
-}
-
-TEST_F(Stl, TextAndBinaryFormsAgree) {
-  const std::string text = seed_file("facet.stl");
-  const std::string facet =
-      packed<std::uint32_t>({1}) + packed<float>({0, 0, -1, 0, 0, 0, 1, 0, 0, 0, 1, 0}) + "\xff\xff";
-  for (const std::string& file :
-       {text, "\xef\xbb\xbf " + replaced(replaced(text, "vertex", "VERTEX"), "\n", "\r\n"),
-        "solid empty\nendsolid\n" + text, replaced(text, "end", "end ") + "\x1a", replaced(text, " ", "\u00a0"),
-        std::string(80, '\0') + facet, "solid" + std::string(75, ' ') + facet + "padding"}) {
-    const std::vector<Face> faces = load("A.STL", file);
-    ASSERT_EQ(faces.size(), 1);
-    EXPECT_THAT(faces[0].area(), near(0, 0, 0.5));
-    EXPECT_THAT(faces[0].material->color.at(0), near(0.5, 0.5, 0.5));
-  }
-  EXPECT_THAT(refusal("a.stl", text.substr(0, text.find("endsolid"))), HasSubstr("cut short"));
-  EXPECT_THAT(refusal("a.stl", replaced(text, "vertex 1", "vertex one")), HasSubstr(":5: 'one'"));
-  EXPECT_THAT(refusal("a.stl", "\xff\xfes"), HasSubstr("UTF-16"));
-  EXPECT_THAT(refusal("a.stl", std::string(80, ' ') + replaced(facet, "\1", "\xff")), HasSubstr("holds 1 of its 255"));
-}
-
-TEST_F(Stl, TextFarFromTheOriginKeepsItsShape) {
-  const std::vector<Face> faces =
-      load("a.stl",
-           "solid\nfacet normal 0 0 1\nouter loop\nvertex 4000000 0 0\nvertex 4000000.1 0 0\n"
-           "vertex 4000000 1 0\nendloop\nendfacet\nendsolid\n");
-  EXPECT_THAT(faces.at(0).area(), near(0, 0, 0.05));
-}
-
-TEST_F(Stl, FacetsShareTheirPoints) {
-  const std::string facets = packed<float>({0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 1, 0}) + "  " +
-                             packed<float>({0, 0, 1, 1, 0, 0, 2, 2, 0, 0, 1, 0}) + "  ";
-  const std::vector<Face> faces = load("a.stl", std::string(80, ' ') + packed<std::uint32_t>({2}) + facets);
-  EXPECT_EQ(faces.at(0).mesh->positions.size(), 4);
-  EXPECT_THAT(faces.at(1).area(), near(0, 0, 1.5));
-}
-
-TEST_F(Stl, EveryBinaryFacetIsReadThoughTheHeaderCountsFewer) {
-  constexpr std::uint32_t count = 17'000;
-  std::string facets;
-  for (std::uint32_t i = 0; i < count; ++i) {
-    const auto z = static_cast<float>(i);
-    facets += packed<float>({0, 0, 1, 0, 0, z, 1, 0, z, 0, 1, z}) + "  ";
-  }
-  for (const std::uint32_t stated : {count, 1U, 0U}) {
-    const std::vector<Face> faces = load("a.stl", std::string(80, ' ') + packed<std::uint32_t>({stated}) + facets);
-    ASSERT_EQ(faces.size(), count);
-    EXPECT_THAT(faces.back().corners[2], near(0, 1, count - 1));
-    EXPECT_EQ(scene.repairs.empty(), stated == count);
-  }
+/// The card of the seed file, with an embedded texture, and with properties at which Assimp would abort.
+std::string binary_fbx_card(std::uint32_t version) {
+  const auto id = [](std::int64_t number) { return fbx_number('L', number); };
+  const auto object = [&](int number, const std::string& kind, const char* type, std::vector<FbxNode> children) {
+    return FbxNode{
+        kind, {id(number), fbx_text(std::string("card\0\1", 6) + kind), fbx_text(type)}, std::move(children)};
+  };
+  const auto property = [](const char* name, const char* type, std::vector<std::string> values) {
+    values.insert(values.begin(), {fbx_text(name), fbx_text(type), fbx_text(""), fbx_text("A")});
+    return FbxNode{"P", values};
+  };
+  const auto link = [&](int child, int parent) { return FbxNode{"C", {fbx_text("OO"), id(child), id(parent)}}; };
+  const std::string zero = fbx_number('D', 0.0);
+  const FbxNode image_name{"RelativeFilename", {fbx_text("inside.tga")}};
+  const FbxNode geometry = object(
+      1, "Geometry", "Mesh",
+      {{"Vertices", {fbx_array<double>('d', {0, 0, 0, 100, 0, 0, 100, 0, 200, 0, 0, 200})}},
+       {"PolygonVertexIndex", {fbx_array<std::int32_t>('i', {0, 1, 2, -4})}},
+       {"LayerElementMaterial",
+        {fbx_number('I', 0)},
+        {{"MappingInformationType", {fbx_text("AllSame")}},
+         {"ReferenceInformationType", {fbx_text("IndexToDirect")}},
+         {"Materials", {fbx_array<std::int32_t>('i', {0})}}}},
+       {"Layer",
+        {fbx_number('I', 0)},
+        {{"LayerElement", {}, {{"Type", {fbx_text("LayerElementMaterial")}}, {"TypedIndex", {fbx_number('I', 0)}}}}}}});
+  const FbxNode properties{
+      "Properties70",
+      {},
+      {property("Lcl Translation", "Lcl Translation", {fbx_number('D', 300.0), zero, zero}),
+       property("born", "KTime", {id(7)}), property("tint", "ColorAndAlpha", {zero, zero, zero, zero})}};
+  const FbxNode content{"Content", {fbx_number<std::uint32_t>('R', red_image.size()) + red_image}};
+  std::string file = std::string("Kaydara FBX Binary  \0\x1a\0", 23) + packed<std::uint32_t>({version});
+  append_fbx({{"FBXHeaderExtension", {}, {{"FBXVersion", {fbx_number('I', version)}}}},
+              {"GlobalSettings", {}, {{"Properties70", {}, {property("UpAxis", "int", {fbx_number('I', 2)})}}}},
+              {"Objects",
+               {},
+               {geometry, object(2, "Model", "Mesh", {properties}),
+                object(3, "Material", "", {{"ShadingModel", {fbx_text("lambert")}}}),
+                object(4, "Texture", "", {image_name}), object(5, "Video", "Clip", {image_name, content})}},
+              {"Connections",
+               {},
+               {link(2, 0),
+                link(1, 2),
+                link(3, 2),
+                link(5, 4),
+                {"C", {fbx_text("OP"), id(4), id(3), fbx_text("DiffuseColor")}}}}},
+             version >= 7500 ? 8 : 4, file);
+  return file;
 }
 
 TEST_F(Collada, NodesAreInstancedInMetresAndNotTurned) {
@@ -149,25 +119,40 @@ TEST_F(Collada, AnImageWithNoPathCostsAWarning) {
   EXPECT_THAT(scene.warnings, Contains(HasSubstr("no path")));
 }
 
-TEST_F(Collada, ClaimsCyclesAndDepthAreRefused) {
+TEST_F(Collada, DamageIsRefusedWithItsCause) {
   const auto with = [&](const std::string& old, const std::string& by) {
     return refusal("a.dae", replaced(seed_file("card.dae"), old, by));
   };
-  EXPECT_THAT(with("count=\"12\"", "count=\"2000000000\""), HasSubstr("line 9: <float_array> has a count"));
-  EXPECT_THAT(with("<node id=\"part\">", "<node id=\"part\"><instance_node url=\"#left\"/>"),
-              HasSubstr("its own ancestor"));
-  EXPECT_THAT(with("<translate>", repeated("<node>", 100'000) + repeated("</node>", 100'000) + "<translate>"),
-              HasSubstr("nest deeper"));
-  EXPECT_THAT(with("count=\"12\"", "count=\"11\""), HasSubstr("<accessor> reads past"));
-  EXPECT_THAT(with("<p>0 1", "<p>0 !"), HasSubstr("<p> holds something"));
-  EXPECT_THAT(with("<vcount>4", "<vcount>400000000"), HasSubstr("more corners"));
-  EXPECT_THAT(with("<vcount>4</vcount>", ""), HasSubstr("lacks its <vcount>"));
-  EXPECT_THAT(
-      with("<profile_COMMON>",
-           "<profile_COMMON><newparam sid='picture'><sampler2D><source>picture</source></sampler2D></newparam>"),
-      HasSubstr("a ring"));
-  EXPECT_THAT(with("texture=\"", "texture=\"" + repeated("x", 2000)), HasSubstr("1000 letters"));
+  EXPECT_THAT(with("count=\"12\"", "count=\"11\""), HasSubstr("line 10: <accessor> reads past"));
   EXPECT_THAT(with("</COLLADA>", ""), HasSubstr("cut short"));
+  EXPECT_THAT(with("</visual_scene>", repeated("<node>", 300) + repeated("</node>", 300) + "</visual_scene>"),
+              HasSubstr("nest deeper"));
+}
+
+TEST_F(Collada, AFileThatCrashesAssimpFailsAlone) {
+  const std::string card = seed_file("card.dae");
+  const std::string triangles =
+      replaced(replaced(card, "polylist", "triangles"), "<vcount>4</vcount><p>0 1 2 3</p>", "<p>0 1 2</p>");
+  EXPECT_THAT(refusal("a.dae", replaced(triangles, "</p>", "</p><p>0 2 3</p>")),
+              HasSubstr("the process that read it crashed"));
+  EXPECT_THAT(
+      refusal("a.dae", replaced(card, "<node id=\"part\">", "<node id=\"part\"><instance_node url=\"#left\"/>")),
+      HasSubstr("the process that read it"));
+  EXPECT_EQ(load("a.dae", triangles).size(), 2);
+}
+
+TEST_F(Collada, AFileThatFillsTheMemoryFailsAlone) {
+  // At a letter that is no digit, Assimp adds zeros to the list for ever.
+  EXPECT_THAT(refusal("a.dae", replaced(seed_file("card.dae"), "<p>0 1", "<p>0 !")),
+              HasSubstr("loading took more than"));
+}
+
+TEST_F(Collada, OnlyAssimpsFormatsNeedTheProgram) {
+  worker_program = folder.path() / "absent";
+  EXPECT_THAT(message_of([&] { load("a.dae", seed_file("card.dae")); }),
+              HasSubstr("cannot start " + worker_program.string()));
+  EXPECT_EQ(load("a.stl", seed_file("facet.stl")).size(), 1);
+  worker_program.clear();
 }
 
 TEST_F(Fbx, NodesAreInMetresAndNotTurned) {
@@ -185,18 +170,24 @@ TEST_F(Fbx, AModelMayHavePropertiesOfAnyType) {
   EXPECT_EQ(load("a.fbx", replaced(seed_file("card.fbx"), "P: \"Lcl", own)).size(), 2);
 }
 
-TEST_F(Fbx, ClaimsCyclesAndDepthAreRefused) {
+TEST_F(Fbx, BinaryFilesOfBothWidthsAreRead) {
+  for (const std::uint32_t version : {7400, 7500}) {
+    const std::string file = binary_fbx_card(version);
+    const std::vector<Face> faces = load("a.fbx", file);
+    ASSERT_EQ(faces.size(), 2);
+    EXPECT_EQ(model.up, UpAxis::z);
+    EXPECT_THAT(scene_bounds(scene, 0).max, near(4, 0, 2));
+    EXPECT_EQ(texel(*faces[0].material), glm::ivec4(255, 0, 0, 255));
+    EXPECT_THAT(refusal("a.fbx", file.substr(0, file.size() / 2)), HasSubstr("cut short"));
+  }
+}
+
+TEST_F(Fbx, DamageIsRefused) {
   const std::string text = seed_file("card.fbx");
-  EXPECT_THAT(refusal("a.fbx", replaced(text, "*12", "*2000000000")), HasSubstr("claims"));
-  EXPECT_THAT(refusal("a.fbx", replaced(text, "C: \"OO\",1,2", "C: \"OO\",2,2")), HasSubstr("its own ancestor"));
-  EXPECT_THAT(refusal("a.fbx", replaced(text, "Layer: 0", "Layer:")), HasSubstr("lacks its number"));
-  EXPECT_THAT(refusal("a.fbx", text + repeated("A: {\n", 100'000)), HasSubstr("nest deeper"));
   EXPECT_THAT(refusal("a.fbx", text.substr(0, text.size() - 3)), HasSubstr("cut short"));
-  const std::string binary = std::string("Kaydara FBX Binary  \0\x1a\0", 23) +
-                             packed<std::uint32_t>({7400, 58, 1, 17}) + "\1Vd" +
-                             packed<std::uint32_t>({500'000'000, 1, 4, 0});
-  EXPECT_THAT(refusal("a.fbx", binary), HasSubstr("claims"));
-  EXPECT_THAT(refusal("a.fbx", binary.substr(0, 50)), HasSubstr("cut short"));
+  EXPECT_NE(refusal("a.fbx", replaced(text, "C: \"OO\",1,2", "C: \"OO\",2,2")), "accepted");
+  EXPECT_NE(refusal("a.fbx", replaced(text, "Layer: 0", "Layer:")), "accepted");
+  EXPECT_NE(refusal("a.fbx", text + repeated("A: {\n", 100'000) + repeated("}\n", 100'000)), "accepted");
 }
 
 }  // namespace

@@ -11,6 +11,7 @@
 #include "host/import/model.h"
 #include "host/scene/pose.h"
 #include "host/scene/validate.h"
+#include "host/system/read_file.h"
 #include "support/message_of.h"
 #include "support/scratch_folder.h"
 
@@ -90,6 +91,10 @@ class Importing : public testing::Test {
   Scene scene;
   Model model;
 };
+
+inline std::string seed_file(const std::string& name) {
+  return read_file(CUTRACE_SOURCE_DIR "/tests/fuzz/seeds/" + name);
+}
 
 inline std::string replaced(std::string text, const std::string& old, const std::string& by) {
   for (std::size_t at = text.find(old); at != std::string::npos; at = text.find(old, at + by.size())) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "host/import/geometry/vertices.h"
 #include "host/import/srgb.h"
 #include "host/scene/material_parameters.h"
 #include "host/system/limits.h"
@@ -41,9 +40,9 @@ void check_triangle_count(std::size_t triangles, const Import& import) {
     import.refuse("{} triangles are past the limit of {}", triangles, limits::triangles);
 }
 
-void note_zero_normals(std::span<const glm::vec3> normals, Import& import) {
-  const auto count = std::ranges::count_if(normals, [](const glm::vec3& n) { return unit_or_zero(n) == glm::vec3(0); });
-  if (count > 0) import.note_repair("gave the face's own normal in place of zero ones: {}", count);
+void add_only_mesh(Mesh mesh, Import& import) {
+  mesh.name = import.file.filename();
+  import.model.objects.push_back({.shape = MeshInstance{append(import.scene.meshes, std::move(mesh))}});
 }
 
 std::vector<glm::vec4> scan_colors(const std::vector<glm::vec3>& written) {

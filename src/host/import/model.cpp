@@ -21,8 +21,8 @@ using ModelReader = void (*)(std::string, Import&);
 
 ModelReader reader_for(const std::filesystem::path& file) {
   static const std::map<std::string, ModelReader> readers{
-      {".obj", read_obj}, {".gltf", read_gltf}, {".glb", read_gltf},   {".ply", read_ply},
-      {".stl", read_stl}, {".fbx", read_fbx},   {".dae", read_collada}};
+      {".obj", read_obj}, {".gltf", read_gltf},          {".glb", read_gltf},          {".ply", read_ply},
+      {".stl", read_stl}, {".fbx", read_fbx_or_collada}, {".dae", read_fbx_or_collada}};
   const auto entry = readers.find(lower_case(file.extension().string()));
   return entry == readers.end() ? nullptr : entry->second;
 }
@@ -88,7 +88,7 @@ void read_model(Import& import) {
   repair_meshes(import);
   require_faces(import);
   require_sound_transforms(import);
-  // What the parsers freed would otherwise stay with the process while the index is built.
+  // What the parsers freed would otherwise stay with the process while the BVH is built.
   if (large) malloc_trim(0);
 }
 

@@ -20,7 +20,7 @@ bool looks_like_normals(const Bitmap& bitmap) {
 }
 
 Bitmap normals_from_heights(const Bitmap& heights) {
-  // No format says how high white stands above black. As a share of the image's width, this suits brick and cloth.
+  // No format says how high white stands above black. As a fraction of the image's width, this suits brick and cloth.
   constexpr float relief = 0.01F;
   const int width = heights.width;
   const int height = heights.height;
@@ -42,23 +42,24 @@ Bitmap normals_from_heights(const Bitmap& heights) {
 
 }  // namespace
 
-void TextureSet::add_file(const std::string& name, const std::filesystem::path& folder) {
+int TextureSet::add_file(const std::string& name, const std::filesystem::path& folder) {
   const auto [entry, is_new] = source_by_name_.try_emplace({name, folder}, -1);
-  if (!is_new) return;
-  const std::optional<std::filesystem::path> file = find_named_file(name, folder, import_);
+  if (!is_new) return entry->second;
+  const auto file = find_named_file(name, folder, import_);
   if (!file) {
     import_.warn("cannot find the texture '{}'", printable(name));
     import_.note_repair("left out the missing texture '{}'", printable(name));
-    return;
+    return -1;
   }
   const auto [known, is_new_file] = source_by_file_.try_emplace(file->lexically_normal());
   if (is_new_file) known->second = append(sources_, {.file = *file});
-  entry->second = known->second;
+  return entry->second = known->second;
 }
 
-void TextureSet::add_embedded(const std::string& name, std::string_view bytes) {
+int TextureSet::add_embedded(const std::string& name, std::string_view bytes) {
   const auto [entry, is_new] = source_by_name_.try_emplace({name, {}});
   if (is_new) entry->second = append(sources_, {.name = printable(name), .bytes = bytes});
+  return entry->second;
 }
 
 void TextureSet::decode() {
@@ -80,11 +81,6 @@ void TextureSet::decode() {
       import_.note_repair("left out the texture {}", faults[i]);
     }
   }
-}
-
-int TextureSet::bitmap(const std::string& name, const std::filesystem::path& folder) const {
-  const auto entry = source_by_name_.find({name, folder});
-  return entry == source_by_name_.end() || entry->second < 0 ? -1 : sources_[entry->second].bitmap;
 }
 
 std::uint8_t TextureSet::opacity_channel(int bitmap) const {

@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <map>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,22 +15,21 @@ class TextureSet {
  public:
   explicit TextureSet(Import& import) : import_(import) {}
 
-  /// `name` is a path as the model writes it, starting from `folder`.
-  void add_file(const std::string& name, const std::filesystem::path& folder);
-
-  /// The bytes must last until decode().
-  void add_embedded(const std::string& name, std::string_view bytes);
+  /// Both return a handle, which is the same whenever the same image is named. `name` is a path as the model writes
+  /// it, starting from `folder`. Embedded bytes must last until decode().
+  int add_file(const std::string& name, const std::filesystem::path& folder);
+  int add_embedded(const std::string& name, std::string_view bytes);
 
   /// An image that is missing or damaged costs a warning.
   void decode();
 
-  /// After decode(): an index into the scene's bitmaps, or -1. An embedded image has no folder.
-  [[nodiscard]] int bitmap(const std::string& name, const std::filesystem::path& folder = {}) const;
+  /// The image's index among the scene's bitmaps after decode(), or -1.
+  [[nodiscard]] int bitmap(int handle) const { return handle < 0 ? -1 : sources_[handle].bitmap; }
 
   /// The channel that holds an opacity map's values: alpha where the image uses it, or else its grey.
   [[nodiscard]] std::uint8_t opacity_channel(int bitmap) const;
 
-  /// A normal map's own index. A grey image is taken for heights, and gives a normal map made from it.
+  /// Returns a normal map as it is. A grey image is taken for heights, and gives a normal map made from it.
   int as_normal_map(int bitmap);
 
  private:

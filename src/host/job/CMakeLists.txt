@@ -1,1 +1,1 @@
-cutrace_module(job cutrace_render cutrace_image cutrace_import)
+cutrace_module(job cutrace_render cutrace_image cutrace_import cutrace_assimp)

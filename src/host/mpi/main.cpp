@@ -55,7 +55,7 @@ int follow(World& world, std::span<const char* const> words) {
 }  // namespace cutrace
 
 int main(int argc, char** argv) {
-  if (cutrace::is_loader_call(argc, argv)) return cutrace::serve_as_loader();
+  cutrace::serve_if_worker(argc, argv);
   cutrace::World world(argc, argv);
   return world.rank() == 0 ? cutrace::lead(world, argc, argv) : cutrace::follow(world, {argv, argv + argc});
 }

@@ -18,12 +18,12 @@ struct Envelope {
   Envelope(const Envelope&) = delete;
   Envelope& operator=(const Envelope&) = delete;
 
-  /// Of a part, or after the last one the size of the file.
+  /// Where a part starts in the file. Past the last part, that is the file's size.
   [[nodiscard]] std::size_t start(std::size_t part) const {
     return part == 0 ? 0 : start(part - 1) + (sizes[part - 1] / 64 + 1) * 64;
   }
 
-  std::array<std::size_t, 3> sizes{};
+  std::array<std::size_t, Message::Parts().size()> sizes{};
   alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
   iovec data{&sizes, sizeof sizes};
   msghdr header{.msg_iov = &data, .msg_iovlen = 1, .msg_control = &control, .msg_controllen = sizeof control};

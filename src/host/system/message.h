@@ -11,18 +11,18 @@
 
 namespace cutrace {
 
-/// Three runs of bytes that pass between processes as one file in memory, which the receiver maps and never copies.
+/// A few runs of bytes that pass between processes as one file in memory, which the receiver maps and never copies.
 class Message {
  public:
-  using Parts = std::array<std::span<const std::byte>, 3>;
+  using Parts = std::array<std::span<const std::byte>, 4>;
 
-  /// False if the other end of the socket is gone.
+  /// Returns false if the other end of the socket is gone.
   static bool send(const Descriptor& socket, const Parts& parts);
 
-  /// Waits for one. Nothing if the other end is gone.
+  /// Waits for a message. Returns nothing if the other end is gone.
   static std::optional<Message> receive(const Descriptor& socket);
 
-  /// Aligned to 64.
+  /// Each part is aligned to 64 bytes.
   [[nodiscard]] std::span<std::byte> part(std::size_t index) const { return parts_.at(index); }
 
   [[nodiscard]] std::string_view text(std::size_t index) const {
@@ -31,7 +31,7 @@ class Message {
 
  private:
   std::shared_ptr<void> mapping_;
-  std::array<std::span<std::byte>, 3> parts_;
+  std::array<std::span<std::byte>, 4> parts_;
 };
 
 }  // namespace cutrace

@@ -5,17 +5,20 @@
 #include <algorithm>
 #include <vector>
 
+#include "host/import/formats.h"
 #include "host/import/geometry/twins.h"
+#include "host/system/limits.h"
 
 namespace cutrace {
 namespace {
 
 using Outline = std::vector<std::uint32_t>;
 
-void read_outline(std::span<const glm::uvec3> fan, Outline& outline) {
-  outline.assign({fan[0].x, fan[0].y});
-  for (const glm::uvec3& triangle : fan) outline.push_back(triangle.z);
-}
+/// A face of four or more corners.
+struct Polygon {
+  std::span<const std::uint32_t> corners;
+  std::size_t first_triangle = 0;
+};
 
 double turn_at(const glm::dvec2& a, const glm::dvec2& b, const glm::dvec2& c) {
   return (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
@@ -112,17 +115,11 @@ bool make_canonical(const Mesh& mesh, Outline& outline) {
   return reversed;
 }
 
-}  // namespace
-
+/// Cuts anew the fans that spill over a concave outline, and those of polygons that coincide.
 void recut_polygons(Mesh& mesh, std::span<const Polygon> polygons) {
-  const auto triangles_of = [&](std::size_t i) {
-    return std::span(mesh.triangles).subspan(polygons[i].first_triangle, polygons[i].corners - 2);
-  };
   std::vector<std::uint64_t> keys(polygons.size());
-  Outline corners;
   for (std::size_t i = 0; i < polygons.size(); ++i) {
-    read_outline(triangles_of(i), corners);
-    for (const std::uint32_t vertex : corners) keys[i] += point_key(mesh.positions[vertex]);
+    for (const std::uint32_t vertex : polygons[i].corners) keys[i] += point_key(mesh.positions[vertex]);
   }
   std::vector<bool> has_twin(polygons.size());
   for (const std::vector<std::uint32_t>& twins : find_twins(keys)) {
@@ -133,8 +130,8 @@ void recut_polygons(Mesh& mesh, std::span<const Polygon> polygons) {
     Outline outline;
     std::vector<glm::dvec2> points;
     for (std::size_t i = range.begin(); i != range.end(); ++i) {
-      const std::span<glm::uvec3> triangles = triangles_of(i);
-      read_outline(triangles, outline);
+      outline.assign(polygons[i].corners.begin(), polygons[i].corners.end());
+      const std::span triangles(&mesh.triangles[polygons[i].first_triangle], outline.size() - 2);
       const bool reversed = has_twin[i] && make_canonical(mesh, outline);
       flatten(mesh, outline, points);
       const auto is_lost = [](const glm::dvec2& point) { return !std::isfinite(point.x + point.y); };
@@ -145,6 +142,24 @@ void recut_polygons(Mesh& mesh, std::span<const Polygon> polygons) {
       }
     }
   });
+}
+
+}  // namespace
+
+void triangulate(const Faces& faces, Mesh& mesh, const Import& import) {
+  std::vector<Polygon> polygons;
+  mesh.triangles.reserve(faces.sizes.size());
+  const std::uint32_t* corners = faces.corners.data();
+  for (std::size_t face = 0; face < faces.sizes.size(); corners += faces.sizes[face++]) {
+    const std::size_t size = faces.sizes[face];
+    if (size > limits::polygon_corners) {
+      import.refuse("face {} has {} corners, past the limit of {}", face, size, limits::polygon_corners);
+    }
+    if (size > 3) polygons.push_back({{corners, size}, mesh.triangles.size()});
+    for (std::size_t k = 2; k < size; ++k) mesh.triangles.emplace_back(corners[0], corners[k - 1], corners[k]);
+  }
+  check_triangle_count(mesh.triangles.size(), import);
+  recut_polygons(mesh, polygons);
 }
 
 }  // namespace cutrace

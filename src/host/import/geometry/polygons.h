@@ -1,19 +1,20 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
+#include <vector>
 
-#include "cutrace/mesh.h"
+#include "host/import/import.h"
 
 namespace cutrace {
 
-/// A face of four or more corners, stored as a fan of triangles about its first corner.
-struct Polygon {
-  std::uint32_t first_triangle = 0;
-  std::uint32_t corners = 0;
+/// Faces with any number of corners.
+struct Faces {
+  std::vector<std::uint32_t> corners;  ///< The vertices of one face after another.
+  std::vector<std::uint32_t> sizes;    ///< The number of corners of each face.
 };
 
-/// Cuts anew the fans that spill over a concave outline, and cuts polygons that coincide along the same diagonals.
-void recut_polygons(Mesh& mesh, std::span<const Polygon> polygons);
+/// Gives a mesh, which has its positions, n - 2 triangles for each face of n corners, in the order of the faces.
+/// Faces that coincide are cut along the same diagonals. Throws Error past a limit.
+void triangulate(const Faces& faces, Mesh& mesh, const Import& import);
 
 }  // namespace cutrace

@@ -1,12 +1,23 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
 #include "cutrace/mesh.h"
 
 namespace cutrace {
+
+/// The values at the given indices, with zero for a negative one. An empty list of values stays empty.
+template <class T, class Item, class IndexOf = std::identity>
+std::vector<T> gather(const std::vector<T>& values, const std::vector<Item>& items, IndexOf index_of = {}) {
+  std::vector<T> picked(values.empty() ? 0 : items.size(), T(0));
+  for (std::size_t i = 0; i < picked.size(); ++i) {
+    if (const std::int64_t index = std::invoke(index_of, items[i]); index >= 0) picked[i] = values[index];
+  }
+  return picked;
+}
 
 /// Stores the points as floats, about an origin of their own if they lie far from the file's.
 void set_positions(Mesh& mesh, std::span<const glm::dvec3> points);

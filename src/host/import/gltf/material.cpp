@@ -173,24 +173,17 @@ void read_gltf_materials(const Gltf& gltf) {
   TextureSet textures(gltf.import);
   for (const tinygltf::Material& source : gltf.model.materials) {
     scene.materials.push_back(used[scene.materials.size()] ? GltfMaterialReader(gltf, source).read() : Material{});
-    for (const Texture& texture : scene.materials.back().textures) {
+    for (Texture& texture : scene.materials.back().textures) {
       if (texture.bitmap < 0) continue;
       const Gltf::ImageSource& image = gltf.item(gltf.images, texture.bitmap, "image");
-      if (image.embedded) {
-        textures.add_embedded(image.name, image.bytes);
-      } else {
-        textures.add_file(image.name, folder);
-      }
+      texture.bitmap =
+          image.embedded ? textures.add_embedded(image.name, image.bytes) : textures.add_file(image.name, folder);
     }
   }
   textures.decode();
   std::map<std::pair<int, int>, int> roughness_maps;
   for (Material& material : scene.materials) {
-    for (Texture& texture : material.textures) {
-      if (texture.bitmap < 0) continue;
-      const Gltf::ImageSource& image = gltf.images[texture.bitmap];
-      texture.bitmap = textures.bitmap(image.name, image.embedded ? "" : folder);
-    }
+    for (Texture& texture : material.textures) texture.bitmap = textures.bitmap(texture.bitmap);
     // Many files blend by a texture that is opaque throughout, which would cost every ray a look-up.
     Texture& opacity = material.texture(Slot::opacity);
     if (opacity.bitmap >= 0 && textures.opacity_channel(opacity.bitmap) != 3) opacity = {};

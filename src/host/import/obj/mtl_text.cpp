@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
-#include <sstream>
+#include <set>
 
+#include "host/import/decimal.h"
 #include "host/import/statements.h"
 #include "host/import/words.h"
 #include "host/system/read_file.h"
@@ -13,7 +13,7 @@ namespace cutrace {
 namespace {
 
 struct MtlKeyword {
-  std::string_view spelling;
+  std::string spelling;
   int numbers = 0;  ///< 0 for a texture.
 };
 
@@ -31,52 +31,50 @@ const MtlKeyword* find_mtl_keyword(std::string_view word) {
   return entry == keywords.end() ? nullptr : &entry->second;
 }
 
-/// Removes up to `most` finite numbers from the start of the text.
-std::vector<double> take_numbers(std::string_view& text, std::size_t most) {
-  std::vector<double> numbers;
-  for (std::string_view rest = text; numbers.size() < most; text = rest) {
+/// Moves up to `most` finite numbers from the start of the text to `numbers`, and returns how many there were.
+int take_numbers(std::string_view& text, double* numbers, int most) {
+  int count = 0;
+  for (std::string_view rest = text; count < most; text = rest) {
     const std::optional<double> number = parse_number(take_word(rest));
     if (!number || !std::isfinite(*number)) break;
-    numbers.push_back(std::clamp(*number, -1e9, 1e9));
+    numbers[count++] = round_like_tinyobjloader(fmt::format("{}", std::clamp(*number, -1e9, 1e9)));
   }
-  return numbers;
+  return count;
 }
 
-std::string spelled(const std::vector<double>& numbers) {
-  std::string text;
-  for (const double number : numbers) text += fmt::format("{} ", number);
-  return text;
-}
-
-/// One number stands for three. Empty if the numbers cannot be read.
-std::string clean_numbers(std::string_view text, std::size_t count) {
+/// One number may stand for three. Returns false if the numbers cannot be read.
+bool read_mtl_value(std::string_view text, const MtlKeyword& keyword, MtlEntry& entry) {
   if (text.starts_with("-halo")) take_word(text);
-  std::vector<double> numbers = take_numbers(text, count);
-  if (numbers.size() == 1 && trimmed(text).empty()) numbers.assign(count, double{numbers[0]});
-  return numbers.size() == count ? spelled(numbers) : "";
+  glm::dvec3 value(0);
+  const int count = take_numbers(text, &value.x, keyword.numbers);
+  if (count != keyword.numbers && (count != 1 || !trimmed(text).empty())) return false;
+  entry.values[keyword.spelling] = count == 1 ? glm::dvec3(value.x) : value;
+  return true;
 }
 
-/// Gives each option all of its numbers, for tinyobjloader would take the file's name for one.
-std::string clean_texture(std::string_view text) {
-  static const std::map<std::string_view, std::vector<double>> defaults{
-      {"-s", {1, 1, 1}}, {"-o", {0, 0, 0}}, {"-t", {0, 0, 0}}, {"-mm", {0, 1}}, {"-bm", {1}}, {"-boost", {1}}};
-  static const std::set<std::string_view> with_word{"-blendu", "-blendv", "-clamp",      "-imfchan",
-                                                    "-type",   "-texres", "-colorspace", "-cc"};
-  std::string options;
+/// The name is all that is not an option. Returns false if there is none.
+bool read_mtl_map(std::string_view text, const MtlKeyword& keyword, MtlEntry& entry) {
+  static const std::set<std::string_view> skipped{"-blendu", "-blendv", "-type", "-texres", "-colorspace", "-cc"};
+  MtlMap map = entry.has(keyword.spelling) ? entry.maps[keyword.spelling] : MtlMap();
+  glm::dvec3 unused(0);
+  const std::map<std::string_view, std::pair<double*, int>> numeric{
+      {"-s", {&map.scale.x, 3}},          {"-o", {&map.offset.x, 3}}, {"-mm", {&map.base_and_gain.x, 2}},
+      {"-bm", {&map.bump_multiplier, 1}}, {"-t", {&unused.x, 3}},     {"-boost", {&unused.x, 1}}};
   std::string_view name;
   for (std::string_view word = take_word(text); !word.empty(); word = take_word(text)) {
-    if (const auto option = defaults.find(word); option != defaults.end()) {
-      std::vector<double> numbers = option->second;
-      std::ranges::copy(take_numbers(text, numbers.size()), numbers.begin());
-      options += fmt::format("{} {}", word, spelled(numbers));
-    } else if (with_word.contains(word)) {
+    if (const auto option = numeric.find(word); option != numeric.end()) {
+      take_numbers(text, option->second.first, option->second.second);
+    } else if (word == "-clamp" || word == "-imfchan" || skipped.contains(word)) {
       const std::string_view value = take_word(text);
-      if (word == "-clamp" || word == "-imfchan") options += fmt::format("{} {} ", word, value);
+      if (word == "-clamp") map.clamp = !value.starts_with("off");
+      if (word == "-imfchan" && value.size() == 1) map.channel = value[0];
     } else {
       name = {name.empty() ? word.data() : name.data(), word.data() + word.size()};
     }
   }
-  return name.empty() ? "" : options + std::string(name);
+  map.name = name;
+  if (!name.empty()) entry.maps[keyword.spelling] = map;
+  return !name.empty();
 }
 
 }  // namespace
@@ -85,33 +83,20 @@ std::vector<MtlEntry> parse_mtl(const std::filesystem::path& file, Import& impor
   constexpr int most_warnings = 10;
   const StatementText text(read_file(file), file);
   std::vector<MtlEntry> entries;
-  std::vector<std::string> clean_texts;
   int warnings = 0;
   for (Statements statement(text.whole()); statement.advance();) {
     const std::string_view arguments = statement.arguments();
     if (lower_case(statement.keyword()) == "newmtl") {
       entries.push_back({.name = std::string(arguments), .folder = file.parent_path()});
-      clean_texts.emplace_back("newmtl entry\n");
     }
     const MtlKeyword* keyword = find_mtl_keyword(statement.keyword());
     if (keyword == nullptr || entries.empty() || arguments.empty()) continue;
-    const std::string clean =
-        keyword->numbers > 0 ? clean_numbers(arguments, keyword->numbers) : clean_texture(arguments);
-    if (!clean.empty()) {
-      clean_texts.back() += fmt::format("{} {}\n", keyword->spelling, clean);
-      entries.back().stated.insert(keyword->spelling);
-    } else if (++warnings <= most_warnings) {
+    const bool understood = (keyword->numbers > 0 ? read_mtl_value : read_mtl_map)(arguments, *keyword, entries.back());
+    if (!understood && ++warnings <= most_warnings) {
       import.scene.warnings.push_back(fmt::format("{}: cannot read '{} {}', so it is left out",
                                                   text.place(statement.start()), keyword->spelling,
                                                   printable(arguments)));
     }
-  }
-  for (std::size_t i = 0; i < entries.size(); ++i) {
-    std::istringstream stream(clean_texts[i]);
-    std::map<std::string, int> names;
-    std::vector<tinyobj::material_t> parsed;
-    tinyobj::LoadMtl(&names, &parsed, &stream, nullptr, nullptr);
-    entries[i].values = std::move(parsed.at(0));
   }
   return entries;
 }

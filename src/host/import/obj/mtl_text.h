@@ -1,10 +1,8 @@
 // What an MTL file states.
 #pragma once
 
-#include <tiny_obj_loader.h>
-
 #include <filesystem>
-#include <set>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -12,16 +10,36 @@
 
 namespace cutrace {
 
-struct MtlEntry {
+/// A texture statement, with its options.
+struct MtlMap {
   std::string name;
-  std::filesystem::path folder;  ///< Where its textures' paths start.
-  tinyobj::material_t values;
-  std::set<std::string_view> stated;  ///< The keywords, as the specification spells them.
-
-  [[nodiscard]] bool has(std::string_view keyword) const { return stated.contains(keyword); }
+  glm::dvec3 scale{1};
+  glm::dvec3 offset{0};
+  glm::dvec2 base_and_gain{0, 1};
+  double bump_multiplier = 1;
+  bool clamp = false;
+  char channel = 'm';
 };
 
-/// A statement that cannot be read costs a warning. Throws Error if the file cannot be.
+/// One material. Its statements are listed under their keywords, as the specification spells them.
+struct MtlEntry {
+  std::string name;
+  std::filesystem::path folder;              ///< Where its textures' paths start.
+  std::map<std::string, glm::dvec3> values;  ///< A single number is repeated three times.
+  std::map<std::string, MtlMap> maps;
+
+  [[nodiscard]] bool has(const std::string& keyword) const {
+    return values.contains(keyword) || maps.contains(keyword);
+  }
+  [[nodiscard]] glm::dvec3 color(const std::string& keyword, double fallback = 0) const {
+    return values.contains(keyword) ? values.at(keyword) : glm::dvec3(fallback);
+  }
+  [[nodiscard]] double number(const std::string& keyword, double fallback = 0) const {
+    return color(keyword, fallback).x;
+  }
+};
+
+/// A statement that cannot be read costs a warning. Throws Error if the file cannot be read.
 std::vector<MtlEntry> parse_mtl(const std::filesystem::path& file, Import& import);
 
 }  // namespace cutrace

@@ -2,6 +2,7 @@
 #include <map>
 
 #include "host/import/formats.h"
+#include "host/import/geometry/polygons.h"
 #include "host/import/geometry/vertices.h"
 #include "host/import/obj/mtl.h"
 #include "host/import/obj/obj_text.h"
@@ -56,63 +57,35 @@ class CornerTable {
 
 /// Walks the faces in order, under the settings in force. A corner in smoothing group g that has no normal gets the
 /// normal index -2 - g.
-struct ObjFaces {
-  explicit ObjFaces(std::size_t positions) : table(positions) {}
+struct ObjWalk {
+  explicit ObjWalk(std::size_t positions) : table(positions) {}
 
-  void add(const ObjPart& part) {
-    for (const Polygon& polygon : part.polygons) {
-      polygons.push_back({static_cast<std::uint32_t>(mesh.triangles.size()) + polygon.first_triangle, polygon.corners});
+  void add(const ObjRun& run) {
+    if (run.keyword == "mtllib") libraries.number(run.value);
+    if (run.keyword == "usemtl") material = run.value;
+    if (run.keyword == "s") {
+      const bool off = run.value == "off" || run.value == "0" || run.value.empty();
+      missing_normal = off ? -1 : -2 - groups.number(run.value);
     }
-    std::size_t done = 0;
-    for (const ObjSetting& setting : part.settings) {
-      add_triangles(std::span(part.corners).subspan(3 * done, 3 * (setting.triangle - done)));
-      done = setting.triangle;
-      if (setting.keyword == "mtllib") {
-        libraries.number(setting.value);
-      } else if (setting.keyword == "usemtl") {
-        material = setting.value;
-        has_usemtl = true;
-      } else {
-        const bool off = setting.value == "off" || setting.value == "0" || setting.value.empty();
-        missing_normal = off ? -1 : -2 - groups.number(setting.value);
-      }
+    if (run.sizes.empty()) return;
+    for (ObjCorner corner : run.corners) {
+      if (corner.normal < 0) corner.normal = missing_normal;
+      faces.corners.push_back(table.vertex(corner));
     }
-    add_triangles(std::span(part.corners).subspan(3 * done));
+    faces.sizes.insert(faces.sizes.end(), run.sizes.begin(), run.sizes.end());
+    const std::size_t triangles = run.corners.size() - 2 * run.sizes.size();
+    triangle_materials.insert(triangle_materials.end(), triangles, materials.number(material.value_or("")));
   }
 
-  void add_triangles(std::span<const ObjCorner> corners) {
-    if (corners.empty()) return;
-    for (std::size_t i = 0; i < corners.size(); i += 3) {
-      glm::uvec3& triangle = mesh.triangles.emplace_back();
-      for (int k = 0; k < 3; ++k) {
-        ObjCorner corner = corners[i + k];
-        if (corner.normal < 0) corner.normal = missing_normal;
-        triangle[k] = table.vertex(corner);
-      }
-    }
-    mesh.materials.resize(mesh.triangles.size(), materials.number(material));
-  }
-
-  Mesh mesh;
+  Faces faces;
+  std::vector<std::int32_t> triangle_materials;
   CornerTable table;
-  std::vector<Polygon> polygons;
   NameList libraries;
   NameList materials;
   NameList groups;
-  std::string material;
-  bool has_usemtl = false;
+  std::optional<std::string> material;
   std::int32_t missing_normal = -1;
 };
-
-template <class T>
-std::vector<T> gathered(const std::vector<T>& values, std::span<const ObjCorner> corners,
-                        std::int32_t ObjCorner::* index) {
-  std::vector<T> picked(values.empty() ? 0 : corners.size(), T(0));
-  for (std::size_t i = 0; i < picked.size(); ++i) {
-    if (corners[i].*index >= 0) picked[i] = values[corners[i].*index];
-  }
-  return picked;
-}
 
 /// The vertices of one position and one group share a normal, also across a seam of the texture.
 void smooth_groups(Mesh& mesh, std::span<const ObjCorner> corners, std::size_t positions) {
@@ -128,38 +101,32 @@ void smooth_groups(Mesh& mesh, std::span<const ObjCorner> corners, std::size_t p
 
 void read_obj(std::string bytes, Import& import) {
   ObjText obj = parse_obj(StatementText(std::move(bytes), import.file));
-  std::size_t triangles = 0;
+  ObjWalk walk(obj.positions.size());
   std::size_t short_faces = 0;
-  for (const ObjPart& part : obj.parts) {
-    triangles += part.corners.size() / 3;
+  for (ObjPart& part : obj.parts) {
     short_faces += part.short_faces;
+    for (const ObjRun& run : std::exchange(part.runs, {})) walk.add(run);
   }
-  check_triangle_count(triangles, import);
   if (short_faces > 0) import.note_repair("dropped faces of fewer than 3 corners: {}", short_faces);
-  note_zero_normals(obj.normals, import);
+  const auto zeros = std::ranges::count(obj.normals, glm::vec3(0), unit_or_zero);
+  if (zeros > 0) import.note_repair("gave the face's own normal in place of zero ones: {}", zeros);
 
-  ObjFaces faces(obj.positions.size());
-  Mesh& mesh = faces.mesh;
-  mesh.name = import.file.filename().string();
-  mesh.triangles.reserve(triangles);
-  mesh.materials.reserve(triangles);
-  for (ObjPart& part : obj.parts) faces.add(std::exchange(part, {}));
-
-  const std::vector<ObjCorner>& corners = faces.table.corners();
-  set_positions(mesh, gathered(obj.positions, corners, &ObjCorner::position));
-  mesh.uvs = gathered(obj.uvs, corners, &ObjCorner::uv);
-  mesh.normals = gathered(obj.normals, corners, &ObjCorner::normal);
-  recut_polygons(mesh, faces.polygons);
+  const std::vector<ObjCorner>& corners = walk.table.corners();
+  Mesh mesh{.normals = gather(obj.normals, corners, &ObjCorner::normal),
+            .uvs = gather(obj.uvs, corners, &ObjCorner::uv),
+            .materials = std::move(walk.triangle_materials)};
+  set_positions(mesh, gather(obj.positions, corners, &ObjCorner::position));
+  triangulate(std::exchange(walk.faces, {}), mesh, import);
   if (std::ranges::any_of(corners, [](const ObjCorner& corner) { return corner.normal < -1; })) {
     smooth_groups(mesh, corners, obj.positions.size());
   }
   if (import.options.materials) {
-    mesh.colors = scan_colors(gathered(obj.colors, corners, &ObjCorner::position));
-    read_obj_materials(faces.libraries.names(), faces.materials.names(), faces.has_usemtl, !mesh.colors.empty(),
+    mesh.colors = scan_colors(gather(obj.colors, corners, &ObjCorner::position));
+    read_obj_materials(walk.libraries.names(), walk.materials.names(), walk.material.has_value(), !mesh.colors.empty(),
                        import);
     prefer_textures_to_colors(mesh, import.scene.materials);
   }
-  import.model.objects.push_back({.shape = MeshInstance{append(import.scene.meshes, std::move(mesh))}});
+  add_only_mesh(std::move(mesh), import);
 }
 
 }  // namespace cutrace

@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "host/import/geometry/polygons.h"
 #include "host/import/statements.h"
 
 namespace cutrace {
@@ -18,19 +17,19 @@ struct ObjCorner {
   std::int32_t normal = -1;
 };
 
-/// A `usemtl`, `s` or `mtllib`, which stands before the part's triangle of that number.
-struct ObjSetting {
-  std::size_t triangle = 0;
+/// A `usemtl`, `s` or `mtllib` statement, and the faces that follow it. A run with no keyword goes on from the last.
+struct ObjRun {
   std::string keyword;
   std::string value;
+  std::vector<ObjCorner> corners;
+  std::vector<std::uint32_t> sizes;  ///< The number of corners of each face.
 };
 
-/// The faces of a stretch of the file.
+/// The faces in one of the parts of the text that are parsed in parallel.
 struct ObjPart {
-  std::vector<ObjCorner> corners;  ///< Three to a triangle.
-  std::vector<Polygon> polygons;
-  std::vector<ObjSetting> settings;
-  std::size_t short_faces = 0;  ///< Those of fewer than three corners.
+  std::vector<ObjRun> runs{1};
+  std::size_t short_faces = 0;  ///< Those of fewer than three corners, which are left out.
+  bool has_colors = false;
 };
 
 struct ObjText {
@@ -41,7 +40,7 @@ struct ObjText {
   std::vector<ObjPart> parts;
 };
 
-/// Parses the parts of the text in parallel. Throws Error.
+/// Throws Error.
 ObjText parse_obj(const StatementText& text);
 
 }  // namespace cutrace

@@ -42,7 +42,6 @@ struct DatasetJob {
   ViewPlan views;
   ModelSetup setup;
   LoadLimits limits;
-  std::filesystem::path loader = "/proc/self/exe";  ///< A program that answers `is_loader_call`.
 
   [[nodiscard]] std::string view_name(int view) const;
 };

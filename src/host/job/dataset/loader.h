@@ -1,5 +1,4 @@
-// Strangers' files are read and baked in processes of their own, so that one that crashes or hangs a parser fails
-// alone.
+// A data set's models are read and baked in worker processes.
 #pragma once
 
 #include <functional>
@@ -10,10 +9,17 @@
 #include "host/job/dataset/dataset_job.h"
 #include "host/job/dataset/normalise.h"
 #include "host/job/dataset/tile_culling.h"
-#include "host/system/child.h"
-#include "host/system/message.h"
+#include "host/system/reflection.h"
+#include "host/system/worker.h"
 
 namespace cutrace {
+
+inline constexpr std::string_view dataset_service = "dataset";
+
+/// The parts of a message. A request has only the first.
+enum LoaderPart : std::uint8_t { fields_part, buffer_part, ply_part };
+
+CUTRACE_MEMBERS(ModelSetup, up, environment, root, mesh)
 
 struct LoadRequest {
   std::string file;
@@ -24,6 +30,7 @@ struct LoadRequest {
   double aspect = 1;
   int threads = 1;
 };
+CUTRACE_MEMBERS(LoadRequest, file, name, setup, bake, viewpoints, aspect, threads)
 
 struct LoadReply {
   std::optional<std::string> failure;
@@ -35,6 +42,7 @@ struct LoadReply {
   double load_seconds = 0;
   double build_seconds = 0;
 };
+CUTRACE_MEMBERS(LoadReply, failure, fit, boxes, repairs, warnings, sources, load_seconds, build_seconds)
 
 struct LoadedModel {
   LoadReply reply;
@@ -46,23 +54,17 @@ struct LoadedModel {
   BakedScene drop_views(int count);
 };
 
-/// One long-lived process, started when it is first needed and again after it has died. It is tied to the thread that
-/// uses it.
+/// Loads models in one long-lived worker process. It is tied to the thread that uses it.
 class Loader {
  public:
-  Loader(std::filesystem::path program, const LoadLimits& limits) : program_(std::move(program)), limits_(limits) {}
+  explicit Loader(const LoadLimits& limits)
+      : worker_(dataset_service, {limits.seconds, limits.gigabytes, "see --load-timeout", "see --load-memory"}) {}
 
   /// Gives a failure for the model's faults, and throws Error for the machine's. Gives nothing once `go_on` is false.
   std::optional<LoadedModel> load(const LoadRequest& request, const std::function<bool()>& go_on);
 
  private:
-  void start();
-  [[nodiscard]] double resident_gigabytes() const;
-
-  std::filesystem::path program_;
-  LoadLimits limits_;
-  Descriptor socket_;
-  Child process_;
+  Worker worker_;
 };
 
 }  // namespace cutrace

@@ -1,31 +1,17 @@
 #include "host/job/dataset/loader_process.h"
 
-#include <malloc.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
 #include <tbb/global_control.h>
 
-#include <csignal>
-#include <fstream>
+#include <cstdlib>
 
+#include "host/assimp/reader.h"
 #include "host/import/staging/studio.h"
-#include "host/job/dataset/loader_messages.h"
+#include "host/job/dataset/loader.h"
 #include "host/system/read_file.h"
 #include "host/system/scoped_timer.h"
 
 namespace cutrace {
 namespace {
-
-/// It ends with its parent and only then, leaves no core file, and is the first to go when memory runs out.
-void become_expendable() {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  prctl(PR_SET_NAME, "cutrace-loader");
-  std::signal(SIGINT, SIG_IGN);
-  std::signal(SIGTERM, SIG_IGN);
-  const rlimit none{};
-  setrlimit(RLIMIT_CORE, &none);
-  std::ofstream("/proc/self/oom_score_adj") << 1000;
-}
 
 void bake_and_send(const LoadRequest& request, Scene& scene, const Descriptor& socket) {
   LoadReply reply;
@@ -50,46 +36,30 @@ void bake_and_send(const LoadRequest& request, Scene& scene, const Descriptor& s
   Message::send(socket, {bytes_of(Serializer::pack(reply)), baked.bytes(), bytes_of(ply)});
 }
 
-/// The sky is lent to each model's scene in turn.
-void answer_request(const LoadRequest& request, Environment& sky, const Descriptor& socket) {
+/// All of a data set's requests have the same environment, so the sky is loaded once and lent to each model's scene.
+void answer_dataset_request(const Message& message, const Descriptor& socket) {
+  LoadRequest request;
+  Serializer::unpack(message.text(fields_part), request);
+  static const tbb::global_control thread_limit(tbb::global_control::max_allowed_parallelism, request.threads);
+  static Environment sky = request.setup.environment ? load_environment(*request.setup.environment) : studio_sky();
   Scene scene{.environment = std::move(sky)};
-  const auto refuse = [&](const std::string& cause) {
-    const LoadReply reply{cause.starts_with(request.file) ? cause : request.file + ": " + cause};
-    Message::send(socket, {bytes_of(Serializer::pack(reply))});
-  };
   try {
     bake_and_send(request, scene, socket);
-  } catch (const std::bad_alloc&) {
-    refuse("out of memory");
-  } catch (const std::exception& error) {
-    refuse(error.what());
+  } catch (...) {
+    sky = std::move(scene.environment);
+    throw;
   }
   sky = std::move(scene.environment);
 }
 
 }  // namespace
 
-bool is_loader_call(int argc, const char* const* argv) { return argc == 2 && argv[1] == loader_word; }
-
-int serve_as_loader() {
-  become_expendable();
-  const Descriptor socket(STDIN_FILENO);
-  if (!Message::send(socket, {})) return 1;
-  std::optional<tbb::global_control> thread_limit;
-  Environment sky;
-  while (const std::optional<Message> message = Message::receive(socket)) {
-    LoadRequest request;
-    Serializer::unpack(message->text(fields_part), request);
-    if (!thread_limit) {
-      thread_limit.emplace(tbb::global_control::max_allowed_parallelism, request.threads);
-      sky = request.setup.environment ? load_environment(*request.setup.environment) : studio_sky();
-    }
-    const ScopedTimer timer("model");
-    answer_request(request, sky, socket);
-    // What a large model left in the heap would count against the next one's limit.
-    if (timer.seconds() > 0.1) malloc_trim(0);
-  }
-  return 0;
+void serve_if_worker(int argc, const char* const* argv) {
+  worker_program = "/proc/self/exe";
+  if (argc != 3 || argv[1] != worker_flag) return;
+  assimp_in_this_process = read_with_assimp;
+  serve(argv[2] == assimp_service ? answer_assimp_request : answer_dataset_request);
+  std::_Exit(0);
 }
 
 }  // namespace cutrace

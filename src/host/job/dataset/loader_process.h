@@ -2,9 +2,8 @@
 
 namespace cutrace {
 
-/// Whether a Loader started this program. Its main() must then return serve_as_loader(), and do nothing else.
-bool is_loader_call(int argc, const char* const* argv);
-
-int serve_as_loader();
+/// A program's main() calls this first. If the program was started as a worker, it serves its parent and exits.
+/// Otherwise it makes this program the one that is started as a worker, and returns.
+void serve_if_worker(int argc, const char* const* argv);
 
 }  // namespace cutrace

@@ -14,7 +14,7 @@ ModelPreparer::ModelPreparer(const DatasetJob& job, std::uint64_t settings, BvhL
                .bake = {job.render.accel, format},
                .aspect = 1.0 * job.film.width / job.film.height,
                .threads = threads},
-      loader_(job.loader, job.limits) {}
+      loader_(job.limits) {}
 
 std::optional<PreparedModel> ModelPreparer::prepare(const ModelEntry& model, const std::function<bool()>& go_on) {
   const ScopedTimer timer("admit");

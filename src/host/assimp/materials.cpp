@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <set>
 
-#include "host/import/assimp/assimp_scene.h"
-#include "host/import/texture_set.h"
+#include "host/assimp/parts.h"
 #include "host/import/words.h"
 
 namespace cutrace {
@@ -38,19 +38,12 @@ std::string texture_name(const aiMaterial& source, aiTextureType type) {
   return property_or(source, aiString(), AI_MATKEY_TEXTURE(type, 0)).C_Str();
 }
 
-/// Null for a texture in a file of its own.
-const aiTexture* embedded_texture(const aiScene& scene, const std::string& name) {
-  const aiTexture* texture = scene.GetEmbeddedTexture(name.c_str());
-  return texture != nullptr && texture->mHeight == 0 && texture->mWidth > 0 ? texture : nullptr;
-}
-
-Texture texture_settings(const aiMaterial& source, aiTextureType type, int bitmap) {
+Texture texture_settings(const aiMaterial& source, aiTextureType type) {
   const auto wrap = [](int mode) {
     return mode == aiTextureMapMode_Mirror ? Wrap::mirror : mode == aiTextureMapMode_Wrap ? Wrap::repeat : Wrap::clamp;
   };
   const aiUVTransform move = property_or(source, aiUVTransform(), AI_MATKEY_UVTRANSFORM(type, 0));
-  return {.bitmap = bitmap,
-          .transform = {move.mScaling.x, 0, 0, move.mScaling.y, move.mTranslation.x, move.mTranslation.y},
+  return {.transform = {move.mScaling.x, 0, 0, move.mScaling.y, move.mTranslation.x, move.mTranslation.y},
           .wrap_u = wrap(property_or(source, 0, AI_MATKEY_MAPPINGMODE_U(type, 0))),
           .wrap_v = wrap(property_or(source, 0, AI_MATKEY_MAPPINGMODE_V(type, 0))),
           .second_uvs = property_or(source, 0, AI_MATKEY_UVWSRC(type, 0)) == 1,
@@ -78,54 +71,27 @@ Material plain_values(const aiMaterial& source, Import& import) {
   return material;
 }
 
-/// A texture takes the place of its slot's plain value.
-void set_texture(Material& material, Slot slot, Texture texture, TextureSet& textures) {
-  if (slot == Slot::color) material.color = glm::dvec3(1);
-  if (slot == Slot::emission) material.emission = glm::dvec3(1);
-  if (slot == Slot::metallic) material.metallic = 1.0;
-  if (slot == Slot::roughness) material.roughness = material.specular = 1.0;
-  if (slot == Slot::normal) texture.bitmap = textures.as_normal_map(texture.bitmap);
-  if (slot == Slot::opacity) {
-    texture.channel = textures.opacity_channel(texture.bitmap);
-    if (texture.channel != 3 && texture.bitmap == material.texture(Slot::color).bitmap) return;
-    material.opacity = 1.0;
-  }
-  material.texture(slot) = texture;
-}
-
 }  // namespace
 
-void read_assimp_materials(const aiScene& scene, Import& import) {
-  const std::span sources(scene.mMaterials, scene.mNumMaterials);
-  const std::filesystem::path folder = import.file.parent_path();
-  TextureSet textures(import);
-  for (const aiMaterial* source : sources) {
+std::vector<TextureRequest> read_assimp_materials(const aiScene& scene, Import& import) {
+  std::vector<TextureRequest> requests;
+  std::set<std::string> sent;
+  for (const aiMaterial* source : std::span(scene.mMaterials, scene.mNumMaterials)) {
+    const int material = append(import.scene.materials, plain_values(*source, import));
     for (const auto& [type, slot] : assimp_slots) {
       const std::string name = texture_name(*source, type);
       if (name.empty()) continue;
-      if (const aiTexture* embedded = embedded_texture(scene, name)) {
-        textures.add_embedded(name, {reinterpret_cast<const char*>(embedded->pcData), embedded->mWidth});
-      } else {
-        textures.add_file(name, folder);
-      }
-    }
-  }
-  textures.decode();
-  for (const aiMaterial* source : sources) {
-    Material& material = import.scene.materials.emplace_back(plain_values(*source, import));
-    for (const auto& [type, slot] : assimp_slots) {
-      const std::string name = texture_name(*source, type);
-      if (name.empty()) continue;
-      const int bitmap = textures.bitmap(name, embedded_texture(scene, name) != nullptr ? "" : folder);
-      if (bitmap >= 0) {
-        set_texture(material, slot, texture_settings(*source, type, bitmap), textures);
-      } else if (slot == Slot::color && material.color.at(0) == glm::dvec3(0)) {
-        material.color = default_material(false).color;
+      const aiTexture* image = scene.GetEmbeddedTexture(name.c_str());
+      const bool embedded = image != nullptr && image->mHeight == 0 && image->mWidth > 0;
+      requests.push_back({material, slot, texture_settings(*source, type), name, embedded});
+      if (embedded && sent.insert(name).second) {
+        requests.back().bytes.assign(reinterpret_cast<const char*>(image->pcData), image->mWidth);
       }
     }
   }
   import.scene.materials.push_back(default_material(false));
   import.scene.materials.push_back(default_material(true));
+  return requests;
 }
 
 }  // namespace cutrace

@@ -1,8 +1,6 @@
 #include <algorithm>
 #include <cstring>
-#include <memory>
 
-#include "host/import/assimp/assimp_scene.h"
 #include "host/import/formats.h"
 #include "host/import/geometry/vertices.h"
 #include "host/import/statements.h"
@@ -37,22 +35,16 @@ std::string_view stl_facets(std::string_view bytes, Import& import) {
   return bytes;
 }
 
-/// Assimp takes some 170 bytes for each facet, so it is given a few at a time.
-void read_binary_stl(std::string_view bytes, Mesh& mesh, Import& import) {
-  constexpr std::size_t batch_bytes = 16'384 * stl_facet_bytes;
+/// A facet holds a normal, three corners and two bytes of attributes.
+std::vector<glm::vec3> binary_stl_corners(std::string_view bytes, Import& import) {
   const std::string_view facets = stl_facets(bytes, import);
-  check_triangle_count(facets.size() / stl_facet_bytes, import);
-  mesh.positions.reserve(facets.size() / stl_facet_bytes * 3);
-  for (std::size_t done = 0; done < facets.size(); done += batch_bytes) {
-    std::string batch = std::string(stl_header_bytes, '\0').append(facets.substr(done, batch_bytes));
-    const auto count = static_cast<std::uint32_t>((batch.size() - stl_header_bytes) / stl_facet_bytes);
-    std::memcpy(&batch[stl_title_bytes], &count, sizeof(count));
-    const AssimpScene scene(batch, "stl", import);
-    std::ranges::copy(vertices_of(*scene->mMeshes[0]).positions, std::back_inserter(mesh.positions));
+  std::vector<glm::vec3> corners(facets.size() / stl_facet_bytes * 3);
+  for (std::size_t i = 0; i < corners.size() / 3; ++i) {
+    std::memcpy(&corners[3 * i], &facets[i * stl_facet_bytes + sizeof(glm::vec3)], 3 * sizeof(glm::vec3));
   }
+  return corners;
 }
 
-/// Assimp would round the numbers to floats, and pass over a word that it does not know and an end that is missing.
 std::vector<glm::dvec3> text_stl_corners(const StatementText& text) {
   std::vector<glm::dvec3> corners;
   std::size_t finished = 0;
@@ -101,17 +93,16 @@ void join_corners(Mesh& mesh) {
 
 // The stored normals only repeat the faces' own, and no two programs agree on the colours.
 void read_stl(std::string bytes, Import& import) {
-  Mesh mesh{.name = import.file.filename().string()};
+  Mesh mesh;
   if (is_text_stl(bytes)) {
-    const std::vector<glm::dvec3> corners = text_stl_corners(StatementText(std::move(bytes), import.file));
-    check_triangle_count(corners.size() / 3, import);
-    set_positions(mesh, corners);
+    set_positions(mesh, text_stl_corners(StatementText(std::move(bytes), import.file)));
   } else {
-    read_binary_stl(std::exchange(bytes, {}), mesh, import);
+    mesh.positions = binary_stl_corners(std::exchange(bytes, {}), import);
   }
+  check_triangle_count(mesh.positions.size() / 3, import);
   join_corners(mesh);
   mesh.materials.assign(mesh.triangles.size(), append(import.scene.materials, default_material(false)));
-  import.model.objects.push_back({.shape = MeshInstance{append(import.scene.meshes, std::move(mesh))}});
+  add_only_mesh(std::move(mesh), import);
 }
 
 }  // namespace cutrace

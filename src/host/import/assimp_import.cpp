@@ -1,0 +1,65 @@
+#include "host/import/assimp_import.h"
+
+#include <cmath>
+
+#include "host/import/formats.h"
+#include "host/import/texture_set.h"
+#include "host/system/read_file.h"
+#include "host/system/thread_count.h"
+#include "host/system/worker.h"
+
+namespace cutrace {
+namespace {
+
+/// The limits grow with the file, so that a small damaged one fails soon and a large sound one has room.
+std::vector<TextureRequest> read_in_worker(std::string_view bytes, Import& import) {
+  const double megabytes = std::round(static_cast<double>(bytes.size()) / 1e6);
+  const std::string hint = "the file is probably damaged";
+  const std::string request = Serializer::pack(import.file, import.options.materials, thread_count());
+  const std::optional<Message> reply = Worker(assimp_service, {20 + 10 * megabytes, 1 + megabytes, hint, hint})
+                                           .call(import.file, {bytes_of(request), bytes_of(bytes)});
+  std::vector<TextureRequest> textures;
+  if (reply) Serializer::unpack(reply->text(0), import.scene, import.model.objects, import.model.up, textures);
+  return textures;
+}
+
+/// A texture takes the place of its slot's plain value.
+void set_texture(Material& material, Slot slot, Texture texture, TextureSet& textures) {
+  if (texture.bitmap < 0) {
+    if (slot == Slot::color && material.color.at(0) == glm::dvec3(0)) material.color = default_material(false).color;
+    return;
+  }
+  if (slot == Slot::color) material.color = glm::dvec3(1);
+  if (slot == Slot::emission) material.emission = glm::dvec3(1);
+  if (slot == Slot::metallic) material.metallic = 1.0;
+  if (slot == Slot::roughness) material.roughness = material.specular = 1.0;
+  if (slot == Slot::normal) texture.bitmap = textures.as_normal_map(texture.bitmap);
+  if (slot == Slot::opacity) {
+    texture.channel = textures.opacity_channel(texture.bitmap);
+    if (texture.channel != 3 && texture.bitmap == material.texture(Slot::color).bitmap) return;
+    material.opacity = 1.0;
+  }
+  material.texture(slot) = texture;
+}
+
+}  // namespace
+
+void read_fbx_or_collada(std::string bytes, Import& import) {
+  std::vector<TextureRequest> requests = assimp_in_this_process != nullptr
+                                             ? assimp_in_this_process(std::move(bytes), import)
+                                             : read_in_worker(std::exchange(bytes, {}), import);
+  if (!import.options.materials) return;
+  TextureSet textures(import);
+  for (TextureRequest& request : requests) {
+    request.texture.bitmap = request.embedded ? textures.add_embedded(request.name, request.bytes)
+                                              : textures.add_file(request.name, import.file.parent_path());
+  }
+  textures.decode();
+  for (TextureRequest& request : requests) {
+    request.texture.bitmap = textures.bitmap(request.texture.bitmap);
+    set_texture(import.scene.materials[request.material], request.slot, request.texture, textures);
+  }
+  for (Mesh& mesh : import.scene.meshes) prefer_textures_to_colors(mesh, import.scene.materials);
+}
+
+}  // namespace cutrace

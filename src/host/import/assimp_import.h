@@ -1,0 +1,29 @@
+// FBX and COLLADA. Assimp reads them, and is not hardened against damaged files, so it runs in a worker process.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "host/import/import.h"
+#include "host/scene/members.h"
+
+namespace cutrace {
+
+inline constexpr std::string_view assimp_service = "assimp";
+
+/// A texture that a material names. The caller decodes it, so that no pixels pass between the processes.
+struct TextureRequest {
+  int material = 0;
+  Slot slot = Slot::color;
+  Texture texture;
+  std::string name;
+  bool embedded = false;
+  std::string bytes;  ///< The embedded image, in the first request that names it.
+};
+CUTRACE_MEMBERS(TextureRequest, material, slot, texture, name, embedded, bytes)
+
+/// A worker of a data set puts `read_with_assimp` here, and then starts no second process.
+inline std::vector<TextureRequest> (*assimp_in_this_process)(std::string bytes, Import& import) = nullptr;
+
+}  // namespace cutrace
