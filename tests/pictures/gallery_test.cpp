@@ -30,8 +30,23 @@ Weights against_glare(const Scene& scene, double time) {
   return weights;
 }
 
+/// The same scene with each black, emissive sphere as a point light with a radius. The reference aims at those, whereas
+/// it finds other emitters only by chance.
+Scene with_spheres_as_lights(Scene scene, double time) {
+  for (Object& object : scene.objects) {
+    const auto* sphere = std::get_if<Sphere>(&object.shape);
+    if (sphere == nullptr || object.material < 0) continue;
+    const Material& material = scene.materials[object.material];
+    const dvec3 intensity = material.emission.at(time) * pi * std::pow(sphere->radius.at(time), 2);
+    if (intensity == dvec3(0) || material.color.at(time) != dvec3(0)) continue;
+    object.shape = PointLight{sphere->center, intensity, sphere->radius};
+  }
+  return scene;
+}
+
 class Gallery : public PictureTest {
  protected:
+  /// A picture that is too bright by `resolution` fails on every device, the emulated GPU too.
   void expect_at_two_times(const std::string& name, double resolution) const {
     // A bundle for another machine carries the scenes elsewhere.
     const char* const moved = std::getenv("CUTRACE_SOURCE_DIR");
@@ -41,18 +56,21 @@ class Gallery : public PictureTest {
     for (const double share : {0.1, 0.65}) {
       const double time = share * std::max(scene.animation.duration, 1.0);
       SCOPED_TRACE(time);
-      expect_reference(
-          scene, {.resolution = resolution, .time = time, .all_indexes = false, .weights = against_glare(scene, time)});
+      const Weights weights = against_glare(scene, time);
+      const Estimate expected = by_reference(with_spheres_as_lights(scene, time), {time}, resolution, weights);
+      ASSERT_GT(std::ranges::count_if(expected.mean().pixels, [](const glm::dvec4& pixel) { return pixel.g > 0; }), 10);
+      expect_picture(scene, expected,
+                     {.resolution = resolution / 2, .time = time, .all_indexes = false, .weights = weights});
     }
   }
 };
 INSTANTIATE_TEST_SUITE_P(, Gallery, testing::Values(Machine::host, Machine::gpu), machine_name);
 
-TEST_P(Gallery, SphereRoom) { expect_at_two_times("sphere-room.json", 0.05); }
+TEST_P(Gallery, SphereRoom) { expect_at_two_times("sphere-room.json", 0.03); }
 TEST_P(Gallery, RandomSpheres) { expect_at_two_times("random-spheres.json", 0.02); }
-TEST_P(Gallery, Showroom) { expect_at_two_times("showroom.json", 0.1); }
+TEST_P(Gallery, Showroom) { expect_at_two_times("showroom.json", 0.03); }
 TEST_P(Gallery, BrushedSphere) { expect_at_two_times("brushed-sphere.json", 0.01); }
-TEST_P(Gallery, SolarSystem) { expect_at_two_times("solar-system.json", 0.1); }
+TEST_P(Gallery, SolarSystem) { expect_at_two_times("solar-system.json", 0.02); }
 
 TEST_P(Gallery, ABrushedSphereUnderThePaletteMatchesAQuadrature) {
   const dvec3 blue(0.3, 0.5, 0.9);

@@ -12,7 +12,7 @@ Estimate by_reference(const Scene& scene, const reference::Shot& shot, double re
 /// which covers the unit square.
 using Formula = std::function<glm::dvec3(const glm::dvec2& place, const glm::dvec2& spare)>;
 
-/// Integrates over each pixel on a lattice, which each replicate shifts at random, so that its error is known.
+/// Integrates the formula over each pixel.
 Estimate by_quadrature(const FilmSettings& film, const Formula& formula, double resolution = 0.003);
 
 }  // namespace cutrace::pictures

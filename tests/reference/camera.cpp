@@ -24,8 +24,8 @@ Ray camera_ray(const Scene& scene, double time, const dvec2& film, const dvec2& 
   return {origin, normalize(sharp_point - origin)};
 }
 
-dvec2 filter_offset(Filter filter, Random& random) {
-  if (filter == Filter::box) return random.in_square() - 0.5;
+dvec2 filter_offset(Filter filter, const dvec2& in_square, Random& random) {
+  if (filter == Filter::box) return in_square - 0.5;
   constexpr double deviation = 0.5;
   constexpr double radius = 2;
   while (true) {

@@ -7,11 +7,11 @@
 namespace cutrace::reference {
 namespace {
 
-/// Whether the ray's whole line meets a ball around a mesh: the one short cut, without which real scenes are too slow
-/// to test.
-bool passes_near(const dmat4& into_ball, const Ray& ray) {
-  const dvec3 direction = normalize(move_vector(into_ball, ray.direction));
-  return length(cross(move_point(into_ball, ray.origin), direction)) < 1;
+/// Whether the ray meets the run's box. This is the one short cut, without which real scenes are too slow to test.
+bool meets_box(const TriangleRun& run, const Ray& ray) {
+  const dvec3 to_low = (run.low - ray.origin) / ray.direction;
+  const dvec3 to_high = (run.high - ray.origin) / ray.direction;
+  return std::max(largest(min(to_low, to_high)), 0.0) <= -largest(-max(to_low, to_high));
 }
 
 /// Keeps the nearest of the crossings that one ray finds.
@@ -27,8 +27,11 @@ class Search {
       try_sphere(body, local);
     } else if (body.form == Body::Form::square) {
       try_square(body, local);
-    } else if (passes_near(world_.mesh_balls[body.mesh], local)) {
-      for (std::size_t i = 0; i < mesh_of(body).triangles.size(); ++i) try_triangle(body, local, i);
+    } else if (const MeshBounds& bounds = world_.mesh_bounds[body.mesh]; meets_box(bounds.whole, local)) {
+      for (const TriangleRun& run : bounds.runs) {
+        if (!meets_box(run, local)) continue;
+        for (std::size_t i = run.first; i < run.end; ++i) try_triangle(body, local, i);
+      }
     }
   }
 

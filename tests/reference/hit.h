@@ -39,7 +39,7 @@ struct Hit {
   [[nodiscard]] dvec3 base_color() const { return color(material->color, Slot::color) * dvec3(vertex_color); }
 };
 
-/// Tries every shape, and every triangle of a mesh that the ray comes near. A surface that is not opaque is met by
+/// Tries every shape, and every triangle that the ray comes near. A surface that is not opaque is met by
 /// chance.
 std::optional<Hit> nearest_hit(const World& world, const Ray& ray, Random& random,
                                double limit = std::numeric_limits<double>::infinity());

@@ -16,14 +16,14 @@ dvec3 bulb_radiance(const World& world, const Bulb& bulb, const dvec3& toward_vi
 dvec3 sun_radiance(const SunDisk& sun) { return sun.irradiance / (pi * squared(std::sin(sun.half_angle))); }
 
 /// One sample of a light.
-struct PreparedModel {
+struct LightSample {
   dvec3 light;
   dvec3 direction;
   double range = 0;
   bool from_point = false;
 };
 
-PreparedModel from_bulb(const Hit& hit, const Bulb& bulb, Random& random) {
+LightSample from_bulb(const Hit& hit, const Bulb& bulb, Random& random) {
   const double range = distance(bulb.position, hit.position);
   const dvec3 axis = (bulb.position - hit.position) / range;
   if (bulb.radius == 0) return {hit.world->intensity_toward(bulb, -axis) / squared(range), axis, range, true};
@@ -36,18 +36,18 @@ PreparedModel from_bulb(const Hit& hit, const Bulb& bulb, Random& random) {
           range * dot(axis, direction) + (outside ? -half_chord : half_chord)};
 }
 
-PreparedModel from_sun(const SunDisk& sun, Random& random) {
+LightSample from_sun(const SunDisk& sun, Random& random) {
   const double depth = 1 - std::cos(sun.half_angle);
   return {depth > 0 ? sun_radiance(sun) * (2 * pi * depth) : sun.irradiance, random.in_cone(sun.direction, depth),
           std::numeric_limits<double>::infinity(), depth == 0};
 }
 
-dvec3 received(const Hit& hit, const Surface& surface, const PreparedModel& prepared, Random& random) {
-  const dvec3 scattered = prepared.light * surface.response(prepared.direction, prepared.from_point);
-  const std::optional<dvec3> start = surface.departure(prepared.direction);
+dvec3 received(const Hit& hit, const Surface& surface, const LightSample& sample, Random& random) {
+  const dvec3 scattered = sample.light * surface.response(sample.direction, sample.from_point);
+  const std::optional<dvec3> start = surface.departure(sample.direction);
   if (scattered == dvec3(0) || !start) return dvec3(0);
-  const Ray shadow{*start, prepared.direction - (*start - hit.position) / prepared.range};
-  return nearest_hit(*hit.world, shadow, random, prepared.range * (1 - 1e-7)) ? dvec3(0) : scattered;
+  const Ray shadow{*start, sample.direction - (*start - hit.position) / sample.range};
+  return nearest_hit(*hit.world, shadow, random, sample.range * (1 - 1e-7)) ? dvec3(0) : scattered;
 }
 
 dvec3 from_small_lights(const Hit& hit, const Surface& surface, Random& random) {
@@ -106,11 +106,11 @@ dvec3 path_radiance(const World& world, Ray ray, std::optional<Hit> hit, Random&
 
 }  // namespace
 
-dvec4 Renderer::sample(int x, int y, Random& random) const {
+dvec4 Renderer::sample(int x, int y, const dvec2& in_square, Random& random) const {
   const Scene& scene = *at_opening_.scene;
   const double open = scene.animation.shutter / scene.animation.fps;
   const double time = shot_.time + open * random.uniform();
-  const dvec2 film = dvec2(x, y) + 0.5 + filter_offset(scene.film.filter, random);
+  const dvec2 film = dvec2(x, y) + 0.5 + filter_offset(scene.film.filter, in_square, random);
   const Ray ray = camera_ray(scene, time, film, random.in_disk());
   return open > 0 ? trace(at_opening_.at(time), ray, random) : trace(at_opening_, ray, random);
 }

@@ -1,5 +1,5 @@
 // A second renderer, written to be read rather than to be fast: double precision, independent random numbers, no
-// index, no roulette and no mixing of strategies. It shares the Scene with the real one, and nothing else.
+// BVH, no roulette and no mixing of strategies. It shares the Scene with the real one, and nothing else.
 #pragma once
 
 #include <cstdint>
@@ -22,8 +22,8 @@ class Renderer {
   /// The scene must outlive it.
   Renderer(const Scene& scene, const Shot& shot) : shot_(shot), at_opening_(scene, shot.time) {}
 
-  /// One unbiased estimate of a pixel, with its alpha.
-  [[nodiscard]] dvec4 sample(int x, int y, Random& random) const;
+  /// One unbiased estimate of a pixel, with its alpha. `in_square` is uniform over the unit square.
+  [[nodiscard]] dvec4 sample(int x, int y, const dvec2& in_square, Random& random) const;
 
  private:
   [[nodiscard]] dvec4 trace(const World& world, const Ray& ray, Random& random) const;

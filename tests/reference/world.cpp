@@ -1,5 +1,6 @@
 #include "reference/world.h"
 
+#include <algorithm>
 #include <limits>
 
 namespace cutrace::reference {
@@ -86,22 +87,33 @@ void place_objects(World& world, double ray_time) {
   }
 }
 
-dmat4 into_unit_sphere(const Mesh& mesh) {
+TriangleRun make_run(const Mesh& mesh, std::size_t first, std::size_t end) {
   dvec3 low(std::numeric_limits<double>::max());
   dvec3 high = -low;
-  for (const glm::vec3& position : mesh.positions) {
-    low = min(low, dvec3(position));
-    high = max(high, dvec3(position));
+  for (std::size_t corner = 3 * first; corner < 3 * end; ++corner) {
+    const dvec3 position = mesh.positions[mesh.triangles[corner / 3][static_cast<int>(corner % 3)]];
+    low = min(low, position);
+    high = max(high, position);
   }
-  // The corners of a box that is a little larger land on the sphere.
-  const dvec3 size = (high - low + 1e-3 * distance(low, high)) * std::sqrt(0.75);
-  return inverse(with_columns({size.x, 0, 0}, {0, size.y, 0}, {0, 0, size.z}, (low + high) / 2.0));
+  // The margin is far more than rounding, so that a box never hides a hit.
+  const double margin = 1e-3 * distance(low, high);
+  return {first, end, low - margin, high + margin};
+}
+
+MeshBounds make_bounds(const Mesh& mesh) {
+  constexpr std::size_t run_length = 32;
+  const std::size_t count = mesh.triangles.size();
+  MeshBounds bounds{make_run(mesh, 0, count)};
+  for (std::size_t first = 0; first < count; first += run_length) {
+    bounds.runs.push_back(make_run(mesh, first, std::min(first + run_length, count)));
+  }
+  return bounds;
 }
 
 }  // namespace
 
 World::World(const Scene& source, double time) : scene(&source), frame_time(time) {
-  for (const Mesh& mesh : source.meshes) mesh_balls.push_back(into_unit_sphere(mesh));
+  for (const Mesh& mesh : source.meshes) mesh_bounds.push_back(make_bounds(mesh));
   place_objects(*this, time);
 }
 

@@ -36,6 +36,20 @@ struct SunDisk {
   double half_angle = 0;  ///< Radians.
 };
 
+/// A bounding box around consecutive triangles of a mesh.
+struct TriangleRun {
+  std::size_t first = 0;
+  std::size_t end = 0;
+  dvec3 low;
+  dvec3 high;
+};
+
+/// A mesh as one run, and cut into short runs.
+struct MeshBounds {
+  TriangleRun whole;
+  std::vector<TriangleRun> runs;
+};
+
 struct World {
   World(const Scene& source, double time);
 
@@ -47,7 +61,7 @@ struct World {
 
   const Scene* scene;
   double frame_time;
-  std::vector<dmat4> mesh_balls;  ///< For each mesh, from its space to one where it is inside the unit sphere.
+  std::vector<MeshBounds> mesh_bounds;
   std::vector<Body> bodies;
   std::vector<Bulb> bulbs;
   std::vector<SunDisk> suns;
