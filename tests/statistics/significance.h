@@ -3,8 +3,11 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <filesystem>
+#include <fstream>
 #include <numbers>
 #include <string>
 
@@ -22,10 +25,25 @@ inline constexpr double suite_significance = 0.01;
 inline constexpr int most_verdicts = 4000;
 inline constexpr double verdict_significance = suite_significance / most_verdicts;
 
-/// Keeps each of the two programs, when it runs whole, within its half of the budget.
+/// Fails once the suite has made more than `most_verdicts`. Under ctest each test is a process, so each keeps a file in
+/// the folder CUTRACE_VERDICTS with a byte for each of its verdicts. Each of the two programs that runs alone gets
+/// half.
 inline void count_verdict() {
-  static int verdicts = 0;
-  EXPECT_LE(++verdicts, most_verdicts / 2);
+  static int own = 0;
+  ++own;
+  const char* const folder = std::getenv("CUTRACE_VERDICTS");
+  if (folder == nullptr) {
+    EXPECT_LE(own, most_verdicts / 2);
+    return;
+  }
+  const testing::TestInfo& test = *testing::UnitTest::GetInstance()->current_test_info();
+  std::string name = std::string(test.test_suite_name()) + "." + test.name();
+  std::ranges::replace(name, '/', '.');
+  std::filesystem::create_directories(folder);
+  EXPECT_TRUE(std::ofstream(std::filesystem::path(folder) / name) << std::string(own, '.') << std::flush);
+  std::uintmax_t verdicts = 0;
+  for (const auto& file : std::filesystem::directory_iterator(folder)) verdicts += file.file_size();
+  EXPECT_LE(verdicts, most_verdicts);
 }
 
 /// The chance that a standard normal value exceeds `z`.
