@@ -72,6 +72,32 @@ Albedo white_furnace(const Bsdf& bsdf, const vec3& wo, double eta = 1, int full_
   return {moments.x, 6 * std::sqrt(std::max(moments.y - moments.x * moments.x, 0.0) / samples) + 1e-5};
 }
 
+/// The fraction of random pairs of directions, among those with any light between them, for which f(wo, wi) is not
+/// f(wi, wo). Across a surface with the relative index `eta`, the two differ by the square of that (Veach 1997, 5.2).
+/// `make(wo, eta)` gives the BSDF as seen from `wo`, on the side from which the relative index is its `eta`.
+template <class Make>
+double fraction_not_reciprocal(const Make& make, float eta = 1) {
+  Random random(5);
+  int pairs = 0;
+  int mismatches = 0;
+  for (int i = 0; i < 5000; ++i) {
+    const vec3 wo = random.in_cone({0, 0, 1}, 0.99);
+    const device::BsdfSample sample = draw_from(make(wo, eta), wo, random);
+    if (sample.weight == vec3(0)) continue;
+    const bool crosses = sample.wi.z < 0;
+    const vec3 flip(1, 1, crosses ? -1 : 1);
+    const vec3 forward = make(wo, eta).eval(wo, sample.wi).value / std::abs(sample.wi.z);
+    const vec3 backward =
+        make(sample.wi * flip, crosses ? 1 / eta : eta).eval(sample.wi * flip, wo * flip).value / wo.z;
+    ++pairs;
+    mismatches += distance(forward * (crosses ? eta * eta : 1), backward) < 2e-3F * length(backward) ? 0 : 1;
+  }
+  return 1.0 * mismatches / pairs;
+}
+
+/// Rounding tells the two ways apart only right at the critical angle.
+constexpr double rounded_pairs = 2e-3;
+
 const vec3 white(1);
 const vec3 amber(0.9F, 0.6F, 0.2F);
 
@@ -90,6 +116,16 @@ TEST(PlantedFault, AWrongWeightFails) {
 }
 
 TEST(Diffuse, KeepsTheContract) { expect_contract(device::Diffuse{amber}, viewer_at(0.5F)); }
+
+TEST(Diffuse, IsReciprocal) {
+  EXPECT_EQ(fraction_not_reciprocal([](auto...) { return device::Diffuse{amber}; }), 0);
+}
+
+TEST(Metal, IsReciprocal) {
+  for (const device::Ggx ggx : {device::Ggx{0.05F, 0.05F}, {0.3F, 0.3F}, {1, 1}, {0.6F, 0.1F}}) {
+    EXPECT_EQ(fraction_not_reciprocal([&](auto...) { return device::Metal{ggx, amber, white}; }), 0) << ggx.alpha_x;
+  }
+}
 
 TEST(Metal, KeepsTheContract) {
   for (const float roughness : {0.15F, 0.5F, 1.0F}) {
@@ -121,6 +157,32 @@ TEST(RoughGlass, KeepsTheContractAndMakesNoEnergy) {
       EXPECT_LT(albedo.mean, 1 + albedo.margin);
       EXPECT_GT(albedo.mean, roughness < 0.3F ? 0.97 : 0.4);
     }
+  }
+}
+
+TEST(RoughGlass, IsReciprocal) {
+  for (const device::Ggx ggx : {device::Ggx{0.1F, 0.1F}, {0.7F, 0.7F}, {0.5F, 0.15F}}) {
+    for (const float index : {1.5F, 1 / 1.5F, 2.4F}) {
+      const auto solid = [&](const vec3& /*wo*/, float eta) { return device::RoughGlass{ggx, amber, eta, 0.8F, 0}; };
+      EXPECT_LT(fraction_not_reciprocal(solid, index), rounded_pairs) << ggx.alpha_x << ", " << index;
+    }
+    EXPECT_EQ(fraction_not_reciprocal([&](auto...) { return device::RoughGlass{ggx, amber, 1.5F, 1, 1}; }), 0);
+  }
+}
+
+TEST(Glass, IsReciprocal) {
+  for (const float cosine : {1.0F, 0.6F, 0.1F}) {
+    const device::Glass outside{amber, 1.5F};
+    const device::Glass inside{amber, 1 / 1.5F};
+    const vec3 flip(1, 1, -1);
+    const vec3 wo = viewer_at(cosine);
+    const float reflected = device::fresnel_dielectric(cosine, outside.eta).reflected;
+    const device::BsdfSample in = outside.sample(wo, {}, reflected + 1e-4F);
+    // The way back passes just as much light, retraces the way in, and undoes its change of radiance.
+    EXPECT_GT(inside.sample(in.wi * flip, {}, reflected - 1e-4F).wi.z, 0);
+    const device::BsdfSample out = inside.sample(in.wi * flip, {}, reflected + 1e-4F);
+    EXPECT_LT(distance(out.wi * flip, wo), 1e-4F);
+    EXPECT_LT(distance(in.weight * out.weight, amber * amber), 1e-5F);
   }
 }
 
@@ -182,6 +244,11 @@ TEST(Brushed, KeepsTheContractAndLosesNothingUnderTheSurface) {
   }
 }
 
+// Its density is the same both ways, and that density is its value with the cosine, so that it loses no light.
+TEST(Brushed, IsNotReciprocal) {
+  EXPECT_GT(fraction_not_reciprocal([](auto...) { return device::Brushed{amber, 0.5F, 0.5F}; }), 0.9);
+}
+
 /// What the albedo table may be off by between its entries.
 constexpr double table_error = 0.01;
 
@@ -234,6 +301,22 @@ TEST_F(Principled, KeepsTheContractOverAGrid) {
     SCOPED_TRACE(describe(values));
     expect_contract(device::make_principled(tables(), values, wo), wo);
   }
+}
+
+// A layer passes on what it does not reflect toward the viewer, and the metal regains what the viewer's angle loses.
+TEST_F(Principled, IsReciprocalOnlyWhereNoAlbedoScalesALobe) {
+  const auto fraction = [&](const device::PrincipledValues& values) {
+    const auto make = [&](const vec3& wo, float eta) {
+      device::PrincipledValues from_side = values;
+      from_side.eta = eta;
+      return device::make_principled(tables(), from_side, wo);
+    };
+    return fraction_not_reciprocal(make, values.eta);
+  };
+  EXPECT_LT(fraction({.color = amber, .transmission = 1}), rounded_pairs);
+  EXPECT_EQ(fraction({.color = vec3(0), .anisotropy = 0.5F}), 0) << "the gloss alone";
+  EXPECT_GT(fraction({.color = amber}), 0.5);
+  EXPECT_GT(fraction({.color = amber, .metallic = 1, .roughness = 0.8F}), 0.5);
 }
 
 TEST_F(Principled, MakesNoEnergyAndWhenOpaqueLosesNone) {
