@@ -1,6 +1,9 @@
+#include <regex>
+
 #include "host/cli/arguments.h"
 #include "host/cli/commands.h"
 #include "host/cli/shared_options.h"
+#include "host/import/image_file.h"
 #include "host/job/output_name.h"
 #include "support/listing.h"
 #include "support/program.h"
@@ -21,6 +24,7 @@ TEST_F(Usage, AWrongWordIsNamed) {
       {{"--spp"}, "--spp needs a value"},
       {{"-o", "--transparent"}, "--output needs a value"},
       {{"--seed", "-1"}, "--seed"},
+      {{"--clamp", "0"}, "--clamp takes a number"},
       {{"--exposure", "nan"}, "--exposure"},
       {{"--size", "640"}, "--size takes WxH"},
       {{"--size", "60000x60000"}, "at most"},
@@ -59,26 +63,47 @@ TEST_F(Usage, ASceneWithNoLightGetsAWarning) {
   EXPECT_EQ(expect_success({"dark.json", "-q", "--environment", "1"}).errors, "");
 }
 
+/// The whole names of the long options in a text. A mention of --time-limit is none of --time.
+std::set<std::string> options_in(const std::string& text) {
+  const std::regex option("--([a-z][a-z0-9-]*)");
+  return {std::sregex_token_iterator(text.begin(), text.end(), option, 1), {}};
+}
+
 TEST_F(Usage, EveryOptionIsInEveryManual) {
-  const std::string man = expect_success({"--generate", "man"}).out;
-  const std::string completion = expect_success({"--generate", "bash"}).out;
+  std::string man = expect_success({"--generate", "man"}).out;
+  std::erase(man, '\\');
   std::string docs;
-  for (const auto& page : std::filesystem::directory_iterator(CUTRACE_SOURCE_DIR "/docs")) {
-    if (page.path().extension() == ".md") docs += read_file(page.path());
+  for (const char* page : {"command-line.md", "datasets.md", "clusters.md"}) {
+    docs += read_file(std::filesystem::path(CUTRACE_SOURCE_DIR) / "docs" / page);
   }
-  std::string unescaped = man;
-  std::erase(unescaped, '\\');
+  std::map<std::string, std::set<std::string>> manuals{
+      {"the man page", options_in(man)},
+      {"the completion", options_in(expect_success({"--generate", "bash"}).out)},
+      {"docs/", options_in(docs)}};
   for (const Command& command : all_commands()) {
-    const std::string help = expect_success({std::string(command.name), "--help"}).out;
+    manuals["the help"] = options_in(expect_success({std::string(command.name), "--help"}).out);
     for (const OptionGroup& group : option_groups(command)) {
       for (const Option& option : group.options) {
-        const std::string name = "--" + std::string(option.name);
-        for (const std::string& text : {help, unescaped, completion, docs}) {
-          EXPECT_NE(text.find(name), std::string::npos) << name << " in " << text.substr(0, 40);
+        for (const auto& [manual, names] : manuals) {
+          EXPECT_TRUE(names.contains(std::string(option.name))) << manual << " lacks --" << option.name;
         }
       }
     }
   }
+}
+
+TEST_F(Usage, ClampChangesOnlyAPictureWithBrighterLight) {
+  const auto picture = [&](const Words& clamp) {
+    expect_success(Words{"ball.json", "--device", "cpu", "-o", "ball.exr"} + clamp);
+    return load_stored_image(file("ball.exr")).pixels;
+  };
+  const std::vector<glm::vec4> plain = picture({});
+  EXPECT_TRUE(picture({"--clamp", "1000"}) == plain);
+  const std::vector<glm::vec4> clamped = picture({"--clamp", "0.01"});
+  EXPECT_TRUE(clamped.front() == plain.front()) << "the camera sees the sky there";
+  // Each of the three bounces adds light at most twice: by a light sample, and by what the next ray finds.
+  EXPECT_GT(plain.back().r, 0.1);
+  EXPECT_THAT(clamped.back().r, testing::AllOf(testing::Gt(0), testing::Le(6 * 0.01)));
 }
 
 TEST_F(Usage, BashCompletesOptionsAndValues) {
