@@ -30,10 +30,10 @@ RaySet thinned(const RaySet& set, std::size_t step) {
 }
 
 void time_rays(benchmark::State& state, const Scene& scene, Accel accel, const RaySet& all) {
-  const CpuIndex index(scene, {accel});
+  const CpuScene baked(scene, {accel});
   const RaySet set = thinned(all, accel == Accel::wide ? 1 : all.rays.size() / 256 + 1);
   std::vector<device::Hit> hits;
-  for ([[maybe_unused]] auto _ : state) index.intersect(set, hits);
+  for ([[maybe_unused]] auto _ : state) baked.intersect(set, hits);
   report_rays(state, hits.size(), std::ranges::count_if(hits, &device::Hit::found));
 }
 
@@ -45,12 +45,12 @@ void count_gpu_work(benchmark::State& state, const Scene& scene, const RaySet& a
     void node() { ++nodes; }
     void item() { ++items; }
   } counts;
-  const CpuIndex index(scene, {Accel::wide, BvhLayout::compressed});
+  const CpuScene baked(scene, {Accel::wide, BvhLayout::compressed});
   const RaySet set = thinned(all, 7);
   std::array<device::StackEntry, CUTRACE_SHARED_STACK> stack{};
   for ([[maybe_unused]] auto _ : state) {
     for (std::size_t i = 0; i < set.rays.size(); ++i) {
-      device::intersect<device::feature::all>(index.view(), {set.rays[i], set.limits[i], device::AlphaMode::stochastic},
+      device::intersect<device::feature::all>(baked.view(), {set.rays[i], set.limits[i], device::AlphaMode::stochastic},
                                               set.any_hit, {stack.data(), 1}, counts);
     }
   }
@@ -75,7 +75,7 @@ void add_benchmarks(const Workload& work) {
   }
 #ifdef CUTRACE_WITH_EMBREE
   add_benchmark(work.name + "/build/embree", [&](benchmark::State& state) {
-    const CpuIndex flat(work.scene, {Accel::none});
+    const CpuScene flat(work.scene, {Accel::none});
     EmbreePeer peer(flat.view());
     for ([[maybe_unused]] auto _ : state) peer.build();
   });
@@ -90,7 +90,7 @@ void add_benchmarks(const Workload& work) {
     }
 #ifdef CUTRACE_WITH_EMBREE
     add_benchmark(prefix + "embree", [&](benchmark::State& state) {
-      const CpuIndex flat(work.scene, {Accel::none});
+      const CpuScene flat(work.scene, {Accel::none});
       const EmbreePeer peer(flat.view());
       std::size_t hits = 0;
       for ([[maybe_unused]] auto _ : state) hits = peer.intersect(set);

@@ -5,12 +5,12 @@
 
 namespace cutrace {
 
-CpuIndex::CpuIndex(const Scene& scene, const BakeOptions& options) : baker_(scene, options) {
+CpuScene::CpuScene(const Scene& scene, const BakeOptions& options) : baker_(scene, options) {
   const View view{scene.camera};
   view_ = baker_.pose(0, {&view, 1}).view();
 }
 
-void CpuIndex::intersect(const RaySet& set, std::vector<device::Hit>& hits) const {
+void CpuScene::intersect(const RaySet& set, std::vector<device::Hit>& hits) const {
   hits = set.limits;
   renderer_.intersect(view_, set.rays.data(), hits.data(), hits.size(), set.any_hit, workspace_.data());
 }
@@ -18,8 +18,8 @@ void CpuIndex::intersect(const RaySet& set, std::vector<device::Hit>& hits) cons
 Workload make_workload(const std::string& file) {
   using namespace device;
   Workload work{std::filesystem::path(file).stem(), file.ends_with(".json") ? load_scene(file) : load_models({file})};
-  const CpuIndex index(work.scene, {});
-  const SceneView& scene = index.view();
+  const CpuScene baked(work.scene, {});
+  const SceneView& scene = baked.view();
   const int height = 128;
   const int width = height * work.scene.film.width / work.scene.film.height;
   const TraceSettings settings{.layout = {width, height, {0, 0, width, height}}};
@@ -39,7 +39,7 @@ Workload make_workload(const std::string& file) {
     set.limits.assign(paths.size(), no_hit(far_away));
     if (bounces != 1) work.sets[bounces == 0 ? "camera" : "bounce"] = set;
     std::vector<Hit> hits;
-    index.intersect(set, hits);
+    baked.intersect(set, hits);
     std::vector<PathState> next;
     for (std::size_t i = 0; i < paths.size(); ++i) {
       if (!hits[i].found()) continue;

@@ -20,9 +20,9 @@ struct RaySet {
 };
 
 /// A scene baked for the CPU, which traces on one thread.
-class CpuIndex {
+class CpuScene {
  public:
-  CpuIndex(const Scene& scene, const BakeOptions& options);
+  CpuScene(const Scene& scene, const BakeOptions& options);
 
   [[nodiscard]] const SceneView& view() const { return view_; }
   void intersect(const RaySet& set, std::vector<device::Hit>& hits) const;

@@ -39,14 +39,14 @@ CUTRACE_FN T lerp(const T& a, const T& b, float fraction) {
 
 /// A place between two of several values that lie evenly from 0 to 1.
 struct GridPosition {
-  uint32_t before;
+  uint32_t index;
   float fraction;
 };
 
 CUTRACE_FN GridPosition grid_position(uint32_t count, float x) {
   const float position = min(x, 1 - 2 * epsilon) * static_cast<float>(static_cast<int>(count) - 1);
-  const int before = static_cast<int>(position);
-  return {static_cast<uint32_t>(before), position - static_cast<float>(before)};
+  const int index = static_cast<int>(position);
+  return {static_cast<uint32_t>(index), position - static_cast<float>(index)};
 }
 
 /// Zero for a zero vector.

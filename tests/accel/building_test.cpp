@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 #include <tbb/global_control.h>
 
-#include "accel/searchers.h"
+#include "accel/intersectors.h"
 #include "accel/shapes.h"
 #include "host/accel/wide_bvh.h"
 
@@ -27,8 +27,8 @@ TEST(Building, NoTreeIsDeeperThanTheStacks) {
 }
 
 TEST(Building, TheBlockIsTheSameOnAnyNumberOfThreads) {
-  Dice dice(9);
-  const Scene scene = scene_of(soup(20000, 0.05, 0.05, dice));
+  Random random(9);
+  const Scene scene = scene_of(soup(20000, 0.05, 0.05, random));
   const auto bake_on = [&](std::size_t threads, BvhLayout format) {
     const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
     Baker baker(scene, {Accel::wide, format});
@@ -41,8 +41,8 @@ TEST(Building, TheBlockIsTheSameOnAnyNumberOfThreads) {
 }
 
 TEST(Building, TheFingerprintIsTheSameForEveryDevice) {
-  Dice dice(10);
-  Scene scene = scene_of(bumpy_ball(6, dice));
+  Random random(10);
+  Scene scene = scene_of(bumpy_ball(6, random));
   scene.objects.push_back({MeshInstance{0}, {.translate = glm::dvec3(1)}});
   const auto fingerprint = [&](BvhLayout format) {
     Baker baker(scene, {Accel::wide, format});
@@ -56,11 +56,11 @@ TEST(Building, TheFingerprintIsTheSameForEveryDevice) {
 }
 
 TEST(Octants, BeginPastFiftyAndThreeHundredAndFiftyTriangles) {
-  Dice dice(11);
+  Random random(11);
   for (const auto& [count, boxed, split] :
        {std::tuple(50, false, false), {51, true, false}, {350, true, false}, {351, true, true}}) {
     const device::MeshBox mesh =
-        BufferCopy(scene_of(soup(count, 0.1, 0.1, dice)), {Accel::octant}).view().accel.meshes[0];
+        BufferCopy(scene_of(soup(count, 0.1, 0.1, random)), {Accel::octant}).view().accel.meshes[0];
     EXPECT_EQ(mesh.boxed != 0, boxed) << count;
     EXPECT_EQ(mesh.octants[8] != 0, split) << count;
   }

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "accel/searchers.h"
+#include "accel/intersectors.h"
 #include "accel/shapes.h"
 
 namespace cutrace::test {
@@ -10,9 +10,9 @@ namespace {
 
 /// Every kind of primitive, merged and instanced, within about `scale` of the origin.
 Scene jumble(double scale, bool moving) {
-  Dice dice(1);
+  Random random(1);
   Scene scene{.animation = {1, 1, 1}, .objects = {{Group{}, {.scale = glm::dvec3(scale)}}}};
-  scene.meshes = {soup(500, 0.3, 0.3, dice), soup(60, 0.5, 0.5, dice), bumpy_ball(10, dice)};
+  scene.meshes = {soup(500, 0.3, 0.3, random), soup(60, 0.5, 0.5, random), bumpy_ball(10, random)};
   const auto add = [&](const Shape& shape, const Transform& transform = {}) {
     scene.objects.push_back({shape, transform, 0});
   };
@@ -20,42 +20,43 @@ Scene jumble(double scale, bool moving) {
   add(MeshInstance{1});
   add(Sphere{glm::dvec3(0, -101, 0), 100.0});
   for (int i = 0; i < 40; ++i) {
-    add(Sphere{dice.point(1), dice.between(0.01, 0.1)});
-    add(Quad{dice.point(1), i % 2 == 0 ? glm::dvec3(0.2, 0, 0) : dice.point(0.2), glm::dvec3(0, 0, 0.2)});
+    add(Sphere{random.point(1), random.between(0.01, 0.1)});
+    add(Quad{random.point(1), i % 2 == 0 ? glm::dvec3(0.2, 0, 0) : random.point(0.2), glm::dvec3(0, 0, 0.2)});
   }
   for (int i = 0; i < 12; ++i) {
-    Transform place{
-        .scale = dice.point(0.1) + (i % 2 == 0 ? 0.2 : -0.2), .rotate = dice.point(180), .translate = dice.point(1)};
-    if (moving) place.rotate = Vector({{0, dice.point(180)}, {1, dice.point(180)}}, Ease::linear);
-    add(i % 3 == 0 ? Shape(Sphere{}) : i % 3 == 1 ? Shape(Box{}) : Shape(MeshInstance{2}), place);
+    Transform transform{.scale = random.point(0.1) + (i % 2 == 0 ? 0.2 : -0.2),
+                        .rotate = random.point(180),
+                        .translate = random.point(1)};
+    if (moving) transform.rotate = Vector({{0, random.point(180)}, {1, random.point(180)}}, Ease::linear);
+    add(i % 3 == 0 ? Shape(Sphere{}) : i % 3 == 1 ? Shape(Box{}) : Shape(MeshInstance{2}), transform);
   }
   return scene;
 }
 
 /// A third run along an axis, and a third at right angles to one.
 Rays rays_within(double scale, int count = 1500) {
-  Dice dice(2);
+  Random random(2);
   Rays rays;
   for (int i = 0; i < count; ++i) {
-    glm::vec3 direction = dice.direction();
+    glm::vec3 direction = random.direction();
     for (int zero = 0; zero < i % 3; ++zero) direction[(i / 3 + zero) % 3] = i % 2 == 0 ? 0.0F : -0.0F;
-    rays.push_back({dice.point(1.2 * scale), glm::normalize(direction), static_cast<float>(dice.between(0, 1))});
+    rays.push_back({random.point(1.2 * scale), glm::normalize(direction), static_cast<float>(random.between(0, 1))});
   }
   return rays;
 }
 
 /// The rays for which the searcher finds something else than the truth, or for which a shadow ray that ends just before
 /// or just behind the true hit gets the wrong answer.
-int disagreements(const Searcher& searcher, const SceneView& scene, const Rays& rays, const Hits& truth) {
-  const Hits found = searcher.nearest(scene, rays);
+int disagreements(const Intersector& intersector, const SceneView& scene, const Rays& rays, const Hits& truth) {
+  const Hits found = intersector.nearest(scene, rays);
   Hits before;
   Hits behind;
   for (const device::Hit& hit : truth) {
     before.push_back(device::no_hit(hit.distance * 0.99F));
     behind.push_back(device::no_hit(hit.distance * 1.01F));
   }
-  searcher.intersect(scene, rays, before, true);
-  searcher.intersect(scene, rays, behind, true);
+  intersector.intersect(scene, rays, before, true);
+  intersector.intersect(scene, rays, behind, true);
   int count = 0;
   for (std::size_t i = 0; i < rays.size(); ++i) {
     // Instruction sets round differently, most of all for a ray that starts near a surface or grazes it.
@@ -67,7 +68,7 @@ int disagreements(const Searcher& searcher, const SceneView& scene, const Rays& 
 }
 
 Hits true_hits(const Scene& scene, const Rays& rays) {
-  return searchers().front().nearest(BufferCopy(scene, {Accel::none}).view(), rays);
+  return intersectors().front().nearest(BufferCopy(scene, {Accel::none}).view(), rays);
 }
 
 void expect_same_hits(const Scene& scene, const Rays& rays) {
@@ -75,8 +76,9 @@ void expect_same_hits(const Scene& scene, const Rays& rays) {
   const auto hits = std::ranges::count_if(truth, &device::Hit::found);
   EXPECT_GT(hits, std::ssize(rays) / 10);
   EXPECT_LT(hits, std::ssize(rays));
-  for (const Searcher& searcher : std::span(searchers()).subspan(1)) {
-    EXPECT_EQ(disagreements(searcher, BufferCopy(scene, searcher.options).view(), rays, truth), 0) << searcher.name;
+  for (const Intersector& intersector : std::span(intersectors()).subspan(1)) {
+    EXPECT_EQ(disagreements(intersector, BufferCopy(scene, intersector.options).view(), rays, truth), 0)
+        << intersector.name;
   }
 }
 
@@ -97,13 +99,13 @@ TEST(SameHits, ThroughCutOuts) {
 }
 
 TEST(SameHits, AmongLongThinTrianglesThatAreSplit) {
-  Dice dice(3);
-  const Scene scene = scene_of(soup(6000, 2, 0.005, dice));
-  const auto index_bytes = [](const Scene& source) {
+  Random random(3);
+  const Scene scene = scene_of(soup(6000, 2, 0.005, random));
+  const auto buffer_bytes = [](const Scene& source) {
     Baker baker(source, {});
     return baker.summary().bytes;
   };
-  EXPECT_GT(index_bytes(scene), 2 * index_bytes(scene_of(soup(6000, 0.01, 0.005, dice))));
+  EXPECT_GT(buffer_bytes(scene), 2 * buffer_bytes(scene_of(soup(6000, 0.01, 0.005, random))));
   expect_same_hits(scene, rays_within(1, 300));
 }
 
@@ -123,25 +125,26 @@ TEST(SameHits, AmongNestedTrianglesOfEverySize) {
 TEST(SameHits, TiesGoToTheLowestPrimitive) {
   Mesh mesh{.positions = {{-1, -1, 0}, {1, -1, 0}, {0, 1, 0.5}}};
   mesh.triangles.assign(400, {0, 1, 2});
-  for (const Searcher& searcher : searchers()) {
-    const BufferCopy buffer(scene_of(mesh), searcher.options);
-    const Hits hits = searcher.nearest(buffer.view(), {{{0.1, 0.1, 2}, {0, 0, -1}, 0}, {{0.1, 0.1, -2}, {0, 0, 1}, 0}});
-    for (const device::Hit& hit : hits) EXPECT_EQ(hit.primitive, buffer.view().first_triangle) << searcher.name;
+  for (const Intersector& intersector : intersectors()) {
+    const BufferCopy buffer(scene_of(mesh), intersector.options);
+    const Hits hits =
+        intersector.nearest(buffer.view(), {{{0.1, 0.1, 2}, {0, 0, -1}, 0}, {{0.1, 0.1, -2}, {0, 0, 1}, 0}});
+    for (const device::Hit& hit : hits) EXPECT_EQ(hit.primitive, buffer.view().first_triangle) << intersector.name;
   }
 }
 
 TEST(SameHits, AShrunkenBoxIsNoticed) {
-  Dice dice(4);
-  const Scene scene = scene_of(bumpy_ball(12, dice));
+  Random random(4);
+  const Scene scene = scene_of(bumpy_ball(12, random));
   const Rays rays = rays_within(1);
-  const Searcher& searcher = searchers().back();
-  const BufferCopy buffer(scene, searcher.options);
+  const Intersector& intersector = intersectors().back();
+  const BufferCopy buffer(scene, intersector.options);
   const Hits truth = true_hits(scene, rays);
-  ASSERT_EQ(disagreements(searcher, buffer.view(), rays, truth), 0);
+  ASSERT_EQ(disagreements(intersector, buffer.view(), rays, truth), 0);
   const std::byte* root = buffer.view().buffer.data + (buffer.view().accel.roots[0] >> device::link::tag_bits) * 64;
   auto& bounds = reinterpret_cast<device::FloatNode*>(const_cast<std::byte*>(root))->bounds[0];
   for (int i = 0; i < device::bvh_width; ++i) bounds[1][i] -= 0.05F * (bounds[1][i] - bounds[0][i]);
-  EXPECT_GT(disagreements(searcher, buffer.view(), rays, truth), 0);
+  EXPECT_GT(disagreements(intersector, buffer.view(), rays, truth), 0);
 }
 
 }  // namespace

@@ -8,9 +8,9 @@
 
 namespace cutrace::test {
 
-class Dice {
+class Random {
  public:
-  explicit Dice(std::uint32_t seed) : state_(seed << 24) {}
+  explicit Random(std::uint32_t seed) : state_(seed << 24) {}
 
   double between(double low, double high) {
     return low + (high - low) * device::unit_float(device::mix_bits(++state_));
@@ -23,7 +23,7 @@ class Dice {
 };
 
 /// A closed, bumpy ball about the origin, each of whose faces can be seen from there.
-inline Mesh bumpy_ball(std::uint32_t rows, Dice& dice) {
+inline Mesh bumpy_ball(std::uint32_t rows, Random& random) {
   Mesh mesh{.positions = {{0, 1, 0}, {0, -1, 0}}};
   const std::uint32_t columns = 2 * rows;
   const auto corner = [&](std::uint32_t row, std::uint32_t column) {
@@ -34,7 +34,7 @@ inline Mesh bumpy_ball(std::uint32_t rows, Dice& dice) {
       const glm::dvec2 angles = glm::dvec2(row, column) * (glm::pi<double>() / rows);
       const glm::dvec3 out(std::sin(angles.x) * std::cos(angles.y), std::cos(angles.x),
                            std::sin(angles.x) * std::sin(angles.y));
-      if (row > 0) mesh.positions.emplace_back(out * dice.between(0.99, 1.01));
+      if (row > 0) mesh.positions.emplace_back(out * random.between(0.99, 1.01));
       if (row > 0)
         mesh.triangles.emplace_back(corner(row, column), corner(row, column + 1), corner(row + 1, column + 1));
       if (row + 1 < rows)
@@ -45,14 +45,14 @@ inline Mesh bumpy_ball(std::uint32_t rows, Dice& dice) {
 }
 
 /// Loose triangles, each with a long and a short edge. Every fourth lies flat along the axes.
-inline Mesh soup(std::uint32_t count, double length, double width, Dice& dice) {
+inline Mesh soup(std::uint32_t count, double length, double width, Random& random) {
   Mesh mesh;
   for (std::uint32_t i = 0; i < count; ++i) {
-    const glm::dvec3 corner = dice.point(1);
+    const glm::dvec3 corner = random.point(1);
     glm::dvec3 squash(1);
     if (i % 4 == 0) squash[i / 4 % 3] = 0;
     mesh.positions.insert(mesh.positions.end(),
-                          {corner, corner + dice.point(length) * squash, corner + dice.point(width) * squash});
+                          {corner, corner + random.point(length) * squash, corner + random.point(width) * squash});
     mesh.triangles.emplace_back(3 * i, 3 * i + 1, 3 * i + 2);
   }
   return mesh;

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "accel/searchers.h"
+#include "accel/intersectors.h"
 #include "accel/shapes.h"
 #include "device/material/surface.h"
 
@@ -9,27 +9,27 @@ namespace {
 
 /// From near the middle of a closed mesh, at each corner and at a point of each edge.
 Rays rays_at_seams(const Mesh& mesh, const glm::dvec3& center, double scale) {
-  Dice dice(5);
+  Random random(5);
   Rays rays;
   for (const glm::uvec3& triangle : mesh.triangles) {
     for (int i = 0; i < 6; ++i) {
-      const glm::dvec3 from = i % 2 == 0 ? glm::dvec3(0) : dice.point(0.2);
+      const glm::dvec3 from = i % 2 == 0 ? glm::dvec3(0) : random.point(0.2);
       const glm::dvec3 to = glm::mix(mesh.positions[triangle[i % 3]], mesh.positions[triangle[(i + 1) % 3]],
-                                     i < 3 ? 0 : dice.between(0, 1));
+                                     i < 3 ? 0 : random.between(0, 1));
       rays.push_back({center + from * scale, glm::normalize(to - from), 0});
     }
   }
   return rays;
 }
 
-long escapes(const Searcher& searcher, const Scene& scene, const Rays& rays) {
-  const Hits hits = searcher.nearest(BufferCopy(scene, searcher.options).view(), rays);
+long escapes(const Intersector& intersector, const Scene& scene, const Rays& rays) {
+  const Hits hits = intersector.nearest(BufferCopy(scene, intersector.options).view(), rays);
   return std::ssize(hits) - std::ranges::count_if(hits, &device::Hit::found);
 }
 
 TEST(Watertight, NoRayLeavesAClosedMeshAtAnEdgeOrACorner) {
-  Dice dice(6);
-  const Mesh ball = bumpy_ball(12, dice);
+  Random random(6);
+  const Mesh ball = bumpy_ball(12, random);
   for (const double scale : {1e-4, 1.0, 1e4}) {
     for (const bool instanced : {false, true}) {
       const glm::dvec3 center = glm::dvec3(instanced ? 3 : 0) * scale;
@@ -37,32 +37,33 @@ TEST(Watertight, NoRayLeavesAClosedMeshAtAnEdgeOrACorner) {
       scene.objects[0].transform = {.scale = glm::dvec3(scale), .translate = center};
       if (instanced) scene.objects.push_back({MeshInstance{0}, {.scale = glm::dvec3(scale / 1000)}});
       const Rays rays = rays_at_seams(ball, center, scale);
-      for (const Searcher& searcher : searchers())
-        EXPECT_EQ(escapes(searcher, scene, rays), 0) << searcher.name << " at " << scale;
+      for (const Intersector& intersector : intersectors())
+        EXPECT_EQ(escapes(intersector, scene, rays), 0) << intersector.name << " at " << scale;
     }
   }
 }
 
 TEST(Watertight, AGapIsNoticed) {
-  Dice dice(6);
-  const Mesh ball = bumpy_ball(12, dice);
+  Random random(6);
+  const Mesh ball = bumpy_ball(12, random);
   Mesh torn = ball;
   torn.positions.push_back(torn.positions[torn.triangles[100].x] + 1e-4F);
   torn.triangles[100].x = static_cast<std::uint32_t>(torn.positions.size() - 1);
-  EXPECT_GT(escapes(searchers().back(), scene_of(torn), rays_at_seams(ball, glm::dvec3(0), 1)), 0);
+  EXPECT_GT(escapes(intersectors().back(), scene_of(torn), rays_at_seams(ball, glm::dvec3(0), 1)), 0);
 }
 
 TEST(Watertight, NoRayLeavesABoxOfQuadsAtAnEdge) {
-  Dice dice(7);
+  Random random(7);
   const Scene scene{.objects = {{Box{glm::dvec3(0.3), glm::dvec3(1.7)}}}};
   Rays rays;
   for (int i = 0; i < 3000; ++i) {
-    const glm::dvec3 from = dice.point(0.6) + 1.0;
-    glm::dvec3 to = glm::sign(dice.point(1)) * 0.7 + 1.0;
-    if (i % 4 < 3) to[i % 4] = dice.between(0.3, 1.7);
+    const glm::dvec3 from = random.point(0.6) + 1.0;
+    glm::dvec3 to = glm::sign(random.point(1)) * 0.7 + 1.0;
+    if (i % 4 < 3) to[i % 4] = random.between(0.3, 1.7);
     rays.push_back({from, glm::normalize(to - from), 0});
   }
-  for (const Searcher& searcher : searchers()) EXPECT_EQ(escapes(searcher, scene, rays), 0) << searcher.name;
+  for (const Intersector& intersector : intersectors())
+    EXPECT_EQ(escapes(intersector, scene, rays), 0) << intersector.name;
 }
 
 // The shapes are convex, so that a ray that leaves one can meet nothing.
@@ -72,7 +73,7 @@ TEST(Watertight, ARayThatLeavesASurfaceDoesNotHitItAgain) {
                              Shape(Box{}), Shape(MeshInstance{})}) {
     for (int variant = 0; variant < 6; ++variant) {
       const double scale = std::pow(1e4, variant % 3 - 1);
-      Dice dice(8);
+      Random random(8);
       Scene scene{.objects = {{shape,
                                {.scale = glm::dvec3(scale),
                                 .rotate = glm::dvec3(20, 30, 10),
@@ -83,12 +84,12 @@ TEST(Watertight, ARayThatLeavesASurfaceDoesNotHitItAgain) {
             Vector({{0, glm::dvec3(1, 0.3, -2) * scale}, {1, glm::dvec3(scale)}}, Ease::linear);
       Rays rays;
       for (int i = 0; i < 300; ++i) {
-        const glm::dvec3 from = glm::dvec3(dice.direction()) * 5.0;
-        rays.push_back({(from + 40.0) * scale, glm::normalize(dice.point(0.5) - from), 0});
+        const glm::dvec3 from = glm::dvec3(random.direction()) * 5.0;
+        rays.push_back({(from + 40.0) * scale, glm::normalize(random.point(0.5) - from), 0});
       }
-      for (const Searcher& searcher : {searchers()[2], searchers()[4]}) {
-        const BufferCopy buffer(scene, searcher.options);
-        const Hits hits = searcher.nearest(buffer.view(), rays);
+      for (const Intersector& intersector : {intersectors()[2], intersectors()[4]}) {
+        const BufferCopy buffer(scene, intersector.options);
+        const Hits hits = intersector.nearest(buffer.view(), rays);
         Rays leaving;
         for (std::size_t i = 0; i < rays.size(); ++i) {
           if (!hits[i].found()) continue;
@@ -96,12 +97,12 @@ TEST(Watertight, ARayThatLeavesASurfaceDoesNotHitItAgain) {
               device::eval_surface_point<device::feature::all>(buffer.view(), rays[i], hits[i]);
           const device::Surface surface = device::make_surface(contact, rays[i].direction, glm::vec3(1));
           if (surface.front == 0 && std::holds_alternative<Sphere>(shape)) continue;
-          const glm::vec3 grazing(device::sincos(static_cast<float>(dice.between(0, 1))), i % 2 == 0 ? 1e-3 : 1);
+          const glm::vec3 grazing(device::sincos(static_cast<float>(random.between(0, 1))), i % 2 == 0 ? 1e-3 : 1);
           leaving.push_back({surface.origin, glm::normalize(device::make_frame(surface.normal).to_world(grazing)), 0});
         }
         EXPECT_GT(leaving.size(), 10);
-        EXPECT_EQ(std::ranges::count_if(searcher.nearest(buffer.view(), leaving), &device::Hit::found), 0)
-            << searcher.name << ", shape " << shape.index() << ", variant " << variant;
+        EXPECT_EQ(std::ranges::count_if(intersector.nearest(buffer.view(), leaving), &device::Hit::found), 0)
+            << intersector.name << ", shape " << shape.index() << ", variant " << variant;
       }
     }
   }

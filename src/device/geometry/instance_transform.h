@@ -27,8 +27,8 @@ template <Features F>
 CUTRACE_FN InstanceTransform eval_transform(const SceneView& scene, const Instance& instance, float time) {
   if (!has<F>(scene, feature::motion) || instance.pose_count == 0) return {instance.to_world, instance.inverse};
   const GridPosition at = grid_position(instance.pose_count, time);
-  const Affine& a = scene.poses[instance.first_pose + at.before];
-  const Affine& b = scene.poses[instance.first_pose + at.before + 1];
+  const Affine& a = scene.poses[instance.first_pose + at.index];
+  const Affine& b = scene.poses[instance.first_pose + at.index + 1];
   const glm::mat3 linear = lerp(a.linear, b.linear, at.fraction);
   return {{linear, lerp(a.translation, b.translation, at.fraction)}, glm::inverse(linear)};
 }

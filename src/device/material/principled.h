@@ -89,7 +89,7 @@ struct Principled {
 CUTRACE_FN vec2 ggx_albedo(const Tables& tables, float roughness, float cosine) {
   const GridPosition row = grid_position(albedo_table_side, saturate(roughness));
   const GridPosition column = grid_position(albedo_table_side, safe_sqrt(cosine));
-  const vec2* low = &tables.ggx_albedo[row.before * albedo_table_side + column.before];
+  const vec2* low = &tables.ggx_albedo[row.index * albedo_table_side + column.index];
   const vec2* high = low + albedo_table_side;
   return lerp(lerp(low[0], low[1], column.fraction), lerp(high[0], high[1], column.fraction), row.fraction);
 }

@@ -36,8 +36,8 @@ template <Features F>
 CUTRACE_FN Camera eval_camera(const SceneView& scene, int view, float time) {
   if ((F & feature::motion) == 0) return first_camera(scene, view);
   const GridPosition at = grid_position(scene.camera_poses, time);
-  const Camera& a = scene.cameras[view * scene.camera_poses + at.before];
-  const Camera& b = scene.cameras[view * scene.camera_poses + at.before + (scene.camera_poses > 1 ? 1 : 0)];
+  const Camera& a = scene.cameras[view * scene.camera_poses + at.index];
+  const Camera& b = scene.cameras[view * scene.camera_poses + at.index + (scene.camera_poses > 1 ? 1 : 0)];
   return {lerp(a.position, b.position, at.fraction),
           lerp(a.half_height, b.half_height, at.fraction),
           lerp(a.right, b.right, at.fraction),

@@ -13,8 +13,8 @@ using Int4 = std::int32_t __attribute__((vector_size(16)));
 
 constexpr int max_bins = 32;
 constexpr std::size_t parallel_items = 2048;
-constexpr std::size_t most_binned = 1 << 16;  // a sample of so many places a split well enough
-constexpr float split_cost = 0.4F;            // of one more child in a wide node, against an item's test
+constexpr std::size_t max_binned_items = 1 << 16;  // a sample of so many places a split well enough
+constexpr float split_cost = 0.4F;                 // of one more child in a wide node, against an item's test
 
 struct ItemRange {
   std::span<PrimitiveRef> items;
@@ -44,7 +44,9 @@ struct Binning {
     for (int axis = 0; axis < 3; ++axis) scale[axis] = size[axis] > 1e-30F ? 0.999F * count / size[axis] : 0;
   }
 
-  [[nodiscard]] Float4 place(const PrimitiveRef& item) const { return (item.box.doubled_center() - start) * scale; }
+  [[nodiscard]] Float4 bin_position(const PrimitiveRef& item) const {
+    return (item.box.doubled_center() - start) * scale;
+  }
 };
 
 struct Split {
@@ -64,14 +66,14 @@ Split cheapest_split(const ItemRange& range, const Binning& binning, const LeafR
     bins[bin].fill({Aabb{}.low, Aabb{}.high});
     counts[bin] = Int4{};
   }
-  const std::size_t stride = range.items.size() / most_binned | 1;
+  const std::size_t stride = range.items.size() / max_binned_items | 1;
   for (std::size_t i = 0; i < range.items.size(); i += stride) {
     const Aabb box = range.items[i].box;
-    const Int4 places = __builtin_convertvector(binning.place(range.items[i]), Int4);
+    const Int4 indices = __builtin_convertvector(binning.bin_position(range.items[i]), Int4);
     for (int axis = 0; axis < 3; ++axis) {
-      Bin& bin = bins[places[axis]][axis];
+      Bin& bin = bins[indices[axis]][axis];
       bin = {bin.low < box.low ? bin.low : box.low, bin.high > box.high ? bin.high : box.high};
-      ++reinterpret_cast<std::int32_t*>(&counts[places[axis]])[axis];
+      ++reinterpret_cast<std::int32_t*>(&counts[indices[axis]])[axis];
     }
   }
 
@@ -80,7 +82,7 @@ Split cheapest_split(const ItemRange& range, const Binning& binning, const LeafR
     std::array<Aabb, 3> boxes;
     Int4 count{};
   };
-  const int rounding = rule.at_once ? static_cast<int>(rule.most) - 1 : 0;
+  const int rounding = rule.tested_together ? static_cast<int>(rule.max_items) - 1 : 0;
   const auto cost_with = [&](Side& side, int bin) {
     std::array<Float4, 3> size;
     for (int axis = 0; axis < 3; ++axis) {
@@ -143,8 +145,8 @@ struct BinaryBuilder {
   /// Where to split, or 0 for a leaf.
   [[nodiscard]] std::size_t split(const ItemRange& range, std::uint32_t levels_left) const {
     const std::size_t count = range.items.size();
-    const bool fits = count <= rule.most;
-    if (count == 1 || (fits && rule.at_once)) return 0;
+    const bool fits = count <= rule.max_items;
+    if (count == 1 || (fits && rule.tested_together)) return 0;
     // Halving is sure to end within the levels that are left.
     if (count > std::size_t{1} << (levels_left - 1) || (count == 2 && !fits)) return partition_in_halves(range);
     const Binning binning(range);

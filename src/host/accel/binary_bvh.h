@@ -10,8 +10,8 @@
 namespace cutrace {
 
 struct LeafRule {
-  std::uint32_t most = 1;
-  bool at_once = false;  ///< A full leaf takes no longer to test than one item.
+  std::uint32_t max_items = 1;
+  bool tested_together = false;  ///< A full leaf takes no longer to test than one item.
 };
 
 /// Its shape, and the order that it gives the items, do not depend on the threads. The numbers of its nodes do.

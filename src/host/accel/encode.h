@@ -12,9 +12,9 @@ std::uint32_t encode_floats(const WideBvh& bvh, device::PrimitiveKind kind, cons
 std::uint32_t encode_compressed(const WideBvh& bvh, device::PrimitiveKind kind, const TriangleSource& triangles,
                                 SceneBuffer& buffer);
 
-inline LeafRule leaf_rule(BvhLayout format, device::PrimitiveKind kind) {
+inline LeafRule leaf_rule(BvhLayout layout, device::PrimitiveKind kind) {
   if (kind != device::PrimitiveKind::triangle) return {};
-  return format == BvhLayout::floats ? LeafRule{device::bvh_width, true}
+  return layout == BvhLayout::floats ? LeafRule{device::bvh_width, true}
                                      : LeafRule{device::compressed_leaf_size, false};
 }
 

@@ -80,7 +80,7 @@ void write_item(std::byte* items, std::uint32_t index, std::uint32_t number, dev
 }
 
 /// Where a node and what it points to lie, in units from the tree's start.
-struct NodePlaces {
+struct NodeLayout {
   SlotAssignment assignment;
   std::uint32_t self = 0;
   std::uint32_t nodes = 0;
@@ -96,20 +96,20 @@ std::uint32_t encode_compressed(const WideBvh& bvh, device::PrimitiveKind kind, 
       for (std::size_t index = range.begin(); index < range.end(); ++index) work(index);
     });
   };
-  std::vector<NodePlaces> places(bvh.nodes.size());
-  for_nodes([&](std::size_t index) { places[index].assignment = assign_slots(bvh.nodes[index]); });
+  std::vector<NodeLayout> layouts(bvh.nodes.size());
+  for_nodes([&](std::size_t index) { layouts[index].assignment = assign_slots(bvh.nodes[index]); });
 
   std::uint32_t next_node = node_units;
   std::size_t next_item = bvh.nodes.size() * node_units;
   for (std::size_t index = 0; index < bvh.nodes.size(); ++index) {
-    places[index].nodes = next_node;
-    places[index].items = static_cast<std::uint32_t>(next_item);
+    layouts[index].nodes = next_node;
+    layouts[index].items = static_cast<std::uint32_t>(next_item);
     std::uint32_t items = 0;
-    for (const int seated : places[index].assignment) {
-      if (seated < 0) continue;
-      const WideChild& child = bvh.nodes[index].slots[seated];
+    for (const int child_index : layouts[index].assignment) {
+      if (child_index < 0) continue;
+      const WideChild& child = bvh.nodes[index].slots[child_index];
       items += child.count;
-      if (child.count == 0) places[child.first].self = std::exchange(next_node, next_node + node_units);
+      if (child.count == 0) layouts[child.first].self = std::exchange(next_node, next_node + node_units);
     }
     next_item += kind == device::PrimitiveKind::triangle ? 3 * items : (items + 3) / 4;
   }
@@ -117,19 +117,19 @@ std::uint32_t encode_compressed(const WideBvh& bvh, device::PrimitiveKind kind, 
   const auto start = static_cast<std::uint32_t>(span.offset / unit_bytes);
 
   for_nodes([&](std::size_t index) {
-    const NodePlaces& place = places[index];
-    auto& node = reinterpret_cast<CompressedNode&>(buffer[span][place.self]);
-    quantize(bvh.nodes[index], place.assignment, node);
-    node.nodes = start + place.nodes;
-    node.leaves = (start + place.items) | static_cast<std::uint32_t>(kind) << device::compressed_kind_shift;
+    const NodeLayout& layout = layouts[index];
+    auto& node = reinterpret_cast<CompressedNode&>(buffer[span][layout.self]);
+    quantize(bvh.nodes[index], layout.assignment, node);
+    node.nodes = start + layout.nodes;
+    node.leaves = (start + layout.items) | static_cast<std::uint32_t>(kind) << device::compressed_kind_shift;
     std::uint32_t items = 0;
     for (int slot = 0; slot < device::bvh_width; ++slot) {
-      if (place.assignment[slot] < 0) continue;
-      const WideChild& child = bvh.nodes[index].slots[place.assignment[slot]];
+      if (layout.assignment[slot] < 0) continue;
+      const WideChild& child = bvh.nodes[index].slots[layout.assignment[slot]];
       if (child.count == 0) node.exponents |= 1U << (24 + slot);
       set_byte(node.meta, slot, child.count == 0 ? 1 << 5 | (24 + slot) : ((1 << child.count) - 1) << 5 | items);
       for (const std::uint32_t item : std::span(bvh.items).subspan(child.count > 0 ? child.first : 0, child.count)) {
-        write_item(reinterpret_cast<std::byte*>(&buffer[span][place.items]), items++, item, kind, triangles);
+        write_item(reinterpret_cast<std::byte*>(&buffer[span][layout.items]), items++, item, kind, triangles);
       }
     }
   });

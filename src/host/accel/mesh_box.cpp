@@ -19,10 +19,10 @@ device::MeshBox make_mesh_box(const TriangleSource& triangles, const PrimitiveRa
   for (int octant = 0; octant < 8; ++octant) {
     mesh.octants[octant] = static_cast<std::uint32_t>(entries.size());
     const device::Box box = device::octant_box(mesh, octant);
-    const Aabb reach = Aabb{to_lanes(box.low), to_lanes(box.high)}.grown(margin);
+    const Aabb bounds = Aabb{to_lanes(box.low), to_lanes(box.high)}.grown(margin);
     for (std::uint32_t i = range.first; i < range.end(); ++i) {
       const TriangleCorners corners = triangles(i);
-      if (!box_around(corners).within(reach).empty() && !clip_triangle(corners, reach).empty()) entries.push_back(i);
+      if (!box_around(corners).within(bounds).empty() && !clip_triangle(corners, bounds).empty()) entries.push_back(i);
     }
   }
   mesh.octants[8] = static_cast<std::uint32_t>(entries.size());

@@ -10,14 +10,14 @@
 namespace cutrace {
 namespace {
 
-constexpr std::uint32_t max_parts = 64;
+constexpr std::uint32_t max_refs = 64;
 
 /// Extra pieces for each triangle, where each is tested on its own. In an even mesh no share comes to a whole piece.
-constexpr double usual_share = 0.3;
+constexpr double usual_split_ratio = 0.3;
 
 /// A thicket, in which a ray would meet so many boxes in vain, gets more.
-constexpr double least_crowding = 60;
-constexpr double max_extra_parts = 4e6;
+constexpr double min_crowding = 60;
+constexpr double max_extra_refs = 4e6;
 
 /// The area of the box that no split could spare is that of the triangle's shadows on the three planes.
 float wasted_area(const TriangleCorners& corners, const Aabb& box) {
@@ -34,11 +34,11 @@ Aabb usual_extent(const std::vector<PrimitiveRef>& items) {
 }
 
 /// Cuts the box's longest side on the coarsest grid that crosses it, where the tree is likely to split too.
-void split_into(const TriangleCorners& corners, std::uint32_t number, const Aabb& box, std::uint32_t parts,
+void split_into(const TriangleCorners& corners, std::uint32_t number, const Aabb& box, std::uint32_t ref_count,
                 std::vector<PrimitiveRef>& items) {
   const Float4 size = box.high - box.low;
   const int axis = size[0] > std::max(size[1], size[2]) ? 0 : (size[1] > size[2] ? 1 : 2);
-  if (parts > 1 && size[axis] > 1e-30F) {
+  if (ref_count > 1 && size[axis] > 1e-30F) {
     const double step = std::ldexp(1.0, std::ilogb(size[axis]) - 1);
     const auto plane = static_cast<float>(std::round(0.5 * box.doubled_center()[axis] / step) * step);
     Aabb low = box;
@@ -47,10 +47,10 @@ void split_into(const TriangleCorners& corners, std::uint32_t number, const Aabb
     low = clip_triangle(corners, low);
     high = clip_triangle(corners, high);
     if (!low.empty() && !high.empty()) {
-      const float share = (plane - box.low[axis]) / size[axis];
-      const auto first = static_cast<std::uint32_t>(std::clamp<long>(std::lround(share * parts), 1, parts - 1));
+      const float ratio = (plane - box.low[axis]) / size[axis];
+      const auto first = static_cast<std::uint32_t>(std::clamp<long>(std::lround(ratio * ref_count), 1, ref_count - 1));
       split_into(corners, number, low, first, items);
-      split_into(corners, number, high, parts - first, items);
+      split_into(corners, number, high, ref_count - first, items);
       return;
     }
   }
@@ -72,22 +72,22 @@ std::vector<PrimitiveRef> triangle_refs(const TriangleSource& triangles, const P
     }
   });
   const double crowding = std::accumulate(wastes.begin(), wastes.end(), 0.0) / usual_extent(items).half_area();
-  const double share =
-      crowding > least_crowding ? std::min(crowding / least_crowding, 8.0) : (rule.at_once ? 0 : usual_share);
-  if (share == 0) return items;
+  const double ratio =
+      crowding > min_crowding ? std::min(crowding / min_crowding, 8.0) : (rule.tested_together ? 0 : usual_split_ratio);
+  if (ratio == 0) return items;
 
   // Pieces go by the root of the waste, which leaves the least of it.
   for (float& waste : wastes) waste = std::sqrt(waste);
-  const double budget = std::min(share * range.count, max_extra_parts);
+  const double budget = std::min(ratio * range.count, max_extra_refs);
   const auto scale = static_cast<float>(budget / std::accumulate(wastes.begin(), wastes.end(), 0.0));
   if (!std::isfinite(scale)) return items;
   std::vector<PrimitiveRef> split_refs;
   for (std::uint32_t i = 0; i < range.count; ++i) {
-    const auto parts = static_cast<std::uint32_t>(std::min<float>(1 + wastes[i] * scale, max_parts));
-    if (parts < 2) continue;
+    const auto ref_count = static_cast<std::uint32_t>(std::min<float>(1 + wastes[i] * scale, max_refs));
+    if (ref_count < 2) continue;
     const TriangleCorners corners = triangles(range.first + i);
     split_refs.clear();
-    split_into(corners, range.first + i, box_around(corners), parts, split_refs);
+    split_into(corners, range.first + i, box_around(corners), ref_count, split_refs);
     items[i] = split_refs.front();
     items.insert(items.end(), split_refs.begin() + 1, split_refs.end());
   }

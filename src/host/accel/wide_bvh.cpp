@@ -45,7 +45,7 @@ WideBvh build_wide_bvh(std::vector<PrimitiveRef> items, const LeafRule& rule) {
   WideBvh bvh{binary[0].box, {}, std::vector<std::uint32_t>(items.size())};
   std::ranges::transform(items, bvh.items.begin(), &PrimitiveRef::number);
   items = std::vector<PrimitiveRef>();
-  bvh.nodes.reserve(bvh.items.size() / rule.most / 2 + 1);
+  bvh.nodes.reserve(bvh.items.size() / rule.max_items / 2 + 1);
   collapse(binary, 0, device::max_bvh_depth - 1, bvh.nodes);
   return bvh;
 }

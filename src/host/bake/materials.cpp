@@ -11,7 +11,7 @@ namespace {
 using device::BsdfType;
 namespace trait = device::trait;
 
-constexpr float least_spread = 1e-3F;
+constexpr float min_spread = 1e-3F;
 
 constexpr std::uint32_t slot_bit(Slot slot) { return 1U << static_cast<int>(slot); }
 constexpr std::uint32_t basic_slots = slot_bit(Slot::color) | slot_bit(Slot::emission) | slot_bit(Slot::opacity);
@@ -56,7 +56,7 @@ BsdfType choose_bsdf_type(MaterialType type, const device::Material& record) {
     case MaterialType::glass:
       return sharp || std::abs(record.ior - 1) < 1e-3F ? BsdfType::glass : BsdfType::rough_glass;
     case MaterialType::brushed:
-      return record.spread == glm::vec2(least_spread) ? BsdfType::mirror : BsdfType::brushed;
+      return record.spread == glm::vec2(min_spread) ? BsdfType::mirror : BsdfType::brushed;
     case MaterialType::principled:
       break;
   }
@@ -73,7 +73,7 @@ device::Material values_at(const Material& material, double time) {
   record.cone = {0, 0, 0, 1};
   record.roughness = material.roughness.at(time);
   record.ior = material.ior.at(time);
-  record.spread = glm::max(glm::vec2(material.spread.at(time)), least_spread);
+  record.spread = glm::max(glm::vec2(material.spread.at(time)), min_spread);
   record.axis = device::normalize(material.axis.at(time));
   record.metallic = material.metallic.at(time);
   record.specular = material.specular.at(time);

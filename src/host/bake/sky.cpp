@@ -12,7 +12,7 @@ namespace cutrace {
 namespace {
 
 /// Of the sampling grid. Its cells must be smaller than a sun; without one, a grid that stays in the cache is faster.
-int most_columns(const Image& image) {
+int max_columns(const Image& image) {
   float peak = 0;
   double sum = 0;
   for (const glm::vec4& pixel : image.pixels) {
@@ -63,7 +63,7 @@ double make_cdf(std::span<float> cdf, std::uint16_t* guide) {
 }  // namespace
 
 SkyPower bake_sky_image(const Image& image, SceneBuffer& buffer, device::Sky& sky) {
-  const int columns = most_columns(image);
+  const int columns = max_columns(image);
   sky.width = image.width;
   sky.height = image.height;
   sky.columns = std::clamp(image.width, 16, columns);

@@ -1,4 +1,4 @@
-#include "accel/searchers.h"
+#include "accel/intersectors.h"
 
 #include <cstring>
 
@@ -36,12 +36,12 @@ BufferCopy::BufferCopy(const Scene& scene, const BakeOptions& options) {
   view_ = baked.view(reinterpret_cast<const std::byte*>(lines_.data()));
 }
 
-const std::vector<Searcher>& searchers() {
-  static const std::vector<Searcher> all = [] {
-    std::vector<Searcher> list{{"none", {Accel::none}, intersect_as_thread},
-                               {"octant", {Accel::octant}, intersect_as_thread},
-                               {"compressed", {Accel::wide, BvhLayout::compressed}, intersect_as_thread},
-                               {"probe", {}, search_as_bake}};
+const std::vector<Intersector>& intersectors() {
+  static const std::vector<Intersector> all = [] {
+    std::vector<Intersector> list{{"none", {Accel::none}, intersect_as_thread},
+                                  {"octant", {Accel::octant}, intersect_as_thread},
+                                  {"compressed", {Accel::wide, BvhLayout::compressed}, intersect_as_thread},
+                                  {"probe", {}, search_as_bake}};
     for (const TileRenderer* renderer : usable_tile_renderers()) {
       list.push_back({renderer->instruction_set,
                       {},

@@ -28,7 +28,7 @@ class BufferCopy {
   SceneView view_;
 };
 
-struct Searcher {
+struct Intersector {
   std::string name;
   BakeOptions options;
   /// Each hit comes in with its ray's reach.
@@ -42,6 +42,6 @@ struct Searcher {
 };
 
 /// The first tries every primitive.
-const std::vector<Searcher>& searchers();
+const std::vector<Intersector>& intersectors();
 
 }  // namespace cutrace::test
