@@ -29,7 +29,7 @@ Workload make_workload(const std::string& file) {
     const Pixel pixel = pixel_of(settings.layout, i / tile_pixels, static_cast<int>(i % tile_pixels));
     for (uint32_t sample = 0; sample < tile_samples; ++sample) {
       const Sampler sampler = make_sampler(pixel_key(scene, settings, pixel), sample);
-      paths.push_back(make_path(sample_camera<0>(scene, settings, 0, vec2(pixel.x, pixel.y), sampler), sampler));
+      paths.push_back({sample_camera<0>(scene, settings, 0, vec2(pixel.x, pixel.y), sampler), sampler});
     }
   }
   RaySet shadows{.any_hit = true};
@@ -44,17 +44,15 @@ Workload make_workload(const std::string& file) {
     for (std::size_t i = 0; i < paths.size(); ++i) {
       if (!hits[i].found()) continue;
       PathState path = paths[i];
+      path.bounces = bounces;
       const Surface surface =
           make_surface(eval_surface_point<feature::all>(scene, path.ray, hits[i]), path.ray.direction, vec3(1));
       const Receiver receiver{surface.origin, surface.normal};
-      path.ray = {surface.origin,
-                  make_frame(surface.normal).to_world(sample_cosine(path.sampler.get_2d(Dimension::scatter, bounces))),
+      path.ray = {surface.origin, make_frame(surface.normal).to_world(sample_cosine(path.get_2d(Dimension::scatter))),
                   0};
       next.push_back(path);
       if (bounces != 1 || scene.lighting.lights.size == 0) continue;
-      const LightPick pick = pick_at_root<bvh_width>(scene.lighting.nodes[0], receiver, path.sampler, bounces);
-      const LightSample light = sample_pick<feature::all>(
-          scene, pick_below_root(scene.lighting, pick, receiver, path.sampler, bounces), surface.origin, 0);
+      const LightSample light = sample_direct_light<feature::all>(scene, path, receiver).sample;
       if (!(light.t_max > 0 && dot(light.direction, surface.normal) > 0)) continue;
       shadows.rays.push_back({surface.origin, light.direction, 0});
       shadows.limits.push_back(no_hit(light.t_max));

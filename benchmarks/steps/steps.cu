@@ -10,8 +10,8 @@ __global__ void node_kernel(const CompressedNode* nodes, const BvhRay* rays, flo
   hits[threadIdx.x] = intersect_node(node, rays[threadIdx.x], t_max);
 }
 
-__global__ void triangle_kernel(const TriangleRow* rows, const ShearedRay* rays, Hit* hits) {
-  const Hit hit = intersect_rows(rays[threadIdx.x], rows + 3 * threadIdx.x, none);
+__global__ void triangle_kernel(Span<TriangleRow> rows, const ShearedRay* rays, Hit* hits) {
+  const Hit hit = intersect_rows(rays[threadIdx.x], rows.subspan(3 * threadIdx.x, 3), none);
   if (hit.distance > 0) hits[threadIdx.x] = hit;
 }
 

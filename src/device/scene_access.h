@@ -13,10 +13,11 @@ CUTRACE_FN bool has(const SceneView& scene, Features feature) {
   return (Compiled & feature) != 0 && (scene.features & feature) != 0;
 }
 
-/// What lies so many bytes into the block.
+/// The `count` records that start at a byte offset in the scene buffer.
 template <class T>
-CUTRACE_FN const T* in_buffer(const SceneView& scene, std::size_t bytes) {
-  return reinterpret_cast<const T*>(scene.buffer.data + bytes);
+CUTRACE_FN Span<T> in_buffer(const SceneView& scene, std::size_t offset, std::uint32_t count = 1) {
+  assert(offset + count * sizeof(T) <= scene.buffer.size * sizeof(BufferLine));
+  return {{.data = reinterpret_cast<const T*>(reinterpret_cast<const std::byte*>(scene.buffer.data) + offset)}, count};
 }
 
 }  // namespace cutrace::device

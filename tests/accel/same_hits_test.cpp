@@ -4,6 +4,7 @@
 
 #include "accel/intersectors.h"
 #include "accel/shapes.h"
+#include "device/scene_access.h"
 
 namespace cutrace::test {
 namespace {
@@ -141,8 +142,8 @@ TEST(SameHits, AShrunkenBoxIsNoticed) {
   const BufferCopy buffer(scene, intersector.options);
   const Hits truth = true_hits(scene, rays);
   ASSERT_EQ(disagreements(intersector, buffer.view(), rays, truth), 0);
-  const std::byte* root = buffer.view().buffer.data + (buffer.view().accel.roots[0] >> device::link::tag_bits) * 64;
-  auto& bounds = reinterpret_cast<device::FloatNode*>(const_cast<std::byte*>(root))->bounds[0];
+  const std::size_t root = std::size_t{buffer.view().accel.roots[0] >> device::link::tag_bits} * 64;
+  auto& bounds = const_cast<device::FloatNode&>(device::in_buffer<device::FloatNode>(buffer.view(), root)[0]).bounds[0];
   for (int i = 0; i < device::bvh_width; ++i) bounds[1][i] -= 0.05F * (bounds[1][i] - bounds[0][i]);
   EXPECT_GT(disagreements(intersector, buffer.view(), rays, truth), 0);
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <glm/glm.hpp>
 
@@ -34,7 +33,7 @@ struct SceneView {
   template <class T>
   using Span = device::Span<T>;
 
-  Span<std::byte> buffer;  ///< The whole of it, for places given as numbers. It has no size.
+  Span<device::BufferLine> buffer;  ///< The whole buffer, in which BVH nodes and texels are found by their offsets.
   device::Features features = 0;
   bool emissive = false;  ///< Whether a ray can come upon any light by chance.
 

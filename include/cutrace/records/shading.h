@@ -10,8 +10,10 @@
 namespace cutrace::device {
 
 /// How a material scatters, with its special cases told apart. An absorber does not.
-enum class BsdfType : std::uint8_t { diffuse, metal, brushed, rough_glass, principled, mirror, glass, absorber };
+enum class BsdfType : std::uint32_t { diffuse, metal, brushed, rough_glass, principled, mirror, glass, absorber };
 inline constexpr std::uint32_t bsdf_type_count = 8;
+/// Types from this one on scatter into sharp directions at most, which no light sample can have.
+inline constexpr BsdfType first_specular = BsdfType::mirror;
 
 /// The bits of Material::traits, above its Lobe.
 namespace trait {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <cassert>
 #include <cstddef>
 #include <cstdint>
 
@@ -14,8 +16,18 @@ struct Span {
   };
   std::uint32_t size = 0;
 
-  [[nodiscard]] constexpr const T& operator[](std::uint32_t index) const { return data[index]; }
+  [[nodiscard]] constexpr const T& operator[](std::uint32_t index) const {
+    assert(index < size);
+    return data[index];
+  }
+  [[nodiscard]] constexpr Span subspan(std::uint32_t first, std::uint32_t count) const {
+    assert(first + count <= size);
+    return {{.data = data + first}, count};
+  }
 };
+
+/// Arrays in the scene buffer start at multiples of this size.
+using BufferLine = std::array<std::byte, 64>;
 
 inline constexpr std::uint32_t none = 0xffffffff;
 

@@ -28,6 +28,7 @@ class TraversalStack {
   [[nodiscard]] CUTRACE_FN int size() const { return size_; }
 
   CUTRACE_FN void push(const StackEntry& entry) {
+    assert(size_ < capacity);
     if (size_ < CUTRACE_SHARED_STACK) {
       shared_.entries[static_cast<std::ptrdiff_t>(size_ * shared_.stride)] = entry;
     } else {
@@ -37,6 +38,7 @@ class TraversalStack {
   }
 
   CUTRACE_FN StackEntry pop() {
+    assert(size_ > 0);
     --size_;
     if (size_ < CUTRACE_SHARED_STACK) return shared_.entries[static_cast<std::ptrdiff_t>(size_ * shared_.stride)];
     return local_[size_ - CUTRACE_SHARED_STACK];
@@ -61,7 +63,7 @@ struct BvhRay {
 };
 
 CUTRACE_FN BvhRay make_bvh_ray(const Ray& ray) {
-  const vec3 inverse(safe_inverse(ray.direction.x), safe_inverse(ray.direction.y), safe_inverse(ray.direction.z));
+  const vec3 inverse = safe_inverse(ray.direction);
   const uint32_t flips =
       (inverse.x < 0 ? 0 : 0x01010101) | (inverse.y < 0 ? 0 : 0x02020202) | (inverse.z < 0 ? 0 : 0x04040404);
   return {ray.origin, inverse, flips, make_sheared_ray(ray)};
@@ -119,7 +121,7 @@ CUTRACE_FN uint32_t intersect_node(const CompressedNode& node, const BvhRay& ray
   return hits;
 }
 
-CUTRACE_FN Hit intersect_rows(const ShearedRay& ray, const TriangleRow* rows, uint32_t instance) {
+CUTRACE_FN Hit intersect_rows(const ShearedRay& ray, const Span<TriangleRow>& rows, uint32_t instance) {
   const TriangleRow x = rows[ray.x_axis];
   const TriangleRow y = rows[ray.y_axis];
   const TriangleRow z = rows[ray.z_axis];
@@ -164,7 +166,7 @@ CUTRACE_FN void intersect_compressed_bvh(const SceneView& scene, RayQuery<F>& qu
       if ((nodes.bits & node_bits) != 0) stack.push(nodes);
       const uint32_t slot = (bit ^ ray.flips) & 7;
       const uint32_t base = nodes.base + count_bits(nodes.bits & ((1U << slot) - 1)) * (sizeof(CompressedNode) / 16);
-      const CompressedNode node = *in_buffer<CompressedNode>(scene, std::size_t{base} * 16);
+      const CompressedNode node = in_buffer<CompressedNode>(scene, std::size_t{base} * 16)[0];
       const uint32_t hits = intersect_node(node, ray, query.closest.distance * (1 + box_slack));
       counter.node();
       nodes = {node.nodes, (hits & node_bits) | node.exponents >> 24};
@@ -172,33 +174,30 @@ CUTRACE_FN void intersect_compressed_bvh(const SceneView& scene, RayQuery<F>& qu
     }
 
     const auto kind = static_cast<PrimitiveKind>(items.base >> compressed_kind_shift);
-    const std::size_t bytes = std::size_t{items.base & ((1U << compressed_kind_shift) - 1)} * 16;
+    const std::size_t offset = std::size_t{items.base & ((1U << compressed_kind_shift) - 1)} * 16;
     while (items.bits != 0) {
       const int item = highest_bit(items.bits);
       items.bits ^= 1U << item;
       counter.item();
       if (kind == PrimitiveKind::triangle) {
-        query.commit_hit(scene, intersect_rows(ray.sheared, in_buffer<TriangleRow>(scene, bytes) + 3 * item, instance));
+        const Span<TriangleRow> rows = in_buffer<TriangleRow>(scene, offset + 3 * item * sizeof(TriangleRow), 3);
+        query.commit_hit(scene, intersect_rows(ray.sheared, rows, instance));
       } else {
-        const uint32_t number = in_buffer<uint32_t>(scene, bytes)[item];
-        if (kind == PrimitiveKind::quad) {
-          query.test_quad(scene, number);
-        } else if ((F & feature::instances) == 0 || kind == PrimitiveKind::sphere) {
-          query.test_sphere(scene, query.ray, number, none);
-        } else if (const uint32_t root = scene.instances[number].root; root == sphere_root) {
-          query.test_sphere(scene, query.instance_ray(scene, number), unit_sphere(scene), number);
-        } else {
+        const uint32_t index = in_buffer<uint32_t>(scene, offset, item + 1)[item];
+        if (const uint32_t root = query.intersect_leaf(scene, kind, index); root != none) {
           if ((nodes.bits & node_bits) != 0) stack.push(nodes);
           if (items.bits != 0) stack.push(items);
           world_size = stack.size();
-          instance = number;
-          ray = make_bvh_ray(query.instance_ray(scene, number));
+          instance = index;
+          ray = make_bvh_ray(query.instance_ray(scene, index));
           nodes = {root, root_bits};
-          break;
+          items.bits = 0;
         }
       }
-      if (any_hit && query.closest.found()) return;
+      // A `return` here would leave the warp's lanes with no point at which to reconverge.
+      if (any_hit && query.closest.found()) break;
     }
+    if (any_hit && query.closest.found()) return;
   }
 }
 

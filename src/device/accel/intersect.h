@@ -10,9 +10,7 @@ namespace cutrace::device {
 template <Features F>
 CUTRACE_FN void intersect_brute_force(const SceneView& scene, RayQuery<F>& query) {
   RayQuery<F & ~feature::cut_outs> plain{query.ray, query.closest, query.alpha_mode};
-  for (uint32_t i = 0; i < scene.accel.brute_force_quads; ++i) plain.test_quad(scene, i);
-  for (uint32_t i = 0; i < scene.accel.brute_force_spheres; ++i)
-    plain.test_sphere(scene, plain.ray, scene.quads.size + i, none);
+  plain.intersect_shapes(scene, scene.accel.brute_force_quads, scene.accel.brute_force_spheres);
   query.closest = plain.closest;
 }
 
@@ -36,8 +34,8 @@ CUTRACE_FN Hit intersect_closest(const SceneView& scene, const Ray& ray, const S
 }
 
 template <Features F>
-CUTRACE_FN bool occluded(const SceneView& scene, const Ray& ray, float t_max, const SharedStack& stack) {
-  return intersect<F>(scene, {ray, no_hit(t_max), AlphaMode::stochastic}, true, stack).found();
+CUTRACE_FN vec3 intersect_shadow(const SceneView& scene, const Ray& ray, float t_max, const SharedStack& stack) {
+  return shadow_transmittance(intersect<F>(scene, {ray, no_hit(t_max), AlphaMode::stochastic}, true, stack));
 }
 
 }  // namespace cutrace::device

@@ -46,19 +46,14 @@ CUTRACE_FN void intersect_mesh(const SceneView& scene, const MeshBox& mesh, cons
 
 template <Features F>
 CUTRACE_FN void intersect_mesh_boxes(const SceneView& scene, RayQuery<F>& query, bool any_hit) {
-  for (uint32_t i = 0; i < scene.quads.size; ++i) query.test_quad(scene, i);
-  for (uint32_t i = scene.quads.size; i < unit_sphere(scene); ++i) query.test_sphere(scene, query.ray, i, none);
+  query.intersect_shapes(scene, scene.quads.size, scene.spheres.size - 1);
   const uint32_t world_meshes = scene.accel.world_meshes;
   for (uint32_t i = 0; i < world_meshes + scene.instances.size && !(any_hit && query.closest.found()); ++i) {
     const uint32_t instance = i < world_meshes ? none : i - world_meshes;
-    const uint32_t root = instance == none ? i : scene.instances[instance].root;
+    const uint32_t root = instance == none ? i : query.intersect_leaf(scene, PrimitiveKind::instance, instance);
     if (root == none) continue;
     const Ray ray = instance == none ? query.ray : query.instance_ray(scene, instance);
-    if (root == sphere_root) {
-      query.test_sphere(scene, ray, unit_sphere(scene), instance);
-    } else {
-      intersect_mesh(scene, scene.accel.meshes[root], ray, instance, query);
-    }
+    intersect_mesh(scene, scene.accel.meshes[root], ray, instance, query);
   }
 }
 

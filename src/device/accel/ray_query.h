@@ -16,8 +16,8 @@ template <Features F>
 CUTRACE_RARE bool alpha_test(const SceneView& scene, Ray ray, Hit hit, AlphaMode alpha_mode, uint32_t crossing) {
   const Material& material = scene.materials[material_of<F>(scene, hit)];
   if ((material.traits & trait::one_sided) != 0) {
-    const Ray local = local_ray<F>(scene, ray, hit);
-    if (dot(eval_local_point(scene, local, hit).normal, local.direction) >= 0) return false;
+    const HitGeometry<F> at{scene, ray, hit};
+    if (dot(eval_local_point(at).normal, local_ray(at).direction) >= 0) return false;
   }
   if ((material.traits & trait::cut_out) == 0) return true;
   uint32_t hash = mix_bits(2 * hit.primitive + crossing) + hit.instance;
@@ -42,32 +42,50 @@ struct RayQuery {
     return true;
   }
 
-  CUTRACE_FN bool test_quad(const SceneView& scene, uint32_t primitive) {
-    return commit_hit(scene, {intersect_quad(scene.quads[primitive], ray), primitive, none, 0, 0});
+  /// Tests the quad, sphere or instance of a leaf. For an instance of a mesh it only returns the root of the mesh's
+  /// BVH, which the caller must then traverse; for all else it returns `none`.
+  CUTRACE_FN uint32_t intersect_leaf(const SceneView& scene, PrimitiveKind kind, uint32_t index) {
+    if (kind == PrimitiveKind::quad) {
+      commit_hit(scene, {intersect_quad(scene.quads[index], ray), index, none, 0, 0});
+      return none;
+    }
+    const bool instanced = (F & feature::instances) != 0 && kind == PrimitiveKind::instance;
+    if (instanced && scene.instances[index].root != sphere_root) return scene.instances[index].root;
+    Hit hit{0, instanced ? unit_sphere(scene) : index, instanced ? index : none, 0, 0};
+    const SphereHits hits =
+        intersect_sphere(sphere_of(scene, hit.primitive), instanced ? instance_ray(scene, index) : ray);
+    hit.distance = hits.first();
+    if (!commit_hit(scene, hit) && has<F>(scene, feature::cut_outs) && hits.entry > 0) {
+      hit.distance = hits.exit;
+      commit_hit(scene, hit, 1);
+    }
+    return none;
   }
 
-  /// `local` is the ray in the sphere's space.
-  CUTRACE_FN bool test_sphere(const SceneView& scene, const Ray& local, uint32_t primitive, uint32_t instance) {
-    const SphereHits chord = intersect_sphere(sphere_of(scene, primitive), local);
-    if (commit_hit(scene, {chord.first(), primitive, instance, 0, 0})) return true;
-    return has<F>(scene, feature::cut_outs) && chord.entry > 0 &&
-           commit_hit(scene, {chord.exit, primitive, instance, 0, 0}, 1);
+  /// Tests the scene's first so many quads and spheres one by one.
+  CUTRACE_FN void intersect_shapes(const SceneView& scene, uint32_t quads, uint32_t spheres) {
+    for (uint32_t i = 0; i < quads; ++i) intersect_leaf(scene, PrimitiveKind::quad, i);
+    for (uint32_t i = 0; i < spheres; ++i) intersect_leaf(scene, PrimitiveKind::sphere, scene.quads.size + i);
   }
 
   [[nodiscard]] CUTRACE_FN Ray instance_ray(const SceneView& scene, uint32_t instance) const {
-    return eval_transform<F>(scene, scene.instances[instance], ray.time).ray_to_local(ray);
+    return eval_transform<F>(scene, instance, ray.time).ray_to_local(ray);
   }
 };
 
-/// 1 / direction, finite even along an axis.
+/// The fraction of its light that a shadow ray delivers, given the result of its query. Every hit blocks it wholly.
+CUTRACE_FN vec3 shadow_transmittance(const Hit& hit) { return vec3(hit.found() ? 0.0F : 1.0F); }
+
+/// 1 / direction, which stays finite even for a ray along an axis.
 CUTRACE_FN float safe_inverse(float x) { return 1 / std::copysign(max(std::fabs(x), 1e-18F), x); }
+CUTRACE_FN vec3 safe_inverse(const vec3& v) { return {safe_inverse(v.x), safe_inverse(v.y), safe_inverse(v.z)}; }
 
 /// Box tests widen their distances by this share, so that rounding never loses a hit.
 inline constexpr float box_slack = 8 * epsilon;
 
 /// Whether the ray may be within the box before `t_max`.
 CUTRACE_FN bool intersect_box(const vec3& low, const vec3& high, const Ray& ray, float t_max) {
-  const vec3 inverse(safe_inverse(ray.direction.x), safe_inverse(ray.direction.y), safe_inverse(ray.direction.z));
+  const vec3 inverse = safe_inverse(ray.direction);
   const vec3 a = (low - ray.origin) * inverse;
   const vec3 b = (high - ray.origin) * inverse;
   const float entry = max(max(min(a.x, b.x), min(a.y, b.y)), max(min(a.z, b.z), 0));

@@ -11,16 +11,15 @@ CUTRACE_FN T interpolate(const T& a, const T& b, const T& c, const Hit& hit) {
 }
 
 template <Features F>
-CUTRACE_FN vec2 eval_uv(const SceneView& scene, const Ray& ray, const Hit& hit) {
-  const PrimitiveKind kind = kind_of(scene, hit.primitive);
-  if (kind == PrimitiveKind::triangle) {
+CUTRACE_FN vec2 eval_uv(const HitGeometry<F>& at) {
+  const auto& [scene, ray, hit] = at;
+  if (at.kind() == PrimitiveKind::triangle) {
     const glm::uvec3 i = vertex_indices(scene, hit.primitive);
-
     return interpolate(scene.vertices[i.x].uv, scene.vertices[i.y].uv, scene.vertices[i.z].uv, hit);
   }
-  const Ray local = local_ray<F>(scene, ray, hit);
+  const Ray local = local_ray(at);
   const vec3 point = local.origin + local.direction * hit.distance;
-  if (kind == PrimitiveKind::quad) {
+  if (at.kind() == PrimitiveKind::quad) {
     const Quad& quad = scene.quads[hit.primitive];
     return vec2(eval_plane(quad.u, point), eval_plane(quad.v, point)) * 0.5F + 0.5F;
   }
@@ -62,22 +61,22 @@ CUTRACE_FN Tangents triangle_tangents(const SceneView& scene, const Hit& hit, bo
 
 /// In the world, and not of unit length. Zero where the surface has no mapping.
 template <Features F>
-CUTRACE_FN Tangents eval_tangents(const SceneView& scene, const Ray& ray, const Hit& hit, bool second) {
-  const PrimitiveKind kind = kind_of(scene, hit.primitive);
+CUTRACE_FN Tangents eval_tangents(const HitGeometry<F>& at, bool second) {
+  const auto& [scene, ray, hit] = at;
   Tangents local{};
-  if (kind == PrimitiveKind::triangle) {
+  if (at.kind() == PrimitiveKind::triangle) {
     local = triangle_tangents(scene, hit, second);
-  } else if (kind == PrimitiveKind::quad) {
+  } else if (at.kind() == PrimitiveKind::quad) {
     const vec3 u = normalize(vec3(scene.quads[hit.primitive].u));
     const vec3 v = normalize(vec3(scene.quads[hit.primitive].v));
     local = {u - v * dot(u, v), v - u * dot(u, v)};
   } else {
-    const vec3 normal = eval_local_point(scene, local_ray<F>(scene, ray, hit), hit).normal;
+    const vec3 normal = eval_local_point(at).normal;
     const vec3 east(normal.z, 0, -normal.x);
     local = {east, cross(normal, east)};
   }
-  if (!in_instance<F>(hit)) return local;
-  const glm::mat3 linear = eval_transform<F>(scene, scene.instances[hit.instance], ray.time).to_world.linear;
+  if (!at.instanced()) return local;
+  const glm::mat3 linear = at.transform().to_world.linear;
   return {linear * local.u, linear * local.v};
 }
 
@@ -86,23 +85,17 @@ CUTRACE_FN float corner_bulge(const Corner& corner, const vec3& point, const vec
   return max(dot(corner.position - point, normal) * dot(normal, side), 0);
 }
 
-/// How far over a flat triangle, toward `side`, the curved surface lies that its normals describe.
+/// How far above a flat triangle the curved surface lies that its vertex normals describe, on the side of `normal`.
 /// Hanika 2021, "Hacking the shadow terminator".
-CUTRACE_FN float eval_terminator_offset(const Triangle& triangle, const Hit& hit, const vec3& side) {
-  const auto& [a, b, c] = triangle;
-  const vec3 point = interpolate(a.position, b.position, c.position, hit);
+template <class Geometry>
+CUTRACE_FN float eval_terminator_offset(const Geometry& at, const vec3& normal) {
+  if (at.kind() != PrimitiveKind::triangle) return 0;
+  const vec3 side = at.instanced() ? normal * at.transform().to_world.linear : normal;
+  const auto [a, b, c] = at.triangle();
+  const vec3 point = interpolate(a.position, b.position, c.position, at.hit);
   const float height =
-      interpolate(corner_bulge(a, point, side), corner_bulge(b, point, side), corner_bulge(c, point, side), hit);
+      interpolate(corner_bulge(a, point, side), corner_bulge(b, point, side), corner_bulge(c, point, side), at.hit);
   return a.normal == 0 || b.normal == 0 || c.normal == 0 ? 0 : height;
-}
-
-/// The same for any hit, with `side` in the world.
-template <Features F>
-CUTRACE_FN float eval_terminator_offset(const SceneView& scene, const Ray& ray, const Hit& hit, vec3 side) {
-  if (kind_of(scene, hit.primitive) != PrimitiveKind::triangle) return 0;
-  if (in_instance<F>(hit))
-    side = side * eval_transform<F>(scene, scene.instances[hit.instance], ray.time).to_world.linear;
-  return eval_terminator_offset(load_triangle(scene, hit.primitive), hit, side);
 }
 
 }  // namespace cutrace::device

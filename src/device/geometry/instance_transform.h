@@ -24,7 +24,8 @@ struct InstanceTransform {
 
 /// The one way to read an instance's transform.
 template <Features F>
-CUTRACE_FN InstanceTransform eval_transform(const SceneView& scene, const Instance& instance, float time) {
+CUTRACE_FN InstanceTransform eval_transform(const SceneView& scene, uint32_t index, float time) {
+  const Instance& instance = scene.instances[index];
   if (!has<F>(scene, feature::motion) || instance.pose_count == 0) return {instance.to_world, instance.inverse};
   const GridPosition at = grid_position(instance.pose_count, time);
   const Affine& a = scene.poses[instance.first_pose + at.index];

@@ -121,33 +121,55 @@ CUTRACE_FN Triangle load_triangle(const SceneView& scene, uint32_t primitive) {
   return {{a.position, a.normal}, {b.position, b.normal}, {c.position, c.normal}};
 }
 
-/// In the space of the primitive and of the ray.
-CUTRACE_FN SurfacePoint eval_local_point(const SceneView& scene, const Ray& ray, const Hit& hit) {
-  const PrimitiveKind kind = kind_of(scene, hit.primitive);
-  if (kind == PrimitiveKind::quad) return eval_quad_point(scene.quads[hit.primitive].height, ray, hit.distance);
-  if (kind == PrimitiveKind::sphere) return eval_sphere_point(sphere_of(scene, hit.primitive), ray, hit.distance);
-  return eval_triangle_point(load_triangle(scene, hit.primitive), hit);
-}
-
 template <Features F>
 CUTRACE_FN bool in_instance(const Hit& hit) {
   return (F & feature::instances) != 0 && hit.instance != none;
 }
 
-/// The ray in the space of the primitive that it hit.
+/// A ray's hit, with the geometry that it lies on read from the scene when it is asked for. Functions that take a
+/// `Geometry` also accept the CPU's, which has gathered the geometry beforehand and knows its kind at compile time.
 template <Features F>
-CUTRACE_FN Ray local_ray(const SceneView& scene, const Ray& ray, const Hit& hit) {
-  if (!in_instance<F>(hit)) return ray;
-  return eval_transform<F>(scene, scene.instances[hit.instance], ray.time).ray_to_local(ray);
+struct HitGeometry {
+  const SceneView& scene;
+  const Ray& ray;
+  const Hit& hit;
+
+  [[nodiscard]] CUTRACE_FN PrimitiveKind kind() const { return kind_of(scene, hit.primitive); }
+  [[nodiscard]] CUTRACE_FN bool instanced() const { return in_instance<F>(hit); }
+  [[nodiscard]] CUTRACE_FN Triangle triangle() const { return load_triangle(scene, hit.primitive); }
+  [[nodiscard]] CUTRACE_FN InstanceTransform transform() const {
+    return eval_transform<F>(scene, hit.instance, ray.time);
+  }
+};
+
+/// The ray in the space of the primitive that it hit.
+template <class Geometry>
+CUTRACE_FN Ray local_ray(const Geometry& at) {
+  return at.instanced() ? at.transform().ray_to_local(at.ray) : at.ray;
+}
+
+/// The surface point in the space of the primitive.
+template <class Geometry>
+CUTRACE_FN SurfacePoint eval_local_point(const Geometry& at) {
+  const Hit& hit = at.hit;
+  if (at.kind() == PrimitiveKind::triangle) return eval_triangle_point(at.triangle(), hit);
+  const Ray ray = local_ray(at);
+  if (at.kind() == PrimitiveKind::quad) return eval_quad_point(at.scene.quads[hit.primitive].height, ray, hit.distance);
+  return eval_sphere_point(sphere_of(at.scene, hit.primitive), ray, hit.distance);
+}
+
+template <class Geometry>
+CUTRACE_FN SurfacePoint eval_surface_point(const Geometry& at) {
+  const SurfacePoint local = eval_local_point(at);
+  return at.instanced() ? surface_point_to_world(local, at.transform()) : local;
 }
 
 template <Features F>
 CUTRACE_FN SurfacePoint eval_surface_point(const SceneView& scene, const Ray& ray, const Hit& hit) {
-  const SurfacePoint local = eval_local_point(scene, local_ray<F>(scene, ray, hit), hit);
-  if (!in_instance<F>(hit)) return local;
-  return surface_point_to_world(local, eval_transform<F>(scene, scene.instances[hit.instance], ray.time));
+  return eval_surface_point(HitGeometry<F>{scene, ray, hit});
 }
 
+/// The index of the hit's material.
 template <Features F>
 CUTRACE_FN uint32_t material_of(const SceneView& scene, const Hit& hit) {
   const uint32_t replaced = in_instance<F>(hit) ? scene.instances[hit.instance].material : none;

@@ -97,6 +97,13 @@ CUTRACE_FN LightTreeSample sample_child(const LightNode& node, const Receiver& r
           min(max((target - element<Width, L>(starts, index)) / value, 0), below_one), values[0] * scale};
 }
 
+/// Calls `visit` with the least `Width` that is compiled for and holds the node's children, as an integral_constant.
+template <class Visit>
+CUTRACE_FN auto with_width(const LightNode& node, const Visit& visit) {
+  if (node.count == 1) return visit(std::integral_constant<int, 1>{});
+  return node.count == 2 ? visit(std::integral_constant<int, 2>{}) : visit(std::integral_constant<int, bvh_width>{});
+}
+
 /// From a cluster to one of its children.
 CUTRACE_FN LightTreeSample descend_light_tree(const Lighting& lighting, const LightTreeSample& choice,
                                               const Receiver& receiver) {

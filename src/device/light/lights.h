@@ -35,7 +35,7 @@ CUTRACE_FN float direction_jacobian(const InstanceTransform& transform, const ve
 template <Features F>
 CUTRACE_FN InstanceTransform eval_light_transform(const SceneView& scene, const Light& light, float time) {
   if ((light.kind & light_kind::instanced) == 0) return {{glm::mat3(1), vec3(0)}, glm::mat3(1)};
-  return eval_transform<F>(scene, scene.instances[light.instance], time);
+  return eval_transform<F>(scene, light.instance, time);
 }
 
 template <Features F>
@@ -72,7 +72,7 @@ CUTRACE_FN LightSample sample_light(const SceneView& scene, const Light& light, 
                                  ? sample_sky(sky, sample_sky_cell(sky, u))
                                  : sample_plain_light<light_kind::shapes>(light, origin, u);
   if ((light.kind & light_kind::shows_sky) == 0) return sample;
-  return with_sky_radiance(sky, sample, eval_sky(sky, sample.direction), (light.kind & light_kind::portal) != 0);
+  return with_sky_radiance(sky, light.kind, sample, eval_sky(sky, sample.direction));
 }
 
 /// The light that a hit is on, or `none` if that surface is not sampled.

@@ -2,6 +2,7 @@
 
 #include "cutrace/records/lighting.h"
 #include "device/light/light_sample.h"
+#include "device/material/texture.h"
 
 namespace cutrace::device {
 
@@ -12,30 +13,12 @@ CUTRACE_FN vec2 sky_uv(const Sky& sky, const vec3& direction) {
           2 * polar_angle(direction.y, std::sqrt(square(direction.x) + square(direction.z)))};
 }
 
-/// The four texels around a place in the sky's image.
-struct SkyFootprint {
-  int above;
-  int below;
-  int to_right;
-  float across;
-  float down;
-};
-
-CUTRACE_FN SkyFootprint sky_footprint(const Sky& sky, const vec2& uv) {
-  const float x = uv.x * static_cast<float>(sky.width) + 0.5F;
-  const float y = saturate(uv.y) * static_cast<float>(sky.height) + 0.5F;
-  const int column = static_cast<int>(x);
-  const int row = static_cast<int>(y);
-  const int left = column > 0 ? column - 1 : sky.width - 1;
-  return {(row > 0 ? row - 1 : 0) * sky.width + left, (row < sky.height ? row : row - 1) * sky.width + left,
-          (column < sky.width ? column : 0) - left, x - static_cast<float>(column), y - static_cast<float>(row)};
+CUTRACE_FN Footprint sky_footprint(const Sky& sky, const vec2& uv) {
+  return make_footprint(texel_pair(uv.y, sky.height, false), texel_pair(uv.x, sky.width, true), sky.width);
 }
 
-CUTRACE_FN vec3 sky_filter(const Sky& sky, const SkyFootprint& at) {
-  const vec3* above = sky.texels.data + at.above;
-  const vec3* below = sky.texels.data + at.below;
-  return sky.scale *
-         lerp(lerp(above[0], above[at.to_right], at.across), lerp(below[0], below[at.to_right], at.across), at.down);
+CUTRACE_FN vec3 image_radiance(const Sky& sky, const Footprint& at) {
+  return sky.scale * bilinear(sky.texels, at, [](const vec3& texel) { return texel; });
 }
 
 /// The density of directions where the running sums rise by these steps.
@@ -70,7 +53,7 @@ CUTRACE_FN SkyEval eval_sky(const Sky& sky, const vec3& direction) {
   if (sky.kind == SkyKind::gradient) return {gradient_radiance(sky, direction), 0};
   if (sky.kind == SkyKind::palette) return {palette_radiance(sky, direction), 0};
   const vec2 uv = sky_uv(sky, direction);
-  return {sky_filter(sky, sky_footprint(sky, uv)), sky.sampled ? sky_pdf(sky, uv, direction) : 0};
+  return {image_radiance(sky, sky_footprint(sky, uv)), sky.sampled ? sky_pdf(sky, uv, direction) : 0};
 }
 
 /// Where a number falls among running sums.
@@ -80,7 +63,8 @@ struct CdfSample {
   float step;
 };
 
-CUTRACE_FN CdfSample sample_cdf(const float* cdf, const std::uint16_t* guide, int count, float u) {
+CUTRACE_FN CdfSample sample_cdf(const Span<float>& cdf, const Span<std::uint16_t>& guide, float u) {
+  const int count = static_cast<int>(cdf.size) - 1;
   const int bucket = static_cast<int>(min(u * static_cast<float>(count), static_cast<float>(count - 1)));
   int low = guide[bucket];
   // Nearly all searches end after this step, which needs no branch.
@@ -105,9 +89,10 @@ struct SkyCell {
 };
 
 CUTRACE_FN SkyCell sample_sky_cell(const Sky& sky, const vec2& u) {
-  const CdfSample row = sample_cdf(sky.marginal_cdf.data, sky.marginal_guide.data, sky.rows, u.y);
-  const int first = row.index * (sky.columns + 1);
-  return {row, sample_cdf(sky.conditional_cdf.data + first, sky.conditional_guide.data + first, sky.columns, u.x)};
+  const CdfSample row = sample_cdf(sky.marginal_cdf, sky.marginal_guide, u.y);
+  const int size = sky.columns + 1;
+  return {row, sample_cdf(sky.conditional_cdf.subspan(row.index * size, size),
+                          sky.conditional_guide.subspan(row.index * size, size), u.x)};
 }
 
 /// As from a light of radiance 1.
@@ -120,10 +105,10 @@ CUTRACE_FN LightSample sample_sky(const Sky& sky, const SkyCell& cell) {
   return {{around.y * down.y, down.x, -around.x * down.y}, far_away, vec3(pdf > sky.min_pdf ? 1 / pdf : 0), pdf};
 }
 
-/// Gives a sample of the sky, or of a window, the radiance that lies behind it.
-CUTRACE_FN LightSample with_sky_radiance(const Sky& sky, const LightSample& sample, const SkyEval& behind,
-                                         bool portal) {
-  const float kept = portal && behind.pdf > sky.min_pdf ? 0 : 1;
+/// Multiplies a sample of the sky or of a portal by the radiance behind it. `kind` is the sampled light's.
+CUTRACE_FN LightSample with_sky_radiance(const Sky& sky, uint32_t kind, const LightSample& sample,
+                                         const SkyEval& behind) {
+  const float kept = (kind & light_kind::portal) != 0 && behind.pdf > sky.min_pdf ? 0 : 1;
   return {sample.direction, far_away, sample.weight * behind.radiance * kept, sample.pdf};
 }
 

@@ -10,20 +10,15 @@
 namespace cutrace::device {
 
 /// What becomes of a direction under the true surface.
-enum class Underside : std::uint8_t { lost, entered, traced };
+enum class Underside : std::uint32_t { lost, entered, traced };
 
 template <class Bsdf>
 struct Shading {
   Bsdf bsdf;
   Frame frame;
-  vec3 transmittance;  ///< Of the way that the ray came.
-  uint32_t underside;
+  Underside underside;
+  vec3 transmittance{1};  ///< Of the medium through which the ray came.
 };
-
-template <class Bsdf>
-CUTRACE_FN Shading<Bsdf> shading_of(const Bsdf& bsdf, const Frame& frame, Underside underside) {
-  return {bsdf, frame, vec3(1), static_cast<uint32_t>(underside)};
-}
 
 CUTRACE_FN float relative_index(const Material& material, const Surface& surface) {
   return surface.front != 0 ? material.ior : 1 / material.ior;
@@ -43,22 +38,23 @@ CUTRACE_FN auto make_shading(const Material& material, const Surface& surface, c
   const Frame frame = make_frame(normal);
   if constexpr (L == BsdfType::diffuse) {
     const bool lifted = (material.traits & trait::soft_shadow_edge) != 0;
-    return shading_of(Diffuse{surface.color}, frame, lifted ? Underside::traced : Underside::lost);
+    return Shading<Diffuse>{{surface.color}, frame, lifted ? Underside::traced : Underside::lost};
   } else if constexpr (L == BsdfType::metal) {
-    return shading_of(Metal{make_isotropic_ggx(material.roughness), surface.color, vec3(1)}, frame, Underside::lost);
+    return Shading<Metal>{{make_isotropic_ggx(material.roughness), surface.color, vec3(1)}, frame, Underside::lost};
   } else if constexpr (L == BsdfType::brushed) {
-    return shading_of(Brushed{surface.color, material.spread.x, material.spread.y},
-                      make_frame(normal, brush_direction(material, surface)), Underside::lost);
+    return Shading<Brushed>{{surface.color, material.spread.x, material.spread.y},
+                            make_frame(normal, brush_direction(material, surface)),
+                            Underside::lost};
   } else if constexpr (L == BsdfType::mirror) {
     const vec3 grazing = select((material.traits & trait::schlick) != 0, vec3(1), surface.color);
-    return shading_of(Mirror{surface.color, grazing}, frame, Underside::lost);
+    return Shading<Mirror>{{surface.color, grazing}, frame, Underside::lost};
   } else if constexpr (L == BsdfType::glass) {
-    return shading_of(Glass{surface.color, relative_index(material, surface)}, frame, Underside::entered);
+    return Shading<Glass>{{surface.color, relative_index(material, surface)}, frame, Underside::entered};
   } else {
     static_assert(L == BsdfType::rough_glass);
     const RoughGlass glass{make_isotropic_ggx(material.roughness), surface.color, relative_index(material, surface), 1,
                            0};
-    return shading_of(glass, frame, Underside::entered);
+    return Shading<RoughGlass>{glass, frame, Underside::entered};
   }
 }
 
@@ -67,7 +63,7 @@ template <Features F>
 CUTRACE_FN Frame tangent_frame(const TextureContext<F>& context, const Surface& surface) {
   const bool mapped = context.has_texture(Slot::normal);
   const Tangents tangents =
-      eval_tangents<F>(context.scene, context.ray, context.hit, mapped && context.texture(Slot::normal).second_uvs);
+      eval_tangents<F>({context.scene, context.ray, context.hit}, mapped && context.texture(Slot::normal).second_uvs);
   Frame frame = make_frame(surface.shading_normal, tangents.u);
   frame.y *= std::copysign(1.0F, dot(frame.y, tangents.v));
   return frame;
@@ -123,11 +119,27 @@ CUTRACE_FN Shading<Principled> make_principled_shading(const TextureContext<F>& 
     values.coat_normal = frame.to_local(ensure_valid_reflection(coat_normal, surface.normal, wo));
 
   const Principled bsdf = make_principled(context.scene.tables[0], values, frame.to_local(wo));
-  Shading<Principled> shading = shading_of(bsdf, frame, bsdf.glass_weight > 0 ? Underside::entered : Underside::traced);
+  Shading<Principled> shading{bsdf, frame, bsdf.glass_weight > 0 ? Underside::entered : Underside::traced};
   if (surface.front == 0 && max_component(material.absorption) > 0) {
     shading.transmittance = glm::exp(material.absorption * -context.hit.distance);
   }
   return shading;
+}
+
+/// Calls `visit` with the Shading of a material of any type but `absorber`.
+template <Features F, class Visit>
+CUTRACE_FN auto with_shading(BsdfType type, const TextureContext<F>& context, const Surface& surface,
+                             const Visit& visit) {
+  const vec3 wo = -context.ray.direction;
+  if constexpr ((F & feature::principled) != 0) {
+    if (type == BsdfType::principled) return visit(make_principled_shading(context, surface));
+  }
+  if (type == BsdfType::diffuse) return visit(make_shading<BsdfType::diffuse>(context.material, surface, wo));
+  if (type == BsdfType::metal) return visit(make_shading<BsdfType::metal>(context.material, surface, wo));
+  if (type == BsdfType::brushed) return visit(make_shading<BsdfType::brushed>(context.material, surface, wo));
+  if (type == BsdfType::mirror) return visit(make_shading<BsdfType::mirror>(context.material, surface, wo));
+  if (type == BsdfType::glass) return visit(make_shading<BsdfType::glass>(context.material, surface, wo));
+  return visit(make_shading<BsdfType::rough_glass>(context.material, surface, wo));
 }
 
 /// The side from which light counts. It is shorter than 1 by as much as light from below its horizon counts too.

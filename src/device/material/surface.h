@@ -15,8 +15,6 @@ struct Surface {
   uint32_t front;
 };
 
-CUTRACE_FN BsdfType bsdf_type_of(uint32_t traits) { return static_cast<BsdfType>(traits & trait::bsdf_type_mask); }
-
 CUTRACE_FN Surface make_surface(const SurfacePoint& point, const vec3& direction, const vec3& color) {
   const bool front = dot(point.normal, direction) < 0;
   const vec3 normal = select(front, point.normal, -point.normal);
@@ -38,18 +36,13 @@ CUTRACE_FN vec3 ensure_valid_reflection(const vec3& shading, const vec3& normal,
 }
 
 template <Features F>
-CUTRACE_FN Surface find_surface(const SceneView& scene, const Material& material, const Ray& ray, const Hit& hit) {
-  Surface surface = make_surface(eval_surface_point<F>(scene, ray, hit), ray.direction, material.color);
+CUTRACE_FN Surface find_surface(const HitGeometry<F>& at, const Material& material) {
+  Surface surface = make_surface(eval_surface_point(at), at.ray.direction, material.color);
   if ((material.traits & (trait::textured | trait::vertex_colors)) != 0)
-    surface.color = TextureContext<F>{scene, material, ray, hit}.color();
-  if ((F & feature::principled) != 0 && (material.traits & trait::soft_shadow_edge) != 0) {
-    surface.terminator_offset = eval_terminator_offset<F>(scene, ray, hit, surface.normal);
-  }
+    surface.color = TextureContext<F>{at.scene, material, at.ray, at.hit}.color();
+  if ((F & feature::principled) != 0 && (material.traits & trait::soft_shadow_edge) != 0)
+    surface.terminator_offset = eval_terminator_offset(at, surface.normal);
   return surface;
-}
-
-CUTRACE_FN float spot_falloff(const Cone& cone, const vec3& direction) {
-  return square(saturate(eval_plane(cone, direction)));
 }
 
 /// The radiance that the surface sends back along the ray.
@@ -60,7 +53,8 @@ CUTRACE_FN vec3 eval_emission(const SceneView& scene, const Material& material, 
   if constexpr ((F & feature::special_lights) == 0) return material.emission;
   const TextureContext<F> context{scene, material, ray, hit};
   if ((material.traits & trait::unlit) != 0) return context.color();
-  return material.emission * vec3(context.texel(Slot::emission)) * spot_falloff(material.cone, -ray.direction);
+  return material.emission * vec3(context.texel(Slot::emission)) *
+         square(saturate(eval_plane(material.cone, -ray.direction)));
 }
 
 }  // namespace cutrace::device

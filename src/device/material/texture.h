@@ -11,16 +11,40 @@ struct TexelPair {
   float fraction;
 };
 
+/// Past either end, a `coordinate` from 0 to 1 finds the texel at the other end if it `repeats`, or else the last one.
+CUTRACE_FN TexelPair texel_pair(float coordinate, int size, bool repeats) {
+  const float position = saturate(coordinate) * static_cast<float>(size) + 0.5F;
+  const int second = static_cast<int>(position);
+  const int before_start = repeats ? size - 1 : 0;
+  return {second == 0 ? before_start : second - 1, second == size ? size - 1 - before_start : second,
+          position - static_cast<float>(second)};
+}
+
 CUTRACE_FN TexelPair texel_pair(float coordinate, int size, Wrap wrap, bool nearest) {
   if (wrap == Wrap::repeat) coordinate -= std::floor(coordinate);
   if (wrap == Wrap::mirror) [[unlikely]]
     coordinate = 2 * std::fabs(0.5F * coordinate - std::floor(0.5F * coordinate + 0.5F));
-  const float position = saturate(coordinate) * static_cast<float>(size) + 0.5F;
-  const int second = static_cast<int>(position);
-  const float fraction = position - static_cast<float>(second);
-  const int before_start = wrap == Wrap::repeat ? size - 1 : 0;
-  return {second == 0 ? before_start : second - 1, second == size ? size - 1 - before_start : second,
-          nearest ? static_cast<float>(fraction >= 0.5F) : fraction};
+  const TexelPair pair = texel_pair(coordinate, size, wrap == Wrap::repeat);
+  return {pair.first, pair.second, nearest ? static_cast<float>(pair.fraction >= 0.5F) : pair.fraction};
+}
+
+/// The four texels that a bilinear look-up reads. `rows` holds the indices at which their two rows start.
+struct Footprint {
+  TexelPair rows;
+  TexelPair columns;
+};
+
+CUTRACE_FN Footprint make_footprint(const TexelPair& rows, const TexelPair& columns, int width) {
+  return {{rows.first * width, rows.second * width, rows.fraction}, columns};
+}
+
+template <class Texel, class Decode>
+CUTRACE_FN auto bilinear(const Span<Texel>& texels, const Footprint& at, const Decode& decode) {
+  const auto row = [&](int start) {
+    return lerp(decode(texels[start + at.columns.first]), decode(texels[start + at.columns.second]),
+                at.columns.fraction);
+  };
+  return lerp(row(at.rows.first), row(at.rows.second), at.rows.fraction);
 }
 
 CUTRACE_FN vec4 linear_bytes(uint32_t bytes) {
@@ -33,31 +57,20 @@ CUTRACE_FN vec4 srgb_bytes(const SceneView& scene, uint32_t bytes) {
           static_cast<float>(bytes >> 24) * (1.0F / 255)};
 }
 
-/// Where a look-up reads.
-struct Footprint {
-  const uint32_t* above;
-  const uint32_t* below;
-  TexelPair across;
-  float down;
+/// A look-up in a texture whose texels have yet to be read, so that the CPU can prefetch them.
+struct TextureLookup {
+  Span<uint32_t> texels;
+  Footprint footprint;
+
+  /// Texels are made linear before they are filtered.
+  [[nodiscard]] CUTRACE_FN vec4 read(const SceneView& scene, bool srgb) const {
+    if (srgb) return bilinear(texels, footprint, [&](uint32_t bytes) { return srgb_bytes(scene, bytes); });
+    return bilinear(texels, footprint, [](uint32_t bytes) { return linear_bytes(bytes); });
+  }
+  [[nodiscard]] CUTRACE_FN vec3 tint(const SceneView& scene, const vec3& color) const {
+    return color * vec3(read(scene, true));
+  }
 };
-
-CUTRACE_FN Footprint make_footprint(const SceneView& scene, const Texture& texture, const vec2& uv) {
-  const vec2 position = texture.transform * vec3(uv, 1);
-  const TexelPair rows = texel_pair(1 - position.y, texture.height, texture.wrap_v, texture.nearest);
-  const auto* texels = in_buffer<uint32_t>(scene, std::size_t{texture.texels} * 64);
-  return {texels + rows.first * texture.width, texels + rows.second * texture.width,
-          texel_pair(position.x, texture.width, texture.wrap_u, texture.nearest), rows.fraction};
-}
-
-CUTRACE_FN vec4 filter_row(const SceneView& scene, const uint32_t* texels, const TexelPair& at, bool srgb) {
-  if (srgb) return lerp(srgb_bytes(scene, texels[at.first]), srgb_bytes(scene, texels[at.second]), at.fraction);
-  return lerp(linear_bytes(texels[at.first]), linear_bytes(texels[at.second]), at.fraction);
-}
-
-/// Texels are made linear first, and then filtered.
-CUTRACE_FN vec4 filter(const SceneView& scene, const Footprint& at, bool srgb) {
-  return lerp(filter_row(scene, at.above, at.across, srgb), filter_row(scene, at.below, at.across, srgb), at.down);
-}
 
 /// Reads a material's textures at one hit. An empty slot gives 1.
 template <Features F>
@@ -66,7 +79,7 @@ struct TextureContext {
   const Material& material;
   const Ray& ray;
   const Hit& hit;
-  vec2 uv = material.textured_slots != 0 ? eval_uv<F>(scene, ray, hit) : vec2(0);
+  vec2 uv = material.textured_slots != 0 ? eval_uv<F>({scene, ray, hit}) : vec2(0);
   vec2 second_uv = has<F>(scene, feature::principled) && scene.second_uvs.size > 0 ? eval_second_uv(scene, hit, uv)
                                                                                    : uv;
 
@@ -79,14 +92,16 @@ struct TextureContext {
     return scene.textures[material.first_texture + count_bits(earlier)];
   }
 
-  [[nodiscard]] CUTRACE_FN Footprint footprint(Slot slot) const {
-    const Texture& source = texture(slot);
-
-    return make_footprint(scene, source, source.second_uvs ? second_uv : uv);
+  [[nodiscard]] CUTRACE_FN TextureLookup lookup(Slot slot) const {
+    const Texture& map = texture(slot);
+    const vec2 position = map.transform * vec3(map.second_uvs ? second_uv : uv, 1);
+    return {in_buffer<uint32_t>(scene, std::size_t{map.texels} * 64, map.width * map.height),
+            make_footprint(texel_pair(1 - position.y, map.height, map.wrap_v, map.nearest),
+                           texel_pair(position.x, map.width, map.wrap_u, map.nearest), map.width)};
   }
 
   [[nodiscard]] CUTRACE_FN vec4 texel(Slot slot) const {
-    return has_texture(slot) ? filter(scene, footprint(slot), slot <= Slot::specular_color) : vec4(1);
+    return has_texture(slot) ? lookup(slot).read(scene, slot <= Slot::specular_color) : vec4(1);
   }
 
   [[nodiscard]] CUTRACE_FN float scalar(Slot slot) const {
@@ -105,7 +120,11 @@ struct TextureContext {
                        srgb_bytes(scene, scene.vertices[i.z].color), hit);
   }
 
-  [[nodiscard]] CUTRACE_FN vec3 color() const { return material.color * vec3(texel(Slot::color) * vertex_color()); }
+  [[nodiscard]] CUTRACE_FN vec3 untextured_color() const { return material.color * vec3(vertex_color()); }
+  [[nodiscard]] CUTRACE_FN vec3 color() const {
+    const vec3 base = untextured_color();
+    return has_texture(Slot::color) ? lookup(Slot::color).tint(scene, base) : base;
+  }
 
   [[nodiscard]] CUTRACE_FN float opacity() const {
     const float alpha = material.opacity * scalar(Slot::opacity) * vertex_color().w;

@@ -1,4 +1,5 @@
-// The stages of a path. Each device has its own loop around them: see pixel.h, and host/backend/cpu/.
+// The stages of the path tracer, as functions of one path. They make every decision about it; the devices differ only
+// in the loops that call them, which are in pixel.h for a GPU and in host/backend/cpu/ for the CPU.
 #pragma once
 
 #include "device/light/lights.h"
@@ -7,208 +8,222 @@
 
 namespace cutrace::device {
 
-/// How the path's ray was chosen, which the light that it finds must be weighed by.
+/// The vertex at which a path's ray was sampled. Multiple importance sampling (MIS) needs it when the ray finds light.
 struct PreviousVertex {
   vec3 receiver_normal;
-  float pdf;      ///< Zero if no light sample could have had this direction.
-  float sky_pmf;  ///< Of choosing the sky there.
+  float pdf;      ///< Of the BSDF sample; zero if no light sample could have had its direction.
+  float sky_pmf;  ///< The probability that light sampling picks the sky there.
 };
 
+/// All that a path keeps between bounces. Both devices store it whole, the CPU as columns of 4-byte words.
 struct PathState {
   Ray ray;
-  vec3 throughput;  ///< Zero once the path has ended.
   Sampler sampler;
-  PreviousVertex previous;
+  vec3 throughput{1};  ///< Zero once the path has ended.
+  PreviousVertex previous{vec3(0), 0, 0};
+  int bounces = 0;
 
   [[nodiscard]] CUTRACE_FN bool alive() const { return max_component(throughput) > 0; }
+  [[nodiscard]] CUTRACE_FN vec2 get_2d(Dimension dimension) const { return sampler.get_2d(dimension, bounces); }
+  [[nodiscard]] CUTRACE_FN Receiver previous_receiver() const { return {ray.origin, previous.receiver_normal}; }
 };
 
-CUTRACE_FN PathState make_path(const Ray& ray, const Sampler& sampler) {
-  return {ray, vec3(1), sampler, {vec3(0), 0, 0}};
+/// What a camera ray adds to its pixel's alpha. Later rays add nothing.
+CUTRACE_FN float coverage(const TraceSettings& settings, const PathState& path, const Hit& hit) {
+  return path.bounces == 0 && (hit.found() || !settings.transparent) ? 1 : 0;
 }
 
-/// The share of a direction that goes to light sampling, by Veach's power heuristic. The rest is the material's.
+/// Whether a ray that hits nothing can gain light from the sky or a sun.
+CUTRACE_FN bool sees_sky(const SceneView& scene, const TraceSettings& settings, const PathState& path) {
+  return scene.emissive && (path.bounces > 0 || !settings.transparent);
+}
+
+/// How the path scatters at a material with these traits. It ends at an absorber, and after its last bounce all are.
+CUTRACE_FN BsdfType bsdf_type_for(const TraceSettings& settings, const PathState& path, uint32_t traits) {
+  return path.bounces < settings.max_bounces ? static_cast<BsdfType>(traits & trait::bsdf_type_mask)
+                                             : BsdfType::absorber;
+}
+
+CUTRACE_FN bool samples_lights(const SceneView& scene, BsdfType type) {
+  return type < first_specular && scene.lighting.lights.size > 0;
+}
+
+/// The weight of a light sample, by Veach's power heuristic. A BSDF sample of the same direction gets the rest.
 CUTRACE_FN float mis_weight(const TraceSettings& settings, float light_pdf, float bsdf_pdf) {
   if (settings.strategy != Strategy::both) return static_cast<float>(settings.strategy == Strategy::lights);
   return 1 / (1 + square(bsdf_pdf / light_pdf));
 }
 
-CUTRACE_FN float bsdf_mis_weight(const TraceSettings& settings, const PreviousVertex& previous, float light_pdf) {
-  return previous.pdf > 0 && light_pdf > 0 ? 1 - mis_weight(settings, light_pdf, previous.pdf) : 1;
-}
-
-/// What light adds to the sample after `bounces` scatterings. What is not finite adds nothing.
+/// Applies the user's clamp to light that has scattered `bounces` times, and drops light that is not finite.
 CUTRACE_FN vec3 clamp_contribution(const TraceSettings& settings, const vec3& light, int bounces) {
   const float sum = light.x + light.y + light.z;
   const float scale = settings.clamp > 0 && bounces > 0 ? min(settings.clamp / max_component(light), 1) : 1;
   return select(sum < far_away, light * scale, vec3(0));
 }
 
-template <bool Portals>
-CUTRACE_FN vec3 sky_contribution(const Lighting& lighting, const TraceSettings& settings, const PathState& path,
-                                 const SkyEval& sky, int bounces) {
-  float pdf = sky.pdf * path.previous.sky_pmf;
-  if (Portals && path.previous.pdf > 0 && sky.pdf <= lighting.sky.min_pdf) {
-    pdf = portal_pdf(lighting, {path.ray.origin, path.previous.receiver_normal}, path.ray.direction);
-  }
-  return clamp_contribution(settings, path.throughput * sky.radiance * bsdf_mis_weight(settings, path.previous, pdf),
-                            bounces);
+/// What the sample gains from radiance that its ray has found, and that light sampling finds with `light_pdf`.
+CUTRACE_FN vec3 contribution(const TraceSettings& settings, const PathState& path, const vec3& radiance,
+                             float light_pdf) {
+  const float bsdf_pdf = path.previous.pdf;
+  const float weight = bsdf_pdf > 0 && light_pdf > 0 ? 1 - mis_weight(settings, light_pdf, bsdf_pdf) : 1;
+  return clamp_contribution(settings, path.throughput * radiance * weight, path.bounces);
 }
 
-CUTRACE_FN vec3 sun_contribution(const Lighting& lighting, const TraceSettings& settings, const PathState& path,
-                                 int bounces) {
+/// `Portals` may be false if the scene has none, or for a camera ray.
+template <bool Portals>
+CUTRACE_FN vec3 sky_contribution(const Lighting& lighting, const TraceSettings& settings, const PathState& path,
+                                 const SkyEval& sky) {
+  float pdf = sky.pdf * path.previous.sky_pmf;
+  if (Portals && path.previous.pdf > 0 && sky.pdf <= lighting.sky.min_pdf)
+    pdf = portal_pdf(lighting, path.previous_receiver(), path.ray.direction);
+  return contribution(settings, path, sky.radiance, pdf);
+}
+
+CUTRACE_FN vec3 sun_contribution(const Lighting& lighting, const TraceSettings& settings, const PathState& path) {
   vec3 sum(0);
   for (uint32_t i = 0; i < lighting.sun_count; ++i) {
     const Light& sun = lighting.lights[lighting.first_sun + i];
     if (!sees_sun(sun, path.ray.direction)) continue;
-    const float pdf = cone_pdf(as_sun(sun).one_minus_cos) *
-                      light_pmf(lighting, sun, {path.ray.origin, path.previous.receiver_normal});
-    sum += clamp_contribution(
-        settings, path.throughput * sun_radiance(sun) * bsdf_mis_weight(settings, path.previous, pdf), bounces);
+    const float pdf = cone_pdf(as_sun(sun).one_minus_cos) * light_pmf(lighting, sun, path.previous_receiver());
+    sum += contribution(settings, path, sun_radiance(sun), pdf);
   }
   return sum;
 }
 
 template <Features F>
 CUTRACE_FN vec3 emitter_contribution(const SceneView& scene, const TraceSettings& settings, const PathState& path,
-                                     const Hit& hit, const Material& material, bool front, int bounces) {
-  const vec3 radiance = eval_emission<F>(scene, material, path.ray, hit, front);
-  float pdf = 0;
+                                     const Hit& hit, const Material& material, const Surface& surface) {
+  const vec3 radiance = eval_emission<F>(scene, material, path.ray, hit, surface.front != 0);
   const uint32_t index = path.previous.pdf > 0 && max_component(radiance) > 0 ? find_light(scene.lighting, hit) : none;
+  float pdf = 0;
   if (index != none) {
     const Light& light = scene.lighting.lights[index];
     pdf = surface_light_pdf<F>(scene, light, path.ray, hit.distance) *
-          light_pmf(scene.lighting, light, {path.ray.origin, path.previous.receiver_normal});
+          light_pmf(scene.lighting, light, path.previous_receiver());
   }
-  return clamp_contribution(settings, path.throughput * radiance * bsdf_mis_weight(settings, path.previous, pdf),
-                            bounces);
+  return contribution(settings, path, radiance, pdf);
 }
 
-/// A light, and the numbers for a point on it.
-struct LightPick {
-  LightTreeSample choice;
-  float v;
+/// Next-event estimation at one vertex: the light that was picked for it, and a sample of that light.
+struct DirectLight {
+  vec3 receiver_normal{0};
+  LightTreeSample pick{};
+  float v = 0;                      ///< With `pick.u`, the random numbers for the point on the light.
+  LightSample sample = no_light();  ///< As if this light were always picked.
+
+  [[nodiscard]] CUTRACE_FN vec2 uv() const { return {pick.u, v}; }
 };
 
-/// One pair of numbers picks a light at the root and a point on it, so that the two are stratified together.
+/// One pair of numbers picks a child of the light tree's root and a point on it, so the two are stratified together.
 template <int Width>
-CUTRACE_FN LightPick pick_at_root(const LightNode& root, const Receiver& receiver, const Sampler& sampler,
-                                  int bounces) {
-  const vec2 u = sampler.get_2d(Dimension::light, bounces);
-  return {sample_child<Width, Lanes::paths>(root, receiver, u.x), u.y};
+CUTRACE_FN DirectLight pick_at_root(const LightNode& root, const PathState& path, const Receiver& receiver) {
+  const vec2 u = path.get_2d(Dimension::light);
+  return {receiver.normal, sample_child<Width, Lanes::paths>(root, receiver, u.x), u.y};
 }
 
-CUTRACE_FN LightSample with_pmf(const LightSample& sample, float pmf) {
-  return {sample.direction, sample.t_max, select(pmf > 0, sample.weight * (1 / pmf), vec3(0)), sample.pdf * pmf};
-}
-
-/// The way down a tree uses up a number's bits, so the point on the light gets a new one.
-CUTRACE_FN LightPick with_new_number(LightPick pick, const Sampler& sampler, int bounces) {
-  pick.choice.u = sampler.get_2d(Dimension::light_point, bounces).x;
-  return pick;
-}
-
-CUTRACE_FN LightPick pick_below_root(const Lighting& lighting, LightPick pick, const Receiver& receiver,
-                                     const Sampler& sampler, int bounces) {
-  if (pick.choice.at_light()) return pick;
-  while (!pick.choice.at_light()) pick.choice = descend_light_tree(lighting, pick.choice, receiver);
-  return with_new_number(pick, sampler, bounces);
-}
+/// A new number for a pick that had to descend below the root, since each level uses up some of the old one's bits.
+CUTRACE_FN float number_after_descent(const PathState& path) { return path.get_2d(Dimension::light_point).x; }
 
 template <Features F>
-CUTRACE_FN LightSample sample_pick(const SceneView& scene, const LightPick& pick, const vec3& origin, float time) {
-  const LightTreeSample& choice = pick.choice;
-  return with_pmf(sample_light<F>(scene, scene.lighting.lights[choice.child], origin, time, {choice.u, pick.v}),
-                  choice.pmf);
+CUTRACE_FN DirectLight sample_direct_light(const SceneView& scene, const PathState& path, const Receiver& receiver) {
+  const LightNode& root = scene.lighting.nodes[0];
+  DirectLight direct =
+      with_width(root, [&](auto width) { return pick_at_root<decltype(width)::value>(root, path, receiver); });
+  if (!direct.pick.at_light()) {
+    while (!direct.pick.at_light()) direct.pick = descend_light_tree(scene.lighting, direct.pick, receiver);
+    direct.pick.u = number_after_descent(path);
+  }
+  direct.sample =
+      sample_light<F>(scene, scene.lighting.lights[direct.pick.child], receiver.position, path.ray.time, direct.uv());
+  return direct;
 }
 
-/// What a surface does with one light sample and with one sample of its own, in the world.
-struct ShadingResult {
-  BsdfEval to_light;
-  BsdfSample next;
-  vec3 transmittance;
-  uint32_t underside;
-};
-
-/// The random numbers of one scattering.
+/// The random numbers of one bounce, apart from those of light sampling.
 struct BounceSamples {
   vec2 direction;
   float lobe;
   float roulette;
 };
 
-CUTRACE_FN BounceSamples make_bounce_samples(const Sampler& sampler, int bounces) {
-  const vec2 choices = sampler.get_2d(Dimension::choices, bounces);
-  return {sampler.get_2d(Dimension::scatter, bounces), choices.x, choices.y};
+CUTRACE_FN BounceSamples make_bounce_samples(const PathState& path) {
+  const vec2 choices = path.get_2d(Dimension::choices);
+  return {path.get_2d(Dimension::scatter), choices.x, choices.y};
 }
 
+/// All that a bounce needs from a BSDF, in world space: its value toward the light sample, and a sample of its own.
+struct ShadingResult {
+  BsdfEval to_light;
+  BsdfSample next;
+  vec3 transmittance;
+  Underside underside;
+};
+
 template <class Bsdf>
-CUTRACE_FN ShadingResult shade(const Shading<Bsdf>& shading, const vec3& viewer, const vec3& light_direction,
+CUTRACE_FN ShadingResult shade(const Shading<Bsdf>& shading, const PathState& path, const DirectLight& direct,
                                const BounceSamples& samples) {
-  vec3 wo = shading.frame.to_local(viewer);
+  vec3 wo = shading.frame.to_local(-path.ray.direction);
   wo.z = max(wo.z, 1e-6F);
   const BsdfSample next = shading.bsdf.sample(wo, samples.direction, samples.lobe);
-  return {shading.bsdf.eval(wo, shading.frame.to_local(light_direction)),
+  return {shading.bsdf.eval(wo, shading.frame.to_local(direct.sample.direction)),
           {normalize(shading.frame.to_world(next.wi)), next.weight, next.pdf},
           shading.transmittance,
           shading.underside};
 }
 
+/// Where a ray in a given direction leaves a surface.
 struct SpawnedRay {
-  vec3 shift;  ///< From the surface's origin.
-  float kept;  ///< 0 or 1.
+  vec3 shift;  ///< From Surface::origin to the ray's origin.
+  float kept;  ///< 0 if the direction is lost under the surface, or else 1.
 };
 
-CUTRACE_FN SpawnedRay spawn_ray(const Surface& surface, uint32_t underside, const vec3& direction) {
+CUTRACE_FN SpawnedRay spawn_ray(const Surface& surface, Underside underside, const vec3& direction) {
   const float cosine = dot(surface.normal, direction);
   float height = 0;
-  if (underside == static_cast<uint32_t>(Underside::traced))
-    height = surface.terminator_offset * saturate(2 - 8 * cosine);
-  if (underside == static_cast<uint32_t>(Underside::entered) && cosine < 0) height = -2 * surface.ray_offset;
-  return {surface.normal * height,
-          static_cast<float>(cosine > 0 || underside != static_cast<uint32_t>(Underside::lost))};
+  if (underside == Underside::traced) height = surface.terminator_offset * saturate(2 - 8 * cosine);
+  if (underside == Underside::entered && cosine < 0) height = -2 * surface.ray_offset;
+  return {surface.normal * height, static_cast<float>(cosine > 0 || underside != Underside::lost)};
 }
 
-/// Light that counts if nothing is in the ray's way.
+/// The sample gains `light` times the transmittance along the ray.
 struct ShadowRay {
   Ray ray;
-  float t_max;  ///< Not positive if there is nothing to ask.
+  float t_max;  ///< Zero if the ray carries no light, and need not be traced.
   vec3 light;
 };
 
 CUTRACE_FN ShadowRay make_shadow_ray(const TraceSettings& settings, const PathState& path, const Surface& surface,
-                                     const ShadingResult& shaded, const LightSample& sample, int bounces) {
+                                     const DirectLight& direct, const ShadingResult& shaded) {
+  const LightSample& sample = direct.sample;
   const SpawnedRay spawned = spawn_ray(surface, shaded.underside, sample.direction);
-  const float weight = sample.pdf > 0 ? mis_weight(settings, sample.pdf, shaded.to_light.pdf) : 1;
-  const vec3 light = clamp_contribution(
-      settings,
-      path.throughput * shaded.transmittance * shaded.to_light.value * sample.weight * (weight * spawned.kept),
-      bounces + 1);
-  // From a shifted origin the ray still ends at the same point.
+  const float pmf = direct.pick.pmf;
+  const float weight = sample.pdf > 0 ? mis_weight(settings, sample.pdf * pmf, shaded.to_light.pdf) : 1;
+  const vec3 value = path.throughput * shaded.transmittance * shaded.to_light.value * sample.weight;
+  const vec3 light =
+      clamp_contribution(settings, value * (pmf > 0 ? weight * spawned.kept / pmf : 0), path.bounces + 1);
+  // The direction is corrected so that the ray still ends at the same point when its origin is shifted.
   const float t_max = max(sample.t_max, tiny);
   const vec3 direction = sample.direction - spawned.shift * (1 / max(t_max, max_component(absolute(spawned.shift))));
   return {{surface.origin + spawned.shift, direction, path.ray.time}, max_component(light) > 0 ? t_max : 0, light};
 }
 
-/// Roulette grows stricter with each bounce. Ending paths sooner costs more in noise than it saves in time.
-CUTRACE_FN float survival_probability(const vec3& throughput, int bounces) {
-  return std::sqrt(min(max_component(throughput) / min(0.12F * static_cast<float>(bounces), 0.8F), 1));
-}
-
-CUTRACE_FN PathState scatter(const SceneView& scene, const TraceSettings& settings, const PathState& path,
-                             const Surface& surface, const ShadingResult& shaded, const PreviousVertex& previous,
-                             const BounceSamples& samples, int bounces) {
+/// The path after a bounce, or an ended one. Russian roulette starts mild and grows stricter with each bounce, because
+/// ending paths sooner costs more in noise than it saves in time.
+CUTRACE_FN PathState continue_path(const SceneView& scene, const TraceSettings& settings, PathState path,
+                                   const Surface& surface, const DirectLight& direct, const ShadingResult& shaded,
+                                   const BounceSamples& samples) {
   const BsdfSample& next = shaded.next;
   const SpawnedRay spawned = spawn_ray(surface, shaded.underside, next.wi);
   const vec3 throughput = path.throughput * shaded.transmittance * next.weight;
-  const float survival = survival_probability(throughput, bounces);
-  const bool worthwhile = scene.emissive || bounces + 1 < settings.max_bounces;
-  const bool goes_on = worthwhile && max_component(throughput) > 0 && spawned.kept > 0 &&
+  const float threshold = min(0.12F * static_cast<float>(path.bounces), 0.8F);
+  const float survival = std::sqrt(min(max_component(throughput) / threshold, 1));
+  const bool can_gain_light = scene.emissive || path.bounces + 1 < settings.max_bounces;
+  const bool goes_on = can_gain_light && max_component(throughput) > 0 && spawned.kept > 0 &&
                        throughput.x + throughput.y + throughput.z < far_away && samples.roulette < survival;
-  return {{surface.origin + spawned.shift, next.wi, path.ray.time},
-          select(goes_on, throughput * (1 / survival), vec3(0)),
-          path.sampler,
-          previous};
+  path.ray = {surface.origin + spawned.shift, next.wi, path.ray.time};
+  path.throughput = select(goes_on, throughput * (1 / survival), vec3(0));
+  path.previous = {direct.receiver_normal, next.pdf, direct.pick.sky_pmf};
+  ++path.bounces;
+  return path;
 }
 
 }  // namespace cutrace::device

@@ -37,51 +37,40 @@ auto with_kernel_variant(const SceneView& scene, const Visit& visit) {
   return visit(std::integral_constant<Features, variant>{});
 }
 
-/// Calls `visit` with the Shading of a material that is no absorber.
-template <Features F, class Visit>
-CUTRACE_FN auto with_shading(const TextureContext<F>& context, const Surface& surface, const Visit& visit) {
-  const BsdfType type = bsdf_type_of(context.material.traits);
-  const vec3 wo = -context.ray.direction;
-  if constexpr ((F & feature::principled) != 0) {
-    if (type == BsdfType::principled) return visit(make_principled_shading(context, surface));
-  }
-  if (type == BsdfType::diffuse) return visit(make_shading<BsdfType::diffuse>(context.material, surface, wo));
-  if (type == BsdfType::metal) return visit(make_shading<BsdfType::metal>(context.material, surface, wo));
-  if (type == BsdfType::brushed) return visit(make_shading<BsdfType::brushed>(context.material, surface, wo));
-  if (type == BsdfType::mirror) return visit(make_shading<BsdfType::mirror>(context.material, surface, wo));
-  if (type == BsdfType::glass) return visit(make_shading<BsdfType::glass>(context.material, surface, wo));
-  return visit(make_shading<BsdfType::rough_glass>(context.material, surface, wo));
-}
-
-/// Scatters the path at a surface, and returns the shadow ray that is to be traced.
+/// Shades a path's hit or miss. Adds the light that it finds to `sum`, moves the path on or ends it, and returns the
+/// shadow ray that is left to trace.
 template <Features F>
-CUTRACE_FN ShadowRay bounce(const SceneView& scene, const TraceSettings& settings, const Hit& hit,
-                            const Material& material, const Surface& surface, int bounces, PathState& path) {
-  // The light is sampled outside the branches of the materials, so that the lanes of a warp do it together.
+CUTRACE_FN ShadowRay bounce(const SceneView& scene, const TraceSettings& settings, const Hit& hit, PathState& path,
+                            vec3& sum) {
   const Lighting& lighting = scene.lighting;
-  const Receiver receiver{surface.origin,
-                          receiver_normal(bsdf_type_of(material.traits), material, surface, -path.ray.direction)};
-  LightSample light = no_light();
-  float sky_pmf = 0;
-  if (lighting.lights.size > 0 && bsdf_type_of(material.traits) < BsdfType::mirror) {
-    const LightNode& root = lighting.nodes[0];
-    const LightPick pick = root.count == 1   ? pick_at_root<1>(root, receiver, path.sampler, bounces)
-                           : root.count == 2 ? pick_at_root<2>(root, receiver, path.sampler, bounces)
-                                             : pick_at_root<bvh_width>(root, receiver, path.sampler, bounces);
-    light = sample_pick<F>(scene, pick_below_root(lighting, pick, receiver, path.sampler, bounces), surface.origin,
-                           path.ray.time);
-    sky_pmf = pick.choice.sky_pmf;
+  if (hit.found()) {
+    const Material& material = scene.materials[material_of<F>(scene, hit)];
+    const Surface surface = find_surface<F>({scene, path.ray, hit}, material);
+    if ((material.traits & trait::emits) != 0)
+      sum += emitter_contribution<F>(scene, settings, path, hit, material, surface);
+    if (const BsdfType type = bsdf_type_for(settings, path, material.traits); type != BsdfType::absorber) {
+      // Only `shade` runs inside the branches of the materials, so that the lanes of a warp do the rest together.
+      const Receiver receiver{surface.origin, receiver_normal(type, material, surface, -path.ray.direction)};
+      const DirectLight direct =
+          samples_lights(scene, type) ? sample_direct_light<F>(scene, path, receiver) : DirectLight{};
+      const BounceSamples samples = make_bounce_samples(path);
+      const ShadingResult shaded =
+          with_shading(type, TextureContext<F>{scene, material, path.ray, hit}, surface,
+                       [&](const auto& shading) { return shade(shading, path, direct, samples); });
+      const ShadowRay shadow = make_shadow_ray(settings, path, surface, direct, shaded);
+      path = continue_path(scene, settings, path, surface, direct, shaded, samples);
+      return shadow;
+    }
+  } else if (sees_sky(scene, settings, path)) {
+    sum += sky_contribution<true>(lighting, settings, path, eval_sky(lighting.sky, path.ray.direction));
+    sum += sun_contribution(lighting, settings, path);
   }
-  const BounceSamples samples = make_bounce_samples(path.sampler, bounces);
-  const ShadingResult shaded =
-      with_shading(TextureContext<F>{scene, material, path.ray, hit}, surface,
-                   [&](const auto& shading) { return shade(shading, -path.ray.direction, light.direction, samples); });
-  const ShadowRay shadow = make_shadow_ray(settings, path, surface, shaded, light, bounces);
-  path = scatter(scene, settings, path, surface, shaded, {receiver.normal, shaded.next.pdf, sky_pmf}, samples, bounces);
-  return shadow;
+  path.throughput = vec3(0);
+  return {};
 }
 
-/// The sums of radiance and coverage. A lane starts its next sample as soon as a path ends.
+/// Returns the sums of radiance and coverage over the thread's samples. A lane starts its next sample as soon as a
+/// path ends, without waiting for the rest of its warp.
 template <Features F>
 CUTRACE_FN vec4 trace_pixel(const Launch& launch, uint32_t thread, const SharedStack& stack, uint32_t& rays) {
   const SceneView& scene = launch.scene;
@@ -91,41 +80,23 @@ CUTRACE_FN vec4 trace_pixel(const Launch& launch, uint32_t thread, const SharedS
   const SampleRange samples = launch.samples.block(thread / tile_pixels / launch.tile_count, thread_samples);
   uint32_t next = samples.first;
   vec3 sum(0);
-  float coverage = 0;
-  int bounces = 0;
-  PathState path{};
-  path.sampler.key = pixel_key(scene, settings, pixel);
+  float alpha = 0;
+  PathState path{{}, {pixel_key(scene, settings, pixel), 0}, vec3(0)};
   while (path.alive() || next < samples.first + samples.count) {
     if (!path.alive()) {
       const Sampler sampler = make_sampler(path.sampler.key, next++);
-      path = make_path(sample_camera<F>(scene, settings, pixel.view, vec2(pixel.x, pixel.y), sampler), sampler);
-      bounces = 0;
+      path = {sample_camera<F>(scene, settings, pixel.view, vec2(pixel.x, pixel.y), sampler), sampler};
     }
     const Hit hit = intersect_closest<F>(scene, path.ray, stack);
     ++rays;
-    const bool seen = bounces > 0 || hit.found() || !settings.transparent;
-    if (bounces == 0 && seen) ++coverage;
-    ShadowRay shadow{};
-    bool goes_on = false;
-    if (hit.found()) {
-      const Material& material = scene.materials[material_of<F>(scene, hit)];
-      const Surface surface = find_surface<F>(scene, material, path.ray, hit);
-      if ((material.traits & trait::emits) != 0)
-        sum += emitter_contribution<F>(scene, settings, path, hit, material, surface.front != 0, bounces);
-      goes_on = bounces < settings.max_bounces && bsdf_type_of(material.traits) != BsdfType::absorber;
-      if (goes_on) shadow = bounce<F>(scene, settings, hit, material, surface, bounces++, path);
-    } else if (seen) {
-      sum += sky_contribution<true>(scene.lighting, settings, path, eval_sky(scene.lighting.sky, path.ray.direction),
-                                    bounces);
-      sum += sun_contribution(scene.lighting, settings, path, bounces);
-    }
-    if (!goes_on) path.throughput = vec3(0);
+    alpha += coverage(settings, path, hit);
+    const ShadowRay shadow = bounce<F>(scene, settings, hit, path, sum);
     if (shadow.t_max > 0) {
       ++rays;
-      if (!occluded<F>(scene, shadow.ray, shadow.t_max, stack)) sum += shadow.light;
+      sum += shadow.light * intersect_shadow<F>(scene, shadow.ray, shadow.t_max, stack);
     }
   }
-  return {sum, coverage};
+  return {sum, alpha};
 }
 
 /// From all of the launch's samples.

@@ -16,7 +16,7 @@ namespace cutrace {
 /// The baked block while it is written. Arrays are known by their offsets, since appending may move it.
 class SceneBuffer {
  public:
-  static constexpr std::size_t alignment = 64;
+  static constexpr std::size_t alignment = sizeof(device::BufferLine);
   /// What the compressed tree's 30-bit places can reach.
   static constexpr std::size_t max_bytes = std::size_t{16} << 30;
 
@@ -47,6 +47,7 @@ class SceneBuffer {
   /// Good until the next append.
   template <class T>
   std::span<T> operator[](const device::Span<T>& span) const {
+    assert(span.offset + span.size * sizeof(T) <= size_);
     return {reinterpret_cast<T*>(pages_.data() + span.offset), span.size};
   }
 

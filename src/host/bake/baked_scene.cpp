@@ -15,6 +15,7 @@ SceneView BakedScene::view(const std::byte* base) const {
        scene.accel.octant_entries, scene.materials, scene.textures, scene.tables, scene.lighting.lights,
        scene.lighting.nodes, sky.texels, sky.marginal_cdf, sky.conditional_cdf, sky.marginal_guide,
        sky.conditional_guide, scene.cameras);
+  scene.buffer.size = static_cast<std::uint32_t>(bytes().size() / sizeof(device::BufferLine));
   return scene;
 }
 

@@ -17,17 +17,10 @@ struct PlainProbe {
   void visit(uint32_t child) {
     const uint32_t number = child >> link::tag_bits;
     const auto kind = static_cast<PrimitiveKind>(child & link::tag_mask);
-    if ((child & link::tag_mask) == link::node) return visit(*in_buffer<FloatNode>(scene, std::size_t{number} * 64));
-    if (kind == PrimitiveKind::triangle) return visit(*in_buffer<TrianglePacket>(scene, std::size_t{number} * 64));
-    if (kind == PrimitiveKind::quad) {
-      query.test_quad(scene, number);
-    } else if (kind == PrimitiveKind::sphere) {
-      query.test_sphere(scene, ray, number, none);
-    } else if (scene.instances[number].root == sphere_root) {
-      query.test_sphere(scene, query.instance_ray(scene, number), unit_sphere(scene), number);
-    } else {
-      PlainProbe{scene, query, query.instance_ray(scene, number), number}.visit(scene.instances[number].root);
-    }
+    if ((child & link::tag_mask) == link::node) return visit(in_buffer<FloatNode>(scene, std::size_t{number} * 64)[0]);
+    if (kind == PrimitiveKind::triangle) return visit(in_buffer<TrianglePacket>(scene, std::size_t{number} * 64)[0]);
+    if (const uint32_t root = query.intersect_leaf(scene, kind, number); root != none)
+      PlainProbe{scene, query, query.instance_ray(scene, number), number}.visit(root);
   }
 
   void visit(const FloatNode& node) {

@@ -1,4 +1,4 @@
-// The paths of one tile, between the stages.
+// The paths of one block of samples of one tile, and all that one stage hands to the next.
 #pragma once
 
 #include "device/path/integrator.h"
@@ -6,74 +6,74 @@
 
 namespace cutrace::cpu {
 
-/// A path but for its ray.
-struct Cargo {
-  vec3 throughput;
-  Sampler sampler;
-  PreviousVertex previous;
-  uint32_t sample;  ///< Where its light is added up.
-};
-
 struct HitMaterial {
-  uint32_t material;
+  uint32_t index;
   uint32_t traits;
 };
 
+/// The columns that move together when paths are grouped.
 struct Paths {
-  RayBatch traced;
-  Soa<Cargo> cargo;
+  Soa<PathState> states;
+  Soa<Hit> hits;
   Soa<HitMaterial> materials;
+  Soa<uint32_t> samples;  ///< The entry of Batch::sums that the path adds its light to.
 
-  CUTRACE_FN PathState operator[](std::ptrdiff_t lane) const {
-    const Cargo rest = cargo[lane];
-    return {traced.rays[lane], rest.throughput, rest.sampler, rest.previous};
-  }
+  CUTRACE_FN Soa<Ray>& rays() { return states.part(&PathState::ray); }
 
   CUTRACE_FN void set(std::ptrdiff_t lane, const PathState& path, uint32_t sample) {
-    traced.rays.set(lane, path.ray);
-    traced.hits.set(lane, no_hit(path.alive() ? far_away : 0));
-    cargo.set(lane, {path.throughput, path.sampler, path.previous, sample});
+    states.set(lane, path);
+    hits.set(lane, no_hit(path.alive() ? far_away : 0));
+    samples.set(lane, sample);
   }
 };
 
-/// Where a sample starts.
+/// What a camera ray is made from.
 struct Start {
-  vec2 corner;  ///< Of its pixel.
+  vec2 corner;  ///< The top left of the pixel.
   uint32_t key;
   uint32_t sample;
 };
 
 struct Batch {
   Soa<Start> starts;
-  Paths paths;    ///< As they are traced.
-  Paths grouped;  ///< The same by what they hit. The columns below go with these.
-  Soa<uint32_t> groups;
+  Paths paths;    ///< In the order in which they are traced.
+  Paths grouped;  ///< The same paths, grouped by what they hit. The columns below are in this order.
   Soa<Triangle> triangles;
   Soa<InstanceTransform> transforms;
-  std::array<Footprint, soa_size> footprints;
-  Soa<SkyFootprint> sky_footprints;
+  std::array<TextureLookup, soa_size> color_lookups;
+  Soa<Footprint> sky_footprints;
   Soa<SkyCell> sky_cells;
   Soa<SkyEval> sky;
   Soa<Surface> surfaces;
   Soa<Shading<Principled>> principled;
-  Soa<vec3> receiver_normals;
-  Soa<LightPick> picks;
+  Soa<DirectLight> direct;
   Soa<Light> picked_lights;
-  Soa<LightSample> light_samples;
-  RayBatch shadows;
-  Soa<vec3> light;                             ///< On its way to `sums`.
-  std::array<vec4, batch_paths + chunk> sums;  ///< Of each sample. Padding adds nothing to the last few.
+  Soa<ShadowRay> shadows;
+  Soa<Hit> shadow_hits;
+  Soa<vec3> light;                     ///< What a vector loop has found for a scalar one to add to `sums`.
+  Soa<uint32_t> keys;                  ///< Scratch space for what paths are grouped or selected by.
+  std::array<vec4, batch_paths> sums;  ///< The radiance and coverage of each sample.
   Selection chosen;
   Tracer tracer;
+
+  CUTRACE_FN void add_light(std::ptrdiff_t lane, const vec3& gain) { sums[grouped.samples[lane]] += vec4(gain, 0); }
+  [[nodiscard]] CUTRACE_FN const Material& material(const SceneView& scene, std::ptrdiff_t lane) const {
+    return scene.materials[grouped.materials[lane].index];
+  }
+  [[nodiscard]] CUTRACE_FN Receiver receiver(std::ptrdiff_t lane) const {
+    return {surfaces[lane].origin, direct[lane].receiver_normal};
+  }
 };
 
-/// All that a stage works on.
+template <class Texel>
+CUTRACE_FN void prefetch(const Span<Texel>& texels, const Footprint& at) {
+  __builtin_prefetch(&texels[at.rows.first + at.columns.first], 0, 2);
+  __builtin_prefetch(&texels[at.rows.second + at.columns.first], 0, 2);
+}
+
+/// The parameters that every stage starts with.
 #define CUTRACE_STAGE_INPUTS                                                                                     \
   [[maybe_unused]] const SceneView& __restrict scene, [[maybe_unused]] const TraceSettings& __restrict settings, \
       Batch& __restrict batch, Range range
-
-CUTRACE_FN void add_light(Batch& batch, std::ptrdiff_t lane, const vec3& light) {
-  batch.sums[batch.grouped.cargo[lane].sample] += vec4(light, 0);
-}
 
 }  // namespace cutrace::cpu

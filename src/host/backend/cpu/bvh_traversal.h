@@ -22,7 +22,7 @@ struct TraversalRay {
 };
 
 CUTRACE_FN TraversalRay make_traversal_ray(const Ray& ray) {
-  const vec3 inverse(safe_inverse(ray.direction.x), safe_inverse(ray.direction.y), safe_inverse(ray.direction.z));
+  const vec3 inverse = safe_inverse(ray.direction);
   const vec3 offset = -ray.origin * inverse;
   const vec3 error = absolute(offset) * (4 * epsilon);
   const glm::uvec3 backward(as_bits(inverse.x) >> 31, as_bits(inverse.y) >> 31, as_bits(inverse.z) >> 31);
@@ -42,7 +42,7 @@ class BvhTraversal {
   template <bool AnyHit, Features F>
   CUTRACE_FN void run(const SceneView& scene, const Soa<Ray>& rays, Soa<Hit>& hits, const Selection& chosen,
                       AlphaMode alpha_mode) {
-    Context context{scene, scene.buffer.data, rays, hits, alpha_mode};
+    Context context{scene, rays, hits, alpha_mode};
     const uint32_t* waiting = chosen.begin();
     next_.fill(finished);
     while (true) {
@@ -57,11 +57,12 @@ class BvhTraversal {
       candidates = 0;
       for_bits(at(tag_of(PrimitiveKind::sphere)),
                [&](int slot) { candidates |= std::uint64_t{may_hit_sphere(context, slot)} << slot; });
-      for_bits(candidates | at(tag_of(PrimitiveKind::quad)), [&](int slot) { visit_shape<AnyHit, F>(context, slot); });
+      candidates |= at(tag_of(PrimitiveKind::quad));
       if (scene.instances.size > 0) {
         for_bits(at(instance_done), [&](int slot) { leave_instance(slot); });
-        for_bits(at(tag_of(PrimitiveKind::instance)), [&](int slot) { enter_instance<AnyHit, F>(context, slot); });
+        candidates |= at(tag_of(PrimitiveKind::instance));
       }
+      for_bits(candidates, [&](int slot) { visit_leaf<AnyHit, F>(context, slot); });
       for_bits(~idle, [&](int slot) { pop(context, slot); });
     }
   }
@@ -91,20 +92,19 @@ class BvhTraversal {
 
   struct Context {
     const SceneView& scene;
-    const std::byte* buffer;
     const Soa<Ray>& rays;
     Soa<Hit>& hits;
     AlphaMode alpha_mode;
 
-    [[nodiscard]] CUTRACE_FN const std::byte* address(uint32_t link) const {
-      return buffer + std::size_t{link & ~link::tag_mask} * (64 >> link::tag_bits);
-    }
     template <Features F>
     [[nodiscard]] CUTRACE_FN RayQuery<F> query(uint32_t ray) const {
       return {rays[ray], hits[ray], alpha_mode};
     }
   };
 
+  static constexpr std::size_t offset_of(uint32_t link) {
+    return std::size_t{link & ~link::tag_mask} * (64 >> link::tag_bits);
+  }
   static constexpr uint32_t tag_of(PrimitiveKind kind) { return static_cast<uint32_t>(kind); }
 
   /// The walkers whose next link has the tag.
@@ -128,15 +128,16 @@ class BvhTraversal {
   }
 
   CUTRACE_FN void pop(const Context& context, int slot) {
+    assert(size_[slot] > 0);
     const uint32_t link = stacks_[slot].links[--size_[slot]];
     next_[slot] = link;
-    const std::byte* address = context.address(link);
+    const auto* address = reinterpret_cast<const std::byte*>(context.scene.buffer.data) + offset_of(link);
     for (std::size_t line = 0; line < sizeof(FloatNode); line += 64) __builtin_prefetch(address + line);
   }
 
   template <bool AnyHit>
   CUTRACE_FN void visit_node(const Context& context, int slot) {
-    const auto& node = *reinterpret_cast<const FloatNode*>(context.address(next_[slot]));
+    const auto& node = in_buffer<FloatNode>(context.scene, offset_of(next_[slot]))[0];
     const TraversalRay ray = prepared[column_[slot]];
     const auto near = [&](int axis) {
       return load<Floats8>(reinterpret_cast<const std::byte*>(&node.bounds[axis]) + ray.near_side[axis]) *
@@ -161,6 +162,7 @@ class BvhTraversal {
     const uint32_t met = move_mask(entry <= exit);
     Stack& stack = stacks_[slot];
     const uint32_t size = size_[slot];
+    assert(size + bvh_width <= stack_size);
     compress_store(&stack.links[size], links, met);
     if constexpr (!AnyHit) compress_store(&stack.distances[size], Words8(entry), met);
     size_[slot] = size + std::popcount(met);
@@ -190,7 +192,7 @@ class BvhTraversal {
 
   /// Leaves what it finds for `commit_triangles`, since a branch on it here would hold up the next walker.
   CUTRACE_FN bool intersect_triangles(const Context& context, int slot) {
-    const auto& leaf = *reinterpret_cast<const TrianglePacket*>(context.address(next_[slot]));
+    const auto& leaf = in_buffer<TrianglePacket>(context.scene, offset_of(next_[slot]))[0];
     const ShearedRay ray = prepared[column_[slot]].sheared;
     const auto along = [&](int axis) {
       return Corners<Floats8>{load<Floats8>(&leaf.corners[axis][0]), load<Floats8>(&leaf.corners[axis][1]),
@@ -211,7 +213,7 @@ class BvhTraversal {
 
   template <bool AnyHit, Features F>
   CUTRACE_FN void commit_triangles(const Context& context, int slot) {
-    const auto& leaf = *reinterpret_cast<const TrianglePacket*>(context.address(next_[slot]));
+    const auto& leaf = in_buffer<TrianglePacket>(context.scene, offset_of(next_[slot]))[0];
     const TriangleHits& found = triangle_hits_[slot];
     RayQuery<F> query = context.query<F>(ray_[slot]);
     bool better = false;
@@ -231,29 +233,20 @@ class BvhTraversal {
   }
 
   template <bool AnyHit, Features F>
-  CUTRACE_FN void visit_shape(const Context& context, int slot) {
-    const uint32_t number = next_[slot] >> link::tag_bits;
+  CUTRACE_FN void visit_leaf(const Context& context, int slot) {
+    const uint32_t index = next_[slot] >> link::tag_bits;
     RayQuery<F> query = context.query<F>(ray_[slot]);
-    const bool quad = (next_[slot] & link::tag_mask) == tag_of(PrimitiveKind::quad);
-    if (quad ? query.test_quad(context.scene, number) : query.test_sphere(context.scene, query.ray, number, none)) {
-      record<AnyHit>(context, slot, query.closest);
-    }
-  }
-
-  template <bool AnyHit, Features F>
-  CUTRACE_FN void enter_instance(const Context& context, int slot) {
-    const uint32_t number = next_[slot] >> link::tag_bits;
-    const uint32_t root = context.scene.instances[number].root;
-    RayQuery<F> query = context.query<F>(ray_[slot]);
-    const Ray local = query.instance_ray(context.scene, number);
-    if (root == sphere_root) {
-      if (query.test_sphere(context.scene, local, unit_sphere(context.scene), number))
-        record<AnyHit>(context, slot, query.closest);
+    const Hit before = query.closest;
+    const uint32_t root =
+        query.intersect_leaf(context.scene, static_cast<PrimitiveKind>(next_[slot] & link::tag_mask), index);
+    if (root == none) {
+      if (precedes(query.closest, before)) record<AnyHit>(context, slot, query.closest);
       return;
     }
+    assert(size_[slot] + 2 <= stack_size);
     column_[slot] = soa_size - slots + slot;
-    prepared.set(column_[slot], make_traversal_ray(local));
-    instance_[slot] = number;
+    prepared.set(column_[slot], make_traversal_ray(query.instance_ray(context.scene, index)));
+    instance_[slot] = index;
     stacks_[slot].distances[size_[slot]] = 0;
     stacks_[slot].links[size_[slot]++] = instance_done;
     stacks_[slot].links[size_[slot]++] = root;

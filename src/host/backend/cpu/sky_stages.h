@@ -1,7 +1,7 @@
-// The stages that read the sky.
+// The stages that read the sky, for rays that leave the scene and for light samples.
 #pragma once
 
-#include "host/backend/cpu/batch.h"
+#include "host/backend/cpu/path_stages.h"
 
 namespace cutrace::cpu {
 
@@ -19,16 +19,13 @@ CUTRACE_STAGE void read_sky_image(CUTRACE_STAGE_INPUTS, const Soa<vec3>& __restr
     batch.sky_footprints.set(lane, sky_footprint(sky, uv));
     batch.sky.set(lane, {vec3(0), WithPdf ? sky_pdf(sky, uv, directions[lane]) : 0});
   });
+  for_each_lane(range, [&](std::ptrdiff_t lane) { prefetch(sky.texels, batch.sky_footprints[lane]); });
   for_each_lane(range, [&](std::ptrdiff_t lane) {
-    __builtin_prefetch(sky.texels.data + batch.sky_footprints[lane].above);
-    __builtin_prefetch(sky.texels.data + batch.sky_footprints[lane].below);
-  });
-  for_each_lane(range, [&](std::ptrdiff_t lane) {
-    batch.sky.part<vec3>(offsetof(SkyEval, radiance)).set(lane, sky_filter(sky, batch.sky_footprints[lane]));
+    batch.sky.part(&SkyEval::radiance).set(lane, image_radiance(sky, batch.sky_footprints[lane]));
   });
 }
 
-/// `eval_sky` of each direction, into `batch.sky`.
+/// Puts `eval_sky` of each direction into `batch.sky`. The pdf is left at zero unless it is asked for.
 inline void read_sky(CUTRACE_STAGE_INPUTS, const Soa<vec3>& directions, bool with_pdf) {
   const Sky& sky = scene.lighting.sky;
   const auto stage = sky.kind == SkyKind::gradient  ? read_plain_sky<gradient_radiance>
@@ -38,49 +35,42 @@ inline void read_sky(CUTRACE_STAGE_INPUTS, const Soa<vec3>& directions, bool wit
   stage(scene, settings, batch, range, directions);
 }
 
-inline CUTRACE_STAGE void add_sky(CUTRACE_STAGE_INPUTS, int bounces) {
-  for_lanes(range, [&](std::ptrdiff_t lane) {
-    batch.light.set(lane,
-                    sky_contribution<false>(scene.lighting, settings, batch.grouped[lane], batch.sky[lane], bounces));
+inline CUTRACE_STAGE void add_sky(CUTRACE_STAGE_INPUTS) {
+  add_lights(batch, range, [&](std::ptrdiff_t lane) {
+    return sky_contribution<false>(scene.lighting, settings, batch.grouped.states[lane], batch.sky[lane]);
   });
-  for_each_lane(range, [&](std::ptrdiff_t lane) { add_light(batch, lane, batch.light[lane]); });
 }
 
-/// Few paths leave a room.
-inline CUTRACE_STAGE void add_sky_with_portals(CUTRACE_STAGE_INPUTS, int bounces) {
-  for (int lane = range.begin; lane < range.end; ++lane) {
-    const PathState path = batch.grouped[lane];
-    if (!path.alive()) continue;
-    add_light(batch, lane, sky_contribution<true>(scene.lighting, settings, path, batch.sky[lane], bounces));
-  }
+/// A scalar loop will do for portals, since few paths leave a room.
+inline CUTRACE_STAGE void add_sky_with_portals(CUTRACE_STAGE_INPUTS) {
+  for_each_lane(range, [&](std::ptrdiff_t lane) {
+    const PathState path = batch.grouped.states[lane];
+    if (path.alive()) batch.add_light(lane, sky_contribution<true>(scene.lighting, settings, path, batch.sky[lane]));
+  });
 }
 
-inline CUTRACE_STAGE void add_suns(CUTRACE_STAGE_INPUTS, int bounces) {
+inline CUTRACE_STAGE void add_suns(CUTRACE_STAGE_INPUTS) {
   for (int lane = range.begin; lane < range.end; ++lane)
-    add_light(batch, lane, sun_contribution(scene.lighting, settings, batch.grouped[lane], bounces));
+    batch.add_light(lane, sun_contribution(scene.lighting, settings, batch.grouped.states[lane]));
 }
 
-/// The sky is the first light.
 inline CUTRACE_STAGE void sample_sky_image(CUTRACE_STAGE_INPUTS) {
   const Sky& sky = scene.lighting.sky;
-  batch.chosen.select(batch.picks.column(offsetof(LightPick, choice.child)), range,
-                      [](const Words16& child) { return child == 0; });
-  for (const uint32_t lane : batch.chosen)
-    batch.sky_cells.set(lane, sample_sky_cell(sky, {batch.picks[lane].choice.u, batch.picks[lane].v}));
+  const Soa<uint32_t>& kinds = batch.picked_lights.part(&Light::kind);
+  batch.chosen.select(kinds, range, light_kind::sky);
+  for (const uint32_t lane : batch.chosen) batch.sky_cells.set(lane, sample_sky_cell(sky, batch.direct[lane].uv()));
   for_lanes(range, [&](std::ptrdiff_t lane) {
-    const LightTreeSample choice = batch.picks[lane].choice;
-    batch.light_samples.set(lane, with_pmf(sample_sky(sky, batch.sky_cells[lane]), choice.pmf), choice.child == 0);
+    batch.direct.part(&DirectLight::sample)
+        .set(lane, sample_sky(sky, batch.sky_cells[lane]), (kinds[lane] & light_kind::sky) != 0);
   });
 }
 
 inline CUTRACE_STAGE void apply_sky_radiance(CUTRACE_STAGE_INPUTS) {
-  const Lighting& lighting = scene.lighting;
-  const uint32_t sky_count = lighting.sky.sampled ? 1 : 0;
+  Soa<LightSample>& samples = batch.direct.part(&DirectLight::sample);
   for_lanes(range, [&](std::ptrdiff_t lane) {
-    const uint32_t light = batch.picks[lane].choice.child;
-    const bool portal = light - lighting.first_portal < lighting.portal_count;
-    batch.light_samples.set(lane, with_sky_radiance(lighting.sky, batch.light_samples[lane], batch.sky[lane], portal),
-                            portal || light < sky_count);
+    const uint32_t kind = batch.picked_lights[lane].kind;
+    samples.set(lane, with_sky_radiance(scene.lighting.sky, kind, samples[lane], batch.sky[lane]),
+                (kind & light_kind::shows_sky) != 0);
   });
 }
 

@@ -1,6 +1,7 @@
 // How a tile's paths are stored and looped over, so that clang turns plain scalar stages into vector code.
 #pragma once
 
+#include <cassert>
 #include <cstddef>
 
 #include "host/backend/cpu/simd.h"
@@ -30,10 +31,12 @@ CUTRACE_FN int whole_chunks(int count) { return (count + chunk - 1) / chunk * ch
 /// An array of T, stored word by word: first words together, then second words, and so on.
 template <class T>
 struct Soa {
+  static_assert(sizeof(T) % 4 == 0);
   static constexpr int word_count = sizeof(T) / 4;
   alignas(64) uint32_t words[word_count][soa_size];
 
   CUTRACE_FN T operator[](std::ptrdiff_t index) const {
+    assert(index >= 0 && index < soa_size);
     uint32_t parts[word_count];
     CUTRACE_UNROLL
     for (int word = 0; word < word_count; ++word) parts[word] = words[word][index];
@@ -43,27 +46,27 @@ struct Soa {
   }
 
   CUTRACE_FN void set(std::ptrdiff_t index, const T& value, bool wanted = true) {
+    assert(index >= 0 && index < soa_size);
     uint32_t parts[word_count];
     std::memcpy(parts, static_cast<const void*>(&value), sizeof value);
     CUTRACE_UNROLL
     for (int word = 0; word < word_count; ++word) words[word][index] = wanted ? parts[word] : words[word][index];
   }
 
-  /// The columns of the member that lies so many bytes into a T.
-  template <class Member>
-  CUTRACE_FN Soa<Member>& part(std::size_t offset) {
-    return *reinterpret_cast<Soa<Member>*>(column(offset));
+  /// The columns of one member of T.
+  template <class Member, class Owner>
+  CUTRACE_FN Soa<Member>& part(Member Owner::* member) {
+    const T sample{};
+    const auto offset = reinterpret_cast<const char*>(&(sample.*member)) - reinterpret_cast<const char*>(&sample);
+    return *reinterpret_cast<Soa<Member>*>(words[offset / 4]);
   }
-
-  /// The column of the word that lies so many bytes into a T.
-  CUTRACE_FN uint32_t* column(std::size_t offset = 0) { return words[offset / 4]; }
 };
 
 /// The iterations must not depend on one another. With warnings as errors, the build fails if the loop stays scalar.
 template <class Body>
 CUTRACE_FN void for_lanes(Range range, const Body& body) {
   for (std::ptrdiff_t first = range.begin; first < range.end; first += chunk) {
-#ifdef __clang__
+#if defined(__clang__) && defined(NDEBUG)
 #pragma clang loop vectorize(assume_safety) vectorize_width(vector_lanes) interleave_count(1) unroll(disable)
 #endif
     for (std::ptrdiff_t lane = 0; lane < chunk; ++lane) CUTRACE_INLINED body(first + lane);
@@ -84,22 +87,18 @@ struct Selection {
   std::array<uint32_t, soa_size + chunk> indices;
   int count;
 
-  /// `test` maps a chunk of a column to a comparison.
-  template <class Test>
-  CUTRACE_FN void select(const uint32_t* column, Range range, const Test& test) {
+  /// Selects the lanes in which the column has any of the bits set.
+  CUTRACE_FN void select(const Soa<uint32_t>& column, Range range, uint32_t bits) {
+    assert(range.end <= soa_size);
     int found = 0;
     for (int first = range.begin; first < range.end; first += chunk) {
-      const uint32_t mask = move_mask(test(load<Words16>(column + first)));
+      const uint32_t mask = move_mask((load<Words16>(&column.words[0][first]) & bits) != 0);
       compress_store(&indices[found],
                      Words16{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15} + static_cast<uint32_t>(first),
                      mask);
       found += std::popcount(mask);
     }
     count = found;
-  }
-
-  CUTRACE_FN void select_any(const uint32_t* column, Range range, uint32_t bits) {
-    select(column, range, [bits](const Words16& words) { return (words & bits) != 0; });
   }
 
   [[nodiscard]] const uint32_t* begin() const { return indices.data(); }

@@ -1,90 +1,93 @@
-// The stages that do what `find_surface` does for one path, and see what glows.
+// The stages that do for a batch what `find_surface` does for one path, and those that read the material there.
 #pragma once
 
 #include "host/backend/cpu/grouping.h"
 
 namespace cutrace::cpu {
 
-template <HitShape F>
-CUTRACE_FN SurfacePoint surface_point_at(const SceneView& scene, const Batch& batch, std::ptrdiff_t lane) {
-  const Ray ray = batch.grouped.traced.rays[lane];
-  const Hit hit = batch.grouped.traced.hits[lane];
-  if constexpr (F == HitShape::quad) return eval_quad_point(scene.quads[hit.primitive].height, ray, hit.distance);
-  if constexpr (F == HitShape::sphere) return eval_sphere_point(sphere_of(scene, hit.primitive), ray, hit.distance);
-  if constexpr (F == HitShape::triangle) return eval_triangle_point(batch.triangles[lane], hit);
-  if constexpr (F == HitShape::instanced_triangle)
-    return surface_point_to_world(eval_triangle_point(batch.triangles[lane], hit), batch.transforms[lane]);
-  if constexpr (F == HitShape::instanced_sphere) return eval_surface_point<feature::all>(scene, ray, hit);
-}
+/// The counterpart of HitGeometry for a vector loop: it has no branches, and reads what a scalar loop has gathered.
+template <HitShape Shape>
+struct GatheredGeometry {
+  const SceneView& scene;
+  const Batch& batch;
+  std::ptrdiff_t lane;
+  Ray ray = batch.grouped.states[lane].ray;
+  Hit hit = batch.grouped.hits[lane];
 
-template <HitShape F>
+  static constexpr PrimitiveKind kind() {
+    if (Shape == HitShape::triangle || Shape == HitShape::instanced_triangle) return PrimitiveKind::triangle;
+    return Shape == HitShape::quad ? PrimitiveKind::quad : PrimitiveKind::sphere;
+  }
+  static constexpr bool instanced() { return Shape >= HitShape::instanced_sphere; }
+  [[nodiscard]] CUTRACE_FN Triangle triangle() const { return batch.triangles[lane]; }
+  [[nodiscard]] CUTRACE_FN InstanceTransform transform() const { return batch.transforms[lane]; }
+};
+
+template <HitShape Shape>
 CUTRACE_STAGE void find_surfaces(CUTRACE_STAGE_INPUTS) {
-  const RayBatch& traced = batch.grouped.traced;
-  constexpr bool instanced = F == HitShape::instanced_triangle;
-  constexpr bool triangles = F == HitShape::triangle || instanced;
-  if constexpr (triangles) {
-    for_each_lane(range, [&](std::ptrdiff_t lane) {
-      __builtin_prefetch(&scene.vertices[vertex_indices(scene, traced.hits[lane].primitive).y]);
-    });
-    for_each_lane(range, [&](std::ptrdiff_t lane) {
-      batch.triangles.set(lane, load_triangle(scene, traced.hits[lane].primitive));
-      if (instanced)
-        batch.transforms.set(lane, eval_transform<feature::all>(scene, scene.instances[traced.hits[lane].instance],
-                                                                traced.rays[lane].time));
-    });
-  }
-  const auto find = [&](std::ptrdiff_t lane) {
-    const vec3 color = scene.materials[batch.grouped.materials[lane].material].color;
-    batch.surfaces.set(lane, make_surface(surface_point_at<F>(scene, batch, lane), traced.rays[lane].direction, color));
-  };
-  if constexpr (F == HitShape::instanced_sphere) {
-    for_each_lane(range, find);
-  } else {
-    for_lanes(range, find);
-  }
+  using Geometry = GatheredGeometry<Shape>;
+  constexpr bool triangles = Geometry::kind() == PrimitiveKind::triangle;
+  const Soa<Hit>& hits = batch.grouped.hits;
+  for_each_lane(range, [&](std::ptrdiff_t lane) {
+    if (triangles) __builtin_prefetch(&scene.vertices[vertex_indices(scene, hits[lane].primitive).y]);
+  });
+  for_each_lane(range, [&](std::ptrdiff_t lane) {
+    if (triangles) batch.triangles.set(lane, load_triangle(scene, hits[lane].primitive));
+    if (Geometry::instanced())
+      batch.transforms.set(lane,
+                           eval_transform<feature::all>(scene, hits[lane].instance, batch.grouped.rays()[lane].time));
+  });
+  for_lanes(range, [&](std::ptrdiff_t lane) {
+    const Geometry at{scene, batch, lane};
+    batch.surfaces.set(lane, make_surface(eval_surface_point(at), at.ray.direction, batch.material(scene, lane).color));
+  });
   if (!triangles || !has<feature::all>(scene, feature::principled)) return;
   for_lanes(range, [&](std::ptrdiff_t lane) {
-    vec3 side = batch.surfaces[lane].normal;
-    if (instanced) side = side * batch.transforms[lane].to_world.linear;
-    batch.surfaces.part<float>(offsetof(Surface, terminator_offset))
-        .set(lane, eval_terminator_offset(batch.triangles[lane], traced.hits[lane], side));
+    const float offset = eval_terminator_offset(Geometry{scene, batch, lane}, batch.surfaces[lane].normal);
+    batch.surfaces.part(&Surface::terminator_offset).set(lane, offset);
   });
 }
 
+/// Calls `visit` with the lane and a TextureContext for each path whose material has any of the traits.
+template <Features F, class Visit>
+CUTRACE_FN void for_traits(const SceneView& scene, Batch& batch, Range range, uint32_t traits, const Visit& visit) {
+  batch.chosen.select(batch.grouped.materials.part(&HitMaterial::traits), range, traits);
+  for (const uint32_t lane : batch.chosen) {
+    const Ray ray = batch.grouped.rays()[lane];
+    const Hit hit = batch.grouped.hits[lane];
+    CUTRACE_INLINED visit(lane, TextureContext<F>{scene, batch.material(scene, lane), ray, hit});
+  }
+}
+
+/// Does what `TextureContext::color` does, but prefetches all texels before it reads the first.
 template <Features F>
 CUTRACE_STAGE void texture_surfaces(CUTRACE_STAGE_INPUTS) {
-  const auto for_trait = [&](uint32_t trait, const auto& use) {
-    batch.chosen.select_any(batch.grouped.materials.column(offsetof(HitMaterial, traits)), range, trait);
-    for (const uint32_t lane : batch.chosen) {
-      const Ray ray = batch.grouped.traced.rays[lane];
-      const Hit hit = batch.grouped.traced.hits[lane];
-      CUTRACE_INLINED use(lane,
-                          TextureContext<F>{scene, scene.materials[batch.grouped.materials[lane].material], ray, hit});
-    }
-  };
-  Soa<vec3>& colors = batch.surfaces.part<vec3>(offsetof(Surface, color));
-  for_trait(trait::vertex_colors, [&](uint32_t lane, const TextureContext<F>& context) {
-    colors.set(lane, colors[lane] * vec3(context.vertex_color()));
+  Soa<vec3>& colors = batch.surfaces.part(&Surface::color);
+  for_traits<F>(scene, batch, range, trait::vertex_colors,
+                [&](uint32_t lane, const auto& context) { colors.set(lane, context.untextured_color()); });
+  for_traits<F>(scene, batch, range, trait::textured, [&](uint32_t lane, const auto& context) {
+    const TextureLookup& lookup = batch.color_lookups[lane] = context.lookup(Slot::color);
+    prefetch(lookup.texels, lookup.footprint);
   });
-  // All texels are on their way before the first is needed.
-  for_trait(trait::textured, [&](uint32_t lane, const TextureContext<F>& context) {
-    const Footprint& at = batch.footprints[lane] = context.footprint(Slot::color);
-    __builtin_prefetch(at.above + at.across.first, 0, 2);
-    __builtin_prefetch(at.below + at.across.first, 0, 2);
-  });
-  for (const uint32_t lane : batch.chosen)
-    colors.set(lane, colors[lane] * vec3(filter(scene, batch.footprints[lane], true)));
+  for (const uint32_t lane : batch.chosen) colors.set(lane, batch.color_lookups[lane].tint(scene, colors[lane]));
 }
 
-inline CUTRACE_STAGE void add_emitters(CUTRACE_STAGE_INPUTS, int bounces) {
-  batch.chosen.select_any(batch.grouped.materials.column(offsetof(HitMaterial, traits)), range, trait::emits);
+inline CUTRACE_STAGE void make_principled_bsdfs(CUTRACE_STAGE_INPUTS) {
+  for (int lane = range.begin; lane < range.end; ++lane) {
+    const Ray ray = batch.grouped.rays()[lane];
+    const Hit hit = batch.grouped.hits[lane];
+    const TextureContext<feature::all> context{scene, batch.material(scene, lane), ray, hit};
+    batch.principled.set(lane, make_principled_shading(context, batch.surfaces[lane]));
+  }
+}
+
+inline CUTRACE_STAGE void add_emitters(CUTRACE_STAGE_INPUTS) {
+  batch.chosen.select(batch.grouped.materials.part(&HitMaterial::traits), range, trait::emits);
   for (const uint32_t lane : batch.chosen) {
-    const PathState path = batch.grouped[lane];
+    const PathState path = batch.grouped.states[lane];
     if (!path.alive()) continue;
-    add_light(batch, lane,
-              emitter_contribution<feature::all>(scene, settings, path, batch.grouped.traced.hits[lane],
-                                                 scene.materials[batch.grouped.materials[lane].material],
-                                                 batch.surfaces[lane].front != 0, bounces));
+    batch.add_light(lane, emitter_contribution<feature::all>(scene, settings, path, batch.grouped.hits[lane],
+                                                             batch.material(scene, lane), batch.surfaces[lane]));
   }
 }
 

@@ -2,7 +2,6 @@
 
 #include "device/path/aovs.h"
 #include "host/backend/cpu/light_stages.h"
-#include "host/backend/cpu/path_stages.h"
 #include "host/backend/cpu/sky_stages.h"
 #include "host/backend/cpu/surface_stages.h"
 
@@ -37,27 +36,30 @@ class TileTracer {
 
   std::uint64_t render(const SampleRange& samples, vec4* sums) {
     Range range = start(samples);
-    std::fill_n(batch_.sums.begin(), range.end, vec4(0, 0, 0, 1));
-    for (int bounces = 0; range.end > 0; ++bounces) range = bounce(range, bounces);
+    trace<false>(paths_.rays(), paths_.hits, range);
+    for (int lane = 0; lane < range.end; ++lane)
+      batch_.sums[lane] = vec4(0, 0, 0, coverage(settings_, paths_.states[lane], paths_.hits[lane]));
+    for (range = bounce(range, true); range.end > 0; range = bounce(range, false))
+      trace<false>(paths_.rays(), paths_.hits, range);
     std::fill_n(sums, tile_pixels, vec4(0));
     for_samples(samples.count, [&](int pixel, int lane) { sums[pixel] += batch_.sums[lane]; });
     return rays_;
   }
 
   std::uint64_t render_aovs(const SampleRange& samples, Aovs* results) {
-    RayBatch& traced = batch_.paths.traced;
+    Soa<Ray>& rays = paths_.rays();
+    Soa<Hit>& hits = paths_.hits;
     for (int i = 0; i < tile_pixels; ++i) {
-      traced.rays.set(i, center_ray(scene_, settings_.layout, pixels_[i]));
-      traced.hits.set(i, no_hit(pixels_[i].inside ? far_away : 0));
+      rays.set(i, center_ray(scene_, settings_.layout, pixels_[i]));
+      hits.set(i, no_hit(pixels_[i].inside ? far_away : 0));
     }
-    trace<false>(traced, {0, tile_pixels}, AlphaMode::opaque);
-    for (int i = 0; i < tile_pixels; ++i) results[i] = start_aovs(scene_, pixels_[i], traced.rays[i], traced.hits[i]);
+    trace<false>(rays, hits, {0, tile_pixels}, AlphaMode::opaque);
+    for (int i = 0; i < tile_pixels; ++i) results[i] = start_aovs(scene_, pixels_[i], rays[i], hits[i]);
     for (uint32_t index = 0; index < samples.blocks(tile_samples); ++index) {
       const SampleRange block = samples.block(index, tile_samples);
-      trace<false>(traced, start(block));
+      trace<false>(rays, hits, start(block));
       for_samples(block.count, [&](int pixel, int lane) {
-        add_to_aovs(scene_, traced.rays[lane], traced.hits[lane], 1 / static_cast<float>(samples.count),
-                    results[pixel]);
+        add_to_aovs(scene_, rays[lane], hits[lane], 1 / static_cast<float>(samples.count), results[pixel]);
       });
     }
     return rays_;
@@ -92,11 +94,11 @@ class TileTracer {
   }
 
   template <bool AnyHit>
-  void trace(RayBatch& rays, Range range, AlphaMode alpha_mode = AlphaMode::stochastic) {
+  void trace(const Soa<Ray>& rays, Soa<Hit>& hits, Range range, AlphaMode alpha_mode = AlphaMode::stochastic) {
     uint32_t count = 0;
-    for (int lane = range.begin; lane < range.end; ++lane) count += rays.hits[lane].distance > 0 ? 1 : 0;
+    for (int lane = range.begin; lane < range.end; ++lane) count += hits[lane].distance > 0 ? 1 : 0;
     rays_ += count;
-    if (count > 0) batch_.tracer.trace<AnyHit>(scene_, rays, range, alpha_mode);
+    if (count > 0) batch_.tracer.trace<AnyHit>(scene_, rays, hits, range, alpha_mode);
   }
 
   template <class Stage, class... More>
@@ -104,56 +106,48 @@ class TileTracer {
     if (range.begin < range.end) stage(scene_, settings_, batch_, range, more...);
   }
 
-  /// Takes all paths one surface further. Returns the lanes of those that may go on.
-  Range bounce(Range range, int bounces) {
-    trace<false>(batch_.paths.traced, range);
-    const bool hides_sky = bounces == 0 && settings_.transparent;
-    for (int lane = 0; hides_sky && lane < range.end; ++lane)
-      batch_.sums[lane].w = batch_.paths.traced.hits[lane].found() ? 1 : 0;
-    const Groups groups =
-        group_paths(scene_, batch_, range, bounces == settings_.max_bounces, scene_.emissive && !hides_sky);
+  /// Does for all traced paths what `device::bounce` does for one, and traces their shadow rays. Returns the lanes of
+  /// the paths that may go on. `camera_rays` only saves work, since those need no MIS weights.
+  Range bounce(Range range, bool camera_rays) {
+    const Lighting& lighting = scene_.lighting;
+    const Groups groups = group_paths(scene_, settings_, batch_, range);
+    run(read_sky, groups.of(missed), batch_.grouped.rays().part(&Ray::direction), !camera_rays);
+    run(lighting.portal_count > 0 && !camera_rays ? add_sky_with_portals : add_sky, groups.of(missed));
+    if (lighting.sun_count > 0) run(add_suns, groups.of(missed));
 
-    run(read_sky, groups.of(missed), batch_.grouped.traced.rays.part<vec3>(offsetof(Ray, direction)), bounces > 0);
-    run(scene_.lighting.portal_count > 0 && bounces > 0 ? add_sky_with_portals : add_sky, groups.of(missed), bounces);
-    if (scene_.lighting.sun_count > 0) run(add_suns, groups.of(missed), bounces);
-
-    for (uint32_t type = 0; type < bsdf_type_count; ++type) {
-      for_each_of<HitShape, hit_shape_count>([&](auto shape) {
-        run(find_surfaces<shape>, groups.of(type * hit_shape_count + static_cast<uint32_t>(shape())));
-      });
+    for (uint32_t first = 0; first < missed; first += hit_shape_count) {
+      for_each_of<HitShape, hit_shape_count>(
+          [&](auto shape) { run(find_surfaces<shape>, groups.of(first + static_cast<uint32_t>(shape()))); });
     }
     const Range scattering = groups.before(BsdfType::absorber);
     const bool plain = (scene_.features & (feature::principled | feature::motion)) == 0;
     run(plain ? texture_surfaces<feature::instances> : texture_surfaces<feature::all>, scattering);
-    run(add_emitters, groups.hits(), bounces);
-    run(make_principled_lobes, groups.of(BsdfType::principled));
+    run(add_emitters, groups.hits());
+    run(make_principled_bsdfs, groups.of(BsdfType::principled));
 
-    const Range lit = groups.before(BsdfType::mirror);
-    sample_lights(groups, bounces);
-    for_each_of<BsdfType, static_cast<int>(BsdfType::absorber)>(
-        [&](auto type) { run(scatter_paths<type>, groups.of(type), bounces); });
-    if (scene_.lighting.lights.size > 0) {
-      trace<true>(batch_.shadows, lit);
-      add_unoccluded(batch_, lit);
-    }
+    Range lit;
+    for_each_of<BsdfType, static_cast<int>(first_specular)>([&](auto type) {
+      if (!samples_lights(scene_, type)) return;
+      run(find_receiver_normals<type>, groups.of(type));
+      lit.end = groups.of(type).end;
+    });
+    if (lit.end > 0) sample_lights(lit);
+    for_each_of<BsdfType, static_cast<int>(BsdfType::absorber)>([&](auto type) {
+      run(samples_lights(scene_, type) ? scatter_paths<type, (type < first_specular)> : scatter_paths<type, false>,
+          groups.of(type));
+    });
+    trace<true>(batch_.shadows.part(&ShadowRay::ray), batch_.shadow_hits, lit);
+    run(add_direct_light, lit);
     return scattering;
   }
 
-  void sample_lights(const Groups& groups, int bounces) {
-    const Range range = groups.before(BsdfType::mirror);
+  void sample_lights(Range range) {
     const Lighting& lighting = scene_.lighting;
-    const LightNode& root = lighting.nodes[0];
-    if (root.count == 0) {
-      for (int lane = range.begin; lane < range.end; ++lane) batch_.light_samples.set(lane, no_light());
-      return;
-    }
-    for_each_of<BsdfType, static_cast<int>(BsdfType::mirror)>(
-        [&](auto type) { run(find_receiver_normals<type>, groups.of(type)); });
-    run(root.count == 1 ? pick_lights<1> : root.count == 2 ? pick_lights<2> : pick_lights<bvh_width>, range, bounces);
-    if (lighting.nodes.size > 1) run(descend_to_lights, range, bounces);
+    with_width(lighting.nodes[0], [&](auto width) { run(pick_lights<width>, range); });
+    if (lighting.nodes.size > 1) run(descend_to_lights, range);
     const bool special = (lighting.kinds & special_light_kinds) != 0;
     const bool lone = lighting.lights.size == 1 && !special;
-    if (!lone) run(fetch_lights, range);
+    run(fetch_lights, range, lone);
     for_each_of<int, std::countr_zero(light_kind::sky)>([&](auto bit) {
       if ((lighting.kinds >> bit & 1) != 0)
         run(lone ? sample_plain_lights<1U << bit, true> : sample_plain_lights<1U << bit, false>, range);
@@ -161,7 +155,8 @@ class TileTracer {
     if (special) run(sample_special_lights, range);
     if (lighting.sky.sampled) run(sample_sky_image, range);
     if ((lighting.kinds & light_kind::shows_sky) == 0) return;
-    run(read_sky, range, batch_.light_samples.part<vec3>(offsetof(LightSample, direction)), lighting.portal_count > 0);
+    run(read_sky, range, batch_.direct.part(&DirectLight::sample).part(&LightSample::direction),
+        lighting.portal_count > 0);
     run(apply_sky_radiance, range);
   }
 
@@ -169,6 +164,7 @@ class TileTracer {
   const SceneView& scene_;
   const TraceSettings& settings_;
   Batch& batch_;
+  Paths& paths_ = batch_.paths;
   std::array<Pixel, tile_pixels> pixels_;
   std::uint64_t rays_ = 0;
 };
@@ -185,15 +181,16 @@ void intersect_rays(const SceneView& scene, const Ray* rays, Hit* hits, std::siz
                     std::byte* workspace) {
   const FlushToZero flush;
   Batch& batch = *reinterpret_cast<Batch*>(workspace);
-  RayBatch& traced = batch.paths.traced;
+  Paths& traced = batch.paths;
   for (std::size_t first = 0; first < count; first += batch_paths) {
     const int size = static_cast<int>(std::min<std::size_t>(batch_paths, count - first));
     const Range range{0, whole_chunks(size)};
     for (int lane = 0; lane < range.end; ++lane) {
-      traced.rays.set(lane, rays[first + std::min(lane, size - 1)]);
+      traced.rays().set(lane, rays[first + std::min(lane, size - 1)]);
       traced.hits.set(lane, no_hit(lane < size ? hits[first + lane].distance : 0));
     }
-    any_hit ? batch.tracer.trace<true>(scene, traced, range) : batch.tracer.trace<false>(scene, traced, range);
+    any_hit ? batch.tracer.trace<true>(scene, traced.rays(), traced.hits, range)
+            : batch.tracer.trace<false>(scene, traced.rays(), traced.hits, range);
     for (int lane = 0; lane < size; ++lane) hits[first + lane] = traced.hits[lane];
   }
 }

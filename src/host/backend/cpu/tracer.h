@@ -6,94 +6,78 @@
 
 namespace cutrace::cpu {
 
-/// Each hit comes in with how far its ray reaches, which is 0 for one that is not to be traced.
-struct RayBatch {
-  Soa<Ray> rays;
-  Soa<Hit> hits;
-};
+CUTRACE_FN float first_crossing(const Quad& quad, const Ray& ray) { return intersect_quad(quad, ray); }
+CUTRACE_FN float first_crossing(const Sphere& sphere, const Ray& ray) { return intersect_sphere(sphere, ray).first(); }
 
-/// Tries `Count` loose primitives with every ray.
-template <PrimitiveKind K, int Count>
-CUTRACE_STAGE void intersect_shapes(const SceneView& __restrict scene, uint32_t first, RayBatch& __restrict batch,
-                                    Range range) {
-  using Shape = std::conditional_t<K == PrimitiveKind::quad, Quad, Sphere>;
+/// Tests every ray against `Count` of the quads or spheres that are in no BVH. `first` is a primitive.
+template <class Shape, int Count>
+CUTRACE_STAGE void intersect_shapes(const Shape* __restrict source, uint32_t first, const Soa<Ray>& __restrict rays,
+                                    Soa<Hit>& __restrict hits, Range range) {
   std::array<Shape, Count> shapes;
-  for (int i = 0; i < Count; ++i) {
-    if constexpr (K == PrimitiveKind::quad) {
-      shapes[i] = scene.quads[first + i];
-    } else {
-      shapes[i] = sphere_of(scene, first + i);
-    }
-  }
+  std::copy_n(source, Count, shapes.begin());
   for_lanes(range, [&](std::ptrdiff_t lane) {
-    const Ray ray = batch.rays[lane];
-    float best = batch.hits[lane].distance;
-    uint32_t primitive = batch.hits[lane].primitive;
+    Hit hit = hits[lane];
     CUTRACE_UNROLL
     for (int i = 0; i < Count; ++i) {
-      float distance = 0;
-      if constexpr (K == PrimitiveKind::quad) {
-        distance = intersect_quad(shapes[i], ray);
-      } else {
-        distance = intersect_sphere(shapes[i], ray).first();
-      }
-      const bool better = distance > 0 && distance < best;
-      best = better ? distance : best;
-      primitive = better ? first + i : primitive;
+      const float distance = first_crossing(shapes[i], rays[lane]);
+      const bool closer = distance > 0 && distance < hit.distance;
+      hit.distance = closer ? distance : hit.distance;
+      hit.primitive = closer ? first + i : hit.primitive;
     }
-    batch.hits.column(offsetof(Hit, distance))[lane] = as_bits(best);
-    batch.hits.column(offsetof(Hit, primitive))[lane] = primitive;
+    hits.part(&Hit::distance).set(lane, hit.distance);
+    hits.part(&Hit::primitive).set(lane, hit.primitive);
   });
 }
 
-template <PrimitiveKind K>
-void intersect_shapes(const SceneView& scene, uint32_t first, uint32_t count, RayBatch& batch, Range range) {
-  constexpr int together = 3;
-  for (; count >= together; first += together, count -= together)
-    intersect_shapes<K, together>(scene, first, batch, range);
-  for (; count > 0; ++first, --count) intersect_shapes<K, 1>(scene, first, batch, range);
+template <class Shape>
+void intersect_shapes(const Span<Shape>& shapes, uint32_t first, const Soa<Ray>& rays, Soa<Hit>& hits, Range range) {
+  uint32_t i = 0;
+  for (; i + 3 <= shapes.size; i += 3) intersect_shapes<Shape, 3>(&shapes[i], first + i, rays, hits, range);
+  for (; i < shapes.size; ++i) intersect_shapes<Shape, 1>(&shapes[i], first + i, rays, hits, range);
 }
 
 class Tracer {
  public:
+  /// Each hit comes in with its ray's t_max as its distance, which is 0 for a ray that is not to be traced.
   template <bool AnyHit>
-  void trace(const SceneView& scene, RayBatch& batch, Range range, AlphaMode alpha_mode = AlphaMode::stochastic) {
-    if (has<feature::all>(scene, feature::mesh_boxes)) return trace_mesh_boxes(scene, batch, range, AnyHit, alpha_mode);
-    intersect_shapes<PrimitiveKind::quad>(scene, 0, scene.accel.brute_force_quads, batch, range);
-    intersect_shapes<PrimitiveKind::sphere>(scene, scene.quads.size, scene.accel.brute_force_spheres, batch, range);
+  void trace(const SceneView& scene, const Soa<Ray>& rays, Soa<Hit>& hits, Range range,
+             AlphaMode alpha_mode = AlphaMode::stochastic) {
+    if (has<feature::all>(scene, feature::mesh_boxes))
+      return trace_mesh_boxes(scene, rays, hits, range, AnyHit, alpha_mode);
+    intersect_shapes(scene.quads.subspan(0, scene.accel.brute_force_quads), 0, rays, hits, range);
+    intersect_shapes(scene.spheres.subspan(0, scene.accel.brute_force_spheres), scene.quads.size, rays, hits, range);
     if (scene.accel.root_count == 0) return;
-    prepare(scene, batch, range, AnyHit);
-    chosen_.select_any(wanted_.column(), range, 1);
+    prepare(scene, rays, hits, range, AnyHit);
+    chosen_.select(wanted_, range, 1);
     if (has<feature::all>(scene, feature::cut_outs | feature::motion))
-      return traverse<AnyHit, feature::all>(scene, batch, alpha_mode);
-    traverse<AnyHit, feature::instances>(scene, batch, alpha_mode);
+      return traverse<AnyHit, feature::all>(scene, rays, hits, alpha_mode);
+    traverse<AnyHit, feature::instances>(scene, rays, hits, alpha_mode);
   }
 
  private:
-  static void trace_mesh_boxes(const SceneView& scene, RayBatch& batch, Range range, bool any_hit,
+  static void trace_mesh_boxes(const SceneView& scene, const Soa<Ray>& rays, Soa<Hit>& hits, Range range, bool any_hit,
                                AlphaMode alpha_mode) {
     for (int lane = range.begin; lane < range.end; ++lane) {
-      RayQuery<feature::all> query{batch.rays[lane], batch.hits[lane], alpha_mode};
+      RayQuery<feature::all> query{rays[lane], hits[lane], alpha_mode};
       if (query.closest.distance > 0) intersect_mesh_boxes(scene, query, any_hit);
-      batch.hits.set(lane, query.closest);
+      hits.set(lane, query.closest);
     }
   }
 
-  CUTRACE_STAGE void prepare(const SceneView& __restrict scene, const RayBatch& __restrict batch, Range range,
-                             bool any_hit) __restrict {
+  CUTRACE_STAGE void prepare(const SceneView& __restrict scene, const Soa<Ray>& __restrict rays,
+                             const Soa<Hit>& __restrict hits, Range range, bool any_hit) __restrict {
     for_lanes(range, [&](std::ptrdiff_t lane) {
-      const Ray ray = batch.rays[lane];
-      const Hit hit = batch.hits[lane];
-      traversal_.prepared.set(lane, make_traversal_ray(ray));
-      const bool near = intersect_box(scene.accel.min, scene.accel.max, ray, hit.distance);
+      const Hit hit = hits[lane];
+      traversal_.prepared.set(lane, make_traversal_ray(rays[lane]));
+      const bool near = intersect_box(scene.accel.min, scene.accel.max, rays[lane], hit.distance);
       wanted_.set(lane, near && hit.distance > 0 && !(any_hit && hit.found()) ? 1 : 0);
     });
   }
 
   template <bool AnyHit, Features F>
-  CUTRACE_STAGE void traverse(const SceneView& __restrict scene, RayBatch& __restrict batch,
-                              AlphaMode alpha_mode) __restrict {
-    traversal_.run<AnyHit, F>(scene, batch.rays, batch.hits, chosen_, alpha_mode);
+  CUTRACE_STAGE void traverse(const SceneView& __restrict scene, const Soa<Ray>& __restrict rays,
+                              Soa<Hit>& __restrict hits, AlphaMode alpha_mode) __restrict {
+    traversal_.run<AnyHit, F>(scene, rays, hits, chosen_, alpha_mode);
   }
 
   BvhTraversal traversal_;
