@@ -10,6 +10,10 @@ set(cxx_flags -Wall -Wextra -Wshadow -Wno-missing-field-initializers -fno-math-e
 if(CUTRACE_WERROR)
   list(APPEND cxx_flags -Werror)
 endif()
+# The scene buffer and the CPU's workspaces come straight from mmap, so only assertions see a read past an array there.
+if(CUTRACE_SANITIZE OR CMAKE_BUILD_TYPE STREQUAL Debug)
+  list(APPEND cxx_flags -UNDEBUG -D_GLIBCXX_ASSERTIONS)
+endif()
 if(CUTRACE_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
   # Instrumented loops cannot be vectorised.
