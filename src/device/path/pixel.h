@@ -8,7 +8,7 @@
 namespace cutrace::device {
 
 /// A thread sums its samples in floats from one multiple of this to the next.
-inline constexpr uint32_t thread_samples = 64;
+inline constexpr uint32_t thread_samples = 16;
 
 /// Thread t has pixel t % 64 of tile t / 64 % tile_count, in block t / 64 / tile_count of the samples.
 struct Launch {
@@ -23,9 +23,12 @@ struct Launch {
   }
 };
 
+/// What nearly all imported models need, and so what most data sets need.
+inline constexpr Features model_features = feature::bvh | feature::instances | feature::principled;
+
 /// The sets of features that the kernel is compiled for, the leanest first.
-inline constexpr std::array<Features, 4> kernel_variants{0, feature::bvh, feature::bvh | feature::instances,
-                                                         feature::all};
+inline constexpr std::array<Features, 5> kernel_variants{0, feature::bvh, feature::bvh | feature::instances,
+                                                         model_features, feature::all};
 
 /// Calls `visit` with the first variant that has all of the scene's features, as a std::integral_constant.
 template <std::size_t Index = 0, class Visit>
