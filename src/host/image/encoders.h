@@ -1,4 +1,4 @@
-// From pixels to the bytes of a file.
+// The encoders, which turn pixels into the bytes of a file in memory.
 #pragma once
 
 #include <string>

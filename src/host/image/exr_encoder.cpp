@@ -8,7 +8,6 @@
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
-#include <array>
 #include <deque>
 #include <mutex>
 #include <span>
@@ -19,6 +18,7 @@
 namespace cutrace {
 namespace {
 
+/// An output stream in memory. Unlike Imf::StdOSStream, it can reserve its size and hand over its bytes with no copy.
 class ExrBytes : public Imf::OStream {
  public:
   ExrBytes() : OStream("memory") {}
@@ -36,21 +36,28 @@ class ExrBytes : public Imf::OStream {
   std::size_t position_ = 0;
 };
 
-/// The channels of a file, each read from where it lies unless its type must change.
+/// The channels of a file. OpenEXR reads 32-bit channels from the picture itself, and 16-bit ones from a converted
+/// copy.
 class ExrChannels {
  public:
-  ExrChannels(int width, int height) : header(width, height), width_(width), size_(std::size_t{1} * width * height) {}
+  ExrChannels(int width, int height) : header(width, height), size_(std::size_t{1} * width * height) {}
 
-  template <class Pixel, class Select>
-  void add(const char* name, const Raster<Pixel>& raster, bool half, const Select& select) {
-    if (half) {
-      // A larger value would become infinite.
-      convert(name, Imf::HALF, halves_,
-              [&](std::size_t i) { return std::min<float>(select(raster.pixels[i]), HALF_MAX); });
-    } else if constexpr (std::is_same_v<decltype(select(raster.pixels[0])), const float&>) {
-      insert(name, Imf::FLOAT, &select(raster.pixels[0]), sizeof(Pixel));
-    } else {
-      convert(name, Imf::FLOAT, floats_, [&](std::size_t i) { return static_cast<float>(select(raster.pixels[i])); });
+  /// Adds a channel for each name. They are consecutive floats from `first` on, in pixels that are `stride` bytes
+  /// apart.
+  void add(std::initializer_list<const char*> names, const float* first, std::size_t stride, bool half) {
+    for (const char* name : names) {
+      Imf::Slice slice = Imf::Slice::Make(Imf::FLOAT, first, header.dataWindow(), stride);
+      if (half) {
+        std::vector<Imath::half>& plane = halves_.emplace_back(size_);
+        // A larger value would become infinite.
+        tbb::parallel_for(std::size_t{0}, size_, [&](std::size_t i) {
+          plane[i] = std::min<float>(first[i * stride / sizeof(float)], HALF_MAX);
+        });
+        slice = Imf::Slice::Make(Imf::HALF, plane.data(), header.dataWindow());
+      }
+      header.channels().insert(name, Imf::Channel(slice.type));
+      buffer.insert(name, slice);
+      ++first;
     }
   }
 
@@ -58,39 +65,9 @@ class ExrChannels {
   Imf::FrameBuffer buffer;
 
  private:
-  template <class Value, class Read>
-  void convert(const char* name, Imf::PixelType type, std::deque<std::vector<Value>>& planes, const Read& read) {
-    std::vector<Value>& plane = planes.emplace_back(size_);
-    tbb::parallel_for(std::size_t{0}, size_, [&](std::size_t i) { plane[i] = read(i); });
-    insert(name, type, plane.data(), sizeof(Value));
-  }
-
-  void insert(const char* name, Imf::PixelType type, const void* first, std::size_t stride) {
-    header.channels().insert(name, Imf::Channel(type));
-    buffer.insert(name, Imf::Slice(type, const_cast<char*>(static_cast<const char*>(first)), stride, stride * width_));
-  }
-
-  std::size_t width_;
   std::size_t size_;
   std::deque<std::vector<Imath::half>> halves_;
-  std::deque<std::vector<float>> floats_;
 };
-
-void add_aov_channels(ExrChannels& channels, const Raster<Aovs>& aovs, const AovSet& set, bool half) {
-  if (set.depth) channels.add("Z", aovs, false, [](const Aovs& pixel) -> auto& { return pixel.depth; });
-  // As a float, since many readers take no integer channel.
-  if (set.id) channels.add("id", aovs, false, [](const Aovs& pixel) { return pixel.id; });
-  for (int i = 0; i < 3; ++i) {
-    if (set.normal) {
-      channels.add(std::array{"normal.X", "normal.Y", "normal.Z"}[i], aovs, half,
-                   [i](const Aovs& pixel) -> auto& { return pixel.normal[i]; });
-    }
-    if (set.albedo) {
-      channels.add(std::array{"albedo.R", "albedo.G", "albedo.B"}[i], aovs, half,
-                   [i](const Aovs& pixel) -> auto& { return pixel.albedo[i]; });
-    }
-  }
-}
 
 /// OpenEXR has threads of its own, which a small image is not worth starting.
 int exr_threads(int width, int height) {
@@ -107,11 +84,15 @@ std::string encode_exr(const Image* color, bool alpha, const Raster<Aovs>& aovs,
   const int width = color != nullptr ? color->width : aovs.width;
   const int height = color != nullptr ? color->height : aovs.height;
   ExrChannels channels(width, height);
-  for (int i = 0; color != nullptr && i < (alpha ? 4 : 3); ++i) {
-    channels.add(std::array{"R", "G", "B", "A"}[i], *color, half,
-                 [i](const glm::vec4& pixel) -> auto& { return pixel[i]; });
-  }
-  add_aov_channels(channels, aovs, aov_set, half);
+  if (color != nullptr) channels.add({"R", "G", "B"}, &color->pixels[0].r, sizeof(glm::vec4), half);
+  if (color != nullptr && alpha) channels.add({"A"}, &color->pixels[0].a, sizeof(glm::vec4), half);
+  if (aov_set.depth) channels.add({"Z"}, &aovs.pixels[0].depth, sizeof(Aovs), false);
+  if (aov_set.normal) channels.add({"normal.X", "normal.Y", "normal.Z"}, &aovs.pixels[0].normal.x, sizeof(Aovs), half);
+  if (aov_set.albedo) channels.add({"albedo.R", "albedo.G", "albedo.B"}, &aovs.pixels[0].albedo.r, sizeof(Aovs), half);
+  // The ids are stored as floats, since many readers take no integer channel.
+  std::vector<float> ids(aov_set.id ? aovs.pixels.size() : 0);
+  for (std::size_t i = 0; i < ids.size(); ++i) ids[i] = static_cast<float>(aovs.pixels[i].id);
+  if (aov_set.id) channels.add({"id"}, ids.data(), sizeof(float), false);
   // The low bits of 32-bit radiance are noise: ZIP takes ten times as long as RLE and saves only a twentieth more.
   channels.header.compression() = color != nullptr && !half ? Imf::RLE_COMPRESSION : Imf::ZIP_COMPRESSION;
   channels.header.zipCompressionLevel() = 1;

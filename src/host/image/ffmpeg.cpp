@@ -24,7 +24,7 @@ Ffmpeg::Ffmpeg(std::vector<std::string> arguments, std::string subject)
   input_ = Descriptor(ends[0]);
   const Descriptor their_end(ends[1]);
   arguments.insert(arguments.begin(), "ffmpeg");
-  // In a group of its own, it does not take a Ctrl-C for the end of the video.
+  // In a process group of its own, ffmpeg does not take a Ctrl-C for the end of the video.
   const int error = process_.start(
       "ffmpeg", std::move(arguments),
       {.input = their_end.get(), .output = messages_.get(), .errors = messages_.get(), .own_group = true});
@@ -47,7 +47,7 @@ void Ffmpeg::feed(std::span<const std::uint8_t> bytes) {
 
 void Ffmpeg::finish() {
   const int status = wait();
-  // Some versions end with status 0 after a failed write. It is told to print errors only, so any word is one.
+  // Some versions of ffmpeg exit with 0 after a failed write. It prints errors only, so any output is a failure.
   if (status != 0 || lseek(messages_.get(), 0, SEEK_END) != 0) report(status);
 }
 

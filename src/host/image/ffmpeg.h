@@ -26,7 +26,7 @@ class Ffmpeg {
   std::string subject_;
   Descriptor input_;
   Descriptor messages_;
-  Child process_;  ///< Last, so that it is killed before its input ends.
+  Child process_;  ///< It is declared last, so that ffmpeg is killed before its input is closed.
 };
 
 }  // namespace cutrace

@@ -3,8 +3,7 @@
 #include <strings.h>
 
 #include <algorithm>
-#include <array>
-#include <utility>
+#include <map>
 
 #include "host/system/output_file.h"
 #include "host/system/usage_error.h"
@@ -13,17 +12,11 @@ namespace cutrace {
 
 Format format_of(const std::filesystem::path& file) {
   using enum Format;
-  constexpr std::array<std::pair<const char*, Format>, 8> endings{{{".png", png},
-                                                                   {".jpg", jpg},
-                                                                   {".jpeg", jpg},
-                                                                   {".exr", exr},
-                                                                   {".hdr", hdr},
-                                                                   {".mp4", mp4},
-                                                                   {".webm", webm},
-                                                                   {".gif", gif}}};
+  static const std::map<std::string, Format> endings{{".png", png}, {".jpg", jpg}, {".jpeg", jpg},  {".exr", exr},
+                                                     {".hdr", hdr}, {".mp4", mp4}, {".webm", webm}, {".gif", gif}};
   const std::filesystem::path ending = file.extension();
   for (const auto& [known, format] : endings) {
-    if (strcasecmp(ending.c_str(), known) == 0) return format;
+    if (strcasecmp(ending.c_str(), known.c_str()) == 0) return format;
   }
   if (ending.empty() && is_stream(file)) return png;
   fail_usage("{}: an output's name must end in .png, .jpg, .exr, .hdr, .mp4, .webm or .gif", file.string());

@@ -7,8 +7,8 @@ namespace cutrace {
 
 enum class Format : std::uint8_t { png, jpg, exr, hdr, mp4, webm, gif };
 
-/// By the name's ending, in either case. A device or pipe with none, such as /dev/null, takes a PNG.
-/// Throws UsageError.
+/// The format that a file name's extension means, in upper or lower case. A device or pipe with no extension, such as
+/// /dev/null, takes a PNG. Throws UsageError.
 Format format_of(const std::filesystem::path& file);
 
 inline bool is_video(Format format) { return format >= Format::mp4; }

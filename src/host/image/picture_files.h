@@ -7,7 +7,7 @@
 
 namespace cutrace {
 
-/// The files that `save` writes for an image's name: itself, and then those of the AOVs that it cannot hold.
+/// The files that `save` writes: the image itself, and then one for each AOV that its format cannot hold.
 std::vector<std::filesystem::path> picture_files(const std::filesystem::path& file, const AovSet& aovs);
 
 }  // namespace cutrace

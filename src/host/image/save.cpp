@@ -13,6 +13,7 @@
 namespace cutrace {
 namespace {
 
+/// An EXR file beside an image, for an AOV that the image cannot hold.
 struct Sidecar {
   std::filesystem::path file;
   AovSet content;

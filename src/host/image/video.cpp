@@ -11,7 +11,7 @@
 namespace cutrace {
 namespace {
 
-/// BT.709 in 4:2:0, which needs even sides: an odd one repeats its last pixel.
+/// The options for BT.709 in 4:2:0. That needs even sides, so an odd side repeats its last pixel.
 std::string yuv_options(const VideoShape& shape) {
   return fmt::format(
       "-vf pad={}:{},fillborders=right={}:bottom={}:mode=smear,"
@@ -35,7 +35,7 @@ std::string encoder_options(Format format, const VideoShape& shape) {
       shape.fps > fastest_gif ? fmt::format("fps={},", fastest_gif) : "");
 }
 
-/// The words that are split here are all the program's own. The target is added whole.
+/// Only the program's own options are split at spaces. The name of the target is added whole.
 std::vector<std::string> ffmpeg_arguments(Format format, const VideoShape& shape, const std::string& target) {
   std::istringstream words(fmt::format(
       "-nostdin -v error -xerror -y -f rawvideo -pixel_format {} -video_size {}x{} -framerate {} -i pipe:0 "
