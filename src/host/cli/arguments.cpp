@@ -42,7 +42,7 @@ std::string with_dashes(const std::string& name) { return (name.size() == 1 ? "-
              is_near ? fmt::format(": did you mean --{}?", nearest.first) : "");
 }
 
-/// cxxopts would read "-output" as "-o utput".
+/// Refuses a long option with one dash, since cxxopts would read "-output" as "-o utput".
 void refuse_single_dashes(std::span<const char* const> words, const OptionTable& table) {
   for (const std::string_view word : words) {
     if (word == "--") return;
@@ -51,7 +51,7 @@ void refuse_single_dashes(std::span<const char* const> words, const OptionTable&
   }
 }
 
-/// Every value is taken as text, and every operand is left unmatched, where no comma splits it.
+/// Runs cxxopts with every value as text. Operands are left unmatched, since cxxopts splits positional ones at commas.
 cxxopts::ParseResult parse_words(std::span<const char* const> words, const OptionTable& table) {
   refuse_single_dashes(words, table);
   cxxopts::Options parser("cutrace");
@@ -88,14 +88,11 @@ std::vector<std::string_view> split_at(std::string_view text, std::string_view s
 Arguments::Arguments(std::span<const char* const> words, const Commands& commands) : command_(&commands.front()) {
   // Options may stand before the command's name, so all commands' options are parsed, and then sorted out.
   const cxxopts::ParseResult parsed = parse_words(words, options_of(commands));
-  operands_ = parsed.unmatched();
-  const auto named = operands_.empty()
-                         ? commands.end()
-                         : std::ranges::find(commands.begin() + 1, commands.end(), operands_[0], &Command::name);
-  if (named != commands.end()) {
-    command_ = &*named;
-    operands_.erase(operands_.begin());
+  operands_.assign(parsed.unmatched().begin(), parsed.unmatched().end());
+  for (const Command& command : std::span(commands).subspan(1)) {
+    if (!operands_.empty() && operands_.front().native() == command.name) command_ = &command;
   }
+  if (command_ != &commands.front()) operands_.erase(operands_.begin());
   const OptionTable own = options_of({command_, 1});
   for (const cxxopts::KeyValue& given : parsed.arguments()) {
     const auto found = own.find(given.key());
@@ -127,43 +124,11 @@ void Arguments::refuse(std::string_view name, std::string_view expected) const {
   fail_usage("--{} takes {}, not '{}'", name, expected, all(name).back());
 }
 
-template <class Number>
-std::optional<Number> Arguments::number(std::string_view name, Number least, Number most) const {
-  if (!has(name)) return std::nullopt;
-  const std::optional<Number> value = whole_number(all(name).back(), least, most);
-  if (!value)
-    refuse(name, fmt::format("a {}number from {} to {}", std::is_integral_v<Number> ? "whole " : "", least, most));
-  return value;
-}
-
-template <class Number>
-std::optional<std::vector<Number>> Arguments::numbers(std::string_view name, std::string_view separators,
-                                                      std::size_t count, Number least, Number most) const {
-  if (!has(name)) return std::nullopt;
-  const std::vector<std::string_view> parts = split_at(all(name).back(), separators);
-  std::vector<Number> values;
-  for (const std::string_view part : parts) {
-    if (const std::optional<Number> value = whole_number(part, least, most)) values.push_back(*value);
-  }
-  if (parts.size() != count || values.size() != count) {
-    refuse(name, fmt::format("{}, each from {} to {}", values_.at(name).option.value, least, most));
-  }
-  return values;
-}
-
 std::size_t Arguments::choice_index(std::string_view name) const {
   const std::vector<std::string_view> choices = split_at(values_.at(name).option.value, "|");
   const auto found = std::ranges::find(choices, lower_case(all(name).back()));
   if (found == choices.end()) refuse(name, fmt::format("one of {}", fmt::join(choices, ", ")));
   return found - choices.begin();
 }
-
-template std::optional<int> Arguments::number(std::string_view, int, int) const;
-template std::optional<std::uint64_t> Arguments::number(std::string_view, std::uint64_t, std::uint64_t) const;
-template std::optional<double> Arguments::number(std::string_view, double, double) const;
-template std::optional<std::vector<int>> Arguments::numbers(std::string_view, std::string_view, std::size_t, int,
-                                                            int) const;
-template std::optional<std::vector<double>> Arguments::numbers(std::string_view, std::string_view, std::size_t, double,
-                                                               double) const;
 
 }  // namespace cutrace

@@ -18,7 +18,7 @@ inline constexpr int exit_interrupted = 130;
 
 struct Option {
   std::string_view name;
-  std::string_view value;  ///< Empty for a flag. Either a placeholder in capitals, or the choices joined by |.
+  std::string_view value;  ///< A placeholder in capitals, or the choices joined by |. A flag has none.
   std::string_view help;
   char letter = 0;
 };
@@ -29,15 +29,15 @@ struct OptionGroup {
 };
 
 struct Command {
-  std::string_view name;  ///< Empty for the one that runs when none is named.
+  std::string_view name;  ///< The default command has no name.
   std::string_view operands;
   std::string_view summary;
-  std::vector<OptionGroup> groups;  ///< Without the options that every command has.
+  std::vector<OptionGroup> groups;  ///< The options, apart from those that every command has.
   std::vector<std::string_view> examples;
   std::function<int(const Arguments&, Console&)> run;  ///< Returns the exit status.
 };
 
-/// The first has no name.
+/// The first is the default command, which runs when none is named.
 using Commands = std::vector<Command>;
 
 /// The command's groups, and then the options that every command has.

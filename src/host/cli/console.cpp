@@ -13,7 +13,7 @@
 namespace cutrace {
 namespace {
 
-/// Names from files must not steer the terminal.
+/// Replaces control characters, so that a name from a file cannot send escape sequences to the terminal.
 std::string without_controls(std::string_view text) {
   std::string shown(text);
   std::ranges::replace_if(shown, [](unsigned char c) { return (c < ' ' && c != '\n' && c != '\t') || c == 0x7f; }, '?');
@@ -46,20 +46,20 @@ void Console::erase_bar() {
   if (std::exchange(bar_shown_, false)) to_standard_error("\r\033[K");
 }
 
-void Console::progress(double share) {
+void Console::progress(double fraction) {
   using namespace std::chrono_literals;
   if (quiet_ || !terminal_) return;
   const std::scoped_lock lock(mutex_);
-  const Reading now{Clock::now(), std::clamp(share, drawn_.share, 1.0)};
+  const Progress now{Clock::now(), std::clamp(fraction, drawn_.fraction, 1.0)};
   if (!first_) first_ = drawn_ = now;
-  if (now.time - drawn_.time < 100ms || now.share <= first_->share) return;
+  if (now.time - drawn_.time < 100ms || now.fraction <= first_->fraction) return;
   drawn_ = now;
-  const double left =
-      std::chrono::duration<double>(now.time - first_->time).count() * (1 - now.share) / (now.share - first_->share);
+  const double left = std::chrono::duration<double>(now.time - first_->time).count() * (1 - now.fraction) /
+                      (now.fraction - first_->fraction);
   constexpr int width = 30;
   to_standard_error(fmt::format("\r[{:<{}}] {:3.0f}%  {} left\033[K",
-                                std::string(static_cast<std::size_t>(now.share * width), '#'), width, 100 * now.share,
-                                format_seconds(left)));
+                                std::string(static_cast<std::size_t>(now.fraction * width), '#'), width,
+                                100 * now.fraction, format_seconds(left)));
   bar_shown_ = true;
 }
 

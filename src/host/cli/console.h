@@ -21,13 +21,13 @@ class Console {
   void error(std::string_view text);
 
   /// Draws a bar with the time left, on a terminal only. The next message takes its place.
-  void progress(double share);
+  void progress(double fraction);
 
  private:
   using Clock = std::chrono::steady_clock;
-  struct Reading {
+  struct Progress {
     Clock::time_point time;
-    double share = 0;
+    double fraction = 0;
   };
 
   void print(std::string_view label, std::string_view text);
@@ -37,17 +37,17 @@ class Console {
   bool quiet_ = false;
   bool terminal_ = false;
   bool bar_shown_ = false;
-  std::optional<Reading> first_;  // A resumed render does not start at 0.
-  Reading drawn_;
+  std::optional<Progress> first_;  // The time left is estimated from here, since a resumed render does not start at 0.
+  Progress drawn_;
 };
 
-/// A command's result, on standard output. Throws Error if it cannot be written.
+/// Prints a command's result on standard output. Throws Error if it cannot be written.
 void print_result(std::string_view text);
 
-/// Such as "1 sample" or "2.5 samples".
+/// A count with its noun, such as "1 sample" or "2.5 samples".
 std::string counted(double count, std::string_view noun);
 
-/// Such as "0.25 s", "42 s", "3 min 05 s" or "2 h 10 min".
+/// A duration for people, such as "0.25 s", "42 s", "3 min 05 s" or "2 h 10 min".
 std::string format_seconds(double seconds);
 
 }  // namespace cutrace

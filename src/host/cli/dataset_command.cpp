@@ -1,11 +1,10 @@
-#include "host/cli/dataset_command.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <future>
 #include <nlohmann/json.hpp>
 
+#include "host/cli/commands.h"
 #include "host/cli/console.h"
 #include "host/cli/dataset_options.h"
 #include "host/cli/interruption.h"
@@ -18,7 +17,7 @@
 namespace cutrace {
 namespace {
 
-void tell_outcome(Console& console, const ModelOutcome& outcome, const ModelCounts& counts) {
+void report_model(Console& console, const ModelOutcome& outcome, const ModelCounts& counts) {
   if (outcome.status == ModelStatus::kept) return;
   for (const std::string& warning : outcome.warnings) console.warn(warning);
   if (outcome.status >= ModelStatus::failed) console.error(outcome.message);
@@ -30,8 +29,8 @@ void tell_outcome(Console& console, const ModelOutcome& outcome, const ModelCoun
   }
 }
 
-/// Returns the exit status.
-int tell_result(Console& console, const DatasetJob& job, const ModelCounts& counts, double seconds) {
+/// Prints the summary of a run, and returns its exit status.
+int report_dataset(Console& console, const DatasetJob& job, const ModelCounts& counts, double seconds) {
   if (counts.ended() < counts.listed) {
     console.error(fmt::format("{}: {} of {} are done, and the same command goes on from there",
                               GentleStop::asked() ? "interrupted" : "a device no longer works", counts.ended(),
@@ -78,41 +77,41 @@ void check_stats_file(const Arguments& arguments, const DatasetJob& job, const s
   for (const char* option : {"list", "cameras", "environment"}) {
     std::ranges::copy(arguments.all(option), std::back_inserter(inputs));
   }
-  std::error_code told_below;
-  create_directories(job.folder, told_below);
+  std::error_code ignored;  // check_outputs reports a folder that cannot be made.
+  create_directories(job.folder, ignored);
   check_outputs(std::vector<std::filesystem::path>{job.folder / report_name, *arguments.text("stats")}, inputs);
 }
 
-int run_dataset(const Arguments& arguments, Console& console, const DeviceOpener& open, const ModelRenderer& render) {
+int run_dataset(const CommandHooks& hooks, const Arguments& arguments, Console& console) {
   DatasetJob job = read_dataset_job(arguments);
-  auto opening = std::async(std::launch::async, open, arguments.text("device").value_or("auto"));
+  auto opening = std::async(std::launch::async, hooks.open_dataset_devices, arguments.text("device").value_or("auto"));
   std::vector<ModelEntry> models = read_dataset_models(arguments);
   const Devices devices = opening.get();
   for (const std::string& warning : devices.warnings) console.warn(warning);
   if (arguments.has("stats")) check_stats_file(arguments, job, models);
-  WorkList work_list(job.folder, std::move(models), std::bind_front(tell_outcome, std::ref(console)));
+  WorkList work_list(job.folder, std::move(models), std::bind_front(report_model, std::ref(console)));
   const GentleStop stop;
   console.note(fmt::format("Rendering {} of {}, {}x{} at {} on {} ({})", counted(job.views.count, "view"),
                            counted(work_list.counts().listed, "model"), job.film.width, job.film.height,
                            counted(job.film.spp, "sample"), devices.ids(), devices.names()));
 
-  job.render.progress = [&](double share) {
+  job.render.progress = [&](double fraction) {
     const ModelCounts counts = work_list.counts();
-    console.progress((counts.ended() + share) / std::max(counts.listed, 1));
+    console.progress((counts.ended() + fraction) / std::max(counts.listed, 1));
     return !GentleStop::asked();
   };
   const ScopedTimer timer("data set");
-  const DatasetStats stats = render(job, devices, work_list.queue());
+  const DatasetStats stats = hooks.render_dataset(job, devices, work_list.queue());
   const double seconds = timer.seconds();
   work_list.close();
   if (arguments.has("stats"))
     write_file(*arguments.text("stats"), dataset_stats_json(devices, work_list.counts(), stats, seconds));
-  return tell_result(console, job, work_list.counts(), seconds);
+  return report_dataset(console, job, work_list.counts(), seconds);
 }
 
 }  // namespace
 
-Command dataset_command(const DeviceOpener& open, const ModelRenderer& render) {
+Command dataset_command(const CommandHooks& hooks) {
   return {.name = "dataset",
           .operands = "MODEL... -o DIR",
           .summary = "Render many views of each of many models, or of all in a folder, with their cameras",
@@ -120,9 +119,7 @@ Command dataset_command(const DeviceOpener& open, const ModelRenderer& render) {
           .examples = {"cutrace dataset models/ -o views --views 150 --spp 128 --mesh --device cuda:all",
                        "cutrace dataset --list models.txt -o views --layout ring --aov depth,normal --shard 0/8",
                        "cutrace dataset chair.glb -o views --cameras transforms.json"},
-          .run = [open, render](const Arguments& arguments, Console& console) {
-            return run_dataset(arguments, console, open, render);
-          }};
+          .run = std::bind_front(run_dataset, hooks)};
 }
 
 }  // namespace cutrace

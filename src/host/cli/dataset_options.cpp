@@ -26,19 +26,14 @@ OptionGroup planned_view_options() {
        {"random-turn", "", "Turn each model's cameras about the vertical by an angle of its own"}}};
 }
 
-std::optional<Interval> read_interval(const Arguments& arguments, std::string_view name, double least, double most) {
-  const auto ends = arguments.range(name, least, most);
-  return ends ? std::optional(Interval{ends->first, ends->second}) : std::nullopt;
-}
-
 void read_views(const Arguments& arguments, DatasetJob& job) {
   ViewPlan& views = job.views;
   if (!arguments.has("cameras")) {
     views.count = arguments.number("views", 1, most_views).value_or(views.count);
     views.layout = arguments.choice<ViewLayout>("layout").value_or(views.layout);
-    views.elevation = read_interval(arguments, "elevation", -90, 90);
-    views.distance = read_interval(arguments, "distance", 1e-3, 1e4);
-    views.fov = read_interval(arguments, "fov", 0.01, 179).value_or(views.fov);
+    views.elevation = arguments.range<Interval>("elevation", -90.0, 90.0);
+    views.distance = arguments.range<Interval>("distance", 1e-3, 1e4);
+    views.fov = arguments.range<Interval>("fov", 0.01, 179.0).value_or(views.fov);
     views.random_turn = arguments.has("random-turn");
     return;
   }
@@ -62,14 +57,14 @@ ModelSetup read_model_setup(const Arguments& arguments) {
 }
 
 LoadLimits read_load_limits(const Arguments& arguments) {
-  const LoadLimits usual;
+  const LoadLimits defaults;
   const double half_of_memory = 0.5e-9 * static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-  return {arguments.number("load-timeout", 0.01, 1e9).value_or(usual.seconds),
-          arguments.number("load-memory", 0.001, 1e6).value_or(std::min(usual.gigabytes, half_of_memory))};
+  return {arguments.number("load-timeout", 0.01, 1e9).value_or(defaults.seconds),
+          arguments.number("load-memory", 0.001, 1e6).value_or(std::min(defaults.gigabytes, half_of_memory))};
 }
 
 Shard read_shard(const Arguments& arguments) {
-  const std::vector<int> shard = arguments.numbers("shard", "/", 2, 0, 1'000'000).value_or(std::vector{0, 1});
+  const glm::ivec2 shard = arguments.numbers<2>("shard", "/", 0, 1'000'000).value_or(glm::ivec2(0, 1));
   if (shard[0] >= shard[1]) arguments.refuse("shard", "I/N with I from 0 to N - 1");
   return {shard[0], shard[1]};
 }
@@ -121,7 +116,7 @@ DatasetJob read_dataset_job(const Arguments& arguments) {
 
 std::vector<ModelEntry> read_dataset_models(const Arguments& arguments) {
   const Shard shard = read_shard(arguments);
-  std::vector<std::filesystem::path> operands(arguments.operands().begin(), arguments.operands().end());
+  std::vector<std::filesystem::path> operands = arguments.operands();
   if (operands.empty() && !arguments.has("list")) fail_usage("name models, folders of them, or a --list");
   for (const std::string& list : arguments.all("list"))
     std::ranges::move(read_model_list(list), std::back_inserter(operands));

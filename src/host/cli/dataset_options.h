@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "host/cli/arguments.h"
 #include "host/job/dataset/dataset_job.h"
 
@@ -9,7 +7,7 @@ namespace cutrace {
 
 std::vector<OptionGroup> dataset_options();
 
-/// All but the progress. It reads the file of `--cameras`.
+/// Sets everything but the progress callback, and reads the file of `--cameras`.
 DatasetJob read_dataset_job(const Arguments& arguments);
 
 /// The models of the operands and the lists, or the shard of them that was asked for.

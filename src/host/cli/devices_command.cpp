@@ -8,7 +8,8 @@ namespace cutrace {
 namespace {
 
 int run_devices(const Arguments& arguments, Console& /*console*/) {
-  if (!arguments.operands().empty()) fail_usage("devices takes no file, but got '{}'", arguments.operands().front());
+  if (!arguments.operands().empty())
+    fail_usage("devices takes no file, but got '{}'", arguments.operands()[0].string());
   std::string text = fmt::format("cpu     {}\n", open_cpu()->traits().name);
   const GpuSurvey survey = survey_gpus();
   for (const GpuSurvey::Gpu& gpu : survey.gpus) {

@@ -14,7 +14,7 @@ namespace cutrace {
 namespace {
 
 int run_diff(const Arguments& arguments, Console& /*console*/) {
-  const std::vector<std::filesystem::path> files(arguments.operands().begin(), arguments.operands().end());
+  const std::vector<std::filesystem::path>& files = arguments.operands();
   if (files.size() != 2) fail_usage("diff takes two images, not {}", files.size());
   const double exposure = arguments.number("exposure", -100.0, 100.0).value_or(0);
   const std::optional<std::filesystem::path> output = arguments.text("output");

@@ -27,15 +27,15 @@ auto count_shapes(const Scene& scene) {
 
 std::string describe_geometry(const Scene& scene) {
   std::size_t stored = 0;
-  std::size_t placed = 0;
+  std::size_t instanced = 0;
   for (const Mesh& mesh : scene.meshes) stored += mesh.triangles.size();
   for (const Object& object : scene.objects) {
-    if (const auto* copy = std::get_if<MeshInstance>(&object.shape))
-      placed += scene.meshes[copy->mesh].triangles.size();
+    if (const auto* instance = std::get_if<MeshInstance>(&object.shape))
+      instanced += scene.meshes[instance->mesh].triangles.size();
   }
   const Bounds bounds = scene_bounds(scene, 0);
   const auto point = [](const glm::dvec3& p) { return fmt::format("[{:.7g}, {:.7g}, {:.7g}]", p.x, p.y, p.z); };
-  return info_row("triangles", "{} ({} stored)", placed, stored) +
+  return info_row("triangles", "{} ({} stored)", instanced, stored) +
          info_row("meshes", "{} ({} stored)", count_shapes<MeshInstance>(scene), scene.meshes.size()) +
          info_row("spheres", "{}", count_shapes<Sphere>(scene)) + info_row("quads", "{}", count_shapes<Quad>(scene)) +
          info_row("boxes", "{}", count_shapes<Box>(scene)) +
@@ -57,16 +57,16 @@ std::string describe_materials(const Scene& scene) {
   return text + info_row("textures", "{} ({})", scene.bitmaps.size(), megabytes(bytes));
 }
 
-std::string describe_index(const Scene& scene, Accel accel) {
+std::string describe_accel(const Scene& scene, Accel accel) {
   Baker baker(scene, {accel});
   const View view{scene.camera};
-  const std::size_t block = baker.pose(0, {&view, 1}).bytes().size();
-  const AccelSummary index = baker.summary();
-  const std::array kinds{fmt::format("wide, {} nodes", index.nodes), std::string("octant"), std::string("none")};
-  std::string text = info_row("lights", "{} sampled", index.lights) +
-                     info_row("memory", "{} on the device", megabytes(block)) +
-                     info_row("index", "{}, {}", kinds[static_cast<std::size_t>(accel)], megabytes(index.bytes));
-  for (const AccelSummary::MeshRow& mesh : index.meshes) {
+  const std::size_t buffer_bytes = baker.pose(0, {&view, 1}).bytes().size();
+  const AccelSummary summary = baker.summary();
+  const std::array kinds{fmt::format("wide, {} nodes", summary.nodes), std::string("octant"), std::string("none")};
+  std::string text = info_row("lights", "{} sampled", summary.lights) +
+                     info_row("memory", "{} on the device", megabytes(buffer_bytes)) +
+                     info_row("index", "{}, {}", kinds[static_cast<std::size_t>(accel)], megabytes(summary.bytes));
+  for (const AccelSummary::MeshRow& mesh : summary.meshes) {
     const std::string kind = mesh.octant_entries > 0 ? fmt::format("octants ({} entries)", mesh.octant_entries)
                              : mesh.boxed            ? "box"
                                                      : "no box";
@@ -93,7 +93,7 @@ int run_info(const Arguments& arguments, Console& /*console*/) {
     text += info_row("animation", "{} frames: {:g} s at {:g} a second", frame_count(scene.animation),
                      scene.animation.duration, scene.animation.fps);
   }
-  print_result(text + describe_geometry(scene) + describe_materials(scene) + describe_index(scene, accel) +
+  print_result(text + describe_geometry(scene) + describe_materials(scene) + describe_accel(scene, accel) +
                describe_list("repairs", scene.repairs) + describe_list("warnings", scene.warnings));
   return exit_done;
 }

@@ -19,7 +19,7 @@ std::atomic<SignalClock::time_point> first_signal;
 void on_stop_signal(int /*number*/) {
   const SignalClock::time_point now = SignalClock::now();
   SignalClock::time_point first;
-  // timeout and mpirun deliver one signal twice in a row, which is not a user who insists.
+  // timeout and mpirun deliver one signal twice in a row, so only a later one counts as a second signal.
   const bool insists = !first_signal.compare_exchange_strong(first, now) && now - first >= std::chrono::seconds(1);
   if (!stops_gently || insists) _exit(exit_interrupted);
 }

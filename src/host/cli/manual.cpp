@@ -27,7 +27,7 @@ std::string spelling(const Option& option) {
                      option.value.empty() ? "" : " ", option.value);
 }
 
-/// A term, and its description in a column beside it.
+/// Formats a term, with its description wrapped in a column beside it.
 std::string help_row(const std::string& term, std::string_view description) {
   constexpr std::size_t column = 32;
   constexpr std::size_t width = 100;
@@ -43,7 +43,7 @@ std::string help_row(const std::string& term, std::string_view description) {
 }
 
 std::string roff(std::string_view text) {
-  std::string escaped = "\\&";  // So that a leading dot is no request.
+  std::string escaped = "\\&";  // This keeps roff from reading a leading dot as a request.
   for (const char letter : text) escaped += letter == '-' ? std::string("\\-") : std::string(1, letter);
   return escaped;
 }

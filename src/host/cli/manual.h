@@ -1,4 +1,4 @@
-// The three texts that are made from the table of commands.
+// The help, the man page and the completion, which are all made from the table of commands.
 #pragma once
 
 #include <string>

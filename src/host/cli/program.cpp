@@ -11,24 +11,20 @@
 namespace cutrace {
 namespace {
 
-/// The text that an option asks for in place of the command's work.
-std::optional<std::string> requested_text(const Arguments& arguments, const Commands& commands) {
-  enum class Generated : std::uint8_t { man, bash };
-  if (arguments.has("help")) return help_text(commands, arguments.command());
-  if (arguments.has("version")) return "cutrace " CUTRACE_VERSION "\n";
-  const std::optional<Generated> generated = arguments.choice<Generated>("generate");
-  if (!generated) return std::nullopt;
-  return generated == Generated::man ? man_page(commands) : bash_completion(commands);
-}
-
 int dispatch(const Arguments& arguments, const Commands& commands, Console& console) {
-  if (const std::optional<std::string> text = requested_text(arguments, commands)) {
-    print_result(*text);
-    return exit_done;
+  enum class Generated : std::uint8_t { man, bash };
+  if (arguments.has("help")) {
+    print_result(help_text(commands, arguments.command()));
+  } else if (arguments.has("version")) {
+    print_result("cutrace " CUTRACE_VERSION "\n");
+  } else if (const std::optional<Generated> generated = arguments.choice<Generated>("generate")) {
+    print_result(generated == Generated::man ? man_page(commands) : bash_completion(commands));
+  } else {
+    if (arguments.has("quiet")) console.be_quiet();
+    const std::unique_ptr<tbb::global_control> thread_limit = limit_threads(arguments);
+    return arguments.command().run(arguments, console);
   }
-  if (arguments.has("quiet")) console.be_quiet();
-  const std::unique_ptr<tbb::global_control> thread_limit = limit_threads(arguments);
-  return arguments.command().run(arguments, console);
+  return exit_done;
 }
 
 }  // namespace

@@ -8,7 +8,7 @@
 
 namespace cutrace {
 
-/// `--threads` holds for as long as the result lives.
+/// Applies `--threads` for as long as the result lives.
 std::unique_ptr<tbb::global_control> limit_threads(const Arguments& arguments);
 
 /// Runs the command that the words name, reports any failure, and returns the exit status.

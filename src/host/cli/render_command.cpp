@@ -1,8 +1,7 @@
-#include "host/cli/render_command.h"
-
 #include <future>
 #include <limits>
 
+#include "host/cli/commands.h"
 #include "host/cli/console.h"
 #include "host/cli/interruption.h"
 #include "host/cli/render_report.h"
@@ -17,16 +16,11 @@
 namespace cutrace {
 namespace {
 
-std::optional<FrameRange> read_frames(const Arguments& arguments) {
-  const auto ends = arguments.range("frames", 0, std::numeric_limits<int>::max() - 1);
-  return ends ? std::optional(FrameRange{ends->first, ends->second}) : std::nullopt;
-}
-
 RenderJob read_job(const Arguments& arguments, const Inputs& inputs) {
   RenderJob job{.render = read_render_options(arguments),
                 .save = read_save_options(arguments),
                 .time = arguments.number("time", 0.0, 1e9),
-                .frames = read_frames(arguments),
+                .frames = arguments.range<FrameRange>("frames", 0, std::numeric_limits<int>::max() - 1),
                 .checkpoint = arguments.text("checkpoint")};
   job.checkpoint_interval = arguments.number("checkpoint-interval", 1e-3, 1e9).value_or(job.checkpoint_interval);
   if (arguments.has("checkpoint-interval") && !job.checkpoint) fail_usage("--checkpoint-interval needs --checkpoint");
@@ -39,17 +33,17 @@ RenderJob read_job(const Arguments& arguments, const Inputs& inputs) {
   return job;
 }
 
-int run_render(const Arguments& arguments, Console& console, const DeviceOpener& open) {
+int run_render(const CommandHooks& hooks, const Arguments& arguments, Console& console) {
   const Inputs inputs = read_inputs(arguments);
   RenderJob job = read_job(arguments, inputs);
   const std::optional<std::string> stats_file = arguments.text("stats");
-  // The commonest slips are found before a long load.
+  // The commonest mistakes are reported before a long load.
   format_of(job.output.pattern());
   check_writable(job.output.at(job.frames ? job.frames->first : 0));
 
   // A GPU takes about as long to start as a large scene takes to load.
-  auto opening = std::async(std::launch::async, [&open, device = arguments.text("device").value_or("auto")] {
-    return std::make_unique<Renderer>(open(device));
+  auto opening = std::async(std::launch::async, [&hooks, device = arguments.text("device").value_or("auto")] {
+    return std::make_unique<Renderer>(hooks.open_render_devices(device));
   });
   std::optional<ScopedTimer> loading(std::in_place, "load");
   const Scene scene = load_inputs(inputs);
@@ -62,10 +56,10 @@ int run_render(const Arguments& arguments, Console& console, const DeviceOpener&
   if (stats_file) outputs.emplace_back(*stats_file);
   check_outputs(outputs, scene.sources);
   const std::unique_ptr<Renderer> renderer = opening.get();
-  const GentleStop stop;  // holds from the moment that the render is announced
+  const GentleStop stop;  // It comes first, so that a signal after the announcement stops gently.
   announce_job(console, *renderer, scene, job, plan);
-  job.render.progress = [&](double share) {
-    console.progress(share);
+  job.render.progress = [&](double fraction) {
+    console.progress(fraction);
     return !GentleStop::asked();
   };
   const JobResult result = run_job(*renderer, scene, job, plan);
@@ -77,7 +71,7 @@ int run_render(const Arguments& arguments, Console& console, const DeviceOpener&
 
 }  // namespace
 
-Command render_command(const DeviceOpener& open) {
+Command render_command(const CommandHooks& hooks) {
   const OptionGroup output{
       "Output",
       {{"output", "FILE",
@@ -105,7 +99,7 @@ Command render_command(const DeviceOpener& open) {
                        "cutrace model.glb --turntable 4 -o turn.mp4",
                        "cutrace scene.json --frames 0:99 --aov depth,normal -o frame-####.exr",
                        "cutrace scene.json --spp 16384 --checkpoint out.ckpt --device cuda:all -o out.exr"},
-          .run = [open](const Arguments& arguments, Console& console) { return run_render(arguments, console, open); }};
+          .run = std::bind_front(run_render, hooks)};
 }
 
 }  // namespace cutrace

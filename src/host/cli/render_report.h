@@ -1,4 +1,4 @@
-// What the render command tells before and after its work.
+// The messages and statistics that the render command writes before and after its work.
 #pragma once
 
 #include <string>

@@ -14,25 +14,16 @@ namespace {
 
 constexpr int longest_side = limits::image_side;
 
-/// One linear number, or three.
-std::optional<glm::dvec3> parse_linear_color(std::string_view text) {
-  const std::vector<std::string_view> parts = split_at(text, ",");
-  if (parts.size() != 1 && parts.size() != 3) return std::nullopt;
-  glm::dvec3 color;
-  for (int i = 0; i < 3; ++i) {
-    const std::optional<double> value = whole_number(parts[i % parts.size()], 0.0, 1e18);
-    if (!value) return std::nullopt;
-    color[i] = *value;
-  }
-  return color;
-}
-
+/// Reads white, black, #rrggbb in sRGB, or one or three linear numbers.
 std::optional<glm::dvec3> parse_color(std::string_view text) {
   if (text == "white" || text == "black") return glm::dvec3(text == "white" ? 1 : 0);
-  if (!text.starts_with('#')) return parse_linear_color(text);
+  const std::vector<double> linear = parse_numbers(text, ",", 0.0, 1e18);
+  if (linear.size() == 1) return glm::dvec3(linear[0]);
+  if (linear.size() == 3) return glm::dvec3(linear[0], linear[1], linear[2]);
   unsigned code = 0;
   const char* end = text.data() + text.size();
-  if (text.size() != 7 || std::from_chars(text.data() + 1, end, code, 16).ptr != end) return std::nullopt;
+  if (text.size() != 7 || text[0] != '#' || std::from_chars(text.data() + 1, end, code, 16).ptr != end)
+    return std::nullopt;
   return glm::dvec3(linear_from_srgb(glm::vec4(code >> 16, code >> 8 & 255, code & 255, 255) / 255.0F));
 }
 
@@ -52,10 +43,8 @@ AovSet read_aovs(const Arguments& arguments) {
 Staging read_staging(const Arguments& arguments) {
   Staging staging;
   staging.up = arguments.choice<UpAxis>("up");
-  if (const auto angles = arguments.numbers("view", ",", 2, -3600.0, 3600.0)) {
-    staging.view = glm::dvec2((*angles)[0], (*angles)[1]);
-    if (std::abs(staging.view->y) > 90) arguments.refuse("view", "an elevation from -90 to 90");
-  }
+  staging.view = arguments.numbers<2>("view", ",", -3600.0, 3600.0);
+  if (staging.view && std::abs(staging.view->y) > 90) arguments.refuse("view", "an elevation from -90 to 90");
   staging.camera = arguments.text("camera");
   staging.turntable = arguments.number("turntable", 0.01, 86'400.0).value_or(0);
   staging.ortho = arguments.has("ortho");
@@ -66,7 +55,7 @@ Staging read_staging(const Arguments& arguments) {
   return staging;
 }
 
-/// Explains an operand that is neither a scene nor a model, where a likely slip accounts for it.
+/// Refuses an operand that is neither a scene nor a model, if a common mistake explains it.
 void check_operands(const std::vector<std::filesystem::path>& files) {
   for (const std::filesystem::path& file : files) {
     std::error_code absent;
@@ -94,8 +83,7 @@ OptionGroup film_options() {
 }
 
 FilmOverrides read_film(const Arguments& arguments) {
-  const auto sides = arguments.numbers("size", "xX", 2, 1, longest_side);
-  return {.size = sides ? std::optional(glm::ivec2((*sides)[0], (*sides)[1])) : std::nullopt,
+  return {.size = arguments.numbers<2>("size", "xX", 1, longest_side),
           .spp = arguments.number("spp", 1, 1'000'000'000),
           .max_bounces = arguments.number("max-bounces", 0, 10'000),
           .filter = arguments.choice<Filter>("filter"),
@@ -124,10 +112,7 @@ OptionGroup staging_options() {
 }
 
 Inputs read_inputs(const Arguments& arguments) {
-  Inputs inputs{{arguments.operands().begin(), arguments.operands().end()},
-                read_film(arguments),
-                read_environment(arguments),
-                read_staging(arguments)};
+  Inputs inputs{arguments.operands(), read_film(arguments), read_environment(arguments), read_staging(arguments)};
   if (inputs.files.empty()) fail_usage("name a scene file or a model");
   check_operands(inputs.files);
   for (const Option& option : staging_options().options) {
@@ -152,8 +137,8 @@ RenderOptions read_render_options(const Arguments& arguments) {
   RenderOptions options;
   options.seed = arguments.number<std::uint64_t>("seed", 0, std::numeric_limits<std::uint64_t>::max()).value_or(0);
   options.accel = arguments.choice<Accel>("accel").value_or(Accel::wide);
-  if (const auto sides = arguments.numbers("region", ",", 4, 0, longest_side)) {
-    options.region = Region{(*sides)[0], (*sides)[1], (*sides)[2], (*sides)[3]};
+  if (const auto sides = arguments.numbers<4>("region", ",", 0, longest_side)) {
+    options.region = Region{sides->x, sides->y, sides->z, sides->w};
   }
   options.transparent = arguments.has("transparent") || arguments.has("background");
   options.aovs = read_aovs(arguments);

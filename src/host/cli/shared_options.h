@@ -1,8 +1,6 @@
 // Options that several commands have, each beside the function that reads it.
 #pragma once
 
-#include <optional>
-
 #include "cutrace/render.h"
 #include "cutrace/save.h"
 #include "host/cli/arguments.h"
@@ -21,7 +19,7 @@ inline constexpr Option up_option{"up", "x|y|z|-x|-y|-z",
                                   "The models' upward axis (default: what the file says, or y)"};
 OptionGroup staging_options();
 
-/// The operands, with the three above.
+/// Reads the operands, with the options for the film, the environment and the staging.
 Inputs read_inputs(const Arguments& arguments);
 
 inline constexpr Option accel_option{"accel", "wide|octant|none",
@@ -38,7 +36,7 @@ inline constexpr Option background_option{"background", "COLOR",
                                           "as one number or R,G,B"};
 inline constexpr Option half_option{"half", "", "16-bit colours in an .exr"};
 
-/// All but the progress. An option that the command lacks keeps its default.
+/// Sets everything but `progress`. An option that the command lacks keeps its default.
 RenderOptions read_render_options(const Arguments& arguments);
 SaveOptions read_save_options(const Arguments& arguments);
 

@@ -1,9 +1,7 @@
-#include <algorithm>
 #include <csignal>
 
 #include "host/cli/commands.h"
 #include "host/cli/console.h"
-#include "host/cli/dataset_command.h"
 #include "host/cli/dataset_options.h"
 #include "host/cli/program.h"
 #include "host/job/dataset/loader_process.h"
@@ -15,13 +13,10 @@ namespace cutrace {
 namespace {
 
 int lead(World& world, int argc, const char* const* argv) {
-  Commands commands = all_commands();
-  for (Command command : {render_command(std::bind_front(borrow_devices, std::ref(world))),
-                          dataset_command(std::bind_front(open_rank_devices, std::ref(world)),
-                                          std::bind_front(lead_models, std::ref(world)))}) {
-    *std::ranges::find(commands, command.name, &Command::name) = std::move(command);
-  }
-  const int status = run_program(argc, argv, commands);
+  const CommandHooks hooks{std::bind_front(borrow_devices, std::ref(world)),
+                           std::bind_front(open_rank_devices, std::ref(world)),
+                           std::bind_front(lead_models, std::ref(world))};
+  const int status = run_program(argc, argv, all_commands(hooks));
   request_of_all(world, Request::quit);
   return status;
 }
