@@ -1,9 +1,11 @@
+#include <assimp/types.h>
+
 #include <algorithm>
 #include <map>
 #include <pugixml.hpp>
 #include <sstream>
 
-#include "host/assimp/parts.h"
+#include "host/assimp/reader.h"
 
 namespace cutrace {
 namespace {

@@ -1,6 +1,8 @@
+#include <assimp/scene.h>
+
 #include <cstring>
 
-#include "host/assimp/parts.h"
+#include "host/assimp/reader.h"
 #include "host/import/words.h"
 
 namespace cutrace {

@@ -1,9 +1,11 @@
+#include <assimp/scene.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <set>
 
-#include "host/assimp/parts.h"
+#include "host/assimp/reader.h"
 #include "host/import/words.h"
 
 namespace cutrace {

@@ -1,6 +1,7 @@
 #include "host/assimp/reader.h"
 
 #include <assimp/config.h>
+#include <assimp/scene.h>
 #include <tbb/global_control.h>
 
 #include <assimp/IOSystem.hpp>
@@ -9,12 +10,11 @@
 #include <glm/gtc/type_ptr.hpp>
 #include <map>
 
-#include "host/assimp/parts.h"
 #include "host/import/formats.h"
 #include "host/import/geometry/polygons.h"
 #include "host/import/geometry/vertices.h"
+#include "host/import/image_file.h"
 #include "host/import/nodes.h"
-#include "host/import/srgb.h"
 #include "host/import/words.h"
 #include "host/system/limits.h"
 #include "host/system/read_file.h"

@@ -159,11 +159,6 @@ Plan make_plan(const Scene& scene, const std::vector<glm::dmat4>& matrices) {
   return Planner(scene, matrices).finish();
 }
 
-const PointLight* bulb_of(const Shape& shape) {
-  const auto* spot = std::get_if<SpotLight>(&shape);
-  return spot != nullptr ? &spot->bulb : std::get_if<PointLight>(&shape);
-}
-
 double bulb_radius(const PointLight& bulb, double time) {
   return bulb.radius.at(time) > 1e-7 ? bulb.radius.at(time) : 0;
 }

@@ -6,6 +6,7 @@
 #include "cutrace/records/bvh.h"
 #include "cutrace/scene.h"
 #include "host/accel/triangle_source.h"
+#include "host/scene/pose.h"
 
 namespace cutrace {
 
@@ -45,9 +46,6 @@ struct Plan {
 
 /// `matrices` are the objects' at time 0.
 Plan make_plan(const Scene& scene, const std::vector<glm::dmat4>& matrices);
-
-/// The bulb of a point light or a spot; else null.
-const PointLight* bulb_of(const Shape& shape);
 
 /// Zero for a bulb too small for floats to aim at, which is then a point.
 double bulb_radius(const PointLight& bulb, double time);

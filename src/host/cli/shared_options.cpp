@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "host/import/image_file.h"
 #include "host/import/model.h"
-#include "host/import/srgb.h"
 #include "host/system/fail.h"
 #include "host/system/limits.h"
 #include "host/system/usage_error.h"

@@ -1,4 +1,4 @@
-#include "host/import/decimal.h"
+#include "host/import/words.h"
 
 #include <array>
 #include <charconv>

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "host/import/srgb.h"
+#include "host/import/image_file.h"
 #include "host/scene/material_parameters.h"
 #include "host/system/limits.h"
 

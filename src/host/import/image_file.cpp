@@ -5,7 +5,6 @@
 
 #include "cutrace/load.h"
 #include "host/import/image/decoders.h"
-#include "host/import/srgb.h"
 #include "host/system/read_file.h"
 
 namespace cutrace {
@@ -27,23 +26,20 @@ Image linear_image(const Bitmap& bitmap) {
 
 }  // namespace
 
-Bitmap decode_bitmap(std::span<const std::byte> bytes, const std::string& name) {
-  const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-  if (text.starts_with("\xff\xd8")) return decode_jpeg(text, name);
-  if (text.starts_with("RIFF")) return decode_webp(text, name);
-  if (is_exr(text)) fail("{}: an EXR can be an environment, but not a texture", name);
-  return decode_stb_bitmap(text, name);
+Bitmap decode_bitmap(std::string_view bytes, const std::string& name) {
+  if (bytes.starts_with("\xff\xd8")) return decode_jpeg(bytes, name);
+  if (bytes.starts_with("RIFF")) return decode_webp(bytes, name);
+  if (is_exr(bytes)) fail("{}: an EXR can be an environment, but not a texture", name);
+  return decode_stb_bitmap(bytes, name);
 }
 
-Bitmap load_bitmap(const std::filesystem::path& file) {
-  return decode_bitmap(bytes_of(read_file(file)), file.string());
-}
+Bitmap load_bitmap(const std::filesystem::path& file) { return decode_bitmap(read_file(file), file.string()); }
 
 Image load_stored_image(const std::filesystem::path& file) {
   const std::string bytes = read_file(file);
   if (is_exr(bytes)) return decode_exr(bytes, file.string());
   if (bytes.starts_with("#?")) return decode_hdr(bytes, file.string());
-  return linear_image(decode_bitmap(bytes_of(bytes), file.string()));
+  return linear_image(decode_bitmap(bytes, file.string()));
 }
 
 Image load_image(const std::filesystem::path& file) {

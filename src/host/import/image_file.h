@@ -1,20 +1,25 @@
 #pragma once
 
-#include <cstddef>
 #include <filesystem>
-#include <span>
+#include <glm/gtc/color_space.hpp>
 #include <string>
+#include <string_view>
 
 #include "cutrace/image.h"
 
 namespace cutrace {
 
 /// Decodes a PNG, JPEG, TGA, BMP or WebP, known by its content. Throws an Error that starts with `name`.
-Bitmap decode_bitmap(std::span<const std::byte> bytes, const std::string& name);
+Bitmap decode_bitmap(std::string_view bytes, const std::string& name);
 
 Bitmap load_bitmap(const std::filesystem::path& file);
 
 /// As load_image, but values that are negative or not finite stay as they are stored.
 Image load_stored_image(const std::filesystem::path& file);
+
+/// Alpha stays as it is.
+inline glm::vec4 linear_from_srgb(const glm::vec4& color) {
+  return glm::convertSRGBToLinear(glm::clamp(color, 0.0F, 1.0F));
+}
 
 }  // namespace cutrace

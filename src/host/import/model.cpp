@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <span>
 
 #include "host/import/each_in_parallel.h"
 #include "host/import/file_search.h"
@@ -92,26 +93,16 @@ void read_model(Import& import) {
   if (large) malloc_trim(0);
 }
 
-/// Moves items from one list to another when a handle first names them, so that those with no use stay behind.
+/// Returns a function that moves the item of a handle from one list to the other, once, and renumbers the handle.
+/// Items that no handle names stay behind.
 template <class T>
-class Mover {
- public:
-  Mover(std::vector<T>& from, std::vector<T>& to) : from_(from), to_(to), moved_(from.size(), -1), first_(to.size()) {}
-
-  void rename(std::int32_t& handle) {
+auto mover(std::vector<T>& from, std::vector<T>& to) {
+  return [&from, &to, moved = std::vector<std::int32_t>(from.size(), -1)](std::int32_t& handle) mutable {
     if (handle < 0) return;
-    if (moved_[handle] < 0) moved_[handle] = append(to_, std::move(from_[handle]));
-    handle = moved_[handle];
-  }
-
-  [[nodiscard]] std::span<T> moved() const { return std::span(to_).subspan(first_); }
-
- private:
-  std::vector<T>& from_;
-  std::vector<T>& to_;
-  std::vector<std::int32_t> moved_;
-  std::size_t first_;
-};
+    if (moved[handle] < 0) moved[handle] = append(to, std::move(from[handle]));
+    handle = moved[handle];
+  };
+}
 
 void add_distinct(const std::vector<std::string>& notes, std::vector<std::string>& to) {
   std::set<std::string_view> seen;
@@ -120,17 +111,18 @@ void add_distinct(const std::vector<std::string>& notes, std::vector<std::string
 }
 
 Model move_into(Import& import, Scene& scene) {
-  Mover meshes(import.scene.meshes, scene.meshes);
-  Mover materials(import.scene.materials, scene.materials);
-  Mover bitmaps(import.scene.bitmaps, scene.bitmaps);
+  auto move_mesh = mover(import.scene.meshes, scene.meshes);
+  auto move_material = mover(import.scene.materials, scene.materials);
+  auto move_bitmap = mover(import.scene.bitmaps, scene.bitmaps);
+  const std::size_t first_mesh = scene.meshes.size();
+  const std::size_t first_material = scene.materials.size();
   for (Object& object : import.model.objects) {
-    if (auto* instance = std::get_if<MeshInstance>(&object.shape)) meshes.rename(instance->mesh);
+    if (auto* instance = std::get_if<MeshInstance>(&object.shape)) move_mesh(instance->mesh);
   }
-  for (Mesh& mesh : meshes.moved()) {
-    for (std::int32_t& material : mesh.materials) materials.rename(material);
-  }
-  for (Material& material : materials.moved()) {
-    for (Texture& texture : material.textures) bitmaps.rename(texture.bitmap);
+  for (Mesh& mesh : std::span(scene.meshes).subspan(first_mesh))
+    std::ranges::for_each(mesh.materials, std::ref(move_material));
+  for (Material& material : std::span(scene.materials).subspan(first_material)) {
+    std::ranges::for_each(material.textures, std::ref(move_bitmap), &Texture::bitmap);
   }
   add_distinct(import.scene.warnings, scene.warnings);
   add_distinct(import.scene.repairs, scene.repairs);
@@ -144,9 +136,7 @@ Model move_into(Import& import, Scene& scene) {
 bool is_model_file(const std::filesystem::path& file) { return reader_for(file) != nullptr; }
 
 Model import_model(const std::filesystem::path& file, const ModelOptions& options, Scene& scene) {
-  Import import{file, options};
-  read_model(import);
-  return move_into(import, scene);
+  return std::move(import_models({{file, options}}, scene)[0]);
 }
 
 std::vector<Model> import_models(const std::vector<ModelRequest>& requests, Scene& scene) {

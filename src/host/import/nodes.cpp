@@ -4,54 +4,8 @@
 #include <array>
 #include <cmath>
 
-#include "host/import/words.h"
-#include "host/system/limits.h"
-
 namespace cutrace {
 namespace {
-
-class LinkChecker {
- public:
-  LinkChecker(const std::vector<NodeLinks>& nodes, const Import& import)
-      : nodes_(nodes), import_(import), subtrees_(nodes.size()) {}
-
-  /// The number of nodes that one copy of this node places.
-  std::size_t measure(std::size_t node, std::size_t depth) {
-    Subtree& subtree = subtrees_[node];
-    if (subtree.open) import_.refuse("the node {} is its own ancestor", printable(nodes_[node].name));
-    if (subtree.size == 0 && depth <= limits::nesting) {
-      subtree = {.size = 1, .open = true};
-      for (const std::size_t child : nodes_[node].children) {
-        subtree.size += measure(child, depth + 1);
-        subtree.height = std::max(subtree.height, subtrees_[child].height + 1);
-        check_size(subtree.size);
-      }
-      subtree.open = false;
-    }
-    if (depth + subtree.height > limits::nesting) {
-      import_.refuse("at the node {}, nodes nest deeper than the limit of {}", printable(nodes_[node].name),
-                     limits::nesting);
-    }
-    return subtree.size;
-  }
-
-  void check_size(std::size_t size) const {
-    if (size > nodes_.size() + limits::repeated_nodes) {
-      import_.refuse("shared nodes make more copies than the limit of {}", limits::repeated_nodes);
-    }
-  }
-
- private:
-  struct Subtree {
-    std::size_t size = 0;
-    std::size_t height = 0;
-    bool open = false;
-  };
-
-  const std::vector<NodeLinks>& nodes_;
-  const Import& import_;
-  std::vector<Subtree> subtrees_;
-};
 
 /// One-sided Jacobi: turns the columns until they are at right angles. Returns V, where `columns` has become M V.
 glm::dmat3 make_orthogonal(glm::dmat3& columns) {
@@ -92,19 +46,6 @@ glm::dmat3 axes_along(const glm::dmat3& columns) {
 }
 
 }  // namespace
-
-void check_node_links(const std::vector<NodeLinks>& nodes, const Import& import) {
-  std::vector<bool> has_parent(nodes.size());
-  for (const NodeLinks& node : nodes) {
-    for (const std::size_t child : node.children) has_parent[child] = true;
-  }
-  LinkChecker checker(nodes, import);
-  std::size_t placed = 0;
-  for (std::size_t i = 0; i < nodes.size(); ++i) {
-    const std::size_t size = checker.measure(i, 1);
-    if (!has_parent[i]) checker.check_size(placed += size);
-  }
-}
 
 int add_matrix_node(const glm::dmat4& matrix, int parent, Import& import) {
   for (int i = 0; i < 4; ++i) {

@@ -2,20 +2,10 @@
 #pragma once
 
 #include <glm/glm.hpp>
-#include <string>
-#include <vector>
 
 #include "host/import/import.h"
 
 namespace cutrace {
-
-struct NodeLinks {
-  std::string name;
-  std::vector<std::size_t> children;
-};
-
-/// Refuses a cycle, deep nesting, and shared nodes that multiply past the limit, so that the tree is safe to walk.
-void check_node_links(const std::vector<NodeLinks>& nodes, const Import& import);
 
 /// Adds a group with that matrix to the import's model, and returns its index. A shear takes two groups.
 int add_matrix_node(const glm::dmat4& matrix, int parent, Import& import);

@@ -7,7 +7,6 @@
 #include "host/import/file_search.h"
 #include "host/import/image_file.h"
 #include "host/import/words.h"
-#include "host/system/read_file.h"
 
 namespace cutrace {
 namespace {
@@ -68,7 +67,7 @@ void TextureSet::decode() {
   tbb::parallel_for(std::size_t{0}, sources_.size(), [&](std::size_t i) {
     const Source& source = sources_[i];
     try {
-      bitmaps[i] = source.file.empty() ? decode_bitmap(bytes_of(source.bytes), source.name) : load_bitmap(source.file);
+      bitmaps[i] = source.file.empty() ? decode_bitmap(source.bytes, source.name) : load_bitmap(source.file);
     } catch (const Error& error) {
       faults[i] = error.what();
     }

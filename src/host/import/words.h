@@ -32,6 +32,12 @@ std::string lower_case(std::string_view text);
 /// A whole word as exporters write numbers: perhaps with a plus sign, a decimal comma or an old spelling of NaN.
 std::optional<double> parse_number(std::string_view word);
 
+/// These round a finite number that `parse_number` accepts as those two libraries do, which is not always to the
+/// nearest value. A stored checkpoint holds a hash of a model's values, so their last bits must not change.
+double round_like_tinyobjloader(std::string_view word);
+template <class Real>
+Real round_like_assimp(std::string_view word);
+
 /// A part of a file for a message: short, and with no control characters.
 std::string printable(std::string_view text);
 

@@ -31,105 +31,75 @@ constexpr auto first_members = std::to_array<MaterialMember>({&Material::color,
                                                               &Material::anisotropy_rotation,
                                                               &Material::unlit});
 
-class SceneHasher {
- public:
-  Fingerprint hash;
+/// Numbers, and glm's vectors and matrices of them.
+template <class T>
+constexpr bool is_plain = std::is_scalar_v<T> || requires { typename T::length_type; };
 
-  template <class... Values>
-  void all(const Values&... values) {
-    (one(values), ...);
-  }
+void add_material(Fingerprint& hash, const Material& material);
 
- private:
-  /// Numbers, and glm's vectors of them.
-  template <class T>
-  static constexpr bool plain = std::is_scalar_v<T> || requires { typename T::length_type; };
-
-  template <class T>
-  void bytes(const T* values, std::size_t count) {
-    hash.add_bytes({reinterpret_cast<const char*>(values), count * sizeof(T)});
-  }
-
-  template <class T>
-    requires plain<T>
-  void one(const T& value) {
-    bytes(&value, 1);
-  }
-
-  template <class T>
-  void one(const std::vector<T>& values) {
-    one(values.size());
-    if constexpr (plain<T>) {
-      bytes(values.data(), values.size());
+template <class T>
+void add_value(Fingerprint& hash, const T& value) {
+  const auto add = [&](const auto&... parts) { (add_value(hash, parts), ...); };
+  if constexpr (is_plain<T>) {
+    hash.add_bytes({reinterpret_cast<const char*>(&value), sizeof value});
+  } else if constexpr (is_instance<T, std::vector>) {
+    add(value.size());
+    if constexpr (is_plain<typename T::value_type>) {
+      hash.add_bytes({reinterpret_cast<const char*>(value.data()), value.size() * sizeof value[0]});
     } else {
-      for (const T& value : values) one(value);
+      std::ranges::for_each(value, add);
     }
+  } else if constexpr (is_instance<T, Keyed>) {
+    add(value.keys().size(), value.ease());
+    if (!value.animated()) add(value.at(0));
+    for (const auto& key : value.keys()) add(key.time, key.value);
+  } else if constexpr (is_instance<T, std::optional>) {
+    add(value.has_value());
+    if (value) add(*value);
+  } else if constexpr (is_instance<T, std::variant>) {
+    add(value.index());
+    std::visit(add, value);
+  } else if constexpr (std::is_same_v<T, Material>) {
+    add_material(hash, value);
+  } else if constexpr (std::is_same_v<T, Object>) {
+    const auto& [shape, transform, parent, material, id] = value;
+    add(shape, transform, parent, material);
+  } else if constexpr (!std::is_same_v<T, std::string> && !std::is_empty_v<T>) {
+    for_each_member(value, add);
   }
+}
 
-  template <class T>
-  void one(const Keyed<T>& keyed) {
-    all(keyed.keys().size(), keyed.ease());
-    if (!keyed.animated()) one(keyed.at(0));
-    for (const auto& [time, value] : keyed.keys()) all(time, value);
+Fingerprint& add_member(Fingerprint& hash, const Material& material, const MaterialMember& member) {
+  visit_member(material, member, [&](const auto& value) { add_value(hash, value); });
+  return hash;
+}
+
+void add_material(Fingerprint& hash, const Material& material) {
+  static const Material defaults;
+  hash.add(material.type);
+  for (const MaterialMember& member : first_members) add_member(hash, material, member);
+  for (int slot = 0; slot < slot_count; ++slot) {
+    if (material.textures[slot].bitmap >= 0) add_value(hash.add(slot), material.textures[slot]);
   }
-
-  template <class T>
-  void one(const std::optional<T>& value) {
-    one(value.has_value());
-    if (value) one(*value);
+  for (const MaterialParameter& parameter : material_parameters) {
+    if (std::ranges::count(first_members, parameter.member) > 0) continue;
+    Fingerprint own;
+    Fingerprint usual;
+    if (add_member(own, material, parameter.member).value() == add_member(usual, defaults, parameter.member).value())
+      continue;
+    hash.add_bytes(parameter.name).add(own.value());
   }
-
-  template <class... T>
-  void one(const std::variant<T...>& value) {
-    one(value.index());
-    std::visit([this](const auto& held) { this->one(held); }, value);
-  }
-
-  template <HasMembers T>
-  void one(const T& value) {
-    for_each_member(value, [this](const auto& member) { this->one(member); });
-  }
-
-  void one(const Group& /*group*/) {}
-  void one(const std::string& /*name*/) {}
-
-  void one(const Object& object) {
-    const auto& [shape, transform, parent, material, id] = object;
-    all(shape, transform, parent, material);
-  }
-
-  void one(const Material& material) {
-    one(material.type);
-    for (const MaterialMember& member : first_members) {
-      visit_member(material, member, [this](const auto& value) { this->one(value); });
-    }
-    for (int slot = 0; slot < slot_count; ++slot) {
-      if (material.textures[slot].bitmap >= 0) all(slot, material.textures[slot]);
-    }
-    for (const MaterialParameter& parameter : material_parameters) {
-      if (std::ranges::count(first_members, parameter.member) > 0) continue;
-      const std::uint64_t value = hash_of(material, parameter.member);
-      if (value != hash_of(default_material_, parameter.member)) hash.add_bytes(parameter.name).add(value);
-    }
-  }
-
-  static std::uint64_t hash_of(const Material& material, const MaterialMember& member) {
-    SceneHasher hasher;
-    visit_member(material, member, [&](const auto& value) { hasher.one(value); });
-    return hasher.hash.value();
-  }
-
-  static inline const Material default_material_;
-};
+}
 
 }  // namespace
 
 std::uint64_t scene_fingerprint(const Scene& scene, double time) {
   const auto& [film, camera, environment, animation, objects, materials, meshes, bitmaps, warnings, repairs, sources] =
       scene;
-  SceneHasher hasher;
-  hasher.all(time, camera, environment, animation, objects, materials, meshes, bitmaps);
-  return hasher.hash.value();
+  Fingerprint hash;
+  const auto add = [&](const auto&... parts) { (add_value(hash, parts), ...); };
+  add(time, camera, environment, animation, objects, materials, meshes, bitmaps);
+  return hash.value();
 }
 
 }  // namespace cutrace

@@ -32,11 +32,8 @@ glm::dmat3 turn_about(int axis, double degrees) {
 
 /// A light's intensity and direction do not move its surface.
 bool shape_moves(const Shape& shape) {
-  const auto bulb_moves = [](const PointLight& light) { return light.position.animated() || light.radius.animated(); };
-  return std::visit(
-      Overloaded{bulb_moves, [&](const SpotLight& spot) { return bulb_moves(spot.bulb); },
-                 [](const Sun&) { return false; }, [](const auto& surface) { return is_animated(surface); }},
-      shape);
+  if (const PointLight* bulb = bulb_of(shape)) return bulb->position.animated() || bulb->radius.animated();
+  return !std::holds_alternative<Sun>(shape) && is_animated(shape);
 }
 
 void add_box(Bounds& bounds, const glm::dmat4& matrix, const Bounds& box) {
@@ -115,6 +112,11 @@ glm::dmat4 shape_matrix(const Scene& scene, const Shape& shape, double time) {
       shape);
 }
 
+const PointLight* bulb_of(const Shape& shape) {
+  const auto* spot = std::get_if<SpotLight>(&shape);
+  return spot != nullptr ? &spot->bulb : std::get_if<PointLight>(&shape);
+}
+
 Bounds scene_bounds(const Scene& scene, double time, const glm::dmat4& frame) {
   // Past this many triangles, further copies of a mesh count by the corners of its box.
   constexpr std::size_t triangle_budget = 4'000'000;
@@ -128,8 +130,7 @@ Bounds scene_bounds(const Scene& scene, double time, const glm::dmat4& frame) {
     if (std::holds_alternative<Sphere>(shape)) {
       const glm::dmat3 rows = glm::transpose(glm::dmat3(matrix));
       const glm::dvec3 half_size(glm::length(rows[0]), glm::length(rows[1]), glm::length(rows[2]));
-      bounds.add(glm::dvec3(matrix[3]) - half_size);
-      bounds.add(glm::dvec3(matrix[3]) + half_size);
+      bounds.add(Bounds{glm::dvec3(matrix[3]) - half_size, glm::dvec3(matrix[3]) + half_size});
     } else if (std::holds_alternative<Quad>(shape) || std::holds_alternative<Box>(shape)) {
       add_box(bounds, matrix, {glm::dvec3(0), {1, 1, std::holds_alternative<Box>(shape) ? 1 : 0}});
     } else if (const auto* instance = std::get_if<MeshInstance>(&shape)) {

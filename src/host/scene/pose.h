@@ -3,6 +3,7 @@
 
 #include <glm/glm.hpp>
 #include <limits>
+#include <utility>
 #include <vector>
 
 #include "cutrace/scene.h"
@@ -24,6 +25,10 @@ std::vector<bool> moving_objects(const Scene& scene);
 /// from 0 to 1, a mesh's positions without its origin, and a light at the origin.
 glm::dmat4 shape_matrix(const Scene& scene, const Shape& shape, double time);
 
+/// The bulb of a point light or a spot light, and null for any other shape.
+const PointLight* bulb_of(const Shape& shape);
+inline PointLight* bulb_of(Shape& shape) { return const_cast<PointLight*>(bulb_of(std::as_const(shape))); }
+
 struct Bounds {
   glm::dvec3 min{std::numeric_limits<double>::infinity()};
   glm::dvec3 max{-std::numeric_limits<double>::infinity()};
@@ -34,6 +39,7 @@ struct Bounds {
     min = glm::min(min, point);
     max = glm::max(max, point);
   }
+  void add(const Bounds& other) { *this = {glm::min(min, other.min), glm::max(max, other.max)}; }
 };
 
 /// A box around the surfaces, lights left out. It is tight, except around copies of a much used mesh.

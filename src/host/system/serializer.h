@@ -65,32 +65,24 @@ class Serializer {
       } else {
         for (auto& item : value) move(item);
       }
+    } else if constexpr (std::is_same_v<Value, std::filesystem::path>) {
+      std::string text = value;
+      move(text);
+      if (unread_) value = text;
+    } else if constexpr (is_instance<Value, std::optional>) {
+      bool present = value.has_value();
+      move(present);
+      if (present) move(unread_ ? value.emplace() : *value);
+    } else if constexpr (is_instance<Value, std::variant>) {
+      std::size_t index = value.index();
+      move(index);
+      if (unread_) value = alternative_at<Value>(index);
+      std::visit([this](auto& held) { this->move(held); }, value);
     } else if constexpr (HasMembers<Value>) {
       for_each_member(value, *this);
     } else {
       transfer(*this, value);
     }
-  }
-
-  void move(std::filesystem::path& path) {
-    std::string text = path;
-    move(text);
-    if (unread_) path = text;
-  }
-
-  template <class Value>
-  void move(std::optional<Value>& value) {
-    bool present = value.has_value();
-    move(present);
-    if (present) move(unread_ ? value.emplace() : *value);
-  }
-
-  template <class... Cases>
-  void move(std::variant<Cases...>& value) {
-    std::size_t index = value.index();
-    move(index);
-    if (unread_) value = alternative_at<std::variant<Cases...>>(index);
-    std::visit([this](auto& held) { this->move(held); }, value);
   }
 
   std::string written_;

@@ -1,4 +1,4 @@
-#include "host/import/geometry/coincident.h"
+#include "host/import/geometry/repair.h"
 
 #include <tbb/parallel_for.h>
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "host/import/geometry/coincident.h"
 #include "host/import/geometry/vertices.h"
 
 namespace cutrace {

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstdint>
+#include <span>
+
 #include "host/import/import.h"
 
 namespace cutrace {
@@ -8,5 +11,11 @@ namespace cutrace {
 /// value that is not finite, unit normals on the front side, and no two faces that a ray meets at once.
 /// The indices must be in range.
 void repair_meshes(Import& import);
+
+/// Of the triangles of a mesh that lie in one place, leaves one to be seen from each side.
+void part_coincident_faces(Import& import);
+
+/// Removes the triangles whose mark is 1, and returns their number.
+std::size_t drop_triangles(Mesh& mesh, std::span<const std::uint8_t> marks);
 
 }  // namespace cutrace

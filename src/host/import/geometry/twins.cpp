@@ -7,13 +7,6 @@
 namespace cutrace {
 namespace {
 
-/// The last step of SplitMix64.
-std::uint64_t scrambled(std::uint64_t bits) {
-  bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
-  bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
-  return bits ^ (bits >> 31);
-}
-
 /// Keeps every index whose key stands twice, and at most about one in 8 of the others. `turn` picks the keys' bits.
 std::vector<std::uint32_t> sieve(std::span<const std::uint64_t> keys, std::size_t count, int turn, auto index_at) {
   const std::size_t words = std::bit_ceil(count / 8 + 1);
@@ -45,7 +38,7 @@ std::vector<std::uint32_t> sieve(std::span<const std::uint64_t> keys, std::size_
 
 std::uint64_t point_key(const glm::vec3& point) {
   const glm::u64vec3 bits = glm::floatBitsToUint(point + 0.0F);  // The sum makes -0 into 0.
-  return scrambled(scrambled(bits.x << 32 | bits.y) + bits.z + 1);
+  return mix_bits(mix_bits(bits.x << 32 | bits.y) + bits.z + 1);
 }
 
 std::vector<std::vector<std::uint32_t>> find_twins(std::span<const std::uint64_t> keys) {

@@ -1,4 +1,4 @@
-#include "host/import/gltf/animation.h"
+#include "host/import/gltf/parts.h"
 
 #include <algorithm>
 #include <cmath>

@@ -5,9 +5,7 @@
 #include "host/import/each_in_parallel.h"
 #include "host/import/formats.h"
 #include "host/import/gltf/accessor.h"
-#include "host/import/gltf/animation.h"
-#include "host/import/gltf/material.h"
-#include "host/import/gltf/mesh.h"
+#include "host/import/gltf/parts.h"
 #include "host/import/nodes.h"
 #include "host/scene/pose.h"
 #include "host/system/limits.h"
@@ -52,23 +50,31 @@ class GltfNodes {
  public:
   explicit GltfNodes(const Gltf& gltf)
       : gltf_(gltf), nodes_(gltf.model.nodes), model_(gltf.import.model), parents_(nodes_.size(), -1) {
-    std::vector<NodeLinks> links;
-    for (const tinygltf::Node& node : nodes_) {
-      const int index = append(links, {std::to_string(links.size())});
-      for (const int child : node.children) {
+    for (int node = 0; node < std::ssize(nodes_); ++node) {
+      for (const int child : nodes_[node].children) {
         gltf.item(nodes_, child, "node");
-        links.back().children.push_back(child);
-        parents_[child] = index;
+        parents_[child] = node;
       }
     }
-    check_node_links(links, gltf.import);
+    for (int node = 0; node < std::ssize(nodes_); ++node) {
+      std::size_t depth = 1;
+      for (int above = parents_[node]; above >= 0; above = parents_[above]) {
+        if (above == node) gltf.import.refuse("the node {} is its own ancestor", node);
+        check_depth(node, ++depth);
+      }
+    }
     tracks_ = read_gltf_animations(gltf, skeletons());
-    for (const int root : roots()) place(root, -1);
+    for (const int root : roots()) place(root, -1, 1);
   }
 
   [[nodiscard]] const std::vector<GltfPose>& poses() const { return poses_; }
 
  private:
+  void check_depth(int node, std::size_t depth) const {
+    if (depth > limits::nesting)
+      gltf_.import.refuse("at the node {}, nodes nest deeper than the limit of {}", node, limits::nesting);
+  }
+
   /// A skin is posed once, so what carries its joints must stay, or it would part from what hangs on them.
   [[nodiscard]] std::vector<bool> skeletons() const {
     std::vector<bool> held(nodes_.size());
@@ -100,7 +106,12 @@ class GltfNodes {
     return roots;
   }
 
-  void place(int index, int parent) {
+  /// A node with several parents is placed once under each.
+  void place(int index, int parent, std::size_t depth) {
+    check_depth(index, depth);
+    if (++placed_ > nodes_.size() + limits::repeated_nodes) {
+      gltf_.import.refuse("shared nodes make more copies than the limit of {}", limits::repeated_nodes);
+    }
     const tinygltf::Node& node = nodes_[index];
     const int object = node.matrix.size() == 16
                            ? add_matrix_node(own_matrix(node), parent, gltf_.import)
@@ -121,7 +132,7 @@ class GltfNodes {
       model_.cameras.push_back(
           {node.name.empty() ? camera.name : node.name, camera_under(camera, object), camera.name});
     }
-    for (const int child : node.children) place(child, object);
+    for (const int child : node.children) place(child, object, depth + 1);
   }
 
   void place_mesh(const tinygltf::Node& node, int object) {
@@ -189,6 +200,7 @@ class GltfNodes {
   const std::vector<tinygltf::Node>& nodes_;
   Model& model_;
   std::vector<int> parents_;
+  std::size_t placed_ = 0;
   std::map<int, NodeTracks> tracks_;
   std::map<int, std::vector<glm::dmat4>> joints_;
   std::map<std::tuple<int, int, std::vector<double>>, int> pose_numbers_;

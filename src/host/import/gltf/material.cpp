@@ -1,4 +1,4 @@
-#include "host/import/gltf/material.h"
+#include "host/import/gltf/parts.h"
 
 #include <cmath>
 

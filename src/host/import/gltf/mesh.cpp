@@ -1,4 +1,4 @@
-#include "host/import/gltf/mesh.h"
+#include "host/import/gltf/parts.h"
 
 #include <algorithm>
 #include <numeric>

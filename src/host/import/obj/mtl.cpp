@@ -5,7 +5,6 @@
 #include <set>
 
 #include "host/import/file_search.h"
-#include "host/import/obj/mtl_material.h"
 #include "host/import/words.h"
 
 namespace cutrace {

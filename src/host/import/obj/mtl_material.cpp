@@ -1,4 +1,4 @@
-#include "host/import/obj/mtl_material.h"
+#include "host/import/obj/mtl.h"
 
 #include <algorithm>
 #include <array>

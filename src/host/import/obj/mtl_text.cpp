@@ -1,10 +1,9 @@
-#include "host/import/obj/mtl_text.h"
+#include "host/import/obj/mtl.h"
 
 #include <algorithm>
 #include <cmath>
 #include <set>
 
-#include "host/import/decimal.h"
 #include "host/import/statements.h"
 #include "host/import/words.h"
 #include "host/system/read_file.h"

@@ -6,7 +6,6 @@
 #include <glm/gtc/type_precision.hpp>
 #include <numeric>
 
-#include "host/import/decimal.h"
 #include "host/import/each_in_parallel.h"
 #include "host/import/words.h"
 #include "host/system/fail.h"

@@ -4,7 +4,6 @@
 #include <glm/gtc/type_ptr.hpp>
 #include <numeric>
 
-#include "host/import/decimal.h"
 #include "host/import/formats.h"
 #include "host/import/geometry/polygons.h"
 #include "host/import/geometry/vertices.h"

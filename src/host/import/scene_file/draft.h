@@ -7,6 +7,7 @@
 
 #include "cutrace/object.h"
 #include "host/import/scene_file/fields.h"
+#include "host/import/scene_file/materials.h"
 #include "host/import/scene_file/packing.h"
 
 namespace cutrace::scene_file {
@@ -43,5 +44,12 @@ struct Draft {
   Handles names;
   std::uint32_t ids = 0;  ///< How many are given out.
 };
+
+/// Reads the file's "objects".
+Draft read_objects(Json list, MaterialReader& materials, Assets& assets);
+
+/// Makes a draft the objects of a scene that has none yet. Its own objects keep their indices; the parts of its
+/// models and the copies of its scatters follow them. The assets are loaded. Throws Error.
+void expand(Draft draft, const Assets& assets, MaterialReader& materials, Scene& scene);
 
 }  // namespace cutrace::scene_file

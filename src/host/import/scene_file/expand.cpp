@@ -1,4 +1,4 @@
-#include "host/import/scene_file/expand.h"
+#include "host/import/scene_file/draft.h"
 
 #include <fmt/core.h>
 
@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "host/import/scene_file/obstacles.h"
+#include "host/scene/members.h"
 #include "host/system/limits.h"
 
 namespace cutrace::scene_file {
@@ -22,10 +23,8 @@ void make_room(auto& list, std::size_t size) {
 
 /// Whether a model is one object with no transform, and so can take the place of the group that would carry it.
 bool is_bare(const Model& model) {
-  if (model.objects.size() != 1) return false;
-  const Transform& own = model.objects[0].transform;
-  return !own.scale.animated() && !own.rotate.animated() && !own.orientation.animated() && !own.translate.animated() &&
-         matrix_at(own, 0) == glm::dmat4(1);
+  return model.objects.size() == 1 && !is_animated(model.objects[0].transform) &&
+         matrix_at(model.objects[0].transform, 0) == glm::dmat4(1);
 }
 
 /// The model's parts get the group's id and, if it has one, its material.

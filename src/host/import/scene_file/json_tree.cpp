@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <iterator>
+#include <istream>
 #include <nlohmann/json.hpp>
 #include <utility>
 
@@ -31,37 +31,18 @@ std::size_t token_start(std::string_view text, std::size_t offset) {
   return text.size();
 }
 
-/// Shows how far the library has read, which it tells only for its own errors.
-struct WatchedPointer {
-  using iterator_category = std::input_iterator_tag;
-  using value_type = char;
-  using difference_type = std::ptrdiff_t;
-  using pointer = const char*;
-  using reference = const char&;
-
-  const char** at;
-
-  reference operator*() const { return **at; }
-  WatchedPointer& operator++() {
-    ++*at;
-    return *this;
-  }
-  WatchedPointer& operator--() {  // std::advance needs it to compile.
-    --*at;
-    return *this;
-  }
-  bool operator==(const WatchedPointer& other) const { return *at == *other.at; }
-};
-
-/// Takes the events of nlohmann's SAX parser.
-class TreeBuilder {
+/// Takes the events of nlohmann's SAX parser. It is also the parser's stream buffer, so that it knows how far the
+/// parser has read, which the library tells only for its own errors.
+class TreeBuilder : std::streambuf {
  public:
-  explicit TreeBuilder(JsonTree& tree) : tree_(tree), text_(tree.source.text), next_(text_.data()) {}
+  explicit TreeBuilder(JsonTree& tree) : tree_(tree), text_(tree.source.text) {}
 
   void parse() {
-    const char* end = text_.data() + text_.size();
-    nlohmann::json::sax_parse(WatchedPointer{&next_}, WatchedPointer{&end}, this, nlohmann::json::input_format_t::json,
-                              /*strict=*/true, /*ignore_comments=*/true);
+    char* const start = const_cast<char*>(text_.data());
+    setg(start, start, start + text_.size());
+    std::istream stream(this);
+    nlohmann::json::sax_parse(stream, this, nlohmann::json::input_format_t::json, /*strict=*/true,
+                              /*ignore_comments=*/true);
   }
 
   bool null() { return add({}); }
@@ -85,7 +66,7 @@ class TreeBuilder {
   bool end_array() {
     tree_.nodes[open_.back()].extent = tree_.nodes.size() - open_.back() - 1;
     open_.pop_back();
-    token_end_ = next_ - text_.data();
+    token_end_ = gptr() - eback();
     return true;
   }
 
@@ -127,7 +108,7 @@ class TreeBuilder {
 
   bool add(JsonNode node) {
     node.after = token_end_;
-    token_end_ = next_ - text_.data();
+    token_end_ = gptr() - eback();
     if (!open_.empty()) ++tree_.nodes[open_.back()].size;
     tree_.nodes.push_back(node);
     return true;
@@ -136,7 +117,7 @@ class TreeBuilder {
   bool add_number(double value) {
     add({.number = value, .kind = JsonKind::number});
     // The library has looked at the character after it, if there is one.
-    if (next_[-1] < '0' || next_[-1] > '9') --token_end_;
+    if (gptr()[-1] < '0' || gptr()[-1] > '9') --token_end_;
     return true;
   }
 
@@ -151,7 +132,6 @@ class TreeBuilder {
 
   JsonTree& tree_;
   std::string_view text_;
-  const char* next_;
   std::size_t token_end_ = 0;
   std::vector<std::size_t> open_;
 };

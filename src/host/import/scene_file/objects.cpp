@@ -1,8 +1,8 @@
-#include "host/import/scene_file/objects.h"
+#include "host/import/scene_file/draft.h"
 
 #include <fmt/core.h>
 
-#include "host/import/scene_file/shapes.h"
+#include "host/import/scene_file/settings.h"
 #include "host/system/limits.h"
 
 namespace cutrace::scene_file {
@@ -61,36 +61,14 @@ class ObjectReader {
     if (type != ObjectType::group && type != ObjectType::scatter) ++draft_.ids;
 
     // Reading children moves `object`.
-    switch (type) {
-      case ObjectType::sphere:
-        return read_plain<Sphere>(fields, object);
-      case ObjectType::quad:
-        return read_plain<Quad>(fields, object);
-      case ObjectType::box:
-        return read_plain<Box>(fields, object);
-      case ObjectType::mesh:
-        return read_mesh(json, fields, inherited);
-      case ObjectType::group:
-        return read_group(fields, inherited);
-      case ObjectType::scatter:
-        return read_scatter(json, fields, inherited);
-      case ObjectType::point_light:
-        return read_plain<PointLight>(fields, object);
-      case ObjectType::spot_light:
-        return read_plain<SpotLight>(fields, object);
-      case ObjectType::sun:
-        return read_plain<Sun>(fields, object);
-    }
+    if (type == ObjectType::mesh) return read_mesh(json, fields, inherited);
+    if (type == ObjectType::group) return read_group(fields, inherited);
+    if (type == ObjectType::scatter) return read_scatter(json, fields, inherited);
+    static const std::array<Shape, 9> shapes{Sphere(), Quad(), Box(), {}, {}, {}, PointLight(), SpotLight(), Sun()};
+    read_shape(fields, object.shape = shapes.at(static_cast<std::size_t>(type)));
   }
 
  private:
-  template <class Plain>
-  static void read_plain(Fields& fields, Object& object) {
-    read_shape(fields, object.shape.emplace<Plain>());
-    fields.finish();
-    check_shape(fields, object.shape);
-  }
-
   void read_mesh(Json json, Fields& fields, const Inherited& own) {
     bool smooth = false;
     const auto file = fields.find("file");

@@ -56,11 +56,6 @@ Obstacle placed_form(const UnitForm& form, const glm::dmat4& matrix, bool sphere
   return obstacle;
 }
 
-const PointLight* bulb_of(const Shape& shape) {
-  const auto* spot = std::get_if<SpotLight>(&shape);
-  return spot != nullptr ? &spot->bulb : std::get_if<PointLight>(&shape);
-}
-
 }  // namespace
 
 bool Obstacle::meets(const glm::dvec3& ball_center, double ball_radius) const {
@@ -107,10 +102,7 @@ Outline outline_of(const Scene& scene) {
   const std::vector<Obstacle> parts = obstacles_around(scene, -1);
   if (parts.empty()) return {};
   Bounds all;
-  for (const Obstacle& part : parts) {
-    all.add(part.bounds.min);
-    all.add(part.bounds.max);
-  }
+  for (const Obstacle& part : parts) all.add(part.bounds);
   // Tighter than the parts' boxes where a mesh is turned, so that a copy does not hover.
   const Bounds surfaces = scene_bounds(scene, 0);
   const Bounds& heights = surfaces.empty() ? all : surfaces;

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <glm/glm.hpp>
 
+#include "host/import/geometry/twins.h"
+
 namespace cutrace::scene_file {
 
 /// SplitMix64 (Steele, Lea and Flood 2014). The standard library's distributions differ between machines.
@@ -10,12 +12,7 @@ class Random {
  public:
   explicit Random(std::uint64_t seed) : state_(seed) {}
 
-  std::uint64_t bits() {
-    std::uint64_t mixed = state_ += 0x9E3779B97F4A7C15;
-    mixed = (mixed ^ (mixed >> 30)) * 0xBF58476D1CE4E5B9;
-    mixed = (mixed ^ (mixed >> 27)) * 0x94D049BB133111EB;
-    return mixed ^ (mixed >> 31);
-  }
+  std::uint64_t bits() { return mix_bits(state_ += 0x9E3779B97F4A7C15); }
 
   double between(double low, double high) {
     // In a statement of its own, so that it is not fused with the sum on processors that can.

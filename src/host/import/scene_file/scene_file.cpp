@@ -4,8 +4,7 @@
 #include <utility>
 
 #include "cutrace/load.h"
-#include "host/import/scene_file/expand.h"
-#include "host/import/scene_file/objects.h"
+#include "host/import/scene_file/draft.h"
 #include "host/import/scene_file/settings.h"
 #include "host/system/read_file.h"
 

@@ -8,36 +8,6 @@
 #include "host/system/reflection.h"
 
 namespace cutrace::scene_file {
-namespace {
-
-void read_sky(Fields& fields, ConstantSky& sky, Assets& /*assets*/) {
-  fields.read("color", sky.color, not_negative);
-  fields.finish({"color"});
-}
-
-void read_sky(Fields& fields, GradientSky& sky, Assets& /*assets*/) {
-  fields.read("bottom", sky.bottom, not_negative);
-  fields.read("top", sky.top, not_negative);
-  fields.finish();
-}
-
-void read_sky(Fields& fields, PaletteSky& sky, Assets& /*assets*/) {
-  fields.read("brightness", sky.brightness);
-  fields.read("contrast", sky.contrast);
-  fields.read("frequency", sky.frequency);
-  fields.read("offsets", sky.offsets);
-  fields.read("shift", sky.shift);
-  fields.finish();
-}
-
-void read_sky(Fields& fields, ImageSky& sky, Assets& assets) {
-  if (const auto file = fields.find("file")) assets.name_sky(*file);
-  fields.read("scale", sky.scale, not_negative);
-  fields.read("rotate", sky.rotate);
-  fields.finish({"file"});
-}
-
-}  // namespace
 
 FilmSettings read_film(Json json) {
   FilmSettings film;
@@ -92,7 +62,26 @@ Camera read_camera(Json json, const Animation& animation, const Handles& names) 
 Environment read_environment(Json json, Assets& assets) {
   Fields fields(json);
   auto environment = alternative_at<Environment>(fields.type({"constant", "gradient", "palette", "image"}));
-  std::visit([&](auto& sky) { read_sky(fields, sky, assets); }, environment);
+  if (auto* constant = std::get_if<ConstantSky>(&environment)) {
+    fields.read("color", constant->color, not_negative);
+    fields.finish({"color"});
+  } else if (auto* gradient = std::get_if<GradientSky>(&environment)) {
+    fields.read("bottom", gradient->bottom, not_negative);
+    fields.read("top", gradient->top, not_negative);
+    fields.finish();
+  } else if (auto* palette = std::get_if<PaletteSky>(&environment)) {
+    fields.read("brightness", palette->brightness);
+    fields.read("contrast", palette->contrast);
+    fields.read("frequency", palette->frequency);
+    fields.read("offsets", palette->offsets);
+    fields.read("shift", palette->shift);
+    fields.finish();
+  } else if (auto* image = std::get_if<ImageSky>(&environment)) {
+    if (const auto file = fields.find("file")) assets.name_sky(*file);
+    fields.read("scale", image->scale, not_negative);
+    fields.read("rotate", image->rotate);
+    fields.finish({"file"});
+  }
   return environment;
 }
 

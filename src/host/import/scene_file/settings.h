@@ -1,4 +1,4 @@
-// The parts of a scene file that come once.
+// The parts of a scene file that are plain values: its settings, and the shapes of its objects.
 #pragma once
 
 #include "cutrace/scene.h"
@@ -16,5 +16,8 @@ Animation read_animation(Json json);
 Camera read_camera(Json json, const Animation& animation, const Handles& names);
 
 Environment read_environment(Json json, Assets& assets);
+
+/// Reads the keys of the kind of shape or light that `shape` holds, and finishes the fields.
+void read_shape(Fields& fields, Shape& shape);
 
 }  // namespace cutrace::scene_file

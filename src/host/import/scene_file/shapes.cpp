@@ -1,46 +1,54 @@
-#include "host/import/scene_file/shapes.h"
+#include "host/import/scene_file/settings.h"
 
 #include <functional>
 
 namespace cutrace::scene_file {
+namespace {
 
-void read_shape(Fields& fields, Sphere& sphere) {
+void read_members(Fields& fields, Sphere& sphere) {
   fields.read("center", sphere.center, coordinates);
   fields.read("radius", sphere.radius, not_negative);
 }
 
-void read_shape(Fields& fields, Quad& quad) {
+void read_members(Fields& fields, Quad& quad) {
   fields.read("corner", quad.corner, coordinates);
   fields.read("u", quad.u, coordinates);
   fields.read("v", quad.v, coordinates);
 }
 
-void read_shape(Fields& fields, Box& box) {
+void read_members(Fields& fields, Box& box) {
   fields.read("min", box.min, coordinates);
   fields.read("max", box.max, coordinates);
 }
 
-void read_shape(Fields& fields, PointLight& light) {
+void read_members(Fields& fields, PointLight& light) {
   fields.read("position", light.position, coordinates);
   fields.read("intensity", light.intensity, not_negative);
   fields.read("radius", light.radius, not_negative);
 }
 
-void read_shape(Fields& fields, SpotLight& spot) {
-  read_shape(fields, spot.bulb);
+void read_members(Fields& fields, SpotLight& spot) {
+  read_members(fields, spot.bulb);
   fields.read("direction", spot.direction, directions);
   fields.read("angle", spot.angle, {0, 180});
   fields.read("inner_angle", spot.inner_angle, {0, 180});
 }
 
-void read_shape(Fields& fields, Sun& sun) {
+void read_members(Fields& fields, Sun& sun) {
   fields.read("direction", sun.direction, directions);
   fields.read("irradiance", sun.irradiance, not_negative);
   fields.read("angle", sun.angle, {0, 180});
 }
 
-void check_shape(const Fields& fields, const Shape& shape) {
-  // What is keyed may grow from nothing; what is not would never be seen.
+/// A group and a mesh have no keys in their shape.
+void read_members(Fields& /*fields*/, auto& /*shape*/) {}
+
+}  // namespace
+
+void read_shape(Fields& fields, Shape& shape) {
+  std::visit([&](auto& held) { read_members(fields, held); }, shape);
+  fields.finish();  // A misspelt key is a likelier fault than the ones below.
+  // A keyed size may grow from zero, but a constant one would never be seen.
   if (const auto* sphere = std::get_if<Sphere>(&shape)) {
     if (!sphere->radius.animated() && sphere->radius.at(0) == 0) fields.fail("radius", "the sphere has no size");
   } else if (const auto* quad = std::get_if<Quad>(&shape)) {

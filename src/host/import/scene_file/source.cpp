@@ -1,4 +1,4 @@
-#include "host/import/scene_file/source.h"
+#include "host/import/scene_file/json_tree.h"
 
 #include <algorithm>
 

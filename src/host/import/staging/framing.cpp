@@ -1,6 +1,7 @@
 #include "host/import/staging/framing.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <glm/gtc/matrix_transform.hpp>
 
@@ -28,31 +29,16 @@ bool anything_moves(const Scene& scene) {
 
 glm::dquat turn_to_y_up(UpAxis up) {
   constexpr double root = glm::one_over_root_two<double>();
-  switch (up) {
-    case UpAxis::x:
-      return {root, 0, 0, root};
-    case UpAxis::minus_x:
-      return {root, 0, 0, -root};
-    case UpAxis::z:
-      return {root, -root, 0, 0};
-    case UpAxis::minus_z:
-      return {root, root, 0, 0};
-    case UpAxis::minus_y:
-      return {0, 1, 0, 0};
-    default:
-      return {1, 0, 0, 0};
-  }
+  // In the order of UpAxis: x, y, z, and then their opposites.
+  const std::array<glm::dquat, 6> turns{
+      {{root, 0, 0, root}, {1, 0, 0, 0}, {root, -root, 0, 0}, {root, 0, 0, -root}, {0, 1, 0, 0}, {root, root, 0, 0}}};
+  return turns.at(static_cast<std::size_t>(up));
 }
 
 Bounds bounds_over_time(const Scene& scene) {
   Bounds bounds;
   const int last = anything_moves(scene) ? framing_moments : 0;
-  for (int i = 0; i <= last; ++i) {
-    const Bounds now = scene_bounds(scene, scene.animation.duration * i / framing_moments);
-    if (now.empty()) continue;
-    bounds.add(now.min);
-    bounds.add(now.max);
-  }
+  for (int i = 0; i <= last; ++i) bounds.add(scene_bounds(scene, scene.animation.duration * i / framing_moments));
   return bounds;
 }
 

@@ -7,8 +7,6 @@
 #include <cmath>
 #include <glm/gtc/constants.hpp>
 
-#include "host/system/overloaded.h"
-
 namespace cutrace {
 namespace {
 
@@ -84,14 +82,12 @@ void dim_glaring_lights(const Bounds& bounds, const std::string& files, Scene& s
       powers.push_back(&power);
       irradiance += share * std::max({power.at(0).x, power.at(0).y, power.at(0).z});
     };
-    const auto add_bulb = [&](PointLight& light) {
+    if (auto* sun = std::get_if<Sun>(&scene.objects[i].shape)) add(sun->irradiance, 1);
+    if (PointLight* bulb = bulb_of(scene.objects[i].shape)) {
       const double distance = std::max(glm::distance(glm::dvec3(world_matrix(scene, i, 0)[3]), bounds.center()),
                                        glm::distance(bounds.min, bounds.max) / 4);
-      add(light.intensity, 1 / (distance * distance));
-    };
-    std::visit(Overloaded{[&](Sun& sun) { add(sun.irradiance, 1); }, [&](PointLight& light) { add_bulb(light); },
-                          [&](SpotLight& spot) { add_bulb(spot.bulb); }, [](auto&) {}},
-               scene.objects[i].shape);
+      add(bulb->intensity, 1 / (distance * distance));
+    }
   }
   if (irradiance <= glaring) return;
   for (Color* power : powers) *power = power->at(0) * (bright / irradiance);

@@ -5,8 +5,6 @@
 
 namespace cutrace {
 
-std::string_view LoadedModel::ply() const { return message.text(ply_part); }
-
 BakedScene LoadedModel::drop_views(int count) {
   const std::span<std::byte> buffer = message.part(buffer_part);
   SceneView& scene = reinterpret_cast<BufferHeader*>(buffer.data())->offsets;

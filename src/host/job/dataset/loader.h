@@ -48,7 +48,7 @@ struct LoadedModel {
   LoadReply reply;
   Message message;  ///< Empty after a failure.
 
-  [[nodiscard]] std::string_view ply() const;
+  [[nodiscard]] std::string_view ply() const { return message.text(ply_part); }
 
   /// The baked block, with its first cameras dropped for good, so that a film can hold the next few views.
   BakedScene drop_views(int count);

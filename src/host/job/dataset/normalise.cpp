@@ -13,8 +13,7 @@ namespace {
 /// The model's own lamps light it as they did at its own size.
 void rescale_lamps(double scale, Scene& scene) {
   for (Object& object : scene.objects) {
-    auto* spot = std::get_if<SpotLight>(&object.shape);
-    PointLight* bulb = spot != nullptr ? &spot->bulb : std::get_if<PointLight>(&object.shape);
+    PointLight* bulb = bulb_of(object.shape);
     if (bulb == nullptr) continue;
     bulb->intensity = bulb->intensity.at(0) * (scale * scale);
     bulb->radius = bulb->radius.at(0) * scale;
@@ -25,32 +24,6 @@ template <class T>
 void append_raw(const T& value, std::string& bytes) {
   bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
 }
-
-struct PlyBody {
-  std::string vertices;
-  std::string faces;
-  std::size_t vertex_count = 0;
-  std::size_t face_count = 0;
-
-  /// Vertices of no triangle are left out, for they may lie outside the unit cube.
-  void add(const Mesh& mesh, const glm::dmat4& matrix) {
-    face_count += mesh.triangles.size();
-    if (face_count > limits::triangles)
-      fail("mesh.ply would have more triangles than the limit of {}", limits::triangles);
-    const bool mirrored = glm::determinant(matrix) < 0;
-    std::vector<std::int32_t> numbers(mesh.positions.size(), -1);
-    for (const glm::uvec3& triangle : mesh.triangles) {
-      faces.push_back(3);
-      for (const std::uint32_t corner : {triangle.x, triangle[mirrored ? 2 : 1], triangle[mirrored ? 1 : 2]}) {
-        if (numbers[corner] < 0) {
-          numbers[corner] = static_cast<std::int32_t>(vertex_count++);
-          append_raw(to_z_up(glm::vec3(matrix * glm::dvec4(mesh.positions[corner], 1))), vertices);
-        }
-        append_raw(numbers[corner], faces);
-      }
-    }
-  }
-};
 
 }  // namespace
 
@@ -75,19 +48,38 @@ Normalisation import_normalised(const std::filesystem::path& file, const ModelSe
 
 std::string mesh_ply(const Scene& scene) {
   const std::vector<glm::dmat4> matrices = world_matrices(scene, 0);
-  PlyBody body;
+  std::string vertices;
+  std::string faces;
+  std::int32_t vertex_count = 0;
+  std::size_t face_count = 0;
   for (std::size_t i = 0; i < matrices.size(); ++i) {
-    const Shape& shape = scene.objects[i].shape;
-    if (const auto* instance = std::get_if<MeshInstance>(&shape)) {
-      body.add(scene.meshes[instance->mesh], matrices[i] * shape_matrix(scene, shape, 0));
+    const auto* instance = std::get_if<MeshInstance>(&scene.objects[i].shape);
+    if (instance == nullptr) continue;
+    const Mesh& mesh = scene.meshes[instance->mesh];
+    face_count += mesh.triangles.size();
+    if (face_count > limits::triangles)
+      fail("mesh.ply would have more triangles than the limit of {}", limits::triangles);
+    const glm::dmat4 matrix = matrices[i] * shape_matrix(scene, *instance, 0);
+    const bool mirrored = glm::determinant(matrix) < 0;
+    // Vertices of no triangle are left out, for they may lie outside the unit cube.
+    std::vector<std::int32_t> numbers(mesh.positions.size(), -1);
+    for (const glm::uvec3& triangle : mesh.triangles) {
+      faces.push_back(3);
+      for (const std::uint32_t corner : {triangle.x, triangle[mirrored ? 2 : 1], triangle[mirrored ? 1 : 2]}) {
+        if (numbers[corner] < 0) {
+          numbers[corner] = vertex_count++;
+          append_raw(to_z_up(glm::vec3(matrix * glm::dvec4(mesh.positions[corner], 1))), vertices);
+        }
+        append_raw(numbers[corner], faces);
+      }
     }
   }
   return fmt::format(
              "ply\nformat binary_little_endian 1.0\ncomment cutrace_format {}\n"
              "element vertex {}\nproperty float x\nproperty float y\nproperty float z\n"
              "element face {}\nproperty list uchar int vertex_indices\nend_header\n",
-             dataset_format, body.vertex_count, body.face_count) +
-         body.vertices + body.faces;
+             dataset_format, vertex_count, face_count) +
+         vertices + faces;
 }
 
 }  // namespace cutrace
