@@ -46,12 +46,12 @@ class Keyed {
     if (next == keys.begin()) return value_;
     const Key<T>& last = *(next - 1);
     if (next == keys.end() || track_->ease == Ease::step) return last.value;
-    double share = (time - last.time) / (next->time - last.time);
-    if (track_->ease == Ease::smooth) share = glm::smoothstep(0.0, 1.0, share);
+    double fraction = (time - last.time) / (next->time - last.time);
+    if (track_->ease == Ease::smooth) fraction = glm::smoothstep(0.0, 1.0, fraction);
     if constexpr (std::is_same_v<T, glm::dquat>) {
-      return glm::slerp(last.value, next->value, share);
+      return glm::slerp(last.value, next->value, fraction);
     } else {
-      return last.value + (next->value - last.value) * share;
+      return last.value + (next->value - last.value) * fraction;
     }
   }
 

@@ -44,7 +44,7 @@ void require_faces(Import& import) {
 }
 
 /// The limit leaves room to multiply them in floats.
-void require_sound_transforms(const Import& import) {
+void require_finite_transforms(const Import& import) {
   for (const Object& object : import.model.objects) {
     const Transform& transform = object.transform;
     const auto* instance = std::get_if<MeshInstance>(&object.shape);
@@ -56,7 +56,7 @@ void require_sound_transforms(const Import& import) {
 }
 
 /// What a download often gives in place of the model.
-void refuse_stand_in(std::string_view bytes, const Import& import) {
+void refuse_failed_download(std::string_view bytes, const Import& import) {
   if (bytes.empty()) import.refuse("the file is empty");
   if (bytes.starts_with("version https://git-lfs")) import.refuse("this is a Git LFS pointer; run 'git lfs pull'");
   if (bytes.starts_with("PK\3\4") || bytes.starts_with("\x1f\x8b\x08"))
@@ -76,7 +76,7 @@ void read_model(Import& import) {
     import.refuse("it lies outside {}", import.options.root.string());
   }
   std::string bytes = read_file(import.file);
-  refuse_stand_in(bytes, import);
+  refuse_failed_download(bytes, import);
   const bool large = bytes.size() > 8'000'000;
   read(std::move(bytes), import);
   if (!import.options.materials) {
@@ -88,7 +88,7 @@ void read_model(Import& import) {
   for (Material& material : import.scene.materials) clamp_material(material);
   repair_meshes(import);
   require_faces(import);
-  require_sound_transforms(import);
+  require_finite_transforms(import);
   // What the parsers freed would otherwise stay with the process while the BVH is built.
   if (large) malloc_trim(0);
 }

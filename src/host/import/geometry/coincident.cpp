@@ -6,7 +6,7 @@
 #include <array>
 #include <map>
 
-#include "host/import/geometry/twins.h"
+#include "host/import/geometry/duplicates.h"
 #include "host/import/geometry/vertices.h"
 
 namespace cutrace {
@@ -20,18 +20,19 @@ bool is_opaque(const Material& material) {
   return material.opacity.at(0) >= 1 && material.texture(Slot::opacity).bitmap < 0;
 }
 
-class FaceParter {
+class FaceSeparator {
  public:
-  explicit FaceParter(std::vector<Material>& materials) : materials_(materials) {}
+  explicit FaceSeparator(std::vector<Material>& materials) : materials_(materials) {}
 
   /// Returns the number of triangles dropped.
-  std::size_t part(Mesh& mesh) {
+  std::size_t separate(Mesh& mesh) {
     std::vector<std::uint64_t> keys(mesh.triangles.size());
     tbb::parallel_for(std::size_t{0}, keys.size(), [&](std::size_t i) {
       for (int corner = 0; corner < 3; ++corner) keys[i] += point_key(mesh.positions[mesh.triangles[i][corner]]);
     });
     std::vector<std::uint8_t> dropped(keys.size());
-    for (const std::vector<std::uint32_t>& twins : find_twins(keys)) part_twins(mesh, twins, dropped);
+    for (const std::vector<std::uint32_t>& duplicates : find_duplicates(keys))
+      separate_duplicates(mesh, duplicates, dropped);
     return drop_triangles(mesh, dropped);
   }
 
@@ -40,11 +41,12 @@ class FaceParter {
  private:
   enum class Variant : std::uint8_t { one_sided, thin };
 
-  void part_twins(Mesh& mesh, const std::vector<std::uint32_t>& twins, std::vector<std::uint8_t>& dropped) {
-    const glm::dvec3 facing = area_vector(mesh, mesh.triangles[twins[0]]);
+  void separate_duplicates(Mesh& mesh, const std::vector<std::uint32_t>& duplicates,
+                           std::vector<std::uint8_t>& dropped) {
+    const glm::dvec3 facing = area_vector(mesh, mesh.triangles[duplicates[0]]);
     // The layers of each side, down to the first that hides the rest.
     std::array<std::vector<std::uint32_t>, 2> sides;
-    for (const std::uint32_t triangle : twins) {
+    for (const std::uint32_t triangle : duplicates) {
       auto& layers = sides[glm::dot(area_vector(mesh, mesh.triangles[triangle]), facing) > 0 ? 0 : 1];
       const bool hidden = !layers.empty() && (mesh.materials.empty() || is_opaque(material(mesh, layers.back())) ||
                                               look_alike(mesh, layers.back(), triangle));
@@ -108,13 +110,13 @@ class FaceParter {
 
 }  // namespace
 
-void part_coincident_faces(Import& import) {
-  FaceParter parter(import.scene.materials);
+void separate_coincident_faces(Import& import) {
+  FaceSeparator separator(import.scene.materials);
   std::size_t dropped = 0;
-  for (Mesh& mesh : import.scene.meshes) dropped += parter.part(mesh);
+  for (Mesh& mesh : import.scene.meshes) dropped += separator.separate(mesh);
   if (dropped > 0) import.note_repair("dropped triangles that repeat another: {}", dropped);
-  if (parter.pairs() > 0)
-    import.note_repair("gave each side of coincident triangles its own material: {}", parter.pairs());
+  if (separator.pairs() > 0)
+    import.note_repair("gave each side of coincident triangles its own material: {}", separator.pairs());
 }
 
 std::size_t drop_triangles(Mesh& mesh, std::span<const std::uint8_t> marks) {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "host/import/formats.h"
-#include "host/import/geometry/twins.h"
+#include "host/import/geometry/duplicates.h"
 #include "host/system/limits.h"
 
 namespace cutrace {
@@ -55,9 +55,9 @@ class EarClipper {
     for (std::uint32_t i = 0; i < count; ++i) {
       before_[i] = (i + count - 1) % count;
       after_[i] = (i + 1) % count;
-      if (turn(i) <= 0) hollows_.push_back(i);
+      if (turn(i) <= 0) reflex_corners_.push_back(i);
     }
-    std::ranges::sort(hollows_, {}, [&](std::uint32_t i) { return points_[i].x; });
+    std::ranges::sort(reflex_corners_, {}, [&](std::uint32_t i) { return points_[i].x; });
   }
 
   void cut(const Outline& outline, std::span<glm::uvec3> triangles) {
@@ -90,8 +90,8 @@ class EarClipper {
     if (turn(corner) == 0) return glm::dot(b - a, c - b) <= 0;  // A repeated corner or a spike, not a straight edge.
     if (turn(corner) < 0) return false;
     const auto x_of = [&](std::uint32_t i) { return points_[i].x; };
-    const auto first = std::ranges::lower_bound(hollows_, std::min({a.x, b.x, c.x}), {}, x_of);
-    const auto last = std::ranges::upper_bound(first, hollows_.end(), std::max({a.x, b.x, c.x}), {}, x_of);
+    const auto first = std::ranges::lower_bound(reflex_corners_, std::min({a.x, b.x, c.x}), {}, x_of);
+    const auto last = std::ranges::upper_bound(first, reflex_corners_.end(), std::max({a.x, b.x, c.x}), {}, x_of);
     return std::none_of(first, last, [&](std::uint32_t i) {
       const glm::dvec2 p = points_[i];
       return !clipped_[i] && p != a && p != b && p != c && turn_at(a, b, p) >= 0 && turn_at(b, c, p) >= 0 &&
@@ -103,7 +103,7 @@ class EarClipper {
   std::vector<std::uint32_t> before_;
   std::vector<std::uint32_t> after_;
   std::vector<bool> clipped_;
-  std::vector<std::uint32_t> hollows_;  ///< Only these can lie inside an ear. In order of x.
+  std::vector<std::uint32_t> reflex_corners_;  ///< Only these can lie inside an ear. In order of x.
 };
 
 /// Gives the outline a start and a direction that depend on its points alone. Returns whether it was reversed.
@@ -121,9 +121,9 @@ void recut_polygons(Mesh& mesh, std::span<const Polygon> polygons) {
   for (std::size_t i = 0; i < polygons.size(); ++i) {
     for (const std::uint32_t vertex : polygons[i].corners) keys[i] += point_key(mesh.positions[vertex]);
   }
-  std::vector<bool> has_twin(polygons.size());
-  for (const std::vector<std::uint32_t>& twins : find_twins(keys)) {
-    for (const std::uint32_t i : twins) has_twin[i] = true;
+  std::vector<bool> has_duplicate(polygons.size());
+  for (const std::vector<std::uint32_t>& duplicates : find_duplicates(keys)) {
+    for (const std::uint32_t i : duplicates) has_duplicate[i] = true;
   }
 
   tbb::parallel_for(tbb::blocked_range<std::size_t>(0, polygons.size(), 256), [&](const auto& range) {
@@ -132,10 +132,10 @@ void recut_polygons(Mesh& mesh, std::span<const Polygon> polygons) {
     for (std::size_t i = range.begin(); i != range.end(); ++i) {
       outline.assign(polygons[i].corners.begin(), polygons[i].corners.end());
       const std::span triangles(&mesh.triangles[polygons[i].first_triangle], outline.size() - 2);
-      const bool reversed = has_twin[i] && make_canonical(mesh, outline);
+      const bool reversed = has_duplicate[i] && make_canonical(mesh, outline);
       flatten(mesh, outline, points);
-      const auto is_lost = [](const glm::dvec2& point) { return !std::isfinite(point.x + point.y); };
-      if ((!has_twin[i] && fan_fits(points)) || std::ranges::any_of(points, is_lost)) continue;
+      const auto is_not_finite = [](const glm::dvec2& point) { return !std::isfinite(point.x + point.y); };
+      if ((!has_duplicate[i] && fan_fits(points)) || std::ranges::any_of(points, is_not_finite)) continue;
       EarClipper(points).cut(outline, triangles);
       if (reversed) {
         for (glm::uvec3& triangle : triangles) std::swap(triangle.y, triangle.z);

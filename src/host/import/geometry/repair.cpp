@@ -13,7 +13,7 @@ namespace {
 struct MeshFaults {
   std::size_t empty_faces = 0;
   std::size_t inverted_normals = 0;
-  std::size_t lost_values = 0;
+  std::size_t values_not_finite = 0;
 };
 
 template <class Vector>
@@ -22,7 +22,7 @@ bool is_finite(const Vector& vector) {
 }
 
 template <class Vector>
-std::size_t replace_lost(std::vector<Vector>& values, float substitute) {
+std::size_t replace_not_finite(std::vector<Vector>& values, float substitute) {
   std::size_t count = 0;
   for (Vector& value : values) {
     if (is_finite(value)) continue;
@@ -65,8 +65,9 @@ std::size_t turn_inverted_normals(Mesh& mesh) {
 
 MeshFaults repair_values(Mesh& mesh) {
   MeshFaults faults{.empty_faces = drop_empty_faces(mesh)};
-  faults.lost_values = replace_lost(mesh.positions, 0) + replace_lost(mesh.uvs, 0) + replace_lost(mesh.second_uvs, 0) +
-                       replace_lost(mesh.tangents, 0) + replace_lost(mesh.colors, 1);
+  faults.values_not_finite = replace_not_finite(mesh.positions, 0) + replace_not_finite(mesh.uvs, 0) +
+                             replace_not_finite(mesh.second_uvs, 0) + replace_not_finite(mesh.tangents, 0) +
+                             replace_not_finite(mesh.colors, 1);
   for (glm::vec4& color : mesh.colors) color = glm::clamp(color, 0.0F, 1.0F);
   for (glm::vec3& normal : mesh.normals) normal = unit_or_zero(normal);
   for (glm::vec4& tangent : mesh.tangents) tangent = {unit_or_zero(glm::dvec3(tangent)), tangent.w < 0 ? -1 : 1};
@@ -88,10 +89,10 @@ void repair_meshes(Import& import) {
     if (count > 0) import.note_repair("{}: {}", what, count);
   };
   note(&MeshFaults::empty_faces, "dropped triangles with no area");
-  note(&MeshFaults::lost_values, "replaced vertex values that are not finite");
+  note(&MeshFaults::values_not_finite, "replaced vertex values that are not finite");
   note(&MeshFaults::inverted_normals, "turned inverted normals");
 
-  part_coincident_faces(import);
+  separate_coincident_faces(import);
 
   tbb::parallel_for(std::size_t{0}, meshes.size(), [&](std::size_t i) {
     Mesh& mesh = meshes[i];

@@ -4,7 +4,7 @@
 #include <bit>
 #include <cmath>
 
-#include "host/import/geometry/twins.h"
+#include "host/import/geometry/duplicates.h"
 #include "host/scene/pose.h"
 
 namespace cutrace {

@@ -28,19 +28,19 @@ std::vector<Key<glm::dvec4>> read_keys(const Gltf& gltf, const tinygltf::Animati
       // Straight pieces of a sixtieth of a second, but few enough that a long span stays small.
       const double start = times.number(i - 1);
       const double span = key.time - start;
-      const int pieces = span > 0 ? static_cast<int>(std::min(std::ceil(span * 60), 64.0)) : 0;
-      for (int piece = 1; piece < pieces; ++piece) {
-        const double share = static_cast<double>(piece) / pieces;
-        keys.push_back({start + share * span, glm::hermite(values[3 * i - 2], values[3 * i - 1] * span, key.value,
-                                                           values[3 * i] * span, share)});
+      const int segments = span > 0 ? static_cast<int>(std::min(std::ceil(span * 60), 64.0)) : 0;
+      for (int segment = 1; segment < segments; ++segment) {
+        const double fraction = static_cast<double>(segment) / segments;
+        keys.push_back({start + fraction * span, glm::hermite(values[3 * i - 2], values[3 * i - 1] * span, key.value,
+                                                              values[3 * i] * span, fraction)});
       }
     }
     if (keys.empty() || key.time > keys.back().time) keys.push_back(key);
   }
-  const auto is_sound = [](const Key<glm::dvec4>& key) {
+  const auto is_in_range = [](const Key<glm::dvec4>& key) {
     return std::abs(key.time) < limits::frames && glm::length(key.value) < 1e30;
   };
-  if (!std::ranges::all_of(keys, is_sound))
+  if (!std::ranges::all_of(keys, is_in_range))
     gltf.import.refuse("accessor {} has a key whose time or value is out of range", sampler.output);
   return keys;
 }

@@ -49,19 +49,19 @@ int draw_material(const std::vector<ScatterUse::Choice>& choices, const std::vec
 void expand_scatter(ScatterUse& scatter, const Assets& assets, MaterialReader& materials, Scene& scene) {
   std::vector<Object> others = std::exchange(scene.objects, {});
   expand(std::move(*scatter.original), assets, materials, scene);
-  const Outline outline = outline_of(scene);
+  const BoundingBall original_ball = bounding_ball(scene);
   const Model original{.objects = std::exchange(scene.objects, std::move(others))};
 
   const bool bare = is_bare(original);
   const std::size_t count = scatter.packing.count;
   const std::size_t total = scene.objects.size() + count * (bare ? 1 : 1 + original.objects.size());
   check_room(scatter.place, total);
-  const std::vector<Spot> spots =
-      pack(scatter.packing, outline, scatter.avoid ? obstacles_around(scene, scatter.group) : std::vector<Obstacle>{});
-  if (spots.size() < count) {
+  const std::vector<CopyPose> poses = pack(
+      scatter.packing, original_ball, scatter.avoid ? obstacles_around(scene, scatter.group) : std::vector<Obstacle>{});
+  if (poses.size() < count) {
     scatter.place.fail(fmt::format(
         R"(only {} of the {} copies fit without overlap; lower "count" or "size", or widen "min" and "max")",
-        spots.size(), count));
+        poses.size(), count));
   }
 
   std::vector<double> sums;
@@ -73,9 +73,9 @@ void expand_scatter(ScatterUse& scatter, const Assets& assets, MaterialReader& m
   if (std::ranges::any_of(scatter.materials, [](const auto& choice) { return choice.redrawn.has_value(); })) {
     make_room(scene.materials, scene.materials.size() + count);
   }
-  for (const Spot& spot : spots) {
+  for (const CopyPose& pose : poses) {
     scene.objects.push_back(
-        {.transform = {.scale = glm::dvec3(spot.size), .rotate = glm::dvec3(0, spot.degrees, 0), .translate = spot.at},
+        {.transform = {.scale = glm::dvec3(pose.size), .rotate = glm::dvec3(0, pose.degrees, 0), .translate = pose.at},
          .parent = scatter.group,
          .material = draw_material(scatter.materials, sums, random, materials),
          .id = id++});

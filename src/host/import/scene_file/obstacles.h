@@ -27,12 +27,12 @@ struct Obstacle {
 std::vector<Obstacle> obstacles_around(const Scene& scene, int object);
 
 /// A ball around all of a scene's objects, and the height of their lowest point.
-struct Outline {
+struct BoundingBall {
   glm::dvec3 center{0};
   double radius = 0;
   double bottom = 0;
 };
 
-Outline outline_of(const Scene& scene);
+BoundingBall bounding_ball(const Scene& scene);
 
 }  // namespace cutrace::scene_file

@@ -35,38 +35,38 @@ const Obstacle* round_ground(const Bounds& region, const std::vector<Obstacle>& 
 
 class Packer {
  public:
-  Packer(const Packing& packing, const Outline& outline, const std::vector<Obstacle>& obstacles)
+  Packer(const Packing& packing, const BoundingBall& original_ball, const std::vector<Obstacle>& obstacles)
       : packing_(packing),
-        outline_(outline),
+        original_(original_ball),
         obstacles_(obstacles),
         ground_(packing.rest ? round_ground(packing.region, obstacles) : nullptr),
         random_(packing.seed),
         obstacle_grid_(packing.region, obstacles.size(), widest()),
         ball_grid_(packing.region, packing.count, widest()) {
     for (std::size_t i = 0; i < obstacles.size(); ++i) {
-      if (&obstacles[i] != ground_ && within_reach(obstacles[i].bounds)) obstacle_grid_.add(obstacles[i].bounds, i);
+      if (&obstacles[i] != ground_ && is_near_region(obstacles[i].bounds)) obstacle_grid_.add(obstacles[i].bounds, i);
     }
   }
 
-  std::optional<Spot> place() {
-    Spot spot{.size = random_.between(packing_.sizes.x, packing_.sizes.y)};
-    if (packing_.turn) spot.degrees = random_.between(0, 360);
+  std::optional<CopyPose> place() {
+    CopyPose pose{.size = random_.between(packing_.sizes.x, packing_.sizes.y)};
+    if (packing_.turn) pose.degrees = random_.between(0, 360);
     for (int i = 0; i < tries_per_copy; ++i) {
-      const Ball ball{draw_center(spot.size), outline_.radius * spot.size};
-      if (!is_free(ball, spot.size)) continue;
+      const Ball ball{draw_center(pose.size), original_.radius * pose.size};
+      if (!is_free(ball, pose.size)) continue;
       ball_grid_.add(ball.bounds(), balls_.size());
       balls_.push_back(ball);
-      const Transform own{.scale = glm::dvec3(spot.size), .rotate = glm::dvec3(0, spot.degrees, 0)};
-      spot.at = ball.center - glm::dmat3(matrix_at(own, 0)) * outline_.center;
-      return spot;
+      const Transform own{.scale = glm::dvec3(pose.size), .rotate = glm::dvec3(0, pose.degrees, 0)};
+      pose.at = ball.center - glm::dmat3(matrix_at(own, 0)) * original_.center;
+      return pose;
     }
     return {};
   }
 
  private:
-  [[nodiscard]] double widest() const { return 2 * outline_.radius * packing_.sizes.y + packing_.gap; }
+  [[nodiscard]] double widest() const { return 2 * original_.radius * packing_.sizes.y + packing_.gap; }
 
-  [[nodiscard]] bool within_reach(const Bounds& bounds) const {
+  [[nodiscard]] bool is_near_region(const Bounds& bounds) const {
     glm::dvec3 apart = glm::max(bounds.min - packing_.region.max, packing_.region.min - bounds.max);
     if (ground_ != nullptr) apart.y = 0;
     return glm::all(glm::lessThanEqual(apart, glm::dvec3(widest())));
@@ -75,7 +75,7 @@ class Packer {
   glm::dvec3 draw_center(double size) {
     glm::dvec3 center = random_.between(packing_.region.min, packing_.region.max);
     if (!packing_.rest) return center;
-    double lift = (outline_.center.y - outline_.bottom) * size;
+    double lift = (original_.center.y - original_.bottom) * size;
     if (ground_ != nullptr) {
       const glm::dvec2 aside(center.x - ground_->center.x, center.z - ground_->center.z);
       const double apart = ground_->radius + lift;
@@ -89,11 +89,11 @@ class Packer {
     const Ball room{ball.center, ball.radius + packing_.gap};
     const auto meets_ball = [&](std::size_t i) {
       const glm::dvec3 offset = balls_[i].center - room.center;
-      const double reach = balls_[i].radius + room.radius;
-      return glm::dot(offset, offset) < reach * reach;
+      const double distance = balls_[i].radius + room.radius;
+      return glm::dot(offset, offset) < distance * distance;
     };
     // A ball around a copy reaches into the floor on which the copy stands.
-    const double foot = ball.center.y + (outline_.bottom - outline_.center.y) * size + 1e-6 * ball.radius;
+    const double foot = ball.center.y + (original_.bottom - original_.center.y) * size + 1e-6 * ball.radius;
     const auto meets_obstacle = [&](std::size_t i) {
       return (!packing_.rest || obstacles_[i].bounds.max.y > foot) && obstacles_[i].meets(room.center, room.radius);
     };
@@ -101,7 +101,7 @@ class Packer {
   }
 
   const Packing& packing_;
-  const Outline& outline_;
+  const BoundingBall& original_;
   const std::vector<Obstacle>& obstacles_;
   const Obstacle* ground_;
   Random random_;
@@ -112,15 +112,16 @@ class Packer {
 
 }  // namespace
 
-std::vector<Spot> pack(const Packing& packing, const Outline& outline, const std::vector<Obstacle>& obstacles) {
-  Packer packer(packing, outline, obstacles);
-  std::vector<Spot> spots;
+std::vector<CopyPose> pack(const Packing& packing, const BoundingBall& original_ball,
+                           const std::vector<Obstacle>& obstacles) {
+  Packer packer(packing, original_ball, obstacles);
+  std::vector<CopyPose> poses;
   for (int i = 0; i < packing.count; ++i) {
-    const std::optional<Spot> spot = packer.place();
-    if (!spot) break;
-    spots.push_back(*spot);
+    const std::optional<CopyPose> pose = packer.place();
+    if (!pose) break;
+    poses.push_back(*pose);
   }
-  return spots;
+  return poses;
 }
 
 }  // namespace cutrace::scene_file

@@ -21,13 +21,14 @@ struct Packing {
 };
 
 /// A copy is scaled, turned about +Y, and moved.
-struct Spot {
+struct CopyPose {
   double size = 1;
   double degrees = 0;
   glm::dvec3 at{0};
 };
 
 /// Stops at the first copy for which no room is found. A smaller count gives the first of the same spots.
-std::vector<Spot> pack(const Packing& packing, const Outline& outline, const std::vector<Obstacle>& obstacles);
+std::vector<CopyPose> pack(const Packing& packing, const BoundingBall& original_ball,
+                           const std::vector<Obstacle>& obstacles);
 
 }  // namespace cutrace::scene_file

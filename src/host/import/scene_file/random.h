@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <glm/glm.hpp>
 
-#include "host/import/geometry/twins.h"
+#include "host/import/geometry/duplicates.h"
 
 namespace cutrace::scene_file {
 

@@ -7,7 +7,7 @@
 namespace cutrace::scene_file {
 namespace {
 
-constexpr std::size_t excerpt_reach = 60;
+constexpr std::size_t excerpt_length = 60;
 
 bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) != 0x80; }
 
@@ -20,15 +20,15 @@ std::string blanked(std::string_view text) {
 }
 
 std::string head_of(std::string_view text) {
-  if (text.size() <= excerpt_reach) return blanked(text);
-  std::size_t end = excerpt_reach;
+  if (text.size() <= excerpt_length) return blanked(text);
+  std::size_t end = excerpt_length;
   while (end > 0 && !starts_character(text[end])) --end;
   return blanked(text.substr(0, end)) + "...";
 }
 
 std::string tail_of(std::string_view text) {
-  if (text.size() <= excerpt_reach) return blanked(text);
-  std::size_t start = text.size() - excerpt_reach;
+  if (text.size() <= excerpt_length) return blanked(text);
+  std::size_t start = text.size() - excerpt_length;
   while (start < text.size() && !starts_character(text[start])) ++start;
   return "..." + blanked(text.substr(start));
 }

@@ -12,7 +12,7 @@ constexpr int framing_moments = 24;
 
 /// For one of the picture's axes: how far the surfaces reach toward each of its two edges, and toward the camera.
 /// A point p is inside an edge if side p + slope p.z is no more than the same for the camera.
-Bounds edge_reach(const Scene& scene, double time, const glm::dmat4& to_view, int axis, double slope) {
+Bounds edge_extents(const Scene& scene, double time, const glm::dmat4& to_view, int axis, double slope) {
   glm::dmat4 edges(0);
   edges[axis] = {1, -1, 0, 0};
   edges[2] = {slope, slope, 1, 0};
@@ -50,24 +50,24 @@ Camera frame_scene(const Scene& scene, const Bounds& bounds, const glm::dvec2& v
   const glm::dvec2 slope = staging.ortho ? glm::dvec2(0) : fill * half_view;
   const glm::dquat tilt = glm::angleAxis(glm::radians(-view.y), glm::dvec3(1, 0, 0));
 
-  glm::dmat2x3 reach(Bounds().max, Bounds().max);
+  glm::dmat2x3 extents(Bounds().max, Bounds().max);
   const int last = staging.turntable > 0 || anything_moves(scene) ? framing_moments : 0;
   for (int i = 0; i <= last; ++i) {
-    const double share = static_cast<double>(i) / framing_moments;
-    const double azimuth = view.x + (staging.turntable > 0 ? turntable_degrees * share : 0);
+    const double fraction = static_cast<double>(i) / framing_moments;
+    const double azimuth = view.x + (staging.turntable > 0 ? turntable_degrees * fraction : 0);
     const glm::dquat turn = glm::angleAxis(glm::radians(azimuth), glm::dvec3(0, 1, 0)) * tilt;
     const glm::dmat4 to_view = glm::translate(glm::mat4_cast(glm::conjugate(turn)), -bounds.center());
     for (int axis = 0; axis < 2; ++axis) {
-      reach[axis] =
-          glm::max(reach[axis], edge_reach(scene, scene.animation.duration * share, to_view, axis, slope[axis]).max);
+      extents[axis] = glm::max(
+          extents[axis], edge_extents(scene, scene.animation.duration * fraction, to_view, axis, slope[axis]).max);
     }
   }
 
   const double size = glm::distance(bounds.min, bounds.max);
-  const glm::dvec2 middle((reach[0].x - reach[0].y) / 2, (reach[1].x - reach[1].y) / 2);
-  const glm::dvec2 half_span((reach[0].x + reach[0].y) / 2, (reach[1].x + reach[1].y) / 2);
+  const glm::dvec2 middle((extents[0].x - extents[0].y) / 2, (extents[1].x - extents[1].y) / 2);
+  const glm::dvec2 half_span((extents[0].x + extents[0].y) / 2, (extents[1].x + extents[1].y) / 2);
   Camera camera{.up = tilt * glm::dvec3(0, 1, 0), .fov = glm::degrees(2 * std::atan(half_view.y))};
-  double distance = reach[0].z + size / 4;
+  double distance = extents[0].z + size / 4;
   if (staging.ortho) {
     const double height = std::max({2 * half_span.x / aspect, 2 * half_span.y, size / 1000}) / fill;
     camera.height = height;

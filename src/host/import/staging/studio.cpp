@@ -11,8 +11,8 @@ namespace cutrace {
 namespace {
 
 struct Softbox {
-  glm::vec2 place;  ///< Degrees to the camera's right, and above the horizon.
-  glm::vec2 reach;  ///< Half of its width and of its height, at a distance of 1.
+  glm::vec2 place;      ///< Degrees to the camera's right, and above the horizon.
+  glm::vec2 half_size;  ///< Half of its width and of its height, at a distance of 1.
   glm::vec3 radiance;
 };
 
@@ -31,10 +31,10 @@ glm::vec3 direction_at(const glm::vec2& angles) {
 glm::mat3 frame_of(const Softbox& box) {
   const glm::vec3 axis = direction_at(glm::radians(box.place));
   const glm::vec3 across = glm::normalize(glm::cross(glm::vec3(0, 1, 0), axis));
-  return glm::transpose(glm::mat3(across / box.reach.x, glm::cross(axis, across) / box.reach.y, axis));
+  return glm::transpose(glm::mat3(across / box.half_size.x, glm::cross(axis, across) / box.half_size.y, axis));
 }
 
-float softbox_cover(const glm::vec3& local) {
+float softbox_weight(const glm::vec3& local) {
   if (local.z <= 0) return 0;
   const glm::vec2 fade = 1.0F - glm::smoothstep(0.85F, 1.15F, glm::abs(glm::vec2(local)) / local.z);
   return fade.x * fade.y;
@@ -59,7 +59,7 @@ ImageSky studio_sky() {
       const glm::vec3 direction = direction_at({-(static_cast<float>(x) + 0.5F) * step, elevation});
       glm::vec3 radiance(room * room_radiance);
       for (std::size_t i = 0; i < frames.size(); ++i)
-        radiance += softboxes[i].radiance * softbox_cover(frames[i] * direction);
+        radiance += softboxes[i].radiance * softbox_weight(frames[i] * direction);
       const glm::vec4 texel(radiance, 1 - room);
       image.pixels[y * width + x] = texel;
       on_floor += texel * (std::sin(2 * elevation) / 2 * std::sin(step) * step);
@@ -78,9 +78,9 @@ void dim_glaring_lights(const Bounds& bounds, const std::string& files, Scene& s
   std::vector<Color*> powers;
   double irradiance = 0;
   for (int i = 0; i < static_cast<int>(scene.objects.size()); ++i) {
-    const auto add = [&](Color& power, double share) {
+    const auto add = [&](Color& power, double fraction) {
       powers.push_back(&power);
-      irradiance += share * std::max({power.at(0).x, power.at(0).y, power.at(0).z});
+      irradiance += fraction * std::max({power.at(0).x, power.at(0).y, power.at(0).z});
     };
     if (auto* sun = std::get_if<Sun>(&scene.objects[i].shape)) add(sun->irradiance, 1);
     if (PointLight* bulb = bulb_of(scene.objects[i].shape)) {

@@ -1,4 +1,4 @@
-#include "host/import/geometry/twins.h"
+#include "host/import/geometry/duplicates.h"
 
 #include <algorithm>
 #include <bit>
@@ -41,20 +41,21 @@ std::uint64_t point_key(const glm::vec3& point) {
   return mix_bits(mix_bits(bits.x << 32 | bits.y) + bits.z + 1);
 }
 
-std::vector<std::vector<std::uint32_t>> find_twins(std::span<const std::uint64_t> keys) {
+std::vector<std::vector<std::uint32_t>> find_duplicates(std::span<const std::uint64_t> keys) {
   const std::vector<std::uint32_t> rough = sieve(keys, keys.size(), 0, [](std::size_t i) { return i; });
   std::vector<std::pair<std::uint64_t, std::uint32_t>> suspects;
   for (const std::uint32_t index : sieve(keys, rough.size(), 32, [&](std::size_t i) { return rough[i]; })) {
     suspects.emplace_back(keys[index], index);
   }
   std::ranges::sort(suspects);
-  std::vector<std::vector<std::uint32_t>> twins;
+  std::vector<std::vector<std::uint32_t>> duplicates;
   for (std::size_t i = 1; i < suspects.size(); ++i) {
     if (suspects[i].first != suspects[i - 1].first) continue;
-    if (twins.empty() || twins.back().back() != suspects[i - 1].second) twins.push_back({suspects[i - 1].second});
-    twins.back().push_back(suspects[i].second);
+    if (duplicates.empty() || duplicates.back().back() != suspects[i - 1].second)
+      duplicates.push_back({suspects[i - 1].second});
+    duplicates.back().push_back(suspects[i].second);
   }
-  return twins;
+  return duplicates;
 }
 
 }  // namespace cutrace

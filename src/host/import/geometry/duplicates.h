@@ -19,6 +19,6 @@ inline std::uint64_t mix_bits(std::uint64_t bits) {
 std::uint64_t point_key(const glm::vec3& point);
 
 /// For each key that stands more than once, its indices in rising order.
-std::vector<std::vector<std::uint32_t>> find_twins(std::span<const std::uint64_t> keys);
+std::vector<std::vector<std::uint32_t>> find_duplicates(std::span<const std::uint64_t> keys);
 
 }  // namespace cutrace
