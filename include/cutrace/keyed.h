@@ -35,7 +35,7 @@ class Keyed {
 
   [[nodiscard]] Ease ease() const { return track_ ? track_->ease : Ease::linear; }
 
-  /// Empty for a constant.
+  /// A constant has no keys.
   [[nodiscard]] std::span<const Key<T>> keys() const { return track_ ? track_->keys : std::span<const Key<T>>{}; }
 
   [[nodiscard]] T at(double time) const {

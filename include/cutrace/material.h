@@ -17,8 +17,8 @@ struct Texture {
   Wrap wrap_v = Wrap::repeat;
   bool nearest = false;      ///< No bilinear filter.
   bool second_uvs = false;   ///< Reads Mesh::second_uvs.
-  std::uint8_t channel = 0;  ///< For the slots that take one number: 0 to 3 are red, green, blue and alpha.
-  float strength = 1;        ///< For normal maps: scales x and y.
+  std::uint8_t channel = 0;  ///< What a slot of one number reads: 0 to 3 are red, green, blue and alpha.
+  float strength = 1;        ///< Scales a normal map's x and y.
 };
 
 enum class MaterialType : std::uint8_t { diffuse, mirror, glass, metal, brushed, principled };
@@ -27,21 +27,21 @@ struct Material {
   std::string name;
   MaterialType type = MaterialType::diffuse;
   Color color = glm::dvec3(0.5);  ///< For glass it tints each refraction.
-  Number roughness = 0.0;         ///< Glass, metal and principled. Its square is GGX's alpha.
-  Number ior = 1.5;               ///< Glass and principled.
+  Number roughness = 0.0;         ///< Glass, metal and principled have it. Its square is GGX's alpha.
+  Number ior = 1.5;               ///< The index of refraction of glass and principled.
 
   Color emission = glm::dvec3(0);
   bool emits_from_back = true;
 
-  Number opacity = 1.0;     ///< The chance that a ray meets the surface at all.
-  double alpha_cutoff = 0;  ///< If positive, an opacity that reaches it counts as 1 and any other as 0.
-  bool one_sided = false;   ///< Rays pass through the back: for each of two coincident faces.
+  Number opacity = 1.0;     ///< The probability that a ray meets the surface at all.
+  double alpha_cutoff = 0;  ///< If positive, an opacity below it counts as 0 and any other as 1.
+  bool one_sided = false;   ///< Rays pass through the back, so that two faces can coincide.
 
-  // Brushed.
-  Keyed<glm::dvec2> spread = glm::dvec2(0.5);  ///< Along the strokes, and across them.
-  Vector axis = glm::dvec3(0, 1, 0);           ///< The strokes circle it. In the object's own space.
+  // The brushed type has these.
+  Keyed<glm::dvec2> spread = glm::dvec2(0.5);  ///< The blur along the strokes, and across them.
+  Vector axis = glm::dvec3(0, 1, 0);           ///< The strokes circle this axis of the object's own space.
 
-  // Principled, with the meanings of glTF.
+  // The principled type has these, with the meanings of glTF.
   Number metallic = 0.0;
   Number specular = 1.0;
   Color specular_color = glm::dvec3(1);
@@ -53,7 +53,7 @@ struct Material {
   Number clearcoat_roughness = 0.0;
   Number anisotropy = 0.0;
   Number anisotropy_rotation = 0.0;  ///< Degrees from the tangent.
-  bool unlit = false;                ///< Shows its colour as it is, reflects nothing and is not sampled as a light.
+  bool unlit = false;                ///< It shows its colour as it is, reflects nothing and is not sampled as a light.
 
   /// Colour, emission and opacity serve every type; the other slots only `principled`.
   std::array<Texture, slot_count> textures;

@@ -8,7 +8,7 @@
 
 namespace cutrace {
 
-/// Applied in the order of its members.
+/// A transform's members apply in their order.
 struct Transform {
   Vector scale = glm::dvec3(1);
   Vector rotate = glm::dvec3(0);  ///< Degrees about the fixed X, then Y, then Z.
@@ -16,10 +16,10 @@ struct Transform {
   Vector translate = glm::dvec3(0);
 };
 
-/// Only carries the objects that name it as their parent.
+/// A group has no surface. It carries the objects that name it as their parent.
 struct Group {};
 
-/// Its u runs once about +Y, from -Z through -X, and its v from the bottom pole to the top.
+/// A sphere's u runs once about +Y, from -Z through -X, and its v from the bottom pole to the top.
 struct Sphere {
   Vector center = glm::dvec3(0);
   Number radius = 1.0;
@@ -46,10 +46,10 @@ struct MeshInstance {
 struct PointLight {
   Vector position = glm::dvec3(0);
   Color intensity = glm::dvec3(1);
-  Number radius = 0.0;  ///< If positive, a black sphere that glows with the same intensity.
+  Number radius = 0.0;  ///< If positive, the light is a black, emissive sphere of the same intensity.
 };
 
-/// Fades from `inner_angle` to `angle` as in glTF: by the square of a ramp in the cosine.
+/// A spot light fades from `inner_angle` to `angle` as in glTF: by the square of a ramp in the cosine.
 struct SpotLight {
   PointLight bulb;
   Vector direction = glm::dvec3(0, -1, 0);

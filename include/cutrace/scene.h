@@ -34,7 +34,7 @@ struct Camera {
   Number fov = 40.0;                     ///< The full vertical angle, in degrees.
   std::optional<Number> height;          ///< If set, the view is orthographic and this high.
   Number aperture = 0.0;                 ///< The lens's diameter.
-  std::optional<Number> focus_distance;  ///< Along the axis. By default the distance to `look_at`.
+  std::optional<Number> focus_distance;  ///< Measured along the axis. By default it is that of `look_at`.
   std::int32_t parent = -1;              ///< An object that carries the three vectors above; -1 for none.
 };
 
@@ -55,7 +55,7 @@ struct PaletteSky {
   Number shift = 0.0;
 };
 
-/// Equirectangular and filtered bilinearly. Its centre lies toward -Z, with +X to the right.
+/// An equirectangular image, filtered bilinearly. Its centre lies toward -Z, with +X to the right.
 struct ImageSky {
   Image image;
   Color scale = glm::dvec3(1);
@@ -70,7 +70,7 @@ struct Animation {
   double shutter = 0;  ///< The part of a frame for which it stays open.
 };
 
-/// Plain values with integer handles. Right-handed, +Y up, angles in degrees, colours linear.
+/// A scene is plain values with integer handles. It is right-handed with +Y up. Angles are degrees, colours linear.
 struct Scene {
   FilmSettings film;
   Camera camera;
@@ -80,9 +80,9 @@ struct Scene {
   std::vector<Material> materials;
   std::vector<Mesh> meshes;
   std::vector<Bitmap> bitmaps;
-  std::vector<std::string> warnings;           ///< From loading: what a user should hear of.
-  std::vector<std::string> repairs;            ///< From loading: what was mended.
-  std::vector<std::filesystem::path> sources;  ///< From loading: every file that was read, so that none is overwritten.
+  std::vector<std::string> warnings;           ///< What a user should hear about the files that were loaded.
+  std::vector<std::string> repairs;            ///< The faults in those files that were mended.
+  std::vector<std::filesystem::path> sources;  ///< Every file that was read, so that none is overwritten.
 };
 
 }  // namespace cutrace

@@ -1,1 +1,1 @@
-cutrace_tests(scene_file cutrace_import)
+cutrace_tests(scene_file cutrace_import cutrace_render)

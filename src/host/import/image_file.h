@@ -14,7 +14,7 @@ Bitmap decode_bitmap(std::string_view bytes, const std::string& name);
 
 Bitmap load_bitmap(const std::filesystem::path& file);
 
-/// As load_image, but values that are negative or not finite stay as they are stored.
+/// Reads an image as load_image does, but keeps the values that are negative or not finite.
 Image load_stored_image(const std::filesystem::path& file);
 
 /// Alpha stays as it is.

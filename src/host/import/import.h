@@ -9,7 +9,8 @@
 
 namespace cutrace {
 
-/// One file on its way in. A format's reader fills in the scene and the model, whose handles are their own.
+/// The state of reading one model file. A format's reader fills in the scene and the model, whose handles are their
+/// own.
 struct Import {
   std::filesystem::path file;
   ModelOptions options;
@@ -41,12 +42,12 @@ int append(std::vector<T>& items, std::type_identity_t<T> item) {
   return static_cast<int>(items.size()) - 1;
 }
 
-/// Lambert's, yet with the smooth shadow edge of `principled`.
+/// A Lambertian material. Its type is `principled`, which softens the shadow terminator on smooth meshes.
 inline Material matte(std::string name, const glm::dvec3& color) {
   return {.name = std::move(name), .type = MaterialType::principled, .color = color, .roughness = 1.0, .specular = 0.0};
 }
 
-/// For faces that name no material: grey, or white to show the colours of their vertices.
+/// The material of faces that name none is grey, or white to show the colours of their vertices.
 inline Material default_material(bool vertex_colors) { return matte("default", glm::dvec3(vertex_colors ? 1 : 0.5)); }
 
 }  // namespace cutrace

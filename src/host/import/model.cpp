@@ -43,7 +43,7 @@ void require_faces(Import& import) {
   if (!found) import.refuse("the file has no faces; points and lines are not drawn");
 }
 
-/// The limit leaves room to multiply them in floats.
+/// The limit leaves room to multiply transforms in floats.
 void require_finite_transforms(const Import& import) {
   for (const Object& object : import.model.objects) {
     const Transform& transform = object.transform;
@@ -55,7 +55,7 @@ void require_finite_transforms(const Import& import) {
   }
 }
 
-/// What a download often gives in place of the model.
+/// Names what a download often gives in place of the model.
 void refuse_failed_download(std::string_view bytes, const Import& import) {
   if (bytes.empty()) import.refuse("the file is empty");
   if (bytes.starts_with("version https://git-lfs")) import.refuse("this is a Git LFS pointer; run 'git lfs pull'");

@@ -13,7 +13,7 @@ namespace cutrace {
 
 struct ModelOptions {
   bool smooth = false;         ///< Gives smooth normals to faces that have none.
-  bool materials = true;       ///< False where they will be replaced: no library or texture is then looked for.
+  bool materials = true;       ///< If false, no material library or texture is looked for.
   std::filesystem::path root;  ///< If set, no file outside this folder is read.
 };
 
@@ -28,7 +28,7 @@ struct Model {
   std::vector<Object> objects;  ///< Parents are indices into this list.
   std::vector<NamedCamera> cameras;
   std::optional<UpAxis> up;  ///< What the file says.
-  double duration = 0;       ///< Of its animation, in seconds.
+  double duration = 0;       ///< The length of its animation, in seconds.
 };
 
 /// Whether the name ends as a model file's does.

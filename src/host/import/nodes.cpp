@@ -7,7 +7,8 @@
 namespace cutrace {
 namespace {
 
-/// One-sided Jacobi: turns the columns until they are at right angles. Returns V, where `columns` has become M V.
+/// The one-sided Jacobi method turns the columns until they are at right angles. Returns V, where `columns` has become
+/// M V.
 glm::dmat3 make_orthogonal(glm::dmat3& columns) {
   constexpr double rounding_of_floats = 1e-6;
   glm::dmat3 turns(1);

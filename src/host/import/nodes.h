@@ -1,4 +1,4 @@
-// The node trees of glTF, FBX and COLLADA.
+// The node hierarchies of glTF, FBX and COLLADA.
 #pragma once
 
 #include <glm/glm.hpp>

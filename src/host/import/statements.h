@@ -31,7 +31,7 @@ class Statements {
  public:
   explicit Statements(std::string_view part) : next_(part.data()), end_(part.data() + part.size()) {}
 
-  /// False at the end.
+  /// Moves to the next statement, and returns false at the end.
   bool advance();
 
   [[nodiscard]] std::string_view keyword() const { return keyword_; }

@@ -26,10 +26,10 @@ inline std::string_view take_word(std::string_view& text) {
   return word;
 }
 
-/// Changes ASCII letters only.
+/// Only ASCII letters change.
 std::string lower_case(std::string_view text);
 
-/// A whole word as exporters write numbers: perhaps with a plus sign, a decimal comma or an old spelling of NaN.
+/// Parses a whole word as exporters write numbers: perhaps with a plus sign, a decimal comma or an old spelling of NaN.
 std::optional<double> parse_number(std::string_view word);
 
 /// These round a finite number that `parse_number` accepts as those two libraries do, which is not always to the
@@ -38,7 +38,7 @@ double round_like_tinyobjloader(std::string_view word);
 template <class Real>
 Real round_like_assimp(std::string_view word);
 
-/// A part of a file for a message: short, and with no control characters.
+/// Makes a part of a file fit for a message: short, and with no control characters.
 std::string printable(std::string_view text);
 
 /// Undoes the %20 escapes of a URI, and removes a leading `file://`.

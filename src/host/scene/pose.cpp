@@ -17,7 +17,7 @@ glm::dmat4 affine(const glm::dmat3& linear, const glm::dvec3& translation) {
 
 glm::dmat3 diagonal(const glm::dvec3& scale) { return {scale.x, 0, 0, 0, scale.y, 0, 0, 0, scale.z}; }
 
-/// Exact at right angles, so that what a scene lines up stays lined up.
+/// The rotation is exact at right angles, so that what a scene lines up stays lined up.
 glm::dmat3 turn_about(int axis, double degrees) {
   glm::dvec2 turn(std::cos(glm::radians(degrees)), std::sin(glm::radians(degrees)));
   if (std::fmod(degrees, 90) == 0) turn = glm::round(turn);

@@ -12,17 +12,17 @@ namespace cutrace {
 
 glm::dmat4 matrix_at(const Transform& transform, double time);
 
-/// From an object's own space to the world, through its parents. The identity for object -1.
+/// An object's object-to-world matrix, through its parents. It is the identity for object -1.
 glm::dmat4 world_matrix(const Scene& scene, int object, double time);
 
-/// The same for every object at once.
+/// The object-to-world matrices of all objects.
 std::vector<glm::dmat4> world_matrices(const Scene& scene, double time);
 
-/// For each object, whether it or a parent has keys that move it or change its shape.
+/// Returns for each object whether it or a parent has keys that move it or change its shape.
 std::vector<bool> moving_objects(const Scene& scene);
 
-/// From a shape's unit form to its object's space. The unit forms are the sphere of radius 1, the square and the cube
-/// from 0 to 1, a mesh's positions without its origin, and a light at the origin.
+/// The matrix from a unit shape to its object's space. The unit shapes are the sphere of radius 1, the square and the
+/// cube from 0 to 1, a mesh's positions without its origin, and a light at the origin.
 glm::dmat4 shape_matrix(const Scene& scene, const Shape& shape, double time);
 
 /// The bulb of a point light or a spot light, and null for any other shape.

@@ -12,7 +12,7 @@ struct ChildSetup {
   int input = STDIN_FILENO;
   int output = STDOUT_FILENO;
   int errors = STDERR_FILENO;
-  bool own_group = false;  ///< Out of the reach of a Ctrl-C on the terminal.
+  bool own_group = false;  ///< A Ctrl-C on the terminal is not sent to a process in its own group.
 };
 
 /// Another program, started without a shell. It is killed if it still runs when this is destroyed.
@@ -27,7 +27,7 @@ class Child {
   /// Returns an errno, or 0 if it started.
   [[nodiscard]] int start(const std::string& program, std::vector<std::string> words, const ChildSetup& setup);
 
-  /// 0 before the start and after the end.
+  /// The process id is 0 before the start and after the end.
   [[nodiscard]] pid_t id() const { return id_; }
 
   /// Both return the wait status, or 0 if nothing runs.

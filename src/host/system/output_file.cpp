@@ -43,7 +43,7 @@ fs::path fresh_draft_name(const fs::path& target) {
 }  // namespace
 
 fs::path follow_links(fs::path file) {
-  constexpr int most_links = 40;  // As the kernel has it.
+  constexpr int most_links = 40;  // This is the kernel's limit.
   for (int hop = 0; hop < most_links && !names_a_descriptor(file); ++hop) {
     std::error_code no_link;
     const fs::path next = fs::read_symlink(file, no_link);

@@ -32,9 +32,9 @@ class OutputFile {
   [[noreturn]] void refuse(int error) const;
   void open_draft();
 
-  std::filesystem::path name_;    // As it was given.
-  std::filesystem::path target_;  // At the end of any links; empty for a stream.
-  std::filesystem::path draft_;   // Empty while the draft has no name.
+  std::filesystem::path name_;    // The name as it was given.
+  std::filesystem::path target_;  // The file at the end of any links. A stream has none.
+  std::filesystem::path draft_;   // The temporary file's name, if it has one.
   Descriptor descriptor_;
 };
 

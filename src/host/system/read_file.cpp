@@ -11,7 +11,7 @@ namespace cutrace {
 
 std::string read_file(const std::filesystem::path& file) {
   const auto refuse = [&](const std::string& cause) { fail("{}: cannot read: {}", file.string(), cause); };
-  // Asked before opening, which waits for ever on a pipe and has effects on a device.
+  // The file's type is checked first, since opening waits for ever on a pipe and has effects on a device.
   std::error_code error;
   const std::filesystem::file_status status = std::filesystem::status(file, error);
   if (error) refuse(error.message());

@@ -44,7 +44,7 @@ class FaceSeparator {
   void separate_duplicates(Mesh& mesh, const std::vector<std::uint32_t>& duplicates,
                            std::vector<std::uint8_t>& dropped) {
     const glm::dvec3 facing = area_vector(mesh, mesh.triangles[duplicates[0]]);
-    // The layers of each side, down to the first that hides the rest.
+    // Each side keeps its layers down to the first that hides the rest.
     std::array<std::vector<std::uint32_t>, 2> sides;
     for (const std::uint32_t triangle : duplicates) {
       auto& layers = sides[glm::dot(area_vector(mesh, mesh.triangles[triangle]), facing) > 0 ? 0 : 1];

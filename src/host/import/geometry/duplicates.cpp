@@ -7,7 +7,8 @@
 namespace cutrace {
 namespace {
 
-/// Keeps every index whose key stands twice, and at most about one in 8 of the others. `turn` picks the keys' bits.
+/// A Bloom filter of one hash. It keeps every index whose key occurs twice, and at most about one in 8 of the others.
+/// `turn` rotates the keys, so that a second pass uses other bits.
 std::vector<std::uint32_t> sieve(std::span<const std::uint64_t> keys, std::size_t count, int turn, auto index_at) {
   const std::size_t words = std::bit_ceil(count / 8 + 1);
   struct Marks {

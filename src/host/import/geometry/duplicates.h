@@ -18,7 +18,7 @@ inline std::uint64_t mix_bits(std::uint64_t bits) {
 /// A hash that is equal for equal points. A sum of these is a face's key, whichever corner comes first.
 std::uint64_t point_key(const glm::vec3& point);
 
-/// For each key that stands more than once, its indices in rising order.
+/// Returns the indices, in rising order, of each key that occurs more than once.
 std::vector<std::vector<std::uint32_t>> find_duplicates(std::span<const std::uint64_t> keys);
 
 }  // namespace cutrace

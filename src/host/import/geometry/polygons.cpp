@@ -24,7 +24,7 @@ double turn_at(const glm::dvec2& a, const glm::dvec2& b, const glm::dvec2& c) {
   return (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
 }
 
-/// The outline seen along the axis nearest its normal, so that it runs anticlockwise.
+/// Projects the outline along the axis nearest its normal, so that it runs anticlockwise.
 void flatten(const Mesh& mesh, const Outline& outline, std::vector<glm::dvec2>& points) {
   const auto corner = [&](std::size_t i) {
     return glm::dvec3(mesh.positions[outline[i]]) - glm::dvec3(mesh.positions[outline[0]]);
@@ -46,7 +46,7 @@ bool fan_fits(const std::vector<glm::dvec2>& points) {
   return true;
 }
 
-/// Ear clipping. Corners may repeat, as where a bridge leads to a hole.
+/// Triangulates a polygon by ear clipping. Corners may repeat, as where a bridge leads to a hole.
 class EarClipper {
  public:
   explicit EarClipper(const std::vector<glm::dvec2>& points)
@@ -103,7 +103,7 @@ class EarClipper {
   std::vector<std::uint32_t> before_;
   std::vector<std::uint32_t> after_;
   std::vector<bool> clipped_;
-  std::vector<std::uint32_t> reflex_corners_;  ///< Only these can lie inside an ear. In order of x.
+  std::vector<std::uint32_t> reflex_corners_;  ///< Only these can lie inside an ear. They are sorted by x.
 };
 
 /// Gives the outline a start and a direction that depend on its points alone. Returns whether it was reversed.

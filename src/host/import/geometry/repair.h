@@ -12,7 +12,7 @@ namespace cutrace {
 /// The indices must be in range.
 void repair_meshes(Import& import);
 
-/// Of the triangles of a mesh that lie in one place, leaves one to be seen from each side.
+/// Where triangles of a mesh coincide, leaves one to be seen from each side.
 void separate_coincident_faces(Import& import);
 
 /// Removes the triangles whose mark is 1, and returns their number.

@@ -31,7 +31,7 @@ inline glm::dvec3 area_vector(const Mesh& mesh, const glm::uvec3& triangle) {
   return glm::cross(glm::dvec3(mesh.positions[triangle.y]) - corner, glm::dvec3(mesh.positions[triangle.z]) - corner);
 }
 
-/// Of unit length, or zero where the vector has no direction.
+/// Normalises a vector, or returns zero if it has no direction.
 glm::vec3 unit_or_zero(const glm::dvec3& vector);
 
 inline constexpr std::uint32_t stays_flat = ~0U;
@@ -40,7 +40,7 @@ inline constexpr std::uint32_t stays_flat = ~0U;
 /// `shared` holds for each vertex the one that gathers for it, or `stays_flat`.
 void smooth_normals(Mesh& mesh, std::span<const std::uint32_t> shared);
 
-/// For each vertex, the first one at its position.
+/// Returns for each vertex the first one at its position.
 std::vector<std::uint32_t> welded_vertices(const Mesh& mesh);
 
 }  // namespace cutrace

@@ -5,7 +5,7 @@
 namespace cutrace {
 namespace {
 
-/// 0 for a type that glTF does not have.
+/// Returns 0 for a type that glTF does not have.
 std::size_t component_bytes(int type) {
   if (type == TINYGLTF_COMPONENT_TYPE_INT || type == TINYGLTF_COMPONENT_TYPE_DOUBLE) return 0;
   return std::max(0, tinygltf::GetComponentSizeInBytes(type));

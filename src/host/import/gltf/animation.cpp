@@ -25,7 +25,7 @@ std::vector<Key<glm::dvec4>> read_keys(const Gltf& gltf, const tinygltf::Animati
   for (std::size_t i = 0; i < times.size(); ++i) {
     const Key<glm::dvec4> key{times.number(i), values[spline ? 3 * i + 1 : i]};
     if (spline && i > 0) {
-      // Straight pieces of a sixtieth of a second, but few enough that a long span stays small.
+      // The spline becomes straight segments of a sixtieth of a second, but at most 64 between two keys.
       const double start = times.number(i - 1);
       const double span = key.time - start;
       const int segments = span > 0 ? static_cast<int>(std::min(std::ceil(span * 60), 64.0)) : 0;

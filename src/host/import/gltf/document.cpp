@@ -39,7 +39,7 @@ GltfChunks split_chunks(std::string_view bytes, const Import& import) {
   return chunks;
 }
 
-/// Both libraries recurse once for each bracket.
+/// The JSON library and tinygltf recurse once for each bracket, and could overflow the stack.
 void check_bracket_depth(std::string_view json, const Import& import) {
   std::ptrdiff_t depth = 0;
   bool quoted = false;
@@ -98,7 +98,7 @@ void list_indices_as_attributes(nlohmann::json& root) {
   }
 }
 
-/// Empty if it is not base64. tinygltf knows only some media types, and content tells an image's type anyway.
+/// Returns nothing unless the URI is base64. Its media type is ignored, since tinygltf knows only a few.
 std::string decode_data_uri(std::string_view uri) {
   const std::size_t start = uri.find(";base64,");
   std::vector<unsigned char> bytes;

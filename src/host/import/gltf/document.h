@@ -16,7 +16,7 @@ class Gltf {
  public:
   struct ImageSource {
     std::string name;        ///< A path, unless it is embedded.
-    std::string_view bytes;  ///< If it is.
+    std::string_view bytes;  ///< The image, if it is embedded.
     bool embedded = false;
   };
 

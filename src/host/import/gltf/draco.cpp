@@ -6,7 +6,7 @@
 namespace cutrace {
 namespace {
 
-/// 0 for a type that glTF does not have.
+/// Returns 0 for a type that glTF does not have.
 int gltf_component_type(draco::DataType type) {
   static const std::map<draco::DataType, int> types{{draco::DT_INT8, TINYGLTF_COMPONENT_TYPE_BYTE},
                                                     {draco::DT_UINT8, TINYGLTF_COMPONENT_TYPE_UNSIGNED_BYTE},

@@ -96,7 +96,7 @@ class PrimitiveReader {
     }
   }
 
-  /// Empty where the primitive lacks the attribute.
+  /// Returns an attribute with its morph targets applied, or nothing if the primitive lacks it.
   template <class T>
   [[nodiscard]] std::vector<T> morphed(const std::string& name) const {
     const auto entry = accessors_.find(name);
@@ -114,7 +114,7 @@ class PrimitiveReader {
     return values;
   }
 
-  /// For each vertex, the weighted mean of its joints.
+  /// Returns for each vertex the weighted mean of its joints' matrices.
   [[nodiscard]] std::vector<glm::dmat4> blend_joints() const {
     const std::vector<glm::dmat4>& joints = *pose_.joints;
     std::vector<glm::dmat4> blends(vertices_.size(), glm::dmat4(0));

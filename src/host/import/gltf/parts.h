@@ -13,11 +13,11 @@ namespace cutrace {
 /// A glTF mesh in the shape that a node gives it.
 struct GltfPose {
   int mesh = 0;
-  std::vector<double> weights;            ///< Of its morph targets.
-  const std::vector<glm::dmat4>* joints;  ///< From the mesh's space to the model's. Null without a skin.
+  std::vector<double> weights;            ///< The weights of its morph targets.
+  const std::vector<glm::dmat4>* joints;  ///< Mesh-to-model matrices, or null without a skin.
 };
 
-/// As its accessors claim, and without reading them.
+/// Returns the number of triangles that a mesh's accessors claim, without reading them.
 std::size_t count_triangles(const Gltf& gltf, int mesh);
 
 /// Joins the primitives. Materials keep the file's numbers, and those of read_gltf_materials() follow them.
@@ -37,7 +37,7 @@ struct NodeTracks {
 /// The nodes marked `held` keep their default pose. Sets the model's duration.
 std::map<int, NodeTracks> read_gltf_animations(const Gltf& gltf, const std::vector<bool>& held);
 
-/// From glTF's x, y, z, w, at any length.
+/// Normalises a quaternion that is in glTF's order: x, y, z, w.
 glm::dquat unit_rotation(const glm::dvec4& value);
 
 }  // namespace cutrace

@@ -39,7 +39,7 @@ Image read_exr_pixels(Imf::InputFile& file, const std::string& name) {
 
   Image image{window.max.x - window.min.x + 1, window.max.y - window.min.y + 1};
   image.pixels.reserve(static_cast<std::size_t>(image.width) * image.height);
-  // In bands, so that only what the file really holds takes memory.
+  // The rows are read in bands, so that only what the file really holds takes memory.
   const int band = std::max(16, (1 << 22) / image.width);
   for (int top = 0; top < image.height; top += band) {
     const int end = std::min(top + band, image.height);

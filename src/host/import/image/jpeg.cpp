@@ -2,7 +2,7 @@
 #include <csetjmp>
 #include <cstdio>
 
-// After <cstdio>, which it needs and does not include.
+// libjpeg's headers need <cstdio>, and do not include it.
 #include <jerror.h>
 #include <jpeglib.h>
 
@@ -37,7 +37,7 @@ class JpegReader {
     jpeg_start_decompress(&info_);
     bitmap.width = static_cast<int>(info_.output_width);
     bitmap.height = static_cast<int>(info_.output_height);
-    // Row by row, so that only what the file really holds takes memory.
+    // The bitmap grows row by row, so that only what the file really holds takes memory.
     bitmap.pixels.reserve(std::size_t{info_.output_width} * info_.output_height);
     while (info_.output_scanline < info_.output_height) {
       bitmap.pixels.resize(bitmap.pixels.size() + info_.output_width);

@@ -11,7 +11,7 @@ namespace {
 /// Past the end of its input stb_image goes on with zeros, so only the reader can tell that a file is cut short.
 struct StbInput {
   std::string_view rest;
-  bool padded = false;  ///< Its decoder of HDR would take zeros for empty runs, for ever.
+  bool padded = false;  ///< Ones follow the end, since the HDR decoder would take zeros for empty runs for ever.
   bool overrun = false;
 };
 

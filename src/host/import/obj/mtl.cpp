@@ -10,7 +10,7 @@
 namespace cutrace {
 namespace {
 
-/// The name in small letters, with one space after each word.
+/// Returns the name in lower case, with one space after each word.
 std::string loose_name(std::string_view name) {
   std::string loose;
   for (std::string_view word = take_word(name); !word.empty(); word = take_word(name)) loose += lower_case(word) + ' ';

@@ -45,7 +45,7 @@ std::vector<MtlEntry> parse_mtl(const std::filesystem::path& file, Import& impor
 
 void add_mtl_textures(const MtlEntry& entry, TextureSet& textures);
 
-/// The textures have been decoded.
+/// Converts an entry to a material, once its textures have been decoded.
 Material mtl_material(const MtlEntry& entry, TextureSet& textures, Import& import);
 
 /// Stores a material in the import's scene for each of the names that faces use, in their order. An empty name

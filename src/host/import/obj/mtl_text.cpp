@@ -13,7 +13,7 @@ namespace {
 
 struct MtlKeyword {
   std::string spelling;
-  int numbers = 0;  ///< 0 for a texture.
+  int numbers = 0;  ///< How many numbers it takes, or 0 if it names a texture.
 };
 
 const MtlKeyword* find_mtl_keyword(std::string_view word) {

@@ -34,7 +34,7 @@ struct ObjPart {
 
 struct ObjText {
   std::vector<glm::dvec3> positions;
-  std::vector<glm::vec3> colors;  ///< Empty or one to a position, as written; negative where there is none.
+  std::vector<glm::vec3> colors;  ///< None, or one for each position, as written. -1 stands for no colour.
   std::vector<glm::vec2> uvs;
   std::vector<glm::vec3> normals;
   std::vector<ObjPart> parts;

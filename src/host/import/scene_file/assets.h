@@ -19,13 +19,13 @@ class Assets {
  public:
   explicit Assets(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
-  /// Its future index in Scene::bitmaps.
+  /// Returns the index that the image will have in Scene::bitmaps.
   int name_bitmap(Json file);
 
-  /// A handle for `model`. With `own_materials` false for every use, the file's materials are not read.
+  /// Returns a handle for `model`. With `own_materials` false for every use, the file's materials are not read.
   int name_model(Json file, bool smooth, bool own_materials);
 
-  /// The image of the scene's ImageSky.
+  /// Names the image of the scene's ImageSky.
   void name_sky(Json file);
 
   /// Loads in parallel into a scene that has no bitmaps yet. Throws Error.
@@ -39,7 +39,7 @@ class Assets {
     std::filesystem::path path;
   };
 
-  /// The same index for every way to spell one file's path.
+  /// Returns the same index for every way to spell one file's path.
   std::size_t file_index(Json name);
 
   std::filesystem::path folder_;
@@ -48,8 +48,8 @@ class Assets {
   std::map<std::filesystem::path, std::size_t> file_by_path_;
   std::map<std::size_t, int> bitmap_by_file_;
   std::vector<ModelRequest> requests_;
-  std::map<std::pair<std::size_t, bool>, std::size_t> request_by_file_;  ///< And by `smooth`.
-  std::map<std::pair<std::size_t, bool>, int> model_by_use_;             ///< By request and `own_materials`.
+  std::map<std::pair<std::size_t, bool>, std::size_t> request_by_file_;  ///< The key is a file and `smooth`.
+  std::map<std::pair<std::size_t, bool>, int> model_by_use_;             ///< The key: a request, `own_materials`.
   std::vector<Model> models_;
   std::optional<std::size_t> sky_;
 };

@@ -9,10 +9,10 @@
 
 namespace cutrace::scene_file {
 
-/// Finds the boxes that may meet a given one. The outer cells reach on without end.
+/// Finds the boxes that may meet a given one. The outer cells of this uniform grid extend without end.
 class BoxGrid {
  public:
-  /// About a cell for each of `expected` boxes, but none narrower than `least_side`.
+  /// Makes about one cell for each of `expected` boxes, but none narrower than `least_side`.
   BoxGrid(const Bounds& region, std::size_t expected, double least_side) : origin_(region.min) {
     const glm::dvec3 sides = region.max - region.min;
     const auto counts_for = [&](double side) { return glm::max(glm::floor(sides / side), 1.0); };
@@ -83,7 +83,7 @@ class BoxGrid {
   glm::dvec3 origin_;
   glm::ivec3 counts_{1};
   glm::dvec3 per_length_{1};
-  std::vector<std::uint32_t> heads_;  ///< Of each cell's list in `links_`.
+  std::vector<std::uint32_t> heads_;  ///< The start of each cell's list in `links_`.
   std::vector<Link> links_;
   std::vector<std::size_t> large_;  ///< Items that would fill too many cells, and are always tried.
 };

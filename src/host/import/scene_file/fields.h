@@ -24,7 +24,7 @@ class Fields {
   /// With `random`, keyed values may also be {"random": [low, high]}.
   explicit Fields(Json object, Random* random = nullptr) : object_(object.expect(JsonKind::object)), random_(random) {}
 
-  /// For an object inside this one.
+  /// Returns the fields of an object inside this one.
   [[nodiscard]] Fields within(Json object) const { return Fields(object, random_); }
 
   std::optional<Json> find(std::string_view key);

@@ -27,8 +27,8 @@ enum class JsonKind : std::uint8_t { null, boolean, number, string, array, objec
 struct JsonNode {
   double number = 0;
   std::uint32_t after = 0;   ///< Where the token before it ends in the text.
-  std::uint32_t extent = 0;  ///< For a string, where it starts in JsonTree::strings; else the nodes within it.
-  std::uint32_t size = 0;    ///< Bytes, items or members.
+  std::uint32_t extent = 0;  ///< A string's start in JsonTree::strings, or the number of nodes inside.
+  std::uint32_t size = 0;    ///< The number of its bytes, items or members.
   JsonKind kind = JsonKind::null;
 };
 
@@ -76,12 +76,12 @@ class Json {
     return *this;
   }
 
-  /// Of an array or an object.
+  /// These serve an array or an object.
   [[nodiscard]] std::size_t size() const { return node().size; }
   [[nodiscard]] Cursor begin() const { return {tree_, index_ + 1, is(JsonKind::object)}; }
   [[nodiscard]] Cursor end() const { return {tree_, past(), is(JsonKind::object)}; }
 
-  /// Of a key.
+  /// The value that follows a key.
   [[nodiscard]] Json value() const { return Json(*tree_, index_ + 1); }
 
   [[noreturn]] void fail(std::string_view cause) const;

@@ -7,7 +7,7 @@
 namespace cutrace::scene_file {
 namespace {
 
-/// A box around a shape's unit form, and the radius of a ball about the box's centre that holds the form too.
+/// A box around a unit shape, and the radius of a ball about the box's centre that holds the shape too.
 struct UnitBounds {
   glm::dvec3 center{0};
   glm::dvec3 half_sides{0};
@@ -103,7 +103,7 @@ BoundingBall bounding_ball(const Scene& scene) {
   if (parts.empty()) return {};
   Bounds all;
   for (const Obstacle& part : parts) all.add(part.bounds);
-  // Tighter than the parts' boxes where a mesh is turned, so that a copy does not hover.
+  // The surfaces' own bounds are tighter than the boxes of a turned mesh, so that a copy does not hover.
   const Bounds surfaces = scene_bounds(scene, 0);
   const Bounds& heights = surfaces.empty() ? all : surfaces;
   BoundingBall ball{.center = all.center(), .bottom = heights.min.y};

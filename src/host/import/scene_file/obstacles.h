@@ -16,14 +16,14 @@ struct Obstacle {
   Bounds bounds;
   glm::dvec3 center{0};
   double radius = 0;
-  glm::dmat3 axes{1};  ///< Of the box: at right angles, and of unit length.
+  glm::dmat3 axes{1};  ///< The box's orthonormal axes.
   glm::dvec3 half_sides{0};
   bool round = false;  ///< It is the whole ball.
 
   [[nodiscard]] bool meets(const glm::dvec3& ball_center, double ball_radius) const;
 };
 
-/// The scene's surfaces and glowing bulbs, in the own space of one of its objects.
+/// The scene's surfaces and sphere lights, in the own space of one of its objects.
 std::vector<Obstacle> obstacles_around(const Scene& scene, int object);
 
 /// A ball around all of a scene's objects, and the height of their lowest point.

@@ -92,7 +92,7 @@ class Packer {
       const double distance = balls_[i].radius + room.radius;
       return glm::dot(offset, offset) < distance * distance;
     };
-    // A ball around a copy reaches into the floor on which the copy stands.
+    // A ball around a copy extends into the floor on which the copy stands.
     const double foot = ball.center.y + (original_.bottom - original_.center.y) * size + 1e-6 * ball.radius;
     const auto meets_obstacle = [&](std::size_t i) {
       return (!packing_.rest || obstacles_[i].bounds.max.y > foot) && obstacles_[i].meets(room.center, room.radius);

@@ -15,8 +15,8 @@ struct Packing {
   std::uint64_t seed = 0;
   Bounds region{glm::dvec3(0), glm::dvec3(0)};  ///< Holds the copies' centres or, with `rest`, their feet.
   glm::dvec2 sizes{1};                          ///< The least and the greatest scale.
-  double gap = 0;                               ///< Kept free around each copy.
-  bool turn = false;                            ///< About +Y, by a random angle.
+  double gap = 0;                               ///< The distance that is kept free around each copy.
+  bool turn = false;                            ///< Whether each copy is turned about +Y by a random angle.
   bool rest = false;  ///< Copies stand on the region, or on a sphere that touches it from below.
 };
 
@@ -27,7 +27,7 @@ struct CopyPose {
   glm::dvec3 at{0};
 };
 
-/// Stops at the first copy for which no room is found. A smaller count gives the first of the same spots.
+/// Stops at the first copy for which no room is found. A smaller count gives the first of the same poses.
 std::vector<CopyPose> pack(const Packing& packing, const BoundingBall& original_ball,
                            const std::vector<Obstacle>& obstacles);
 

@@ -15,7 +15,7 @@ class Random {
   std::uint64_t bits() { return mix_bits(state_ += 0x9E3779B97F4A7C15); }
 
   double between(double low, double high) {
-    // In a statement of its own, so that it is not fused with the sum on processors that can.
+    // A statement of its own keeps the product from being fused with the sum.
     const double step = static_cast<double>(bits() >> 11) * 0x1p-53 * (high - low);
     return low + step;
   }

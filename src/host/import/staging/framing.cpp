@@ -10,7 +10,7 @@ namespace {
 
 constexpr int framing_moments = 24;
 
-/// For one of the picture's axes: how far the surfaces reach toward each of its two edges, and toward the camera.
+/// Returns how far the surfaces extend toward the two edges on one axis of the picture, and toward the camera.
 /// A point p is inside an edge if side p + slope p.z is no more than the same for the camera.
 Bounds edge_extents(const Scene& scene, double time, const glm::dmat4& to_view, int axis, double slope) {
   glm::dmat4 edges(0);
@@ -43,7 +43,7 @@ Bounds bounds_over_time(const Scene& scene) {
 }
 
 Camera frame_scene(const Scene& scene, const Bounds& bounds, const glm::dvec2& view, const Staging& staging) {
-  constexpr double narrow_fov = 30;  // Across the picture's shorter side.
+  constexpr double narrow_fov = 30;  // Degrees across the picture's shorter side.
   constexpr double fill = 0.86;
   const double aspect = static_cast<double>(staging.film.width) / staging.film.height;
   const glm::dvec2 half_view = glm::dvec2(aspect, 1) / std::min(aspect, 1.0) * std::tan(glm::radians(narrow_fov / 2));
@@ -71,7 +71,7 @@ Camera frame_scene(const Scene& scene, const Bounds& bounds, const glm::dvec2& v
   if (staging.ortho) {
     const double height = std::max({2 * half_span.x / aspect, 2 * half_span.y, size / 1000}) / fill;
     camera.height = height;
-    distance += 4 * std::max(size, height);  // So that no ray starts under the floor.
+    distance += 4 * std::max(size, height);  // No ray then starts under the floor.
   } else {
     distance = std::max({distance, half_span.x / slope.x, half_span.y / slope.y});
   }

@@ -15,7 +15,7 @@ inline constexpr double turntable_degrees = -360;
 /// The turn that takes a model's up axis to +Y. Where that axis is +Z, the model's -Y side comes to face +Z.
 glm::dquat turn_to_y_up(UpAxis up);
 
-/// Around the surfaces throughout the scene's animation.
+/// A box around the surfaces throughout the scene's animation.
 Bounds bounds_over_time(const Scene& scene);
 
 /// A camera that just holds all of the surfaces, throughout the animation and a turntable's turn. It is given about

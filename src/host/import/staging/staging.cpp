@@ -39,7 +39,7 @@ Camera chosen_camera(const std::vector<NamedCamera>& cameras, const std::string&
   fail("{}: there is no camera '{}'; it has {}", files, printable(choice), fmt::join(listed, ", "));
 }
 
-/// From the front right, and from higher up for what lies flat.
+/// The default view is from the front right, and from higher up for a flat model.
 glm::dvec2 default_view(const Bounds& bounds) {
   const glm::dvec3 size = bounds.max - bounds.min;
   const double breadth = std::min(size.x, size.z);
@@ -56,7 +56,7 @@ void add_floor(const Bounds& bounds, std::uint32_t id, Scene& scene) {
   scene.objects.push_back({.shape = floor, .material = material, .id = id});
 }
 
-/// From `start`, through a turntable's one turn.
+/// Returns keys that go from `start` through a turntable's one turn.
 template <class T>
 Keyed<T> turning(const T& start, const T& axis, double seconds) {
   if (seconds <= 0) return start;
@@ -82,7 +82,7 @@ Scene load_models(const std::vector<std::filesystem::path>& files, const Staging
   const double size = glm::distance(bounds.min, bounds.max);
   if (!(size > 0 && size < 1e30)) fail("{}: its transforms leave it no size, or one beyond 1e30", names);
 
-  // On a turntable the camera and the sky go round together, which looks the same and leaves the index as it is.
+  // On a turntable the camera and the sky go round together, which looks the same and leaves the BVH as it is.
   glm::dvec2 view = staging.view.value_or(default_view(bounds));
   if (staging.camera) {
     scene.camera = chosen_camera(cameras, *staging.camera, names);

@@ -16,7 +16,7 @@ struct Softbox {
   glm::vec3 radiance;
 };
 
-/// The key, a fill, a rim and a broad light overhead. None is more than 30 times as bright as the room.
+/// The lights are a key, a fill, a rim and a broad light overhead. None is more than 30 times as bright as the room.
 const std::array<Softbox, 4> softboxes{{{{-50, 42}, {0.34F, 0.30F}, {7.6F, 7.4F, 7.1F}},
                                         {{62, 27}, {0.26F, 0.28F}, {1.8F, 1.9F, 2.1F}},
                                         {{152, 40}, {0.42F, 0.16F}, {3.0F, 3.1F, 3.3F}},
@@ -27,7 +27,7 @@ glm::vec3 direction_at(const glm::vec2& angles) {
   return {std::sin(angles.x) * std::cos(angles.y), std::sin(angles.y), std::cos(angles.x) * std::cos(angles.y)};
 }
 
-/// Rows that take a direction to the box's own plane, where the box reaches from -1 to 1.
+/// Rows that take a direction to the box's own plane, where the box extends from -1 to 1.
 glm::mat3 frame_of(const Softbox& box) {
   const glm::vec3 axis = direction_at(glm::radians(box.place));
   const glm::vec3 across = glm::normalize(glm::cross(glm::vec3(0, 1, 0), axis));
@@ -49,7 +49,7 @@ ImageSky studio_sky() {
   std::array<glm::mat3, 4> frames{};
   for (std::size_t i = 0; i < frames.size(); ++i) frames[i] = frame_of(softboxes[i]);
 
-  // Until the end, alpha holds the backdrop's share of a texel.
+  // Until the end, alpha holds the backdrop's weight in a texel.
   Image image{width, height, std::vector<glm::vec4>(std::size_t{width} * height, glm::vec4(0, 0, 0, 1))};
   glm::vec4 on_floor(0);
   for (int y = 0; y < height / 2; ++y) {
@@ -65,7 +65,7 @@ ImageSky studio_sky() {
       on_floor += texel * (std::sin(2 * elevation) / 2 * std::sin(step) * step);
     }
   }
-  // The backdrop lights the floor too: backdrop = albedo / pi (lights + its share x backdrop).
+  // The backdrop lights the floor too: backdrop = albedo / pi (lights + its weight x backdrop).
   const glm::vec4 reflected = on_floor * static_cast<float>(studio_floor_albedo / glm::pi<double>());
   const glm::vec3 backdrop = glm::vec3(reflected) / (1 - reflected.w);
   for (glm::vec4& texel : image.pixels) texel = {glm::vec3(texel) + texel.w * backdrop, 1};

@@ -46,11 +46,11 @@ CUTRACE_MEMBERS(LoadReply, failure, fit, boxes, repairs, warnings, sources, load
 
 struct LoadedModel {
   LoadReply reply;
-  Message message;  ///< Empty after a failure.
+  Message message;  ///< It is empty after a failure.
 
   [[nodiscard]] std::string_view ply() const { return message.text(ply_part); }
 
-  /// The baked block, with its first cameras dropped for good, so that a film can hold the next few views.
+  /// The scene buffer, with its first cameras dropped for good, so that a film can hold the next few views.
   BakedScene drop_views(int count);
 };
 
