@@ -78,8 +78,8 @@ double fbx_setting(const aiScene& scene, const char* name, double fallback) {
 
 }  // namespace
 
-std::string prepare_fbx(std::string bytes, const Import& import) {
-  bytes.erase(0, bytes.size() - without_byte_order_mark(bytes).size());
+std::string prepare_fbx(std::string_view file, const Import& import) {
+  std::string bytes(without_byte_order_mark(file));
   const bool binary = bytes.starts_with("Kaydara FBX Binary");
   for (const auto& [name, content] : (binary ? binary_fbx_objects : text_fbx_objects)(bytes, import)) {
     if (name != "Model") continue;

@@ -107,9 +107,9 @@ class AssimpTree {
 
 }  // namespace
 
-std::vector<TextureRequest> read_with_assimp(std::string bytes, Import& import) {
+std::vector<TextureRequest> read_with_assimp(std::string_view bytes, Import& import) {
   const bool fbx = lower_case(import.file.extension().string()) == ".fbx";
-  bytes = fbx ? prepare_fbx(std::move(bytes), import) : prepare_collada(bytes, import);
+  const std::string prepared = fbx ? prepare_fbx(bytes, import) : prepare_collada(bytes, import);
   Assimp::Importer importer;
   importer.SetIOHandler(new NoFiles);  // The importer deletes it.
   importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
@@ -118,7 +118,7 @@ std::vector<TextureRequest> read_with_assimp(std::string bytes, Import& import) 
   importer.SetPropertyBool(AI_CONFIG_IMPORT_FBX_READ_ANIMATIONS, false);
   importer.SetPropertyBool(AI_CONFIG_IMPORT_FBX_READ_WEIGHTS, false);
   importer.SetPropertyBool(AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, false);
-  const aiScene* scene = importer.ReadFileFromMemory(bytes.data(), bytes.size(), 0, fbx ? "fbx" : "dae");
+  const aiScene* scene = importer.ReadFileFromMemory(prepared.data(), prepared.size(), 0, fbx ? "fbx" : "dae");
   if (scene == nullptr) import.refuse("cannot be read: {}", printable(importer.GetErrorString()));
   if (scene->mNumMeshes == 0) import.refuse("the file has no faces");
 
@@ -133,7 +133,7 @@ void answer_assimp_request(const Message& request, const Descriptor& socket) {
   int threads = 1;
   Serializer::unpack(request.text(0), import.file, import.options.materials, threads);
   const tbb::global_control thread_limit(tbb::global_control::max_allowed_parallelism, threads);
-  const std::vector<TextureRequest> textures = read_with_assimp(std::string(request.text(1)), import);
+  const std::vector<TextureRequest> textures = read_with_assimp(request.text(1), import);
   Message::send(socket, {bytes_of(Serializer::pack(import.scene, import.model.objects, import.model.up, textures))});
 }
 

@@ -9,13 +9,13 @@ struct aiScene;
 namespace cutrace {
 
 /// Stores the nodes, meshes and materials of an FBX or COLLADA file in the import, in metres and with no axis turned.
-std::vector<TextureRequest> read_with_assimp(std::string bytes, Import& import);
+std::vector<TextureRequest> read_with_assimp(std::string_view bytes, Import& import);
 
 /// Answers one request of the `assimp_service`.
 void answer_assimp_request(const Message& request, const Descriptor& socket);
 
 /// These rewrite a file so that Assimp reads it rightly. They throw Error for one that is cut short.
-std::string prepare_fbx(std::string bytes, const Import& import);
+std::string prepare_fbx(std::string_view file, const Import& import);
 std::string prepare_collada(std::string_view text, Import& import);
 
 /// Sets the model's up axis, and returns the file's unit in metres.

@@ -45,9 +45,8 @@ void set_texture(Material& material, Slot slot, Texture texture, TextureSet& tex
 }  // namespace
 
 void read_fbx_or_collada(std::string bytes, Import& import) {
-  std::vector<TextureRequest> requests = assimp_in_this_process != nullptr
-                                             ? assimp_in_this_process(std::move(bytes), import)
-                                             : read_in_worker(std::exchange(bytes, {}), import);
+  const auto read = assimp_in_this_process != nullptr ? assimp_in_this_process : read_in_worker;
+  std::vector<TextureRequest> requests = read(std::exchange(bytes, {}), import);
   if (!import.options.materials) return;
   TextureSet textures(import);
   for (TextureRequest& request : requests) {

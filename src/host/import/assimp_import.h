@@ -24,6 +24,6 @@ struct TextureRequest {
 CUTRACE_MEMBERS(TextureRequest, material, slot, texture, name, embedded, bytes)
 
 /// A worker of a data set puts `read_with_assimp` here, and then starts no second process.
-inline std::vector<TextureRequest> (*assimp_in_this_process)(std::string bytes, Import& import) = nullptr;
+inline std::vector<TextureRequest> (*assimp_in_this_process)(std::string_view bytes, Import& import) = nullptr;
 
 }  // namespace cutrace

@@ -55,14 +55,20 @@ bool read_mtl_value(std::string_view text, const MtlKeyword& keyword, MtlEntry& 
 bool read_mtl_map(std::string_view text, const MtlKeyword& keyword, MtlEntry& entry) {
   static const std::set<std::string_view> skipped{"-blendu", "-blendv", "-type", "-texres", "-colorspace", "-cc"};
   MtlMap map = entry.has(keyword.spelling) ? entry.maps[keyword.spelling] : MtlMap();
-  glm::dvec3 unused(0);
-  const std::map<std::string_view, std::pair<double*, int>> numeric{
-      {"-s", {&map.scale.x, 3}},          {"-o", {&map.offset.x, 3}}, {"-mm", {&map.base_and_gain.x, 2}},
-      {"-bm", {&map.bump_multiplier, 1}}, {"-t", {&unused.x, 3}},     {"-boost", {&unused.x, 1}}};
+  const auto numbers = [&](int most, glm::dvec3 defaults) {
+    take_numbers(text, &defaults.x, most);
+    return defaults;
+  };
   std::string_view name;
   for (std::string_view word = take_word(text); !word.empty(); word = take_word(text)) {
-    if (const auto option = numeric.find(word); option != numeric.end()) {
-      take_numbers(text, option->second.first, option->second.second);
+    if (word == "-s" || word == "-o" || word == "-t") {
+      const glm::dvec3 value = numbers(3, glm::dvec3(word == "-s" ? 1 : 0));
+      if (word != "-t") (word == "-s" ? map.scale : map.offset) = value;
+    } else if (word == "-mm") {
+      map.base_and_gain = numbers(2, {0, 1, 0});
+    } else if (word == "-bm" || word == "-boost") {
+      const double value = numbers(1, glm::dvec3(1)).x;
+      if (word == "-bm") map.bump_multiplier = value;
     } else if (word == "-clamp" || word == "-imfchan" || skipped.contains(word)) {
       const std::string_view value = take_word(text);
       if (word == "-clamp") map.clamp = !value.starts_with("off");
