@@ -4,7 +4,7 @@
 #include "host/import/assimp_import.h"
 #include "host/system/message.h"
 
-struct aiScene;
+struct aiScene;  // NOLINT(readability-identifier-naming): the name is Assimp's
 
 namespace cutrace {
 

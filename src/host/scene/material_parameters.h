@@ -87,13 +87,11 @@ void for_each_member(MaybeConst<Material> auto& material, auto&& visit) {
   visit(material.textures);
 }
 
-static_assert(member_count<Material>() ==
-                  3 + std::ranges::count_if(material_parameters,
-                                            [](const MaterialParameter& row) {
-                                              return row.member.index() > 0 &&
-                                                     &row == std::ranges::find(material_parameters, row.member,
-                                                                               &MaterialParameter::member);
-                                            }),
+constexpr bool is_first_row_of_a_member(const MaterialParameter& row) {
+  return row.member.index() > 0 &&
+         &row == std::ranges::find(material_parameters, row.member, &MaterialParameter::member);
+}
+static_assert(member_count<Material>() == 3 + std::ranges::count_if(material_parameters, is_first_row_of_a_member),
               "every member of Material but its name, type and textures needs a row in material_parameters");
 
 }  // namespace cutrace
