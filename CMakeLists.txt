@@ -9,6 +9,7 @@ option(CUTRACE_UNITY "Compile each target as one unit: faster from nothing, slow
 option(CUTRACE_WERROR "Treat the compiler's warnings as errors" OFF)
 option(CUTRACE_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 set(CUTRACE_DRIVER_CUDA "" CACHE STRING "The CUDA version of the driver to build for, if not this machine's")
+option(CUTRACE_THREAD_SANITIZER "Build the scheduler's tests with ThreadSanitizer" OFF)
 set(CUTRACE_KERNEL_DEFINES "" CACHE STRING "The path kernel's choices, as a list such as CUTRACE_BLOCK_THREADS=64")
 
 include(cmake/Toolkit.cmake)

@@ -3,15 +3,15 @@
 #include <unistd.h>
 
 #include <fstream>
+#include <glm/gtc/matrix_transform.hpp>
 
+#include "cutrace/context.h"
 #include "cutrace/load.h"
 #include "host/image/encoders.h"
 #include "host/job/render_job.h"
-#include "host/render/darkroom.h"
 #include "host/render/devices.h"
-#include "host/render/sampling.h"
-#include "host/render/shoot.h"
 #include "host/scene/pose.h"
+#include "support/forwarding_device.h"
 
 namespace cutrace {
 namespace {
@@ -28,47 +28,53 @@ double resident_megabytes() {
   return pages * static_cast<double>(sysconf(_SC_PAGESIZE)) / 1e6;
 }
 
-/// A real device, except that it only counts the samples.
-class RaylessDevice : public Device {
+/// A real device, except that it traces no samples. It still probes for portals.
+class RaylessDevice : public ForwardingDevice {
  public:
-  [[nodiscard]] const Traits& traits() const override { return real_->traits(); }
-  void load(const BakedScene& scene) override { real_->load(scene); }
-  std::uint64_t trace(const TraceSettings& /*settings*/, const Work& work, Film& film) override {
-    for (const std::uint32_t tile : work.tiles) film.samples()[tile] += work.samples.count;
-    return 0;
-  }
-  std::uint64_t trace_aovs(const TraceSettings& /*settings*/, const Work& /*work*/,
-                           std::span<Aovs> /*results*/) override {
-    return 0;
-  }
-
- private:
-  std::unique_ptr<Device> real_ = std::move(open_devices("auto").owned.front());
+  RaylessDevice() : ForwardingDevice(open_devices("auto").all.front()) {}
+  std::uint64_t trace(const TraceJob& /*job*/, std::span<const std::uint32_t> /*tiles*/) override { return 0; }
 };
 
-/// What a device waits for between frames of 1920x1080: the pose, its upload and fingerprint, and the scheduling.
+RenderContext rayless_context(const Scene& scene) {
+  return {scene, Renderer(Devices{{std::make_shared<RaylessDevice>()}})};
+}
+
+/// What a device waits for before a frame of 1920x1080: the pose, its upload, the probe and the scheduling.
 void frame_overhead(benchmark::State& state) {
   const Scene scene = load_showroom(16);
-  RaylessDevice device;
-  Shoot shoot(scene, Accel::wide, {&device});
-  const TraceSettings settings = trace_settings(scene.film, {});
-  Negative negative(settings.layout, {});
+  RenderContext context = rayless_context(scene);
   int frame = 0;
   for ([[maybe_unused]] auto iteration : state) {
-    benchmark::DoNotOptimize(shoot.pose(frame++ % frame_count(scene.animation) / scene.animation.fps).fingerprint());
-    expose(shoot.scheduler(), settings, scene.film, {}, negative);
+    context.set_time(frame++ % frame_count(scene.animation) / scene.animation.fps);
+    context.render();
   }
 }
 
-/// From the film's sums to rows of pixels: the first step of encoding, done while the next frame renders.
-void develop_frame(benchmark::State& state) {
-  const Scene scene = load_showroom(16);
-  const Darkroom darkroom(scene.film, {});
-  Negative negative(trace_settings(scene.film, {}).layout, {});
-  std::ranges::fill(negative.film.samples(), 16);
-  std::ranges::fill(negative.film.sums(), glm::dvec4(1));
+/// All that new cameras cost in a loaded scene but their samples and the resolve. The probe for portals is included.
+void new_cameras(benchmark::State& state) {
+  Scene scene = load_showroom(16);
+  scene.film.width = scene.film.height = static_cast<int>(state.range(0));
+  RenderContext context = rayless_context(scene);
+  std::vector<View> views(state.range(1));
+  double angle = 0;
+  for ([[maybe_unused]] auto iteration : state) {
+    for (View& view : views) {
+      angle += 0.1;
+      const glm::dvec3 eye(8 * std::sin(angle), 3, 8 * std::cos(angle));
+      view.to_world = glm::inverse(glm::lookAt(eye, glm::dvec3(0), glm::dvec3(0, 1, 0)));
+    }
+    context.set_cameras(views);
+    context.render();
+  }
+}
+
+/// From the device's sums to rows of pixels on the host, for 1920x1080.
+void resolve_frame(benchmark::State& state) {
+  const Scene scene = load_showroom(1);
+  RenderContext context(scene, Renderer());
+  context.render();
   Picture picture;
-  for ([[maybe_unused]] auto iteration : state) darkroom.develop(negative, 0, picture);
+  for ([[maybe_unused]] auto iteration : state) context.resolve(picture);
 }
 
 /// All frames, 16:9 at the argument's height with one sample, encoded as PNG.
@@ -92,7 +98,12 @@ void all_frames(benchmark::State& state) {
 }
 
 BENCHMARK(frame_overhead)->UseRealTime()->Unit(benchmark::kMillisecond);
-BENCHMARK(develop_frame)->UseRealTime()->Unit(benchmark::kMillisecond);
+BENCHMARK(new_cameras)
+    ->ArgNames({"side", "views"})
+    ->ArgsProduct({{8, 256}, {1, 8}})
+    ->UseRealTime()
+    ->Unit(benchmark::kMillisecond);
+BENCHMARK(resolve_frame)->UseRealTime()->Unit(benchmark::kMillisecond);
 BENCHMARK(all_frames)->ArgName("height")->Arg(180)->Iterations(1)->UseRealTime()->Unit(benchmark::kSecond);
 
 }  // namespace

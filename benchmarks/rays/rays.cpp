@@ -70,7 +70,7 @@ void add_benchmarks(const Workload& work) {
     add_benchmark(work.name + "/build/" + name, [&work, chosen = options](benchmark::State& state) {
       Scene dark = work.scene;
       dark.environment = {};  // whose tables and windows are no part of the index
-      for ([[maybe_unused]] auto _ : state) benchmark::DoNotOptimize(Baker(dark, chosen).pose(0, {}));
+      for ([[maybe_unused]] auto _ : state) benchmark::DoNotOptimize(Baker(dark, chosen).pose(0));
     });
   }
 #ifdef CUTRACE_WITH_EMBREE

@@ -6,8 +6,10 @@
 namespace cutrace {
 
 CpuScene::CpuScene(const Scene& scene, const BakeOptions& options) : baker_(scene, options) {
-  const View view{scene.camera};
-  view_ = baker_.pose(0, {&view, 1}).view();
+  view_ = baker_.pose(0).view();
+  cameras_ = bake_scene_camera(scene, 0, baker_.pose(0).header().origin);
+  view_.cameras.data = cameras_.records.data();
+  view_.cameras.size = view_.camera_poses = cameras_.poses;
 }
 
 void CpuScene::intersect(const RaySet& set, std::vector<device::Hit>& hits) const {

@@ -9,6 +9,7 @@
 #include "device/geometry/ray.h"
 #include "host/backend/cpu/tile_renderer.h"
 #include "host/bake/bake.h"
+#include "host/bake/cameras.h"
 #include "host/system/pages.h"
 
 namespace cutrace {
@@ -29,6 +30,7 @@ class CpuScene {
 
  private:
   Baker baker_;
+  BakedCameras cameras_;
   SceneView view_;
   const TileRenderer& renderer_ = *usable_tile_renderers().front();
   Pages workspace_{renderer_.workspace_bytes};

@@ -25,8 +25,8 @@ struct RenderOptions {
   double noise = 0;       ///< If positive, a tile stops once its relative error is below this.
   double time_limit = 0;  ///< If positive, the seconds of sampling for a picture.
 
-  /// Hears which share of a picture is done, several times a second and from any thread, though never from two at once.
-  /// Returns false to cancel.
+  /// It is told which share of a picture is done, several times a second and from any thread, though never from two at
+  /// once. Returns false to cancel.
   std::function<bool(double share)> progress;
 };
 
@@ -55,19 +55,20 @@ struct Frames {
 };
 
 struct RenderStats {
-  double build_seconds = 0;   ///< Indexing and uploading what no frame changes.
+  double build_seconds = 0;   ///< Building the BVHs and uploading the scene.
   double render_seconds = 0;  ///< From the first ray until the last picture is in memory.
   double sample_seconds = 0;  ///< The part of that in which a device had work, as the mean over devices.
-  double gpu_seconds = 0;     ///< For which kernels ran, summed over GPUs.
+  double gpu_seconds = 0;     ///< The time for which kernels traced, summed over GPUs.
   double samples = 0;         ///< The mean for a pixel, with those from a checkpoint.
-  std::uint64_t rays = 0;     ///< Of every kind.
+  std::uint64_t rays = 0;     ///< Camera, bounce and shadow rays together.
   int frames = 0;
   bool cancelled = false;
 };
 
 struct Devices;
 
-/// Holds the devices, and renders one scene at a time. Everything here throws Error.
+/// Holds the devices, and renders one scene at a time. For many views or steps of one scene, see RenderContext.
+/// Everything here throws Error.
 class Renderer {
  public:
   /// `device` is "auto", "cpu", "cuda", "cuda:N", "cuda:all" or a list such as "cuda:0,cuda:2". A positive `threads`
@@ -90,12 +91,16 @@ class Renderer {
   /// The devices share the frames. A frame that is cancelled is dropped.
   void render_frames(const Scene& scene, const RenderOptions& options, const Frames& frames);
 
-  /// Of the last render.
-  [[nodiscard]] const RenderStats& stats() const;
+  /// The figures of the last render.
+  [[nodiscard]] const RenderStats& stats() const { return stats_; }
 
  private:
+  friend class RenderContext;
+  [[nodiscard]] const Devices& devices() const;
+
   struct State;
   std::unique_ptr<State> state_;
+  RenderStats stats_;
 };
 
 }  // namespace cutrace

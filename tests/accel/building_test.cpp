@@ -32,27 +32,11 @@ TEST(Building, TheBlockIsTheSameOnAnyNumberOfThreads) {
   const auto bake_on = [&](std::size_t threads, BvhLayout format) {
     const tbb::global_control limit(tbb::global_control::max_allowed_parallelism, threads);
     Baker baker(scene, {Accel::wide, format});
-    const View view{scene.camera};
-    const auto bytes = baker.pose(0, {&view, 1}).bytes().subspan(sizeof(BufferHeader));
+    const auto bytes = baker.pose(0).bytes().subspan(sizeof(BufferHeader));
     return std::vector(bytes.begin(), bytes.end());
   };
   for (const BvhLayout format : {BvhLayout::floats, BvhLayout::compressed})
     EXPECT_TRUE(bake_on(1, format) == bake_on(2, format));
-}
-
-TEST(Building, TheFingerprintIsTheSameForEveryDevice) {
-  Random random(10);
-  Scene scene = scene_of(bumpy_ball(6, random));
-  scene.objects.push_back({MeshInstance{0}, {.translate = glm::dvec3(1)}});
-  const auto fingerprint = [&](BvhLayout format) {
-    Baker baker(scene, {Accel::wide, format});
-    const View view{scene.camera};
-    return baker.pose(0, {&view, 1}).fingerprint();
-  };
-  const std::uint64_t before = fingerprint(BvhLayout::floats);
-  EXPECT_EQ(fingerprint(BvhLayout::compressed), before);
-  scene.objects[1].transform.translate = glm::dvec3(1.001);
-  EXPECT_NE(fingerprint(BvhLayout::floats), before);
 }
 
 TEST(Octants, BeginPastFiftyAndThreeHundredAndFiftyTriangles) {

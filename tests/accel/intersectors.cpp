@@ -4,7 +4,6 @@
 
 #include "device/accel/intersect.h"
 #include "host/backend/cpu/tile_renderer.h"
-#include "host/bake/probe.h"
 #include "host/system/pages.h"
 
 namespace cutrace::test {
@@ -18,30 +17,21 @@ void intersect_as_thread(const SceneView& scene, const Rays& rays, Hits& hits, b
   }
 }
 
-void search_as_bake(const SceneView& scene, const Rays& rays, Hits& hits, bool /*any_hit*/) {
-  for (std::size_t i = 0; i < rays.size(); ++i) {
-    const device::Hit hit = probe(scene, BvhLayout::floats, rays[i]);
-    if (hit.distance < hits[i].distance) hits[i] = hit;
-  }
-}
-
 }  // namespace
 
 BufferCopy::BufferCopy(const Scene& scene, const BakeOptions& options) {
   Baker baker(scene, options);
-  const View view{scene.camera};
-  const BakedScene& baked = baker.pose(0, {&view, 1});
+  const BakedScene& baked = baker.pose(0);
   lines_.resize(baked.bytes().size() / sizeof(Line));
   std::memcpy(lines_.data(), baked.bytes().data(), baked.bytes().size());
-  view_ = baked.view(reinterpret_cast<const std::byte*>(lines_.data()));
+  view_ = bind_offsets(baked.header().offsets, reinterpret_cast<const std::byte*>(lines_.data()));
 }
 
 const std::vector<Intersector>& intersectors() {
   static const std::vector<Intersector> all = [] {
     std::vector<Intersector> list{{"none", {Accel::none}, intersect_as_thread},
                                   {"octant", {Accel::octant}, intersect_as_thread},
-                                  {"compressed", {Accel::wide, BvhLayout::compressed}, intersect_as_thread},
-                                  {"probe", {}, search_as_bake}};
+                                  {"compressed", {Accel::wide, BvhLayout::compressed}, intersect_as_thread}};
     for (const TileRenderer* renderer : usable_tile_renderers()) {
       list.push_back({renderer->instruction_set,
                       {},

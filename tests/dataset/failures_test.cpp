@@ -4,6 +4,7 @@
 #include "dataset/dataset_test.h"
 #include "host/job/dataset/pipeline.h"
 #include "host/job/dataset/work_list.h"
+#include "support/forwarding_device.h"
 
 namespace cutrace {
 namespace {
@@ -39,28 +40,17 @@ pid_t child_of(const Process& process) {
 }
 
 /// Gives out at a model of one triangle: for that model, or for good.
-class FragileDevice : public Device {
+class FragileDevice : public ForwardingDevice {
  public:
-  explicit FragileDevice(bool for_good) : for_good_(for_good) {}
+  explicit FragileDevice(bool for_good) : ForwardingDevice(open_cpu()), for_good_(for_good) {}
 
-  [[nodiscard]] const Traits& traits() const override { return real_->traits(); }
-
-  void load(const BakedScene& scene) override {
-    broken_ = (broken_ && for_good_) || scene.view().triangles.size == 1;
-    real_->load(scene);
-  }
-
-  std::uint64_t trace(const TraceSettings& settings, const Work& work, Film& film) override {
+  std::uint64_t trace(const TraceJob& job, std::span<const std::uint32_t> tiles) override {
+    broken_ = (broken_ && for_good_) || job.scene.triangles.size == 1;
     if (broken_) throw Error("the device gave out");
-    return real_->trace(settings, work, film);
-  }
-
-  std::uint64_t trace_aovs(const TraceSettings& settings, const Work& work, std::span<Aovs> results) override {
-    return real_->trace_aovs(settings, work, results);
+    return ForwardingDevice::trace(job, tiles);
   }
 
  private:
-  std::unique_ptr<Device> real_ = open_cpu();
   bool for_good_;
   bool broken_ = false;
 };
@@ -77,7 +67,7 @@ struct Failures : DatasetTest {
   ModelCounts run_on_fragile_device(bool for_good) {
     const DatasetJob job{.folder = file("out"), .film = {8, 8, 1}, .views = {.count = 2}};
     Devices devices;
-    devices.owned.push_back(std::make_unique<FragileDevice>(for_good));
+    devices.all.push_back(std::make_unique<FragileDevice>(for_good));
     WorkList work_list(job.folder, list_models({file("models")}), [](const ModelOutcome&, const ModelCounts&) {});
     render_models(job, devices, work_list.queue());
     work_list.close();

@@ -1,27 +1,25 @@
-#include "host/job/dataset/tile_culling.h"
+#include "host/render/tile_culling.h"
 
 #include <gtest/gtest.h>
 
 #include <random>
 
 #include "host/job/dataset/normalise.h"
-#include "host/render/darkroom.h"
-#include "host/render/sampling.h"
+#include "host/render/devices.h"
+#include "host/render/scene_source.h"
 
 namespace cutrace {
 namespace {
 
 TEST(CullingBoxes, LeavingOutTilesChangesNoPixel) {
   std::mt19937 random(1);
-  std::size_t all_tiles = 0;
-  std::size_t traced_tiles = 0;
+  std::size_t all_rays = 0;
+  std::size_t culled_rays = 0;
   for (const std::string model : {"rocket.glb", "knot.obj", "cube.obj"}) {
     Scene scene{.environment = ConstantSky{glm::dvec3(1)}};
     import_normalised(CUTRACE_SOURCE_DIR "/scenes/models/" + model, {}, scene);
     const CullingBoxes boxes = culling_boxes(scene);
     Baker baker(scene, {});
-    const std::unique_ptr<Device> device = open_cpu();
-    Scheduler scheduler({device.get()});
     for (int round = 0; round < 4; ++round) {
       const FilmSettings film{.width = static_cast<int>(40 + random() % 50),
                               .height = static_cast<int>(40 + random() % 50),
@@ -32,36 +30,26 @@ TEST(CullingBoxes, LeavingOutTilesChangesNoPixel) {
       const ViewPlan plan{.count = 3, .distance = Interval{0.3, 4}, .fov = {15, 120}, .random_turn = true};
       const double aspect = 1.0 * film.width / film.height;
       const std::vector<Viewpoint> viewpoints = plan_viewpoints(plan, std::to_string(random()), aspect);
-      std::vector<View> views(viewpoints.size());
-      for (int i = 0; i < plan.count; ++i) views[i] = view_from(viewpoints[i], model, i, aspect);
-      scheduler.load(baker.pose(0, views));
-
-      const TraceSettings settings = trace_settings(film, options, plan.count);
-      const Darkroom darkroom(film, options);
-      Negative negative(settings.layout, options);
-      const auto render = [&] {
-        expose(scheduler, settings, film, options, negative);
-        std::string bytes;
-        Picture picture;
-        for (int i = 0; i < plan.count; ++i) {
-          darkroom.print(negative, i, picture);
-          const std::size_t pixels = picture.color.pixels.size();
-          bytes.append(reinterpret_cast<const char*>(picture.color.pixels.data()), pixels * sizeof(glm::vec4));
-          bytes.append(reinterpret_cast<const char*>(picture.aovs.pixels.data()), pixels * sizeof(Aovs));
-        }
-        return bytes;
+      // One context renders both, so what its film holds of the first must not show through in the second.
+      RenderContext context(open_devices("cpu"), film, options);
+      const auto render = [&](const CullingBoxes& culling, std::span<const Viewpoint> seen, std::size_t& rays) {
+        context.set_scene(std::make_shared<SceneSource>(baker.pose(0), culling));
+        context.set_cameras(views_from({seen.begin(), seen.end()}, model, aspect));
+        const std::uint64_t before = context.stats().rays;
+        context.render();
+        rays += context.stats().rays - before;
+        const std::size_t pixels = std::size_t{1} * plan.count * film.width * film.height;
+        std::vector<glm::vec4> all(pixels + pixels * sizeof(Aovs) / sizeof(glm::vec4));
+        context.resolve({all.data(), reinterpret_cast<Aovs*>(&all[pixels])});
+        return std::string(reinterpret_cast<const char*>(all.data()), std::span(all).size_bytes());
       };
-      const std::string whole = render();
-      all_tiles += negative.order.size();
-      // What a film holds of an earlier model must not show through.
-      std::ranges::fill(negative.film.sums(), glm::dvec4(1));
-      std::ranges::fill(negative.aovs, Aovs{.depth = 1});
-      negative.order = visible_tiles(negative.order, boxes, viewpoints, settings);
-      traced_tiles += negative.order.size();
-      EXPECT_TRUE(render() == whole) << model << " " << round;
+      const std::string whole = render({}, viewpoints, all_rays);
+      std::size_t unused = 0;
+      render({}, plan_viewpoints({.count = 3, .distance = Interval{0.6, 0.6}}, model, aspect), unused);
+      EXPECT_TRUE(render(boxes, viewpoints, culled_rays) == whole) << model << " " << round;
     }
   }
-  EXPECT_LT(traced_tiles, all_tiles * 3 / 4);
+  EXPECT_LT(culled_rays, all_rays * 7 / 8);
 }
 
 }  // namespace

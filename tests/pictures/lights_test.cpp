@@ -206,9 +206,7 @@ Scene room_under(const Environment& sky) {
   return scene;
 }
 
-device::Lighting lighting_of(const Scene& scene) {
-  return Baker(scene, {}).pose(0, std::array{View{scene.camera}}).view().lighting;
-}
+device::Lighting lighting_of(const Scene& scene) { return Rig(*open_cpu(), scene).lighting(); }
 
 TEST_P(Lights, AnEvenSkyThroughTwoWindows) {
   const Scene scene = room_under(ConstantSky{dvec3(1, 2, 3)});
@@ -226,6 +224,23 @@ TEST_P(Lights, ASkyImageWithASunThroughTwoWindows) {
   ASSERT_GE(lighting.portal_count, 2);
   ASSERT_TRUE(lighting.sky.sampled);
   expect_reference(scene, {.resolution = 0.03, .strategies = all_strategies, .all_indexes = false});
+}
+
+TEST_P(Lights, ASkyImageWithNoSunGivesWayToThePortals) {
+  ImageSky sky{.image = {32, 16, std::vector(32 * 16, glm::vec4(0.1F, 0.1F, 0.1F, 1))}};
+  std::fill_n(sky.image.pixels.begin(), 32 * 7, glm::vec4(2, 2, 3, 1));
+  const Scene scene = room_under(sky);
+  ASSERT_TRUE(Baker(scene, {}).pose(0).view().lighting.sky.sampled);
+  ASSERT_FALSE(lighting_of(scene).sky.sampled);
+  expect_reference(scene, {.resolution = 0.03, .strategies = all_strategies, .all_indexes = false});
+}
+
+TEST_P(Lights, PortalsBesideSoManyLampsThatTheRootIsFull) {
+  Scene scene = room_under(ConstantSky{dvec3(1, 2, 3)});
+  for (int i = 0; i < 8; ++i) add(scene, PointLight{dvec3(0.1 * i - 0.4, 0.8, 0.3), dvec3(0.01)});
+  ASSERT_GE(lighting_of(scene).portal_count, 2);
+  ASSERT_EQ(lighting_of(scene).nodes.size, 3);
+  expect_reference(scene, {.resolution = 0.03, .strategies = {Strategy::both, Strategy::lights}, .all_indexes = false});
 }
 
 TEST_P(Lights, EveryKindAtOnce) {

@@ -68,20 +68,43 @@ TEST_P(Repeatability, WorkCutAtSampleBlocksGivesTheSameBytesAndRays) {
     const Rig rig(device, scene);
     const std::uint32_t block = device.traits().sample_block;
     std::vector<std::uint32_t> tiles = rig.all_tiles();
-    Film whole(rig.settings.layout);
-    const std::uint64_t rays = device.trace(rig.settings, {tiles, {0, 3 * block + 1}}, whole);
+    const RenderBuffers whole = rig.make_buffers();
+    const std::uint64_t rays = device.trace(rig.job({0, 3 * block + 1}, whole, true), tiles);
 
     std::ranges::reverse(tiles);
-    Film pieces(rig.settings.layout);
-    std::uint64_t piece_rays = 0;
+    const RenderBuffers parts = rig.make_buffers();
+    std::uint64_t part_rays = 0;
     for (const SampleRange samples : {SampleRange{0, block}, {block, 2 * block}, {3 * block, 1}}) {
-      piece_rays += device.trace(rig.settings, {std::span(tiles).first(3), samples}, pieces);
-      piece_rays += device.trace(rig.settings, {std::span(tiles).subspan(3), samples}, pieces);
+      part_rays += device.trace(rig.job(samples, parts, samples.first == 0), std::span(tiles).first(3));
+      part_rays += device.trace(rig.job(samples, parts, samples.first == 0), std::span(tiles).subspan(3));
     }
-    EXPECT_TRUE(picture_of(pieces).pixels == picture_of(whole).pixels);
-    EXPECT_TRUE(std::ranges::equal(pieces.samples(), whole.samples()));
-    EXPECT_EQ(piece_rays, rays);
+    EXPECT_TRUE(rig.picture_of(parts).pixels == rig.picture_of(whole).pixels);
+    EXPECT_EQ(part_rays, rays);
   });
+}
+
+// The picture has 12 tiles, and its samples lie in 4 blocks. The limits split it by tiles, by samples and by both.
+TEST(Launches, GiveTheSameBytesWhereverTheySplit) {
+  const Scene scene = busy_scene();
+  const auto results = [&](std::uint32_t max_tiles, bool packed) {
+    const std::unique_ptr<Device> device = open_emulated_gpu(max_tiles * tile_pixels);
+    const Rig rig(*device, scene);
+    const RenderBuffers buffers = rig.make_buffers();
+    std::vector<std::uint32_t> tiles = rig.all_tiles();
+    if (!packed) std::ranges::reverse(tiles);
+    TraceJob job = rig.job({5, 3 * device->traits().sample_block}, buffers, true);
+    job.packed = packed;
+    std::uint64_t rays = device->trace(job, tiles);
+    job.aovs = buffers.aovs;
+    rays += device->trace(job, tiles);
+    const auto aovs = std::as_bytes(std::span(buffers.aovs, tiles.size() * tile_pixels));
+    return std::tuple(rig.picture_of(buffers).pixels, std::vector(aovs.begin(), aovs.end()), rays);
+  };
+  const auto whole = results(48, false);
+  for (const std::uint32_t max_tiles : {1, 5, 12, 30}) {
+    for (const bool packed : {false, true})
+      EXPECT_TRUE(results(max_tiles, packed) == whole) << max_tiles << " " << packed;
+  }
 }
 
 TEST_P(Repeatability, WorkCutAnywhereAgreesToRounding) {
@@ -111,7 +134,8 @@ TEST_P(Repeatability, AFrameIsTheSameAloneAndAfterOthers) {
 
 TEST_P(Repeatability, AViewIsTheSameAloneAndAmongOthers) {
   const Scene scene = busy_scene();
-  const std::array<View, 2> views{{{scene.camera, 5}, {{.position = dvec3(3, 2, 0), .height = 3.0}, 9}}};
+  const std::array<View, 2> views{view_at(scene, scene.camera, 0),
+                                  view_at(scene, {.position = dvec3(3, 2, 0), .height = 3.0}, 0)};
   on_each_device([&](Device& device) {
     const Picture both = Rig(device, scene, 0, Accel::wide, views).trace({0, 4});
     const Picture second = Rig(device, scene, 0, Accel::wide, std::span(views).last(1)).trace({0, 4});
@@ -138,7 +162,9 @@ TEST_P(Repeatability, SeedsStreamsAndPixelsHaveIndependentNoise) {
   scene.environment = GradientSky{dvec3(0), dvec3(1)};
   on_each_device([&](Device& device) {
     const auto noise = [&](std::uint64_t seed, std::uint64_t stream) {
-      Rig rig(device, scene, 0, Accel::wide, std::array{View{scene.camera, stream}});
+      View view = view_at(scene, scene.camera, 0);
+      view.stream = stream;
+      Rig rig(device, scene, 0, Accel::wide, {&view, 1});
       rig.settings.seed = seed;
       return rig.trace({0, 1});
     };

@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "host/render/portal_probe.h"
+
 namespace cutrace::pictures {
 namespace {
 
@@ -22,16 +24,27 @@ Raster<Pixel> untiled(const FilmLayout& layout, std::span<const Pixel> tiled) {
 }  // namespace
 
 Rig::Rig(Device& device, const Scene& scene, double time, Accel accel, std::span<const View> views)
-    : device_(&device), baker_(scene, {accel, device.traits().bvh_layout}), views_(views.begin(), views.end()) {
-  if (views_.empty()) views_.push_back({scene.camera});
+    : scene_(&scene),
+      baker_(scene, {accel, device.traits().bvh_layout}),
+      loaded_(device),
+      views_(views.begin(), views.end()) {
   const FilmSettings& film = scene.film;
-  settings.layout = {film.width, film.height, {0, 0, film.width, film.height}, static_cast<int>(views_.size())};
+  settings.layout = {
+      film.width, film.height, {0, 0, film.width, film.height}, std::max(static_cast<int>(views_.size()), 1)};
   settings.max_bounces = film.max_bounces;
   settings.filter = film.filter;
   pose(time);
 }
 
-void Rig::pose(double time) { device_->load(baker_.pose(time, views_)); }
+void Rig::pose(double time) {
+  loaded_.update(baker_.pose(time), true);
+  const glm::dvec3 origin = loaded_.header().origin;
+  const BakedCameras cameras = views_.empty() ? bake_scene_camera(*scene_, time, origin) : bake_views(views_, origin);
+  loaded_.set_cameras(cameras);
+  std::uint64_t rays = 0;
+  if (may_have_portals(loaded_.view()))
+    loaded_.set_enclosure(probe_enclosure(loaded_.device(), loaded_.view(), cameras, rays));
+}
 
 std::vector<std::uint32_t> Rig::all_tiles() const {
   std::vector<std::uint32_t> tiles(settings.layout.tiles());
@@ -39,15 +52,35 @@ std::vector<std::uint32_t> Rig::all_tiles() const {
   return tiles;
 }
 
+RenderBuffers Rig::make_buffers() const {
+  RenderBuffers buffers(loaded_.device(), {.aovs = {.id = true}});
+  buffers.reset(settings.layout);
+  return buffers;
+}
+
+TraceJob Rig::job(SampleRange samples, const RenderBuffers& buffers, bool overwrite) const {
+  return {
+      .scene = loaded_.view(), .settings = settings, .samples = samples, .sums = buffers.sums, .overwrite = overwrite};
+}
+
+Picture Rig::picture_of(const RenderBuffers& buffers) const {
+  std::vector<glm::dvec4> sums(std::size_t{settings.layout.tiles()} * tile_pixels);
+  buffers.download(sums.data(), buffers.sums, all_tiles());
+  return untiled<glm::dvec4>(settings.layout, sums);
+}
+
 Picture Rig::trace(SampleRange samples) const {
-  Film film(settings.layout);
-  device_->trace(settings, {all_tiles(), samples}, film);
-  return picture_of(film);
+  buffers_.reset(settings.layout);
+  loaded_.device().trace(job(samples, buffers_, true), all_tiles());
+  return picture_of(buffers_);
 }
 
 Raster<Aovs> Rig::trace_aovs(SampleRange samples) const {
+  buffers_.reset(settings.layout);
+  loaded_.device().trace({.scene = loaded_.view(), .settings = settings, .samples = samples, .aovs = buffers_.aovs},
+                         all_tiles());
   std::vector<Aovs> results(std::size_t{settings.layout.tiles()} * tile_pixels);
-  device_->trace_aovs(settings, {all_tiles(), samples}, results);
+  buffers_.download(results.data(), buffers_.aovs, all_tiles());
   return untiled<Aovs>(settings.layout, results);
 }
 
@@ -61,7 +94,5 @@ Estimate Rig::estimate(double resolution, const Weights& weights) {
       },
       resolution, weights);
 }
-
-Picture picture_of(const Film& film) { return untiled(film.layout(), film.sums()); }
 
 }  // namespace cutrace::pictures

@@ -3,13 +3,15 @@
 #include <span>
 #include <vector>
 
-#include "host/backend/device.h"
 #include "host/bake/bake.h"
+#include "host/render/device_scene.h"
+#include "host/render/render_buffers.h"
 #include "pictures/estimate.h"
 
 namespace cutrace::pictures {
 
-/// A scene, baked and loaded on a device.
+/// A scene, baked and loaded on a device, with its portals. Unlike a RenderContext, it traces whatever samples it is
+/// told, and by any strategy.
 class Rig {
  public:
   /// Sees through the scene's camera, unless there are `views`.
@@ -18,6 +20,12 @@ class Rig {
   void pose(double time);
 
   [[nodiscard]] std::vector<std::uint32_t> all_tiles() const;
+  [[nodiscard]] device::Lighting lighting() const { return loaded_.view().lighting; }
+
+  /// Empty buffers with AOVs, and a job that adds to their sums.
+  [[nodiscard]] RenderBuffers make_buffers() const;
+  [[nodiscard]] TraceJob job(SampleRange samples, const RenderBuffers& buffers, bool overwrite) const;
+  [[nodiscard]] Picture picture_of(const RenderBuffers& buffers) const;
 
   /// The sums of all tiles. Later views lie below the first.
   [[nodiscard]] Picture trace(SampleRange samples) const;
@@ -29,12 +37,11 @@ class Rig {
   TraceSettings settings;
 
  private:
-  Device* device_;
+  const Scene* scene_;
   Baker baker_;
+  DeviceScene loaded_;
+  mutable RenderBuffers buffers_ = RenderBuffers(loaded_.device(), {.aovs = {.id = true}});
   std::vector<View> views_;
 };
-
-/// The sums of a film, in rows.
-Picture picture_of(const Film& film);
 
 }  // namespace cutrace::pictures

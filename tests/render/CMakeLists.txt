@@ -1,1 +1,1 @@
-cutrace_tests(render cutrace_render cutrace_import)
+cutrace_tests(render cutrace_render cutrace_import cutrace_image)

@@ -20,7 +20,7 @@ struct Baked {
 
   Scene scene;
   Baker baker{scene, {}};
-  SceneView view = baker.pose(0, std::array{View{scene.camera}}).view();
+  SceneView view = baker.pose(0).view();
 };
 
 /// The camera is at the origin, so that the baked space is the world's.

@@ -9,7 +9,7 @@ enum class Filter : std::uint8_t { box, gaussian };
 
 enum class Tonemap : std::uint8_t { neutral, aces, none };
 
-/// How rays find surfaces. All three find the same ones.
+/// The acceleration structure. All three find the same hits.
 enum class Accel : std::uint8_t { wide, octant, none };
 
 /// A rectangle of pixels, from the top left.

@@ -24,9 +24,18 @@ struct FilmLayout {
     return tiles_across() * ((region.height + tile_side - 1) / tile_side);
   }
   [[nodiscard]] constexpr std::uint32_t tiles() const { return tiles_per_view() * views; }
+
+  /// A tile's pixels, counted from the top left of the rendered region.
+  [[nodiscard]] constexpr Region tile_region(std::uint32_t tile) const {
+    const std::uint32_t in_view = tile % tiles_per_view();
+    const int x = static_cast<int>(in_view % tiles_across()) * tile_side;
+    const int y = static_cast<int>(in_view / tiles_across()) * tile_side;
+    return {x, y, region.width - x < tile_side ? region.width - x : tile_side,
+            region.height - y < tile_side ? region.height - y : tile_side};
+  }
 };
 
-/// Which ways of finding a light are used. Each alone is unbiased where it can reach the lights at all.
+/// The sampling strategies that MIS combines. Tests use each alone, which is unbiased wherever it can find the lights.
 enum class Strategy : std::uint8_t { both, lights, materials };
 
 struct TraceSettings {
@@ -43,7 +52,7 @@ struct SampleRange {
   std::uint32_t first = 0;
   std::uint32_t count = 0;
 
-  /// Into how many blocks the multiples of `size` cut it.
+  /// The multiples of `size` cut the range into this many blocks.
   [[nodiscard]] constexpr std::uint32_t blocks(std::uint32_t size) const {
     return count == 0 ? 0 : (first + count - 1) / size - first / size + 1;
   }

@@ -1,56 +1,94 @@
+#include <algorithm>
+
 #include "device/cuda/kernels.h"
+#include "device/path/probe.h"
 
 namespace cutrace::device {
 namespace {
 
 constexpr int block_threads = CUTRACE_BLOCK_THREADS;
-constexpr int resident_blocks = 65536 / (block_threads * CUTRACE_MAX_REGISTERS);  // which is how nvcc is told a limit
+// nvcc takes a limit on registers as the number of thread blocks that must fit on a multiprocessor.
+constexpr int resident_blocks = 65536 / (block_threads * CUTRACE_MAX_REGISTERS);
 
-/// Runs a thread's body with its part of the shared stack, and counts the warp's rays.
-template <class Result, class Body>
-__device__ __forceinline__ void run_thread(uint32_t threads, Result* results, unsigned long long* total_rays,
-                                           const Body& body) {
+__device__ __forceinline__ uint32_t thread_number() { return blockIdx.x * block_threads + threadIdx.x; }
+
+/// This thread's part of the traversal stack in shared memory.
+__device__ __forceinline__ SharedStack shared_stack() {
   __shared__ StackEntry stacks[CUTRACE_SHARED_STACK * block_threads + 1];
-  const uint32_t thread = blockIdx.x * block_threads + threadIdx.x;
-  if (thread >= threads) return;  // whole warps, since a tile is two
-  uint32_t rays = 0;
-  results[thread] = body(thread, SharedStack{&stacks[threadIdx.x], block_threads}, rays);
-  for (int lanes = 16; lanes > 0; lanes /= 2) rays += __shfl_down_sync(0xffffffff, rays, lanes);
-  if (threadIdx.x % 32 == 0) atomicAdd(total_rays, static_cast<unsigned long long>(rays));
+  return {&stacks[threadIdx.x], block_threads};
 }
 
-uint32_t grid_size(uint32_t threads) { return (threads + block_threads - 1) / block_threads; }
+/// All lanes of the warp must call this. They do, since a tile is two whole warps.
+__device__ __forceinline__ void count_rays(uint32_t rays, unsigned long long* total) {
+  for (int lanes = 16; lanes > 0; lanes /= 2) rays += __shfl_down_sync(0xffffffff, rays, lanes);
+  if (threadIdx.x % 32 == 0) atomicAdd(total, static_cast<unsigned long long>(rays));
+}
+
+/// Unlike <<<>>> with cudaGetLastError, this never reports the error of an earlier call.
+template <class... Parameters>
+cudaError_t launch_kernel(void (*kernel)(uint32_t, Parameters...), cudaStream_t stream, uint32_t threads,
+                          std::type_identity_t<Parameters>... arguments) {
+  void* addresses[] = {&threads, &arguments...};
+  return cudaLaunchKernel(kernel, (threads + block_threads - 1) / block_threads, block_threads, addresses, 0, stream);
+}
 
 }  // namespace
 
 template <Features F>
 __global__ void __launch_bounds__(block_threads, resident_blocks)
-    path_kernel(const __grid_constant__ Launch launch, uint32_t threads, vec4* sums, unsigned long long* total_rays) {
-  run_thread(threads, sums, total_rays,
-             [&](uint32_t thread, const SharedStack& stack, uint32_t& rays)
-                 __attribute__((always_inline)) { return trace_pixel<F>(launch, thread, stack, rays); });
+    path_kernel(uint32_t threads, const __grid_constant__ Launch launch, vec4* sums, unsigned long long* total_rays) {
+  const uint32_t thread = thread_number();
+  if (thread >= threads) return;
+  uint32_t rays = 0;
+  sums[thread] = trace_pixel<F>(launch, thread, shared_stack(), rays);
+  count_rays(rays, total_rays);
 }
 
 __global__ void __launch_bounds__(block_threads, resident_blocks)
-    aov_kernel(const __grid_constant__ Launch launch, uint32_t threads, Aovs* aovs, unsigned long long* total_rays) {
-  run_thread(threads, aovs, total_rays,
-             [&](uint32_t thread, const SharedStack& stack, uint32_t& rays)
-                 __attribute__((always_inline)) { return trace_pixel_aovs(launch, thread, stack, rays); });
+    aov_kernel(uint32_t threads, const __grid_constant__ Launch launch, TileOutput<Aovs> aovs,
+               unsigned long long* total_rays) {
+  const uint32_t thread = thread_number();
+  if (thread >= threads) return;
+  uint32_t rays = 0;
+  aovs.at(thread / tile_pixels, thread % tile_pixels) = trace_pixel_aovs(launch, thread, shared_stack(), rays);
+  count_rays(rays, total_rays);
 }
 
-cudaError_t launch_kernel(const Launch& launch, uint32_t threads, vec4* sums, unsigned long long* rays,
-                          cudaStream_t stream) {
-  with_kernel_variant(launch.scene, [&](auto variant) {
-    path_kernel<decltype(variant)::value>
-        <<<grid_size(threads), block_threads, 0, stream>>>(launch, threads, sums, rays);
+__global__ void __launch_bounds__(block_threads)
+    probe_kernel(uint32_t threads, const __grid_constant__ SceneView scene, const Ray* rays, ProbeHit* hits) {
+  const uint32_t thread = thread_number();
+  if (thread < threads) hits[thread] = trace_probe(scene, rays[thread], shared_stack());
+}
+
+__global__ void accumulate_kernel(uint32_t threads, Accumulate accumulate) {
+  if (thread_number() < threads) accumulate(thread_number() / tile_pixels, thread_number() % tile_pixels);
+}
+
+__global__ void resolve_kernel(uint32_t threads, Resolve resolve) {
+  if (thread_number() < threads) resolve(thread_number() / tile_pixels, thread_number() % tile_pixels);
+}
+
+cudaError_t launch_paths(const Launch& launch, vec4* block_sums, const Accumulate& accumulate, unsigned long long* rays,
+                         cudaStream_t stream) {
+  const uint32_t pixels = launch.tile_count * tile_pixels;
+  const cudaError_t status = with_kernel_variant(launch.scene, [&](auto variant) {
+    return launch_kernel(path_kernel<decltype(variant)::value>, stream, accumulate.blocks * pixels, launch, block_sums,
+                         rays);
   });
-  return cudaGetLastError();
+  return status != cudaSuccess ? status : launch_kernel(accumulate_kernel, stream, pixels, accumulate);
 }
 
-cudaError_t launch_kernel(const Launch& launch, uint32_t threads, Aovs* aovs, unsigned long long* rays,
-                          cudaStream_t stream) {
-  aov_kernel<<<grid_size(threads), block_threads, 0, stream>>>(launch, threads, aovs, rays);
-  return cudaGetLastError();
+cudaError_t launch_aovs(const Launch& launch, const TileOutput<Aovs>& aovs, unsigned long long* rays,
+                        cudaStream_t stream) {
+  return launch_kernel(aov_kernel, stream, launch.tile_count * tile_pixels, launch, aovs, rays);
+}
+
+cudaError_t launch_probe(const SceneView& scene, const Ray* rays, ProbeHit* hits, uint32_t count, cudaStream_t stream) {
+  return launch_kernel(probe_kernel, stream, count, scene, rays, hits);
+}
+
+cudaError_t launch_resolve(const Resolve& resolve, cudaStream_t stream) {
+  return launch_kernel(resolve_kernel, stream, resolve.tile_count * tile_pixels, resolve);
 }
 
 int oldest_architecture() { return std::min({__CUDA_ARCH_LIST__}) / 10; }

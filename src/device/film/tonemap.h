@@ -4,6 +4,7 @@
 #include <cmath>
 #include <glm/glm.hpp>
 
+#include "cutrace/records/film_options.h"
 #include "device/portable.h"
 
 namespace cutrace::device {
@@ -46,6 +47,29 @@ CUTRACE_FN float srgb_from_linear(float value) {
   const float curve =
       -0.061629706F + t * (0.164974F + t * (1.244214F + t * (-0.55755565F + t * (0.27275224F - t * 0.06275899F))));
   return value < 0.0031308F ? 12.92F * value : curve;
+}
+
+struct DisplayTransform {
+  float gain = 1;  ///< 2 to the power of the exposure.
+  glm::vec3 background{0};
+  float flatten = 0;  ///< 1 lays the picture over the background, and 0 keeps its alpha.
+};
+
+// NOLINTNEXTLINE(bugprone-incorrect-roundings): no value is negative, and lround is not vectorised
+CUTRACE_FN std::uint32_t to_byte(float value) { return static_cast<std::int32_t>(value * 255 + 0.5F); }
+
+/// Converts premultiplied radiance to sRGB bytes with straight alpha, red lowest. The tone curve takes the colour
+/// without its coverage, so that an edge has the colour of its object.
+CUTRACE_FN std::uint32_t to_display(const glm::vec4& pixel, Tonemap curve, const DisplayTransform& display) {
+  constexpr float brightest = 1e9F;  // This keeps the curves' squares finite.
+  const float alpha = clamp_to(pixel.a, 1);
+  glm::vec3 color = clamp_to(glm::vec3(pixel) * (display.gain / max(alpha, 1e-6F)), brightest);
+  if (curve == Tonemap::neutral) color = tonemap_neutral(color);
+  if (curve == Tonemap::aces) color = tonemap_aces(color);
+  const float under = display.flatten * (1 - alpha);
+  color = clamp_to(clamp_to(color, 1) * (1 - under) + display.background * under, 1);
+  return to_byte(srgb_from_linear(color.r)) | to_byte(srgb_from_linear(color.g)) << 8 |
+         to_byte(srgb_from_linear(color.b)) << 16 | to_byte(alpha + under) << 24;
 }
 
 }  // namespace cutrace::device

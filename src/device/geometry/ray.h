@@ -29,4 +29,11 @@ CUTRACE_FN bool precedes(const Hit& a, const Hit& b) {
   return a.primitive != b.primitive ? a.primitive < b.primitive : a.instance < b.instance;
 }
 
+/// What the search for portals learns of a ray.
+struct ProbeHit {
+  vec3 origin;  ///< The next ray starts here.
+  vec3 normal;  ///< It faces the ray, and is zero for a miss.
+  float sky_radiance;
+};
+
 }  // namespace cutrace::device

@@ -51,7 +51,8 @@ class SceneBuffer {
     return {reinterpret_cast<T*>(pages_.data() + span.offset), span.size};
   }
 
-  void truncate(std::size_t size) { size_ = size; }
+  /// Moves the end back, or forward again over bytes that were written before.
+  void resize(std::size_t size) { size_ = size; }
 
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] std::span<std::byte> bytes() const { return {pages_.data(), size_}; }

@@ -1,4 +1,4 @@
-add_library(cutrace_backend STATIC cpu/cpu_device.cpp cuda/launching_device.cpp cuda/emulated_gpu.cpp)
+add_library(cutrace_backend STATIC cpu/cpu_device.cpp cuda/emulated_gpu.cpp)
 target_link_libraries(cutrace_backend PUBLIC cutrace_bake)
 
 # The tile renderer is compiled whole for each instruction set, and all of its symbols but one are then made local.

@@ -1,24 +1,34 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "cutrace/records/work.h"
-#include "host/backend/film.h"
-#include "host/bake/baked_scene.h"
+#include "cutrace/records/scene_view.h"
+#include "device/film/film.h"
+#include "device/geometry/ray.h"
 
 namespace cutrace {
 
-/// Some samples of some tiles: the same piece of work for threads, GPUs and machines.
-struct Work {
-  std::span<const std::uint32_t> tiles;
+/// A range of samples to trace, and where their results go. Its pointers are to the device's memory.
+struct TraceJob {
+  SceneView scene;
+  TraceSettings settings;
   SampleRange samples;
+  glm::dvec4* sums = nullptr;  ///< Radiance and coverage are added to these.
+  Aovs* aovs = nullptr;        ///< If set, these are filled instead, from the same camera rays.
+  bool packed = false;         ///< The output holds only the job's tiles, in their order, and not the whole film.
+  bool overwrite = false;      ///< The sums hold nothing yet.
 };
 
-/// Runs device code. All calls wait for their result, and throw Error if the device fails.
+/// Aligned to 64 bytes. It must not outlive its device.
+using DeviceMemory = std::unique_ptr<std::byte, std::function<void(std::byte*)>>;
+
+/// Memory and kernels on a CPU, a GPU or another machine. A device keeps no scene and no film of its own, so any number
+/// of renders may share it. Any thread may call it. Every call waits for its result, and throws Error if it fails.
 class Device {
  public:
   struct Traits {
@@ -28,31 +38,65 @@ class Device {
     /// Samples are summed in floats from one multiple of this to the next. Work that is cut only there gives the same
     /// bytes however it is cut.
     std::uint32_t sample_block = 1;
-    /// Tiles times blocks: less work than this leaves part of the device idle.
+    /// Less work than this, in tiles times sample blocks, leaves part of the device idle.
     std::uint32_t full_load = 1;
-    /// So many threads should call `trace` at once, on different tiles, so that a GPU never waits for the host.
+    /// This many threads should call `trace` at once, on different tiles, so that a GPU never waits for the host.
     int callers = 1;
+    int gpu = -1;              ///< CUDA's number for it, if it is a GPU of this machine.
+    bool host_memory = false;  ///< It can use the host's memory as its own.
   };
 
   virtual ~Device() = default;
 
-  [[nodiscard]] virtual const Traits& traits() const = 0;
+  [[nodiscard]] const Traits& traits() const { return traits_; }
 
-  /// The block must stay as it is while it is traced. Of another pose by the same Baker, only what changed is copied.
-  virtual void load(const BakedScene& scene) = 0;
+  [[nodiscard]] virtual DeviceMemory allocate(std::size_t bytes) = 0;
+  virtual void upload(void* to, const void* from, std::size_t bytes) = 0;
+  virtual void download(void* to, const void* from, std::size_t bytes) = 0;
 
-  /// Adds the samples to the film. Returns the number of rays traced.
-  virtual std::uint64_t trace(const TraceSettings& settings, const Work& work, Film& film) = 0;
-
-  /// Fills `tile_pixels` results for each tile of the work, in its order, from the same camera rays as `trace`.
   /// Returns the number of rays traced.
-  virtual std::uint64_t trace_aovs(const TraceSettings& settings, const Work& work, std::span<Aovs> results) = 0;
+  virtual std::uint64_t trace(const TraceJob& job, std::span<const std::uint32_t> tiles) = 0;
+  /// Traces rays of the caller's own, for a look at the scene before the render.
+  virtual void probe(const SceneView& scene, std::span<const device::Ray> rays, std::span<device::ProbeHit> hits) = 0;
+  virtual void resolve(const device::Resolve& kernel) = 0;
 
-  /// Seconds for which kernels ran so far, by CUDA events; 0 on a CPU.
+  /// The seconds for which a GPU has traced so far, by CUDA events; 0 on a CPU.
   [[nodiscard]] virtual double busy_seconds() const { return 0; }
+
+ protected:
+  Traits traits_;
 };
 
-/// Runs on the threads of the caller's oneTBB arena.
+/// Memory on a device that grows on demand.
+class DeviceBuffer {
+ public:
+  /// Returns room for `count` values. Growing loses what it held.
+  template <class T = std::byte>
+  T* reserve(Device& device, std::size_t count) {
+    if (count * sizeof(T) > capacity_) {
+      *this = {};
+      memory_ = device.allocate(count * sizeof(T));
+      capacity_ = count * sizeof(T);
+    }
+    return reinterpret_cast<T*>(memory_.get());
+  }
+
+  /// Copies the values to the device, and returns their address there.
+  template <class T>
+  const T* assign(Device& device, std::span<const T> values) {
+    T* copy = reserve<T>(device, values.size());
+    device.upload(copy, values.data(), values.size_bytes());
+    return copy;
+  }
+
+  [[nodiscard]] std::size_t capacity() const { return capacity_; }
+
+ private:
+  DeviceMemory memory_;
+  std::size_t capacity_ = 0;
+};
+
+/// The CPU runs on the threads of the caller's oneTBB arena.
 std::unique_ptr<Device> open_cpu();
 
 struct GpuSurvey {
@@ -66,16 +110,16 @@ struct GpuSurvey {
   std::vector<Gpu> gpus;
   bool has_driver = false;
   std::string problem;        ///< Why no GPU is listed.
-  bool gpu_unusable = false;  ///< There is a GPU, or its driver, but CUDA cannot use it: worth a warning.
+  bool gpu_unusable = false;  ///< There is a GPU or its driver, but CUDA cannot use it. That deserves a warning.
 };
 
-/// Never throws, and needs no driver.
+/// Lists the GPUs. It never throws, and needs no driver.
 GpuSurvey survey_gpus();
 
 std::unique_ptr<Device> open_gpu(int index);
 
-/// Runs the body of each CUDA thread on the host, on its own copy of the block, with a GPU's traits. It is slow, and
-/// holds the GPU's code to the same tests where there is no GPU.
-std::unique_ptr<Device> open_emulated_gpu();
+/// Runs the body of each CUDA thread on the host, with memory of its own. It is slow, and holds the GPU's code to the
+/// same tests where there is no GPU. `max_threads` limits a launch; tests lower it.
+std::unique_ptr<Device> open_emulated_gpu(std::uint32_t max_threads = 1 << 16);
 
 }  // namespace cutrace

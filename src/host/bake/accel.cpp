@@ -46,7 +46,7 @@ AccelBaker::AccelBaker(const Scene& scene, const Plan& plan, const BakeOptions& 
 
 std::uint32_t AccelBaker::encode(const WideBvh& bvh, PrimitiveKind kind, SceneBuffer& buffer, const SceneView& view) {
   summary_.nodes += bvh.nodes.size();
-  return (options_.format == BvhLayout::floats ? encode_floats : encode_compressed)(bvh, kind, {buffer, view}, buffer);
+  return (options_.layout == BvhLayout::floats ? encode_floats : encode_compressed)(bvh, kind, {buffer, view}, buffer);
 }
 
 void AccelBaker::add_root(const WideBvh& bvh, PrimitiveKind kind, SceneBuffer& buffer, SceneView& view) {
@@ -75,7 +75,7 @@ void AccelBaker::build_bvhs(const Plan& plan, std::span<const Face> faces, const
   };
   std::vector<WideBvh> bvhs(world_bvhs + blas_.size());
   tbb::parallel_for(std::size_t{0}, bvhs.size(), [&](std::size_t job) {
-    const LeafRule rule = leaf_rule(options_.format, kind_of(job));
+    const LeafRule rule = leaf_rule(options_.layout, kind_of(job));
     std::vector<PrimitiveRef> items;
     if (kind_of(job) == PrimitiveKind::triangle) {
       const PrimitiveRange world{view.first_triangle, world_end - view.first_triangle};

@@ -1,45 +1,42 @@
 #include "host/bake/bake.h"
 
-#include <xxhash.h>
-
 #include "host/bake/accel.h"
-#include "host/bake/cameras.h"
 #include "host/bake/geometry.h"
 #include "host/bake/lights.h"
 #include "host/bake/sky.h"
+#include "host/scene/members.h"
 #include "host/scene/pose.h"
 #include "host/scene/validate.h"
 #include "host/system/scoped_timer.h"
 
 namespace cutrace {
 
-// The members are made in the order in which they are written to the block.
+// The members are made in the order in which they are written to the buffer.
 struct Baker::State {
   State(const Scene& source, const BakeOptions& options)
       : scene(source),
-        format(options.format),
         matrices(world_matrices(scene, 0)),
         plan(make_plan(scene, matrices)),
         faces(bake_geometry(scene, plan, matrices, buffer, fixed)),
         materials(scene, plan, buffer, fixed),
         sky_power(bake_sky()),
-        fixed_hash(XXH3_64bits(buffer.bytes().data(), buffer.size())),
         accel(scene, plan, options, faces, materials, buffer, fixed),
-        fixed_bytes(buffer.size()) {
-    for (const auto* list : {&plan.quads, &plan.spheres, &plan.meshes}) {
-      for (const ObjectPrimitives& entry : *list) {
-        if (may_emit(entry.material, entry.range)) emissive_ranges.push_back(entry.range);
-      }
-    }
-    std::vector<bool> emissive_meshes;
-    emissive_meshes.reserve(plan.instanced_meshes.size());
-    for (const InstancedMesh& instanced_mesh : plan.instanced_meshes)
-      emissive_meshes.push_back(may_emit(device::none, instanced_mesh.range));
-    for (std::uint32_t i = 0; i < plan.instances.size(); ++i) {
-      const ObjectPrimitives& entry = plan.instances[i];
-      if (entry.material != device::none ? materials.may_emit(entry.material) : emissive_meshes[entry.instanced_mesh])
-        emissive_instances.push_back(i);
-    }
+        emitters(find_emitters(plan, materials, buffer[fixed.primitive_materials])) {
+    sections[0] = {0, buffer.size(), 1};
+    fixed.buffer.size = static_cast<std::uint32_t>(buffer.size() / sizeof(device::BufferLine));
+    const auto changes = [&](int object) { return plan.moving[object] || is_animated(scene.objects[object].shape); };
+    const auto emitter_moves = [&](std::uint32_t instance) { return plan.moving[plan.instances[instance].object]; };
+    const auto emission_varies = [](const Material& material) {
+      return is_animated(material) && (material.emission.animated() || material.emission.at(0) != glm::dvec3(0));
+    };
+    materials_vary =
+        std::ranges::any_of(scene.materials, is_animated<Material>) || std::ranges::any_of(plan.own_materials, changes);
+    lights_vary = is_animated(scene.environment) || std::ranges::any_of(plan.lamps, changes) ||
+                  std::ranges::any_of(emitters.instances, emitter_moves) ||
+                  std::ranges::any_of(scene.materials, emission_varies);
+    anything_moves = std::ranges::count(plan.moving, true) > 0;
+    instances_vary = std::ranges::any_of(plan.lamps, changes) ||
+                     std::ranges::any_of(plan.instances, changes, &ObjectPrimitives::object);
   }
 
   SkyPower bake_sky() {
@@ -47,66 +44,82 @@ struct Baker::State {
     return sky != nullptr ? bake_sky_image(sky->image, buffer, fixed.lighting.sky) : SkyPower{};
   }
 
-  [[nodiscard]] bool may_emit(std::uint32_t material, const PrimitiveRange& range) const {
-    if (material != device::none) return materials.may_emit(material);
-    return std::ranges::any_of(
-        buffer[fixed.primitive_materials].subspan(range.first, range.count),
-        [&](std::uint32_t own) { return std::exchange(material, own) != own && materials.may_emit(own); });
+  /// Writes a section again by `bake(view)`, which starts from the scene with only its static part.
+  template <class Bake>
+  void rebuild(int section, SceneView& view, const Bake& bake) {
+    const std::size_t begin = buffer.size();
+    bake(view = fixed);
+    sections[section] = {begin, buffer.size(), sections[section].version + 1};
   }
 
-  void publish(const SceneView& view) {
-    buffer[header][0] = {view, fixed_bytes, fixed_hash};
-    baked = BakedScene(buffer.bytes());
-  }
-
-  void bake_lights(double time, const PosedInstances& instances, SceneView& view) {
-    publish(view);
-    const SceneView so_far = baked.view();
-    LightList lights(so_far, view.lighting.sky, instances);
-    const ScopedTimer timer("look for windows");
-    const Enclosure enclosure = find_enclosure(so_far, format);
-    probing = {timer.seconds(), enclosure.rays};
-    lights.add_sky(sky_power, enclosure);
-    lights.add_lamps(scene, plan, matrices, time);
-    for (const std::uint32_t i : emissive_instances) {
-      if (instances.records[i].root != device::none) lights.add_surfaces(plan.instances[i].range, i, faces);
-    }
-    for (const PrimitiveRange& range : emissive_ranges) lights.add_surfaces(range, device::none, faces);
-    lights.write(buffer, view);
-  }
-
-  void pose(double time, std::span<const View> views) {
-    if (std::exchange(matrices_time, time) != time) matrices = world_matrices(scene, time);
-    const Shutter shutter{time, scene.animation.shutter / scene.animation.fps};
-    buffer.truncate(fixed_bytes);
-    SceneView view = fixed;
-    materials.pose(time, matrices, buffer, view);
+  void bake_lights(double time, SceneView& view) {
     pose_sky(scene.environment, time, view.lighting.sky);
-    const PosedInstances instances = pose_instances(scene, plan, accel.blas_boxes(), matrices, shutter);
-    accel.pose(instances, buffer, view);
-    bake_cameras(scene, plan, views, shutter, buffer, view);
-    bake_lights(time, instances, view);
-    publish(view);
+    LightList lights(bind_offsets(with_materials, buffer.bytes().data()), view.lighting.sky, instances);
+    lights.add_sky(sky_power);
+    lights.add_lamps(scene, plan, matrices, time);
+    lights.add_emitters(plan, emitters, faces);
+    lights.write(buffer, view);
+    light_root = buffer[view.lighting.nodes][0];
+  }
+
+  void pose(double time) {
+    const bool first = !posed_time;
+    if (posed_time == time) return;
+    if (anything_moves && time != posed_time.value_or(0)) matrices = world_matrices(scene, time);
+    posed_time = time;
+    const std::size_t end = buffer.size();
+
+    // The table of materials keeps its size, so it can be rewritten under the sections that follow it.
+    if (first || materials_vary) {
+      buffer.resize(sections[0].end);
+      rebuild(1, with_materials, [&](SceneView& view) { materials.pose(time, matrices, buffer, view); });
+      if (!first) buffer.resize(end);
+    }
+    const Shutter shutter = shutter_at(scene.animation, time);
+    if (first || instances_vary) instances = pose_instances(scene, plan, accel.blas_boxes(), matrices, shutter);
+
+    // The other two may change size, so one that varies lies after one that does not.
+    const auto pose_lights = [&] { rebuild(2, with_lights, [&](SceneView& view) { bake_lights(time, view); }); };
+    const auto pose_tlas = [&] {
+      rebuild(3, with_instances, [&](SceneView& view) { accel.pose(instances, buffer, view); });
+    };
+    if (first && !lights_vary) pose_lights();
+    if (first && !instances_vary) pose_tlas();
+    if (first) varying_begin = buffer.size();
+    buffer.resize(varying_begin);
+    if (lights_vary) pose_lights();
+    if (instances_vary) pose_tlas();
+    if (!instances_vary && !lights_vary) instances = {};
+
+    SceneView view = with_instances;
+    view.buffer.size = static_cast<std::uint32_t>(buffer.size() / sizeof(device::BufferLine));
+    view.materials = with_materials.materials;
+    view.lighting = with_lights.lighting;
+    view.features |= with_materials.features | with_lights.features;
+    view.emissive = with_materials.emissive || with_lights.emissive;
+    buffer[header][0] = {view, sections, plan.origin, light_root, sky_power.sun_fraction};
   }
 
   const Scene& scene;
-  BvhLayout format;
-  Probing probing;
   SceneBuffer buffer;
   device::Span<BufferHeader> header = buffer.append<BufferHeader>(1);
   SceneView fixed;
   std::vector<glm::dmat4> matrices;
-  double matrices_time = 0;
   Plan plan;
   std::vector<Face> faces;
   MaterialBaker materials;
   SkyPower sky_power;
-  std::uint64_t fixed_hash;
   AccelBaker accel;
-  std::size_t fixed_bytes;
-  std::vector<PrimitiveRange> emissive_ranges;
-  std::vector<std::uint32_t> emissive_instances;
-  BakedScene baked;
+  Emitters emitters;
+  bool anything_moves, materials_vary, lights_vary, instances_vary;
+
+  // These hold the last pose. Each view is the static part with one more section.
+  std::optional<double> posed_time;
+  std::array<BufferSection, 4> sections;
+  std::size_t varying_begin = 0;
+  PosedInstances instances;
+  SceneView with_materials, with_lights, with_instances;
+  device::LightNode light_root{};
 };
 
 Baker::Baker(const Scene& scene, const BakeOptions& options) {
@@ -117,18 +130,12 @@ Baker::Baker(const Scene& scene, const BakeOptions& options) {
 
 Baker::~Baker() = default;
 
-const BakedScene& Baker::pose(double time, std::span<const View> views) {
+BakedScene Baker::pose(double time) {
   const ScopedTimer timer("pose");
-  state_->pose(time, views);
-  return state_->baked;
+  state_->pose(time);
+  return BakedScene(state_->buffer.bytes());
 }
 
-Probing Baker::probing() const { return state_->probing; }
-
-AccelSummary Baker::summary() const {
-  AccelSummary summary = state_->accel.summary();
-  summary.lights = state_->buffer[state_->header][0].offsets.lighting.lights.size;
-  return summary;
-}
+AccelSummary Baker::summary() const { return state_->accel.summary(); }
 
 }  // namespace cutrace

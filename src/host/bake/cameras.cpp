@@ -1,36 +1,49 @@
 #include "host/bake/cameras.h"
 
+#include <cstring>
+
 #include "device/arithmetic.h"
+#include "host/bake/shutter.h"
 #include "host/scene/pose.h"
+#include "host/system/fail.h"
 
 namespace cutrace {
 namespace {
 
-device::Camera camera_record(const Scene& scene, const Plan& plan, const View& view, double time) {
-  const Camera& camera = view.camera;
-  const glm::dmat4 carrier = world_matrix(scene, camera.parent, time);
-  const glm::dvec3 sight = glm::dmat3(carrier) * (camera.look_at.at(time) - camera.position.at(time));
-  const glm::dvec3 side = glm::cross(sight, glm::dmat3(carrier) * camera.up.at(time));
-  if (!(glm::length(side) > 0))
-    fail("at {} s the camera has no view: it looks at its own position, or along `up`", time);
-  const glm::dvec3 forward = glm::normalize(sight);
-  const glm::dvec3 right = glm::normalize(side);
-  return {
-      glm::dvec3(carrier * glm::dvec4(camera.position.at(time), 1)) - plan.origin,
-      static_cast<float>(camera.height ? camera.height->at(time) / 2 : std::tan(glm::radians(camera.fov.at(time)) / 2)),
-      right,
-      static_cast<float>(camera.aperture.at(time) / 2),
-      glm::cross(right, forward),
-      static_cast<float>(camera.focus_distance ? camera.focus_distance->at(time) : glm::length(sight)),
-      forward,
-      camera.height.has_value() ? 1U : 0U,
-      view.stream};
+device::Camera camera_record(const View& view, const glm::dvec3& origin) {
+  const glm::dvec3 forward = -glm::normalize(glm::dvec3(view.to_world[2]));
+  const glm::dvec3 right = glm::normalize(glm::cross(forward, glm::dvec3(view.to_world[1])));
+  return {glm::dvec3(view.to_world[3]) - origin,
+          static_cast<float>(view.height ? *view.height / 2 : std::tan(glm::radians(view.fov) / 2)),
+          right,
+          static_cast<float>(view.aperture / 2),
+          glm::cross(right, forward),
+          static_cast<float>(view.focus_distance),
+          forward,
+          view.height.has_value() ? 1U : 0U,
+          view.stream};
 }
 
-/// By about a fifth of a pixel in a picture a thousand high.
-bool camera_strays(const device::Camera& a, const device::Camera& b, double share, const device::Camera& truth) {
+/// Returns why no camera can have this view, or null.
+const char* view_fault(const View& view) {
+  constexpr double huge = 1e30;
+  const glm::dmat4& matrix = view.to_world;
+  if (!(glm::length(matrix[0] + matrix[1] + matrix[2]) < huge && glm::length(matrix[3]) < huge))
+    return "its matrix is not finite";
+  if (glm::distance(glm::transpose(matrix)[3], glm::dvec4(0, 0, 0, 1)) > 1e-4)
+    return "the last row of its matrix must be 0, 0, 0, 1: is it transposed?";
+  if (!(glm::determinant(glm::dmat3(matrix)) > 0)) return "its matrix mirrors or flattens the camera";
+  if (view.height ? !(*view.height > 0 && *view.height < huge) : !(view.fov > 0 && view.fov < 180))
+    return "its fov must be between 0 and 180, and its height positive";
+  if (!(view.aperture >= 0 && view.aperture < huge && view.focus_distance > 0 && view.focus_distance < huge))
+    return "its aperture must not be negative, and its focus distance must be positive";
+  return nullptr;
+}
+
+/// Whether the blend of two poses is off by more than about a fifth of a pixel in a picture a thousand high.
+bool camera_deviates(const device::Camera& a, const device::Camera& b, double fraction, const device::Camera& truth) {
   const auto off = [&](auto member) {
-    return glm::length(device::lerp(a.*member, b.*member, static_cast<float>(share)) - truth.*member);
+    return glm::length(device::lerp(a.*member, b.*member, static_cast<float>(fraction)) - truth.*member);
   };
   const float depth = truth.focus_distance;
   const float half_height = truth.half_height * (truth.orthographic != 0 ? 1 : depth);
@@ -41,25 +54,45 @@ bool camera_strays(const device::Camera& a, const device::Camera& b, double shar
 
 }  // namespace
 
-void bake_cameras(const Scene& scene, const Plan& plan, std::span<const View> views, const Shutter& shutter,
-                  SceneBuffer& buffer, SceneView& view) {
-  view.camera_poses = 1;
-  for (const View& one : views) {
-    const auto poses =
-        sample_poses(shutter, [&](double time) { return camera_record(scene, plan, one, time); }, camera_strays);
-    const bool moves = poses.size() > 2 || std::memcmp(&poses.front(), &poses.back(), sizeof(device::Camera)) !=
-                                               0;  // NOLINT(*-memory-comparison)
-    if (moves) view.camera_poses = std::max(view.camera_poses, static_cast<std::uint32_t>(poses.size()));
+bool BakedCameras::see_the_same_as(const BakedCameras& other) const {
+  const auto same = [](const device::Camera& a, const device::Camera& b) {
+    return std::memcmp(&a, &b, offsetof(device::Camera, stream)) == 0;
+  };
+  return poses == other.poses && std::ranges::equal(records, other.records, same);
+}
+
+View view_at(const Scene& scene, const Camera& camera, double time) {
+  const glm::dmat4 carrier = world_matrix(scene, camera.parent, time);
+  const glm::dvec3 sight = glm::dmat3(carrier) * (camera.look_at.at(time) - camera.position.at(time));
+  const glm::dvec3 side = glm::cross(sight, glm::dmat3(carrier) * camera.up.at(time));
+  if (!(glm::length(side) > 0))
+    fail("at {} s the camera has no view: it looks at its own position, or along `up`", time);
+  const glm::dvec3 back = -glm::normalize(sight);
+  const glm::dvec3 right = glm::normalize(side);
+  View view{.to_world = glm::dmat3(right, glm::cross(back, right), back),
+            .fov = camera.fov.at(time),
+            .aperture = camera.aperture.at(time),
+            .focus_distance = camera.focus_distance ? camera.focus_distance->at(time) : glm::length(sight)};
+  view.to_world[3] = carrier * glm::dvec4(camera.position.at(time), 1);
+  if (camera.height) view.height = camera.height->at(time);
+  return view;
+}
+
+BakedCameras bake_views(std::span<const View> views, const glm::dvec3& origin) {
+  BakedCameras cameras;
+  for (const View& view : views) {
+    if (const char* fault = view_fault(view)) fail("view {}: {}", cameras.records.size(), fault);
+    cameras.records.push_back(camera_record(view, origin));
   }
-  if (view.camera_poses > 1) view.features |= device::feature::motion;
-  std::vector<device::Camera> cameras;
-  for (const View& one : views) {
-    for (std::uint32_t i = 0; i < view.camera_poses; ++i) {
-      cameras.push_back(
-          camera_record(scene, plan, one, shutter.open + shutter.length * i / std::max(view.camera_poses - 1, 1U)));
-    }
-  }
-  view.cameras = buffer.append(cameras);
+  return cameras;
+}
+
+BakedCameras bake_scene_camera(const Scene& scene, double time, const glm::dvec3& origin) {
+  const auto pose_at = [&](double instant) { return camera_record(view_at(scene, scene.camera, instant), origin); };
+  std::vector poses = sample_poses(shutter_at(scene.animation, time), pose_at, camera_deviates);
+  if (poses.size() == 2 && std::memcmp(&poses.front(), &poses.back(), sizeof(device::Camera)) == 0) poses.pop_back();
+  for (device::Camera& pose : poses) pose.stream = frame_at(scene.animation, time);
+  return {poses, static_cast<std::uint32_t>(poses.size())};
 }
 
 }  // namespace cutrace

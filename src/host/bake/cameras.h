@@ -1,12 +1,29 @@
 #pragma once
 
-#include "host/bake/bake.h"
-#include "host/bake/plan.h"
-#include "host/bake/shutter.h"
+#include <span>
+#include <vector>
+
+#include "cutrace/context.h"
+#include "cutrace/records/geometry.h"
 
 namespace cutrace {
 
-void bake_cameras(const Scene& scene, const Plan& plan, std::span<const View> views, const Shutter& shutter,
-                  SceneBuffer& buffer, SceneView& view);
+struct BakedCameras {
+  std::vector<device::Camera> records;  ///< For each view, its poses, evenly over the open shutter.
+  std::uint32_t poses = 1;
+
+  [[nodiscard]] std::size_t views() const { return records.size() / poses; }
+  /// Whether the two differ only in their noise.
+  [[nodiscard]] bool see_the_same_as(const BakedCameras& other) const;
+};
+
+/// One of a scene's cameras at a time. Throws Error if it has no view then.
+View view_at(const Scene& scene, const Camera& camera, double time);
+
+/// `origin` is the point of the world that is the devices' origin. Throws Error for a view that no camera can have.
+BakedCameras bake_views(std::span<const View> views, const glm::dvec3& origin);
+
+/// The scene's camera from `time` until the shutter closes, with the noise of the nearest frame.
+BakedCameras bake_scene_camera(const Scene& scene, double time, const glm::dvec3& origin);
 
 }  // namespace cutrace

@@ -3,7 +3,7 @@
 #include "device/light/lights.h"
 #include "device/sampling/sobol.h"
 #include "host/bake/geometry.h"
-#include "host/bake/materials.h"
+#include "host/bake/portal_lights.h"
 #include "host/bake/twin_lights.h"
 
 namespace cutrace {
@@ -18,7 +18,7 @@ Cluster cluster_around(const Aabb& box, float power) {
   return {box, from_lanes(box.doubled_center()) * 0.5F, radius, radius * radius / 3, power};
 }
 
-/// A spot's worth is a ramp that starts at the edge of its cone, and is raised to reach its intensity.
+/// A spot's importance is a ramp that starts at the edge of its cone, and is raised to reach its intensity.
 void narrow_to_cone(Cluster& cluster, const device::Cone& cone) {
   const float slope = glm::length(glm::vec3(cone));
   if (!(slope > 0)) return;
@@ -51,6 +51,8 @@ Light moved_light(const Light& light, const device::Affine& pose) {
   return device::make_flat_light(light, flat_shape(Face{corner, edge_u, edge_v}.moved(matrix)));
 }
 
+}  // namespace
+
 Cluster surface_cluster(const Light& light) {
   const float radiance = device::mean(light.color);
   Cluster cluster = cluster_around(light_box(light), 0);
@@ -70,39 +72,44 @@ Cluster surface_cluster(const Light& light) {
   return cluster;
 }
 
-}  // namespace
+Emitters find_emitters(const Plan& plan, const MaterialBaker& materials,
+                       std::span<const std::uint32_t> primitive_materials) {
+  const auto may_emit = [&](std::uint32_t material, const PrimitiveRange& range) {
+    if (material != none) return materials.may_emit(material);
+    return std::ranges::any_of(primitive_materials.subspan(range.first, range.count), [&](std::uint32_t own) {
+      return std::exchange(material, own) != own && materials.may_emit(own);
+    });
+  };
+  Emitters emitters;
+  for (const auto* list : {&plan.quads, &plan.spheres, &plan.meshes}) {
+    for (const ObjectPrimitives& entry : *list) {
+      if (may_emit(entry.material, entry.range)) emitters.ranges.push_back(entry.range);
+    }
+  }
+  std::vector<bool> emissive_meshes;
+  emissive_meshes.reserve(plan.instanced_meshes.size());
+  for (const InstancedMesh& mesh : plan.instanced_meshes) emissive_meshes.push_back(may_emit(none, mesh.range));
+  for (std::uint32_t i = 0; i < plan.instances.size(); ++i) {
+    const ObjectPrimitives& entry = plan.instances[i];
+    if (entry.material != none ? materials.may_emit(entry.material) : emissive_meshes[entry.instanced_mesh])
+      emitters.instances.push_back(i);
+  }
+  return emitters;
+}
 
 void LightList::add(const Light& light, const Cluster& cluster) {
   if (!(cluster.power > 0)) return;
   lights_.push_back(light);
   clusters_.push_back(cluster);
-  clusters_.back().power = std::min(cluster.power, 1e25F);  // so that sums stay finite
+  clusters_.back().power = std::min(cluster.power, max_light_power);
   lighting_.kinds |= light.kind;
 }
 
-void LightList::add_sky(const SkyPower& power, const Enclosure& enclosure) {
-  // The materials' own samples, which are stratified and cost no shadow ray, do better with an even sky.
-
-  float share = power.contrast > 1.4F ? std::clamp(4 * enclosure.openness, 0.02F, 1.0F) : 0;
-  if (!enclosure.portals.empty()) {
-    // Samples of a window seldom find a sun behind it, so that is still sought as from the open.
-    share = power.sun_fraction > 0.02F ? power.sun_fraction : 0;
-    lighting_.sky.min_pdf = device::sun_pdf_threshold;
-  }
-  add({.kind = kind::sky}, all_around(share * device::pi * power.mean_radiance * device::mean(lighting_.sky.scale)));
+void LightList::add_sky(const SkyPower& power) {
+  // The BSDFs' own samples, which are stratified and cost no shadow ray, do better with an even sky.
+  if (!(power.contrast > 1.4F)) return;
+  add({.kind = kind::sky}, all_around(device::pi * power.mean_radiance * device::mean(lighting_.sky.scale)));
   lighting_.sky.sampled = !lights_.empty();
-  lighting_.first_portal = static_cast<std::uint32_t>(lights_.size());
-  for (const Portal& portal : enclosure.portals) {
-    Light light = device::make_flat_light({.color = glm::vec3(portal.radiance),
-                                           .kind = kind::parallelogram | kind::portal,
-                                           .instance = none,
-                                           .primitive = none},
-                                          {portal.corner, portal.u, portal.v});
-    const Cluster cluster = surface_cluster(light);
-    light.color = glm::vec3(1);
-    add(light, cluster);
-  }
-  lighting_.portal_count = static_cast<std::uint32_t>(lights_.size()) - lighting_.first_portal;
 }
 
 void LightList::add_sun(const Sun& sun, const glm::dmat4& world, double time) {
@@ -193,9 +200,10 @@ void LightList::add_surface(Light light, const device::Material& material) {
 }
 
 void LightList::add_surfaces(const PrimitiveRange& range, std::uint32_t instance, std::span<const Face> faces) {
-  for (std::uint32_t primitive = range.first; primitive < range.end() && lights_.size() < most_lights; ++primitive) {
+  const std::uint32_t replaced = instance != none ? instances_.records[instance].material : none;
+  for (std::uint32_t primitive = range.first; primitive < range.end() && lights_.size() < max_lights; ++primitive) {
     const device::Material& material =
-        scene_.materials[device::material_of<device::feature::all>(scene_, {0, primitive, instance, 0, 0})];
+        scene_.materials[replaced != none ? replaced : scene_.primitive_materials[primitive]];
     if ((material.traits & (device::trait::emits | device::trait::unlit)) != device::trait::emits) continue;
     Light light{.instance = instance, .primitive = primitive};
     const device::PrimitiveKind shape = device::kind_of(scene_, primitive);
@@ -216,6 +224,15 @@ void LightList::add_surfaces(const PrimitiveRange& range, std::uint32_t instance
   }
 }
 
+/// Lights must lie by rising instance, the world's last, and then by rising primitive, since a hit seeks its light by
+/// bisection.
+void LightList::add_emitters(const Plan& plan, const Emitters& emitters, std::span<const Face> faces) {
+  for (const std::uint32_t i : emitters.instances) {
+    if (instances_.records[i].root != none) add_surfaces(plan.instances[i].range, i, faces);
+  }
+  for (const PrimitiveRange& range : emitters.ranges) add_surfaces(range, none, faces);
+}
+
 void LightList::write(SceneBuffer& buffer, SceneView& view) {
   const std::vector<bool> hidden = hidden_twins(lights_);
   std::size_t kept = 0;
@@ -228,8 +245,12 @@ void LightList::write(SceneBuffer& buffer, SceneView& view) {
   clusters_.resize(kept);
   lighting_.surface_count = static_cast<std::uint32_t>(kept) - lighting_.first_surface;
 
-  lighting_.nodes = buffer.append(build_light_tree(clusters_, lights_));
+  static_assert(sizeof(Light) % SceneBuffer::alignment == 0 && sizeof(device::LightNode) % SceneBuffer::alignment == 0);
+  // Each array is followed by room for the portals.
+  lighting_.nodes = buffer.append(build_light_tree(clusters_, lights_, may_have_portals(view)));
+  buffer.append<device::LightNode>(1);
   lighting_.lights = buffer.append(lights_);
+  buffer.append<Light>(max_portals);
   view.lighting = lighting_;
   if ((lighting_.kinds & device::special_light_kinds) != 0) view.features |= device::feature::special_lights;
   view.emissive |= lighting_.sun_count > 0 || lighting_.sky.base != glm::vec3(0) || lighting_.sky.scale != glm::vec3(0);

@@ -1,38 +1,49 @@
-// Lists, for one frame, all that is sampled as a light.
+// Lists all that is sampled as a light, at one time.
 #pragma once
 
 #include "host/bake/instances.h"
 #include "host/bake/light_tree.h"
-#include "host/bake/portals.h"
+#include "host/bake/materials.h"
 #include "host/bake/sky.h"
 #include "host/bake/unit_shapes.h"
 
 namespace cutrace {
 
-/// Past so many, glowing surfaces are found only by the rays that hit them, which is noisier but still right.
-inline constexpr std::size_t most_lights = 4'000'000;
+/// Past so many lights, emissive surfaces are found only by the rays that hit them, which is noisier but still right.
+inline constexpr std::size_t max_lights = 4'000'000;
+
+/// The surfaces that may emit at some time.
+struct Emitters {
+  std::vector<std::uint32_t> instances;  ///< These are indices into Plan::instances.
+  std::vector<PrimitiveRange> ranges;    ///< These are in no instance.
+};
+
+Emitters find_emitters(const Plan& plan, const MaterialBaker& materials,
+                       std::span<const std::uint32_t> primitive_materials);
+
+/// The cluster of a sphere light or a flat one.
+Cluster surface_cluster(const device::Light& light);
 
 class LightList {
  public:
-  /// `scene` is the block as far as it is written: all but the lights. `sky` has offsets, not addresses.
+  /// `scene` must have the primitives and the materials. `sky` has offsets, not addresses.
   LightList(const SceneView& scene, const device::Sky& sky, const PosedInstances& instances)
       : scene_(scene), instances_(instances), lighting_{sky} {}
 
-  // In this order.
-  void add_sky(const SkyPower& power, const Enclosure& enclosure);
+  // Call these in this order.
+  void add_sky(const SkyPower& power);
   void add_lamps(const Scene& scene, const Plan& plan, const std::vector<glm::dmat4>& matrices, double time);
-  /// By rising instance, the world's last, and then by rising primitive.
-  void add_surfaces(const PrimitiveRange& range, std::uint32_t instance, std::span<const Face> faces);
-
+  void add_emitters(const Plan& plan, const Emitters& emitters, std::span<const Face> faces);
   void write(SceneBuffer& buffer, SceneView& view);
 
  private:
   void add(const device::Light& light, const Cluster& cluster);
   void add_sun(const Sun& sun, const glm::dmat4& world, double time);
+  void add_surfaces(const PrimitiveRange& range, std::uint32_t instance, std::span<const Face> faces);
   void add_surface(device::Light light, const device::Material& material);
   [[nodiscard]] float mean_coverage(const device::Light& light, const device::Material& material) const;
 
-  const SceneView& scene_;
+  SceneView scene_;
   const PosedInstances& instances_;
   device::Lighting lighting_;
   std::vector<device::Light> lights_;

@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include "cutrace/scene.h"
+
 namespace cutrace {
 
 /// The time for which a frame gathers light.
@@ -10,21 +12,24 @@ struct Shutter {
   double length = 0;
 };
 
-/// Poses evenly over the open shutter: as few as let a blend of neighbours follow the true motion, and one if there is
-/// none. `pose_at(time)` makes one; `strays(a, b, share, pose)` says whether the blend of a and b is too far from it.
-template <class PoseAt, class Strays>
-auto sample_poses(const Shutter& shutter, const PoseAt& pose_at, const Strays& strays) {
-  constexpr std::size_t most_steps = 256;
-  constexpr double probe = 0.381966;  // no whole number of turns looks like rest from here
+inline Shutter shutter_at(const Animation& animation, double time) { return {time, animation.shutter / animation.fps}; }
+
+/// Returns poses evenly over the open shutter: as few as let a blend of neighbours follow the true motion, and one if
+/// the shutter is instant. `pose_at(time)` makes a pose. `deviates(a, b, fraction, pose)` says whether the blend of a
+/// and b is too far from the true pose.
+template <class PoseAt, class Deviates>
+auto sample_poses(const Shutter& shutter, const PoseAt& pose_at, const Deviates& deviates) {
+  constexpr std::size_t max_steps = 256;
+  constexpr double probe = 0.381966;  // No whole number of turns looks like rest at this fraction.
   std::vector poses{pose_at(shutter.open)};
   if (shutter.length <= 0) return poses;
   poses.push_back(pose_at(shutter.open + shutter.length));
-  for (std::size_t steps = 1; steps < most_steps; steps *= 2) {
+  for (std::size_t steps = 1; steps < max_steps; steps *= 2) {
     const auto at = [&](double step) { return pose_at(shutter.open + shutter.length * step / steps); };
     bool close = true;
     for (std::size_t i = 0; i < steps && close; ++i) {
-      close = !strays(poses[i], poses[i + 1], probe, at(i + probe)) &&
-              !strays(poses[i], poses[i + 1], 1 - probe, at(i + 1 - probe));
+      close = !deviates(poses[i], poses[i + 1], probe, at(i + probe)) &&
+              !deviates(poses[i], poses[i + 1], 1 - probe, at(i + 1 - probe));
     }
     if (close) break;
     poses.resize(2 * steps + 1);

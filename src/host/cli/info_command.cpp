@@ -59,12 +59,11 @@ std::string describe_materials(const Scene& scene) {
 
 std::string describe_accel(const Scene& scene, Accel accel) {
   Baker baker(scene, {accel});
-  const View view{scene.camera};
-  const std::size_t buffer_bytes = baker.pose(0, {&view, 1}).bytes().size();
+  const BakedScene baked = baker.pose(0);
   const AccelSummary summary = baker.summary();
   const std::array kinds{fmt::format("wide, {} nodes", summary.nodes), std::string("octant"), std::string("none")};
-  std::string text = info_row("lights", "{} sampled", summary.lights) +
-                     info_row("memory", "{} on the device", megabytes(buffer_bytes)) +
+  std::string text = info_row("lights", "{} sampled", baked.view().lighting.lights.size) +
+                     info_row("memory", "{} on the device", megabytes(baked.bytes().size())) +
                      info_row("index", "{}, {}", kinds[static_cast<std::size_t>(accel)], megabytes(summary.bytes));
   for (const AccelSummary::MeshRow& mesh : summary.meshes) {
     const std::string kind = mesh.octant_entries > 0 ? fmt::format("octants ({} entries)", mesh.octant_entries)

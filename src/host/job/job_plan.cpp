@@ -2,7 +2,6 @@
 #include "host/image/picture_files.h"
 #include "host/job/render_job.h"
 #include "host/render/render_buffers.h"
-#include "host/render/shoot.h"
 #include "host/scene/pose.h"
 #include "host/system/usage_error.h"
 

@@ -7,7 +7,7 @@
 #include "host/image/picture_files.h"
 #include "host/image/video.h"
 #include "host/job/frame_log.h"
-#include "host/system/fingerprint.h"
+#include "host/render/identity.h"
 #include "host/system/scoped_timer.h"
 
 namespace cutrace {
@@ -64,12 +64,11 @@ std::filesystem::path frame_log_file(const RenderJob& job, FrameRange frames) {
 JobResult run_numbered(Renderer& renderer, const Scene& scene, const RenderJob& job, const JobPlan& plan) {
   FrameLog log(frame_log_file(job, plan.frames));
   const auto files_of = [&](int frame) { return picture_files(job.output.at(frame), job.render.aovs); };
-  const glm::vec3 background = job.save.background.value_or(glm::vec3(-1));
   std::atomic<int> kept = 0;
   const auto wanted = [&](int frame, std::uint64_t pixels) {
-    const std::uint64_t fingerprint =
-        Fingerprint().add(pixels, job.save.half, background.r, background.g, background.b).value();
-    const bool done = log.is_done(frame, fingerprint, files_of(frame));
+    Fingerprint fingerprint;
+    add_file_settings(fingerprint.add(pixels), job.save);
+    const bool done = log.is_done(frame, fingerprint.value(), files_of(frame));
     kept += done ? 1 : 0;
     return !done;
   };

@@ -1,11 +1,9 @@
 #include "host/mpi/remote_devices.h"
 
-#include <algorithm>
 #include <atomic>
 
 #include "host/mpi/requests.h"
-#include "host/system/bounded_queue.h"
-#include "host/system/pages.h"
+#include "host/system/pool.h"
 #include "host/system/together.h"
 
 namespace cutrace {
@@ -16,137 +14,116 @@ void transfer(Serializer& serializer, Device::Traits& traits) {
 
 namespace {
 
-struct DeviceCall {
-  enum class Kind : std::uint8_t { close, load, trace, trace_aovs };
+enum class Function : std::uint8_t { close, allocate, free, upload, download, trace, probe, resolve };
 
-  Kind kind = Kind::close;
-  BufferHeader header;  ///< Of a load, which the bytes from `first_byte` to `end_byte` follow.
-  std::size_t first_byte = 0;
-  std::size_t end_byte = 0;
-  TraceSettings settings;
-  SampleRange samples;
+/// One call of a Device's function. Its input follows it, and its output follows the answer. Its pointers mean
+/// something only on the rank that has the device.
+struct DeviceCall {
+  Function function = Function::close;
+  void* address = nullptr;
+  std::size_t bytes = 0;
+  TraceJob job;
+  device::Resolve kernel{};
+  std::size_t input_bytes = 0;
+  std::size_t output_bytes = 0;
 };
 
 struct DeviceAnswer {
+  std::byte* address = nullptr;
+  DeviceMemory* owner = nullptr;
   std::uint64_t rays = 0;
   double busy_seconds = 0;
 };
 
 class RemoteDevice final : public Device {
  public:
-  /// It has a line for each of its callers.
-  RemoteDevice(Traits traits, Channel first_channel) : traits_(std::move(traits)), idle_channels_(traits_.callers) {
-    for (int i = 0; i < traits_.callers; ++i, ++first_channel.tag) idle_channels_.put(first_channel);
+  /// It has a channel for each of its callers.
+  RemoteDevice(Traits traits, Channel channel) {
+    traits_ = std::move(traits);
+    for (int i = 0; i < traits_.callers; ++i, ++channel.tag) channels_.add(channel);
   }
-
   ~RemoteDevice() override {
-    idle_channels_.close();
-    while (const std::optional<Channel> channel = idle_channels_.take())
-      channel->send(DeviceCall(), std::vector<std::uint32_t>());
+    for (const Channel& channel : channels_.items()) channel.send(DeviceCall());
   }
 
-  [[nodiscard]] const Traits& traits() const override { return traits_; }
+  DeviceMemory allocate(std::size_t bytes) override {
+    const DeviceAnswer answer = call({Function::allocate, nullptr, bytes});
+    return {answer.address, [this, owner = answer.owner](std::byte*) { call({Function::free, owner}); }};
+  }
+
+  void upload(void* to, const void* from, std::size_t bytes) override {
+    constexpr std::size_t max_bytes = 64 << 20;  // The other rank holds one call's input twice.
+    for (std::size_t done = 0; done < bytes; done += max_bytes) {
+      call({Function::upload, static_cast<std::byte*>(to) + done},
+           {static_cast<const std::byte*>(from) + done, std::min(max_bytes, bytes - done)});
+    }
+  }
+
+  void download(void* to, const void* from, std::size_t bytes) override {
+    call({Function::download, const_cast<void*>(from)}, {}, {static_cast<std::byte*>(to), bytes});
+  }
+
+  std::uint64_t trace(const TraceJob& job, std::span<const std::uint32_t> tiles) override {
+    return call({.function = Function::trace, .job = job}, std::as_bytes(tiles)).rays;
+  }
+
+  void probe(const SceneView& scene, std::span<const device::Ray> rays, std::span<device::ProbeHit> hits) override {
+    call({.function = Function::probe, .job = {scene}}, std::as_bytes(rays), std::as_writable_bytes(hits));
+  }
+
+  void resolve(const device::Resolve& kernel) override { call({.function = Function::resolve, .kernel = kernel}); }
+
   [[nodiscard]] double busy_seconds() const override { return busy_seconds_; }
 
-  void load(const BakedScene& scene) override {
-    const BufferHeader& header = scene.header();
-    const bool has_fixed_part = header.fixed_hash == loaded_.fixed_hash && header.fixed_bytes == loaded_.fixed_bytes;
-    const std::size_t first = has_fixed_part ? header.fixed_bytes : 0;
-    loaded_ = header;
-    call({DeviceCall::Kind::load, header, first, scene.bytes().size()}, {},
-         [&](const Channel& channel) { channel.send_raw(scene.bytes().subspan(first)); });
-  }
-
-  std::uint64_t trace(const TraceSettings& settings, const Work& work, Film& film) override {
-    std::vector<glm::dvec4> sums(work.tiles.size() * tile_pixels);
-    const std::uint64_t rays = call({.kind = DeviceCall::Kind::trace, .settings = settings, .samples = work.samples},
-                                    work.tiles, {}, std::as_writable_bytes(std::span(sums)));
-    for (std::size_t i = 0; i < work.tiles.size(); ++i)
-      film.add(work.tiles[i], &sums[i * tile_pixels], work.samples.count);
-    return rays;
-  }
-
-  std::uint64_t trace_aovs(const TraceSettings& settings, const Work& work, std::span<Aovs> results) override {
-    return call({.kind = DeviceCall::Kind::trace_aovs, .settings = settings, .samples = work.samples}, work.tiles, {},
-                std::as_writable_bytes(results));
-  }
-
  private:
-  std::uint64_t call(const DeviceCall& request, std::span<const std::uint32_t> tiles,
-                     const std::function<void(const Channel&)>& send_more, std::span<std::byte> results = {}) {
-    const std::vector<std::uint32_t> listed(tiles.begin(), tiles.end());
-    const Channel channel = *idle_channels_.take();
-    channel.send(request, listed);
-    if (send_more) send_more(channel);
+  DeviceAnswer call(DeviceCall request, std::span<const std::byte> input = {}, std::span<std::byte> output = {}) {
+    request.input_bytes = input.size();
+    request.output_bytes = output.size();
+    const Pool<Channel>::Lease channel = channels_.take();
+    channel->send(request);
+    channel->send_raw(input);
     DeviceAnswer answer;
-    channel.receive(answer);
-    channel.receive_raw(results);
-    idle_channels_.put(channel);
+    channel->receive(answer);
+    channel->receive_raw(output);
     busy_seconds_ = std::max<double>(busy_seconds_, answer.busy_seconds);
-    return answer.rays;
+    return answer;
   }
 
-  Traits traits_;
-  BoundedQueue<Channel> idle_channels_;
-  BufferHeader loaded_;
+  Pool<Channel> channels_;
   std::atomic<double> busy_seconds_ = 0;
 };
 
-/// Answers one line of a device, whose lines share the block.
-class DeviceServer {
- public:
-  DeviceServer(Device& device, Pages& buffer, const Channel& channel)
-      : device_(device), buffer_(buffer), channel_(channel) {}
+template <class T>
+std::span<T> items_in(std::vector<std::byte>& bytes) {
+  return {reinterpret_cast<T*>(bytes.data()), bytes.size() / sizeof(T)};
+}
 
-  void serve() {
-    while (true) {
-      channel_.receive(call_, tiles_);
-      if (call_.kind == DeviceCall::Kind::close) return;
-      if (call_.kind == DeviceCall::Kind::load) load();
-      if (call_.kind == DeviceCall::Kind::trace) trace();
-      if (call_.kind == DeviceCall::Kind::trace_aovs) trace_aovs();
+/// Answers the calls on one channel until it is closed.
+void serve_device(Device& device, const Channel& channel) {
+  using enum Function;
+  std::vector<std::byte> input;
+  std::vector<std::byte> output;
+  for (DeviceCall call; channel.receive(call), call.function != close;) {
+    input.resize(call.input_bytes);
+    output.resize(call.output_bytes);
+    channel.receive_raw(std::span(input));
+    DeviceAnswer answer;
+    if (call.function == allocate) {
+      answer.owner = new DeviceMemory(device.allocate(call.bytes));
+      answer.address = answer.owner->get();
     }
+    if (call.function == free) delete static_cast<DeviceMemory*>(call.address);
+    if (call.function == upload) device.upload(call.address, input.data(), input.size());
+    if (call.function == download) device.download(output.data(), call.address, output.size());
+    if (call.function == trace) answer.rays = device.trace(call.job, items_in<std::uint32_t>(input));
+    if (call.function == probe)
+      device.probe(call.job.scene, items_in<device::Ray>(input), items_in<device::ProbeHit>(output));
+    if (call.function == resolve) device.resolve(call.kernel);
+    answer.busy_seconds = device.busy_seconds();
+    channel.send(answer);
+    channel.send_raw(std::span(output));
   }
-
- private:
-  void load() {
-    buffer_.reserve(call_.end_byte);
-    const std::span bytes(buffer_.data(), call_.end_byte);
-    channel_.receive_raw(bytes.subspan(call_.first_byte));
-    *reinterpret_cast<BufferHeader*>(bytes.data()) = call_.header;
-    device_.load(BakedScene(bytes));
-    answer(0);
-  }
-
-  void trace() {
-    if (!film_ || film_->layout().tiles() != call_.settings.layout.tiles()) film_.emplace(call_.settings.layout);
-    const std::uint64_t rays = device_.trace(call_.settings, {tiles_, call_.samples}, *film_);
-    std::vector<glm::dvec4> sums;
-    sums.reserve(tiles_.size() * tile_pixels);
-    for (const std::uint32_t tile : tiles_) {
-      const auto first = film_->sums().begin() + std::ptrdiff_t{tile} * tile_pixels;
-      sums.insert(sums.end(), first, first + tile_pixels);
-      film_->samples()[tile] = 0;
-    }
-    answer(rays);
-    channel_.send_raw(std::span(sums));
-  }
-
-  void trace_aovs() {
-    std::vector<Aovs> results(tiles_.size() * tile_pixels);
-    answer(device_.trace_aovs(call_.settings, {tiles_, call_.samples}, results));
-    channel_.send_raw(std::span(results));
-  }
-
-  void answer(std::uint64_t rays) const { channel_.send(DeviceAnswer{rays, device_.busy_seconds()}); }
-
-  Device& device_;
-  Pages& buffer_;
-  Channel channel_;
-  DeviceCall call_;
-  std::vector<std::uint32_t> tiles_;
-  std::optional<Film> film_;
-};
+}
 
 }  // namespace
 
@@ -160,33 +137,25 @@ Devices borrow_devices(World& world, const std::string& choice) {
     ++channel.tag;
     for (Device::Traits& traits : offered) {
       traits.id += fmt::format("@{}", rank);
-      devices.owned.push_back(std::make_unique<RemoteDevice>(traits, channel));
+      devices.all.push_back(std::make_unique<RemoteDevice>(traits, channel));
       channel.tag += traits.callers;
-    }
-  }
-  const Device::Traits& first = devices.owned.front()->traits();
-  for (const Device* device : devices.all()) {
-    if (device->traits().bvh_layout != first.bvh_layout) {
-      fail("devices {} and {}: a CPU and a GPU cannot share a render", first.id, device->traits().id);
     }
   }
   return devices;
 }
 
 void lend_devices(World& world, const Devices& devices) {
-  Channel channel = control_channel(world, 0);
   std::vector<Device::Traits> offered;
-  for (const Device* device : devices.all()) offered.push_back(device->traits());
-  channel.send(offered);
-  std::vector<Pages> blocks(offered.size());
-  std::vector<DeviceServer> servers;
-  for (std::size_t i = 0; i < offered.size(); ++i) {
-    for (int caller = 0; caller < offered[i].callers; ++caller) {
-      ++channel.tag;
-      servers.emplace_back(*devices.owned[i], blocks[i], channel);
-    }
+  std::vector<Device*> served;  // There is one entry for each channel.
+  for (const auto& device : devices.all) {
+    offered.push_back(device->traits());
+    served.insert(served.end(), device->traits().callers, device.get());
   }
-  run_together(servers.size(), [&](std::size_t i) { world.or_abort([&] { servers[i].serve(); }); });
+  const Channel control = control_channel(world, 0);
+  control.send(offered);
+  run_together(served.size(), [&](std::size_t i) {
+    world.or_abort([&] { serve_device(*served[i], {&world, 0, control.tag + 1 + static_cast<int>(i)}); });
+  });
 }
 
 }  // namespace cutrace

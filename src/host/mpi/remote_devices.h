@@ -1,5 +1,5 @@
-// Other ranks' devices, as devices of rank 0. The scheduler then hands them samples, and the frame loop frames, as they
-// come free, and checkpoints, time limits and videos need to know nothing of MPI.
+// Other ranks' devices, as devices of rank 0. The scheduler then hands them tiles, and the frame loop frames, as they
+// come free. So checkpoints, time limits and videos need to know nothing of MPI.
 #pragma once
 
 #include <string>

@@ -4,20 +4,19 @@
 
 #include <cmath>
 
-#include "host/render/tiles.h"
-
 namespace cutrace {
 namespace {
 
-/// The mean squared relative change of a tile since the last reading, which it replaces.
-double measure_error(const Film& film, std::uint32_t tile, std::vector<glm::vec3>& earlier) {
+/// Returns the mean squared relative change of a tile since the last check, and updates `earlier`.
+double measure_error(const FilmLayout& layout, std::span<const glm::dvec4> sums, std::uint32_t samples,
+                     std::uint32_t tile, std::vector<glm::vec3>& earlier) {
   constexpr double darkness = 0.01;  // Below this square, an error counts as absolute.
-  const Region region = tile_region(film.layout(), tile);
+  const Region region = layout.tile_region(tile);
   double sum = 0;
   for (int y = 0; y < region.height; ++y) {
     for (int x = 0; x < region.width; ++x) {
       const std::size_t pixel = std::size_t{tile} * tile_pixels + y * tile_side + x;
-      const glm::dvec3 mean = glm::dvec3(film.sums()[pixel]) / static_cast<double>(film.samples()[tile]);
+      const glm::dvec3 mean = glm::dvec3(sums[pixel]) / static_cast<double>(samples);
       const glm::dvec3 change = mean - glm::dvec3(earlier[pixel]);
       sum += glm::dot(change, change / (mean * mean + darkness));
       earlier[pixel] = mean;
@@ -42,24 +41,27 @@ double worst_around(const FilmLayout& layout, const std::vector<double>& errors,
 
 }  // namespace
 
-void AdaptiveSampler::reset(const FilmLayout& layout) {
+void AdaptiveSampler::reset(const FilmLayout& layout, double noise) {
+  level = noise;
   next_check = first_check;
   goals.assign(layout.tiles(), undecided);
   earlier.resize(goals.size() * tile_pixels);
 }
 
-void AdaptiveSampler::read(const Film& film, double level) {
+void AdaptiveSampler::check(const FilmLayout& layout, std::span<const glm::dvec4> sums,
+                            std::span<const std::uint32_t> counts) {
   const std::uint32_t samples = next_check;
   next_check *= 2;
   std::vector<double> errors(goals.size());
-  tbb::parallel_for(0U, film.layout().tiles(), [&](std::uint32_t tile) {
-    if (goals[tile] == undecided && film.samples()[tile] > 0) errors[tile] = measure_error(film, tile, earlier);
+  tbb::parallel_for(0U, layout.tiles(), [&](std::uint32_t tile) {
+    if (goals[tile] == undecided && counts[tile] > 0)
+      errors[tile] = measure_error(layout, sums, counts[tile], tile, earlier);
   });
   if (samples == first_check) return;
   for (std::uint32_t tile = 0; tile < goals.size(); ++tile) {
     if (goals[tile] != undecided) continue;
     // A tile may look clean only because its rare paths have not come yet. Its neighbours have met some.
-    const double error = std::max(errors[tile], worst_around(film.layout(), errors, tile) / 4);
+    const double error = std::max(errors[tile], worst_around(layout, errors, tile) / 4);
     const double quarters = std::ceil(4 * error / (level * level));
     if (quarters < 8) goals[tile] = samples / 4 * static_cast<std::uint32_t>(std::max(quarters, 4.0));
   }

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <cstdint>
-#include <glm/glm.hpp>
 #include <limits>
+#include <span>
 #include <vector>
 
-#include "host/backend/film.h"
+#include "cutrace/records/work.h"
 
 namespace cutrace {
 
@@ -15,15 +14,15 @@ struct AdaptiveSampler {
   static constexpr std::uint32_t undecided = std::numeric_limits<std::uint32_t>::max();
   static constexpr std::uint32_t first_check = 16;
 
+  double level = 0;  ///< The wanted root mean square, over a tile, of error / sqrt(value^2 + 0.01).
   std::uint32_t next_check = first_check;
   std::vector<std::uint32_t> goals;  ///< The samples after which each tile stops.
-  std::vector<glm::vec3> earlier;    ///< Each pixel's mean at the last reading, in the film's order.
+  std::vector<glm::vec3> earlier;    ///< Each pixel's mean at the last check, tile after tile.
 
-  void reset(const FilmLayout& layout);
+  void reset(const FilmLayout& layout, double noise);
 
-  /// For when every undecided tile has `next_check` samples. `level` is the wanted root mean square, over a tile, of
-  /// error / sqrt(value^2 + 0.01).
-  void read(const Film& film, double level);
+  /// Sets the goals of tiles that are nearly done. Call it when every undecided tile has `next_check` samples.
+  void check(const FilmLayout& layout, std::span<const glm::dvec4> sums, std::span<const std::uint32_t> counts);
 };
 
 }  // namespace cutrace

@@ -15,9 +15,9 @@ namespace {
 struct CheckpointHeader {
   std::array<char, 16> magic{"cutrace samples"};
   std::uint64_t version = 1;
-  RenderIdentity identity;
+  SampleIdentity identity;
   std::uint64_t body_checksum = 0;
-  std::uint64_t own_checksum = 0;  // Tells a damaged header from that of another render.
+  std::uint64_t own_checksum = 0;  // This tells a damaged header from that of another render.
 
   [[nodiscard]] std::uint64_t checksum() const {
     return Fingerprint().add(version, identity.scene, identity.settings, body_checksum).value();
@@ -29,41 +29,35 @@ std::span<char> raw_bytes(std::span<T> values) {
   return {reinterpret_cast<char*>(values.data()), values.size_bytes()};
 }
 
-std::array<std::span<char>, 5> checkpoint_body(RenderBuffers& buffers) {
-  AdaptiveSampler& adaptive = buffers.adaptive;
-  return {raw_bytes(buffers.film.samples()), raw_bytes(buffers.film.sums()),
-          raw_bytes(std::span(&adaptive.next_check, 1)), raw_bytes(std::span(adaptive.goals)),
-          raw_bytes(std::span(adaptive.earlier))};
+using CheckpointBody = std::array<std::span<char>, 5>;
+
+CheckpointBody checkpoint_body(std::span<std::uint32_t> samples, std::span<glm::dvec4> sums,
+                               AdaptiveSampler& adaptive) {
+  return {raw_bytes(samples), raw_bytes(sums), raw_bytes(std::span(&adaptive.next_check, 1)),
+          raw_bytes(std::span(adaptive.goals)), raw_bytes(std::span(adaptive.earlier))};
 }
 
-std::uint64_t body_checksum(RenderBuffers& buffers) {
+std::uint64_t body_checksum(const CheckpointBody& body) {
   Fingerprint checksum;
-  for (const std::span<char> part : checkpoint_body(buffers)) checksum.add_bytes({part.data(), part.size()});
+  for (const std::span<char> part : body) checksum.add_bytes({part.data(), part.size()});
   return checksum.value();
 }
 
 }  // namespace
 
-std::uint64_t settings_fingerprint(const TraceSettings& settings, const RenderOptions& options) {
-  const FilmLayout& layout = settings.layout;
-  return Fingerprint()
-      .add(layout.width, layout.height, layout.region.x, layout.region.y, layout.region.width, layout.region.height)
-      .add(settings.seed, settings.max_bounces, settings.clamp, settings.filter, settings.transparent, options.noise)
-      .value();
-}
-
-void save_checkpoint(const std::filesystem::path& file, const RenderIdentity& identity, RenderBuffers& buffers) {
+void save_checkpoint(const std::filesystem::path& file, const SampleIdentity& identity, RenderBuffers& buffers) {
   const ScopedTimer timer("save checkpoint");
-  CheckpointHeader header{.identity = identity, .body_checksum = body_checksum(buffers)};
+  const CheckpointBody body = checkpoint_body(buffers.samples, buffers.host_sums(), buffers.adaptive);
+  CheckpointHeader header{.identity = identity, .body_checksum = body_checksum(body)};
   header.own_checksum = header.checksum();
   OutputFile output(file);
   output.write({reinterpret_cast<const char*>(&header), sizeof header});
-  for (const std::span<char> part : checkpoint_body(buffers)) output.write({part.data(), part.size()});
+  for (const std::span<char> part : body) output.write({part.data(), part.size()});
   output.sync();
   output.commit();
 }
 
-void load_checkpoint(const std::filesystem::path& file, const RenderIdentity& identity, RenderBuffers& buffers) {
+void load_checkpoint(const std::filesystem::path& file, const SampleIdentity& identity, RenderBuffers& buffers) {
   const auto refuse = [&](std::string_view cause) {
     fail("{}: {}. It is left as it is: remove it or name another checkpoint", file.string(), cause);
   };
@@ -88,11 +82,20 @@ void load_checkpoint(const std::filesystem::path& file, const RenderIdentity& id
     refuse("the checkpoint was made with other settings (size, region, seed, bounces, filter, alpha, clamp or noise)");
   }
   if (header.identity.scene != identity.scene) refuse("the checkpoint is of another scene, or of another time in it");
-  for (const std::span<char> part : checkpoint_body(buffers)) read(part);
+  // The buffers count as empty until the whole file has proved sound.
+  buffers.reset(buffers.layout());
+  std::vector<std::uint32_t> samples = buffers.samples;
+  AdaptiveSampler adaptive = buffers.adaptive;
+  const std::span<glm::dvec4> sums = buffers.host_sums();
+  const CheckpointBody body = checkpoint_body(samples, sums, adaptive);
+  for (const std::span<char> part : body) read(part);
   if (!input) refuse("the checkpoint is damaged: it is cut short");
-  if (input.peek() != std::ifstream::traits_type::eof() || body_checksum(buffers) != header.body_checksum) {
+  if (input.peek() != std::ifstream::traits_type::eof() || body_checksum(body) != header.body_checksum) {
     refuse("the checkpoint is damaged: its checksum is wrong");
   }
+  if (sums.data() != buffers.sums) buffers.device().upload(buffers.sums, sums.data(), sums.size_bytes());
+  buffers.samples = std::move(samples);
+  buffers.adaptive = std::move(adaptive);
 }
 
 }  // namespace cutrace

@@ -16,7 +16,7 @@ namespace {
 // From the C interface of Open Image Denoise 2.
 using OidnHandle = void*;
 using OidnOwner = std::unique_ptr<void, void (*)(OidnHandle)>;
-constexpr int oidn_best_device = 0;
+constexpr int oidn_cpu_device = 1;
 constexpr int oidn_float3 = 3;
 
 void* open_oidn() {
@@ -50,11 +50,15 @@ struct Denoiser::State {
     return find<Result(Args...)>(name)(args...);
   }
 
-  void check() const {
+  /// Returns the cause of the last failure, or null, and clears it.
+  const char* take_error() const {
     const char* message = nullptr;
-    if (call<int>("oidnGetDeviceError", device.get(), &message) != 0) {
-      fail("Open Image Denoise failed: {}", message != nullptr ? message : "it gave no cause");
-    }
+    if (call<int>("oidnGetDeviceError", device.get(), &message) == 0) return nullptr;
+    return message != nullptr ? message : "it gave no cause";
+  }
+
+  void check() const {
+    if (const char* cause = take_error()) fail("Open Image Denoise failed: {}", cause);
   }
 
   /// Building a filter takes longer than a small image does, so one is kept while the size stays.
@@ -79,7 +83,7 @@ struct Denoiser::State {
   }
 
   void* library = open_oidn();
-  OidnOwner device{call<OidnHandle>("oidnNewDevice", oidn_best_device), find<void(OidnHandle)>("oidnReleaseDevice")};
+  OidnOwner device{nullptr, find<void(OidnHandle)>("oidnReleaseDevice")};
   OidnOwner colors{nullptr, find<void(OidnHandle)>("oidnReleaseBuffer")};
   OidnOwner guides{nullptr, colors.get_deleter()};
   OidnOwner filter{nullptr, find<void(OidnHandle)>("oidnReleaseFilter")};
@@ -87,31 +91,39 @@ struct Denoiser::State {
   std::mutex mutex;
 };
 
-Denoiser::Denoiser() : state_(std::make_unique<State>()) {
-  state_->check();
-  // Pinned threads would fight the renderer's.
-  state_->call("oidnSetDeviceBool", state_->device.get(), "setAffinity", false);
-  state_->call("oidnCommitDevice", state_->device.get());
-  state_->check();
+Denoiser::Denoiser(int gpu) : state_(std::make_unique<State>()) {
+  State& oidn = *state_;
+  // The library's default device would be GPU 0, which may be someone else's.
+  const OidnHandle default_stream = nullptr;
+  if (gpu >= 0) oidn.device.reset(oidn.call<OidnHandle>("oidnNewCUDADevice", &gpu, &default_stream, 1));
+  if (oidn.device) oidn.call("oidnCommitDevice", oidn.device.get());
+  if (oidn.take_error() == nullptr && oidn.device) return;
+
+  oidn.device.reset(oidn.call<OidnHandle>("oidnNewDevice", oidn_cpu_device));
+  oidn.check();
+  oidn.call("oidnSetDeviceBool", oidn.device.get(), "setAffinity",
+            false);  // Pinned threads would fight the renderer's.
+  oidn.call("oidnCommitDevice", oidn.device.get());
+  oidn.check();
 }
 
 Denoiser::~Denoiser() = default;
 
-void Denoiser::denoise(Image& color, const Raster<Aovs>& guides) {
+void Denoiser::denoise(Picture& picture) {
   State& oidn = *state_;
   const std::scoped_lock lock(oidn.mutex);
   const ScopedTimer timer("denoise");
-  oidn.build_filter(color);
+  oidn.build_filter(picture.color);
   const auto copy = [&](const char* function, const OidnOwner& buffer, auto& pixels) {
     oidn.call(function, buffer.get(), std::size_t{0}, pixels.size() * sizeof(pixels[0]), pixels.data());
   };
-  copy("oidnWriteBuffer", oidn.colors, color.pixels);
-  copy("oidnWriteBuffer", oidn.guides, guides.pixels);
+  copy("oidnWriteBuffer", oidn.colors, picture.color.pixels);
+  copy("oidnWriteBuffer", oidn.guides, picture.aovs.pixels);
   oidn.call("oidnExecuteFilter", oidn.filter.get());
-  copy("oidnReadBuffer", oidn.colors, color.pixels);
+  copy("oidnReadBuffer", oidn.colors, picture.color.pixels);
   oidn.check();
   // The filter lets a little colour leak past an outline.
-  for (glm::vec4& pixel : color.pixels) {
+  for (glm::vec4& pixel : picture.color.pixels) {
     if (pixel.a == 0) pixel = glm::vec4(0);
   }
 }

@@ -2,21 +2,21 @@
 
 #include <memory>
 
-#include "cutrace/image.h"
-#include "cutrace/records/work.h"
+#include "cutrace/picture.h"
 
 namespace cutrace {
 
-/// Open Image Denoise on its best device. The library is loaded at run time, so that nothing else needs it: from the
+/// Open Image Denoise. The library is loaded at run time, so that nothing else needs it: from the
 /// file named in CUTRACE_OIDN, else from the system's folders, else from the active conda environment.
 class Denoiser {
  public:
-  /// Throws an Error that says how to get the library.
-  Denoiser();
+  /// It runs on the GPU of that number if the library can, and else, or with -1, on the CPU. Without the library it
+  /// throws an Error that says how to get it.
+  explicit Denoiser(int gpu);
   ~Denoiser();
 
-  /// Guided by albedo and normal. Alpha stays as it is. Calls from several threads take turns.
-  void denoise(Image& color, const Raster<Aovs>& guides);
+  /// The albedo and the normal guide it. Alpha stays as it is. Calls from several threads take turns.
+  void denoise(Picture& picture);
 
  private:
   struct State;

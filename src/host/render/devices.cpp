@@ -30,25 +30,25 @@ std::optional<int> gpu_number(const std::string& word) {
 void open_best_device(Devices& devices) {
   for (const int index : choose_gpus("auto", survey_gpus(), devices.warnings)) {
     try {
-      devices.owned.push_back(open_gpu(index));
+      devices.all.push_back(open_gpu(index));
       return;
     } catch (const Error& error) {
       devices.warnings.push_back(fmt::format("cuda:{} cannot be used: {}", index, error.what()));
     }
   }
-  devices.owned.push_back(open_cpu());
+  devices.all.push_back(open_cpu());
 }
 
 void open_named_device(const std::string& word, Devices& devices) {
   if (word == "cpu") {
-    devices.owned.push_back(open_cpu());
+    devices.all.push_back(open_cpu());
   } else if (word == "emulated") {
-    devices.owned.push_back(open_emulated_gpu());
+    devices.all.push_back(open_emulated_gpu());
   } else if (word == "cuda" || word == "cuda:all" || gpu_number(word)) {
     const std::vector<int> gpus = choose_gpus(word, survey_gpus(), devices.warnings);
-    const std::size_t first = devices.owned.size();
-    devices.owned.resize(first + gpus.size());
-    run_together(gpus.size(), [&](std::size_t i) { devices.owned[first + i] = open_gpu(gpus[i]); });
+    const std::size_t first = devices.all.size();
+    devices.all.resize(first + gpus.size());
+    run_together(gpus.size(), [&](std::size_t i) { devices.all[first + i] = open_gpu(gpus[i]); });
   } else {
     fail_usage("there is no device '{}': use auto, cpu, cuda, cuda:N or cuda:all", word);
   }
@@ -56,16 +56,19 @@ void open_named_device(const std::string& word, Devices& devices) {
 
 std::string join_traits(const Devices& devices, std::string Device::Traits::* trait, std::string_view separator) {
   std::string text;
-  for (const auto& device : devices.owned) text.append(text.empty() ? "" : separator).append(device->traits().*trait);
+  for (const auto& device : devices.all) text.append(text.empty() ? "" : separator).append(device->traits().*trait);
   return text;
 }
 
 }  // namespace
 
-std::vector<Device*> Devices::all() const {
-  std::vector<Device*> pointers(owned.size());
-  std::ranges::transform(owned, pointers.begin(), [](const auto& device) { return device.get(); });
-  return pointers;
+BvhLayout Devices::bvh_layout() const {
+  const Device::Traits& first = all.front()->traits();
+  for (const auto& device : all) {
+    if (device->traits().bvh_layout != first.bvh_layout)
+      fail_usage("devices {} and {}: a CPU and a GPU cannot share a render", first.id, device->traits().id);
+  }
+  return first.bvh_layout;
 }
 
 std::string Devices::ids() const { return join_traits(*this, &Device::Traits::id, ","); }
@@ -74,7 +77,7 @@ std::string Devices::names() const { return join_traits(*this, &Device::Traits::
 
 double Devices::busy_seconds() const {
   double seconds = 0;
-  for (const auto& device : owned) seconds += device->busy_seconds();
+  for (const auto& device : all) seconds += device->busy_seconds();
   return seconds;
 }
 
@@ -114,11 +117,7 @@ Devices open_devices(const std::string& choice) {
   }
   std::istringstream words(choice + ",");
   for (std::string word; std::getline(words, word, ',');) open_named_device(word, devices);
-  for (const auto& device : devices.owned) {
-    if (device->traits().bvh_layout != devices.owned.front()->traits().bvh_layout) {
-      fail_usage("device {}: a CPU and a GPU cannot share a render", choice);
-    }
-  }
+  static_cast<void>(devices.bvh_layout());
   return devices;
 }
 

@@ -8,12 +8,13 @@
 
 namespace cutrace {
 
-/// Open devices, which all read the same tree format.
+/// Open devices, which all read the same BVH layout.
 struct Devices {
-  std::vector<std::unique_ptr<Device>> owned;
+  std::vector<std::shared_ptr<Device>> all;
   std::vector<std::string> warnings;  ///< Why "auto" passed over a GPU.
 
-  [[nodiscard]] std::vector<Device*> all() const;
+  /// Throws UsageError if the devices cannot share a render.
+  [[nodiscard]] BvhLayout bvh_layout() const;
   [[nodiscard]] std::string ids() const;
   [[nodiscard]] std::string names() const;
   [[nodiscard]] double busy_seconds() const;

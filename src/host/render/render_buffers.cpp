@@ -3,10 +3,12 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <numbers>
+#include <numeric>
 
-#include "host/render/tiles.h"
 #include "host/system/fail.h"
 #include "host/system/limits.h"
+#include "host/system/scoped_timer.h"
 #include "host/system/usage_error.h"
 
 namespace cutrace {
@@ -14,7 +16,7 @@ namespace {
 
 bool needs_aovs(const RenderOptions& options) { return options.aovs.any() || options.denoise; }
 
-/// The system promises memory that it lacks, and would end the process half way through.
+/// Linux promises memory that it lacks, and would kill the process half way through the render.
 void check_film_memory(const FilmLayout& layout, const RenderOptions& options) {
   constexpr double gigabyte = 1e9;
   const std::size_t pixel_bytes = sizeof(glm::dvec4) + sizeof(glm::vec4) + (needs_aovs(options) ? 2 * sizeof(Aovs) : 0);
@@ -24,6 +26,22 @@ void check_film_memory(const FilmLayout& layout, const RenderOptions& options) {
     fail("{}x{} pixels need {:.1f} GB of memory, and this machine has {:.1f}: render them a region at a time",
          layout.region.width, layout.region.height, needed / gigabyte, present / gigabyte);
   }
+}
+
+/// Lists every tile, in short runs that hop across the image. Any stretch of the list then costs about as much as any
+/// other, where a band of sky would misjudge the pace and the time left a hundredfold.
+std::vector<std::uint32_t> scattered_tiles(std::uint32_t tiles) {
+  constexpr std::uint32_t run_length = 8;
+  const std::uint32_t runs = (tiles + run_length - 1) / run_length;
+  auto hop = static_cast<std::uint32_t>(runs / std::numbers::phi);
+  while (std::gcd(hop, runs) != 1) ++hop;
+  std::vector<std::uint32_t> order;
+  order.reserve(tiles);
+  for (std::uint32_t run = 0; order.size() < tiles; run = (run + hop) % runs) {
+    for (std::uint32_t tile = run * run_length; tile < std::min(tiles, (run + 1) * run_length); ++tile)
+      order.push_back(tile);
+  }
+  return order;
 }
 
 }  // namespace
@@ -42,6 +60,10 @@ TraceSettings trace_settings(const FilmSettings& film, const RenderOptions& opti
     fail_usage("the region {},{},{},{} does not lie inside the image of {}x{}", region.x, region.y, region.width,
                region.height, film.width, film.height);
   }
+  if (std::size_t{1} * region.width * region.height * views > limits::image_pixels) {
+    fail_usage("{} views of {}x{} are past the limit of {} pixels at once: select fewer", views, region.width,
+               region.height, limits::image_pixels);
+  }
   const FilmLayout layout{film.width, film.height, region, views};
   check_film_memory(layout, options);
   return {.layout = layout,
@@ -52,26 +74,80 @@ TraceSettings trace_settings(const FilmSettings& film, const RenderOptions& opti
           .transparent = options.transparent};
 }
 
-RenderBuffers::RenderBuffers(const FilmLayout& layout, const RenderOptions& options)
-    : film(layout), order(scattered_tiles(layout)), aovs(needs_aovs(options) ? order.size() * tile_pixels : 0) {
-  if (options.noise > 0) adaptive.reset(layout);
+RenderBuffers::RenderBuffers(Device& device, const RenderOptions& options)
+    : device_(&device), transparent_(options.transparent), has_aovs_(needs_aovs(options)), noise_(options.noise) {}
+
+void RenderBuffers::reset(const FilmLayout& layout) {
+  const std::size_t pixels = std::size_t{layout.tiles()} * tile_pixels;
+  sums = sum_buffer_.reserve<glm::dvec4>(*device_, pixels);
+  if (has_aovs_) aovs = aov_buffer_.reserve<Aovs>(*device_, pixels);
+  layout_ = layout;
+  samples.assign(layout.tiles(), 0);
+  aov_samples = 0;
+  if (all_tiles_.size() != layout.tiles()) all_tiles_ = scattered_tiles(layout.tiles());
+  order = all_tiles_;
+  if (noise_ > 0) adaptive.reset(layout, noise_);
 }
 
-void RenderBuffers::clear() {
-  std::ranges::fill(film.samples(), 0);
-  if (!adaptive.goals.empty()) adaptive.reset(film.layout());
-}
-
-double RenderBuffers::samples() const {
-  const FilmLayout& layout = film.layout();
+double RenderBuffers::mean_samples() const {
   std::uint64_t paths = 0;
   std::uint64_t pixels = 0;
   for (const std::uint32_t tile : order) {
-    const Region region = tile_region(layout, tile);
-    paths += std::uint64_t{film.samples()[tile]} * region.width * region.height;
+    const Region region = layout_.tile_region(tile);
+    paths += std::uint64_t{samples[tile]} * region.width * region.height;
     pixels += region.width * region.height;
   }
   return static_cast<double>(paths) / static_cast<double>(std::max<std::uint64_t>(pixels, 1));
+}
+
+void RenderBuffers::for_runs(std::span<const std::uint32_t> tiles,
+                             const std::function<void(std::size_t, std::size_t, std::size_t)>& copy) {
+  for (std::size_t first = 0, end = 1; first < tiles.size(); first = end++) {
+    while (end < tiles.size() && tiles[end] == tiles[end - 1] + 1) ++end;
+    copy(first * tile_pixels, std::size_t{tiles[first]} * tile_pixels, (end - first) * tile_pixels);
+  }
+}
+
+std::span<glm::dvec4> RenderBuffers::host_sums() {
+  if (device_->traits().host_memory) return {sums, samples.size() * tile_pixels};
+  host_copy_.resize(samples.size() * tile_pixels);
+  std::vector<std::uint32_t> sampled;
+  for (std::uint32_t tile = 0; tile < samples.size(); ++tile) {
+    if (samples[tile] > 0) sampled.push_back(tile);
+  }
+  for_runs(sampled,
+           [&](auto, auto own, auto count) { device_->download(&host_copy_[own], sums + own, count * sizeof *sums); });
+  return host_copy_;
+}
+
+void RenderBuffers::resolve(int first_view, int views, const FilmSettings& film, const ResolveTarget& target) {
+  const ScopedTimer timer("resolve");
+  const std::size_t first = std::size_t{layout_.tiles_per_view()} * first_view;
+  const std::span<const std::uint32_t> counts = std::span(samples).subspan(first, layout_.tiles_per_view() * views);
+  const std::size_t pixels = std::size_t{1} * layout_.region.width * layout_.region.height * views;
+  const bool in_place = target.on_device || device_->traits().host_memory;
+  const auto output = [&]<class Pixel>(Pixel* wanted, DeviceBuffer& staging) {
+    return wanted == nullptr || in_place ? wanted : staging.reserve<Pixel>(*device_, pixels);
+  };
+  const device::Resolve kernel{
+      .tile_count = static_cast<std::uint32_t>(counts.size()),
+      .layout = layout_,
+      .samples = device_->traits().host_memory ? counts.data() : sample_buffer_.assign(*device_, counts),
+      .sums = sums + first * tile_pixels,
+      .tiled_aovs = aov_samples > 0 ? aovs + first * tile_pixels : nullptr,
+      .transparent = transparent_,
+      .curve = film.tonemap,
+      .display = {static_cast<float>(std::exp2(film.exposure))},
+      .color = output(target.color, output_buffers_[0]),
+      .aovs = output(target.aovs, output_buffers_[1]),
+      .image = output(target.image, output_buffers_[2])};
+  device_->resolve(kernel);
+  const auto fetch = [&](auto* to, const auto* from) {
+    if (to != nullptr && !in_place) device_->download(to, from, pixels * sizeof *to);
+  };
+  fetch(target.color, kernel.color);
+  fetch(target.aovs, kernel.aovs);
+  fetch(target.image, kernel.image);
 }
 
 }  // namespace cutrace

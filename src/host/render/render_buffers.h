@@ -1,10 +1,7 @@
 #pragma once
 
-#include <cstdint>
-#include <vector>
-
-#include "cutrace/render.h"
-#include "host/backend/film.h"
+#include "cutrace/context.h"
+#include "host/backend/device.h"
 #include "host/render/adaptive_sampler.h"
 
 namespace cutrace {
@@ -12,20 +9,63 @@ namespace cutrace {
 /// Checks the size, the samples and the options, and gives what a device needs of them.
 TraceSettings trace_settings(const FilmSettings& film, const RenderOptions& options, int views = 1);
 
-/// All that sampling leaves behind, tile after tile, for any number of views. One serves picture after picture.
-struct RenderBuffers {
-  RenderBuffers(const FilmLayout& layout, const RenderOptions& options);
+/// What sampling leaves behind, for any number of views. The pixels stay on a device, tile after tile: sums of radiance
+/// and coverage in double precision, and AOVs. The host keeps count of the samples.
+class RenderBuffers {
+ public:
+  RenderBuffers(Device& device, const RenderOptions& options);
 
-  /// Makes it ready for another picture.
-  void clear();
+  /// Empties the buffers, and keeps their memory if it is large enough.
+  void reset(const FilmLayout& layout);
 
+  [[nodiscard]] Device& device() const { return *device_; }
+  [[nodiscard]] const FilmLayout& layout() const { return layout_; }
   /// The mean over the pixels that are traced.
-  [[nodiscard]] double samples() const;
+  [[nodiscard]] double mean_samples() const;
 
-  Film film;
-  std::vector<std::uint32_t> order;  ///< In which the tiles are traced. One that is taken out stays empty.
-  AdaptiveSampler adaptive;          ///< Empty without a noise level.
-  std::vector<Aovs> aovs;            ///< Empty unless they, or denoising, were asked for.
+  /// Copies whole tiles between `sums` or `aovs` and the host, where they lie side by side.
+  template <class Pixel>
+  void download(Pixel* to, const Pixel* from, std::span<const std::uint32_t> tiles) const {
+    for_runs(tiles, [&](auto packed, auto own, auto count) {
+      device_->download(to + packed, from + own, count * sizeof *to);
+    });
+  }
+  template <class Pixel>
+  void upload(Pixel* to, const Pixel* from, std::span<const std::uint32_t> tiles) const {
+    for_runs(tiles,
+             [&](auto packed, auto own, auto count) { device_->upload(to + own, from + packed, count * sizeof *to); });
+  }
+
+  /// All of the sums, where the host can read them: in place on a CPU, and else a copy that is good until the next
+  /// call.
+  [[nodiscard]] std::span<glm::dvec4> host_sums();
+
+  /// `film` gives the exposure and the tone curve.
+  void resolve(int first_view, int views, const FilmSettings& film, const ResolveTarget& target);
+
+  glm::dvec4* sums = nullptr;          ///< The sums of a tile with no samples have no meaning.
+  Aovs* aovs = nullptr;                ///< Null unless AOVs or denoising were asked for.
+  std::vector<std::uint32_t> samples;  ///< For each pixel of each tile.
+  std::uint32_t aov_samples = 0;       ///< Zero until the AOVs are filled.
+  std::vector<std::uint32_t> order;    ///< The tiles to trace, in their order. A tile that is taken out stays empty.
+  AdaptiveSampler adaptive;            ///< Empty without a noise level.
+
+ private:
+  /// Calls `copy(position among the tiles, position in the film, count)`, in pixels, for each run of adjacent tiles.
+  static void for_runs(std::span<const std::uint32_t> tiles,
+                       const std::function<void(std::size_t, std::size_t, std::size_t)>& copy);
+
+  Device* device_;
+  bool transparent_;
+  bool has_aovs_;
+  double noise_;
+  FilmLayout layout_;
+  std::vector<std::uint32_t> all_tiles_;
+  std::vector<glm::dvec4> host_copy_;
+  DeviceBuffer sum_buffer_;
+  DeviceBuffer aov_buffer_;
+  DeviceBuffer sample_buffer_;
+  std::array<DeviceBuffer, 3> output_buffers_;
 };
 
 }  // namespace cutrace

@@ -1,23 +1,40 @@
 #include <tbb/global_control.h>
 
-#include "cutrace/render.h"
+#include "cutrace/context.h"
 #include "host/render/devices.h"
-#include "host/render/frame_loop.h"
-#include "host/render/still.h"
+#include "host/system/output_file.h"
+#include "host/system/scoped_timer.h"
 
 namespace cutrace {
+namespace {
+
+/// Renders in stretches, and saves after each. It leaves the AOVs filled, even when it is cancelled.
+bool render_with_checkpoint(RenderContext& context, const RenderGoal& whole, const Checkpoint& checkpoint,
+                            Picture& picture) {
+  context.load(checkpoint.file);
+  bool cancelled = false;
+  for (RenderGoal goal{whole.spp, whole.seconds, true};;) {
+    const ScopedTimer stretch("until the next checkpoint");
+    goal.progress = [&](double share) {
+      if (whole.progress && !whole.progress(share)) cancelled = true;
+      return !cancelled && stretch.seconds() < checkpoint.interval;
+    };
+    const bool finished = context.render(goal);
+    if (goal.seconds) *goal.seconds -= stretch.seconds();
+    context.save(checkpoint.file);
+    context.render({.spp = 0});
+    if (finished || cancelled) return finished;
+    if (!checkpoint.preview) continue;
+    context.resolve(picture);
+    checkpoint.preview(picture);
+  }
+}
+
+}  // namespace
 
 struct Renderer::State {
-  template <class Render>
-  void record(const Render& render) {
-    const double busy_before = devices.busy_seconds();
-    stats = render();
-    stats.gpu_seconds = devices.busy_seconds() - busy_before;
-  }
-
   std::optional<tbb::global_control> thread_limit;
   Devices devices;
-  RenderStats stats;
 };
 
 Renderer::Renderer(const std::string& device, int threads) : state_(std::make_unique<State>()) {
@@ -29,22 +46,25 @@ Renderer::Renderer(Devices devices) : state_(std::make_unique<State>()) { state_
 
 Renderer::~Renderer() = default;
 
-std::string Renderer::device() const { return state_->devices.ids(); }
-
-std::string Renderer::device_name() const { return state_->devices.names(); }
-
-const std::vector<std::string>& Renderer::warnings() const { return state_->devices.warnings; }
+const Devices& Renderer::devices() const { return state_->devices; }
+std::string Renderer::device() const { return devices().ids(); }
+std::string Renderer::device_name() const { return devices().names(); }
+const std::vector<std::string>& Renderer::warnings() const { return devices().warnings; }
 
 Picture Renderer::render(const Scene& scene, const RenderOptions& options, const Still& still) {
+  if (still.checkpoint) check_writable(still.checkpoint->file);
+  RenderContext context(scene, *this, options, still.time);
+  const ScopedTimer timer("still");
   Picture picture;
-  state_->record([&] { return render_still(state_->devices, scene, options, still, picture); });
+  const RenderGoal goal = default_goal(scene.film, options);
+  const bool finished =
+      still.checkpoint ? render_with_checkpoint(context, goal, *still.checkpoint, picture) : context.render(goal);
+  context.resolve(picture);
+  stats_ = context.stats();
+  stats_.render_seconds = timer.seconds();
+  stats_.frames = 1;
+  stats_.cancelled = !finished;
   return picture;
 }
-
-void Renderer::render_frames(const Scene& scene, const RenderOptions& options, const Frames& frames) {
-  state_->record([&] { return run_frame_loop(state_->devices, scene, options, frames); });
-}
-
-const RenderStats& Renderer::stats() const { return state_->stats; }
 
 }  // namespace cutrace

@@ -7,17 +7,17 @@
 namespace cutrace {
 namespace {
 
-/// The tiles that lag furthest behind, and how far they can go together.
+/// The tiles with the fewest samples of those that need more. They `have` so many, and can go on together to `end`.
 struct ActiveTiles {
   std::vector<std::uint32_t> tiles;
   std::uint32_t have = AdaptiveSampler::undecided;
   std::uint32_t end = AdaptiveSampler::undecided;
-  std::uint64_t done = 0;     // Tile samples, over the whole film.
-  std::uint64_t missing = 0;  // The same.
+  std::uint64_t done = 0;  // This and the next count tiles times samples, over the whole film.
+  std::uint64_t missing = 0;
 };
 
 ActiveTiles find_active_tiles(const RenderBuffers& buffers, std::uint32_t spp) {
-  const std::span<const std::uint32_t> samples = buffers.film.samples();
+  const std::span<const std::uint32_t> samples = buffers.samples;
   const std::vector<std::uint32_t>& goals = buffers.adaptive.goals;
   const auto goal = [&](std::uint32_t tile) { return goals.empty() ? spp : std::min(spp, goals[tile]); };
   ActiveTiles active;
@@ -46,88 +46,58 @@ std::uint32_t progressive_end(const ActiveTiles& active, const Device::Traits& t
   return static_cast<std::uint32_t>(edge > active.have ? edge : end);
 }
 
-/// Moves the results of some tiles, which lie side by side, to the tiles' own places, and empties those between.
-void spread_aovs(std::span<const std::uint32_t> tiles, std::vector<Aovs>& aovs) {
-  const auto start = [&](std::size_t tile) { return aovs.begin() + static_cast<std::ptrdiff_t>(tile * tile_pixels); };
-  for (std::size_t left = tiles.size(), end = aovs.size() / tile_pixels; end > left; --end) {
-    if (left > 0 && tiles[left - 1] == end - 1) {
-      std::copy_n(start(--left), tile_pixels, start(end - 1));
-    } else {
-      std::fill_n(start(end - 1), tile_pixels, Aovs{});
-    }
-  }
-}
-
 }  // namespace
 
-SamplingPlan sampling_plan(const FilmSettings& film, const RenderOptions& options) {
-  const bool limited = options.time_limit > 0;
-  return {.spp = static_cast<std::uint32_t>(film.spp),
-          .noise = options.noise,
-          .seconds = limited ? std::optional(options.time_limit) : std::nullopt,
-          .progressive = limited,
-          .progress = options.progress};
-}
-
-Sampled sample_color(Scheduler& scheduler, const TraceSettings& settings, const SamplingPlan& plan,
+Sampled sample_color(Scheduler& scheduler, const TraceSettings& settings, const RenderGoal& goal,
                      RenderBuffers& buffers) {
   const ScopedTimer timer("sample");
   Sampled sampled;
-  double traced = 0;  // Tile samples.
+  AdaptiveSampler& adaptive = buffers.adaptive;
+  double traced = 0;  // In tiles times samples.
   while (!sampled.stopped) {
-    ActiveTiles active = find_active_tiles(buffers, plan.spp);
-    const auto out_of_time = [&] { return plan.seconds && active.have > 0 && timer.seconds() >= *plan.seconds; };
+    ActiveTiles active = find_active_tiles(buffers, std::max(goal.spp, 0));
+    const auto out_of_time = [&] { return goal.seconds && active.have > 0 && timer.seconds() >= *goal.seconds; };
     if (active.tiles.empty() || out_of_time()) break;
-    if (plan.noise > 0 && active.have == buffers.adaptive.next_check) {
-      buffers.adaptive.read(buffers.film, plan.noise);
+    if (adaptive.level > 0 && active.have == adaptive.next_check) {
+      adaptive.check(buffers.layout(), buffers.host_sums(), buffers.samples);
       continue;
     }
-    if (plan.noise > 0) active.end = std::min(active.end, buffers.adaptive.next_check);
-    if (plan.progressive) active.end = std::min(active.end, progressive_end(active, scheduler.traits()));
+    if (adaptive.level > 0) active.end = std::min(active.end, adaptive.next_check);
+    if (goal.progressive || goal.seconds)
+      active.end = std::min(active.end, progressive_end(active, scheduler.traits()));
     SampleRange range{active.have, active.end - active.have};
-    if (plan.seconds && traced > 0) {
-      // Only as many as there is time to give every tile.
-      const double fit = (*plan.seconds / timer.seconds() - 1) * traced / static_cast<double>(active.tiles.size());
+    if (goal.seconds && traced > 0) {
+      // The round has only as many samples as there is time to give every tile.
+      const double fit = (*goal.seconds / timer.seconds() - 1) * traced / static_cast<double>(active.tiles.size());
       range.count = static_cast<std::uint32_t>(std::clamp<double>(fit, 1, range.count));
     }
     const auto total = static_cast<double>(active.done + active.missing);
     const auto watch = [&](std::uint64_t tile_samples) {
       traced += static_cast<double>(tile_samples);
       active.done += tile_samples;
-      double share = static_cast<double>(active.done) / total;
-      if (plan.seconds) share = std::clamp(timer.seconds() / std::max(*plan.seconds, 1e-9), share, 1.0);
-      if (plan.progress && !plan.progress(share)) sampled.stopped = true;
+      double fraction = static_cast<double>(active.done) / total;
+      if (goal.seconds) fraction = std::clamp(timer.seconds() / std::max(*goal.seconds, 1e-9), fraction, 1.0);
+      if (goal.progress && !goal.progress(fraction)) sampled.stopped = true;
       return !sampled.stopped && !out_of_time();
     };
-    sampled.rays += scheduler.trace(settings, {active.tiles, range}, buffers.film, watch);
+    sampled.rays += scheduler.run(settings, {Pass::color, active.tiles, range}, buffers, watch);
   }
   return sampled;
 }
 
-Sampled sample_aovs(Scheduler& scheduler, const TraceSettings& settings, const RenderOptions& options,
-                    RenderBuffers& buffers) {
+Sampled sample_aovs(Scheduler& scheduler, const TraceSettings& settings, const RenderGoal& goal,
+                    std::uint32_t max_samples, RenderBuffers& buffers) {
   Sampled sampled;
-  if (buffers.aovs.empty()) return sampled;
+  if (buffers.aovs == nullptr) return sampled;
+  const std::uint32_t count = std::clamp(std::ranges::max(buffers.samples), 1U, max_samples);
+  if (count == buffers.aov_samples) return sampled;
   const ScopedTimer timer("sample AOVs");
-  const bool averaged = options.aovs.normal || options.aovs.albedo || options.denoise;
-  const std::uint32_t count = std::clamp(std::ranges::max(buffers.film.samples()), 1U, averaged ? 64U : 1U);
-  std::vector<std::uint32_t> tiles = buffers.order;
-  std::ranges::sort(tiles);
-  sampled.rays = scheduler.trace_aovs(settings, {tiles, {0, count}}, buffers.aovs, [&](std::uint64_t) {
-    if (options.progress && !options.progress(1)) sampled.stopped = true;
+  sampled.rays = scheduler.run(settings, {Pass::aovs, buffers.order, {0, count}}, buffers, [&](std::uint64_t) {
+    if (goal.progress && !goal.progress(1)) sampled.stopped = true;
     return !sampled.stopped;
   });
-  spread_aovs(tiles, buffers.aovs);
+  if (!sampled.stopped) buffers.aov_samples = count;
   return sampled;
-}
-
-Sampled expose(Scheduler& scheduler, const TraceSettings& settings, const FilmSettings& film,
-               const RenderOptions& options, RenderBuffers& buffers) {
-  buffers.clear();
-  const Sampled color = sample_color(scheduler, settings, sampling_plan(film, options), buffers);
-  if (color.stopped) return color;
-  const Sampled aovs = sample_aovs(scheduler, settings, options, buffers);
-  return {color.rays + aovs.rays, aovs.stopped};
 }
 
 }  // namespace cutrace

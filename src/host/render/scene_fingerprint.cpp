@@ -35,10 +35,28 @@ constexpr auto first_members = std::to_array<MaterialMember>({&Material::color,
 template <class T>
 constexpr bool is_plain = std::is_scalar_v<T> || requires { typename T::length_type; };
 
-void add_material(Fingerprint& hash, const Material& material);
+struct SceneHash : Fingerprint {
+  AnimatedValues* set_aside = nullptr;  // If set, animated values go here and not into the hash.
+};
+
+void add_material(SceneHash& hash, const Material& material);
+
+/// Adds the value as the shutter opens, and the keys that shape it until the shutter closes.
+template <class T>
+void add_interval(Fingerprint& hash, const Keyed<T>& value, double open, double close) {
+  const auto add = [&](const T& part) { hash.add_bytes({reinterpret_cast<const char*>(&part), sizeof part}); };
+  add(value.at(open));
+  const auto keys = value.keys();
+  for (std::size_t i = 0; open < close && i + 1 < keys.size(); ++i) {
+    if (keys[i].time > close || keys[i + 1].time <= open) continue;
+    hash.add(value.ease(), keys[i].time, keys[i + 1].time);
+    add(keys[i].value);
+    add(keys[i + 1].value);
+  }
+}
 
 template <class T>
-void add_value(Fingerprint& hash, const T& value) {
+void add_value(SceneHash& hash, const T& value) {
   const auto add = [&](const auto&... parts) { (add_value(hash, parts), ...); };
   if constexpr (is_plain<T>) {
     hash.add_bytes({reinterpret_cast<const char*>(&value), sizeof value});
@@ -50,6 +68,11 @@ void add_value(Fingerprint& hash, const T& value) {
       std::ranges::for_each(value, add);
     }
   } else if constexpr (is_instance<T, Keyed>) {
+    if (value.animated() && hash.set_aside != nullptr) {
+      hash.set_aside->emplace_back(
+          [&value](Fingerprint& frame, double open, double close) { add_interval(frame, value, open, close); });
+      return add(true);
+    }
     add(value.keys().size(), value.ease());
     if (!value.animated()) add(value.at(0));
     for (const auto& key : value.keys()) add(key.time, key.value);
@@ -69,36 +92,40 @@ void add_value(Fingerprint& hash, const T& value) {
   }
 }
 
-Fingerprint& add_member(Fingerprint& hash, const Material& material, const MaterialMember& member) {
+SceneHash& add_member(SceneHash& hash, const Material& material, const MaterialMember& member) {
   visit_member(material, member, [&](const auto& value) { add_value(hash, value); });
   return hash;
 }
 
-void add_material(Fingerprint& hash, const Material& material) {
+void add_material(SceneHash& hash, const Material& material) {
   static const Material defaults;
   hash.add(material.type);
   for (const MaterialMember& member : first_members) add_member(hash, material, member);
   for (int slot = 0; slot < slot_count; ++slot) {
-    if (material.textures[slot].bitmap >= 0) add_value(hash.add(slot), material.textures[slot]);
+    if (material.textures[slot].bitmap < 0) continue;
+    hash.add(slot);
+    add_value(hash, material.textures[slot]);
   }
   for (const MaterialParameter& parameter : material_parameters) {
     if (std::ranges::count(first_members, parameter.member) > 0) continue;
-    Fingerprint own;
-    Fingerprint usual;
+    SceneHash own;
+    SceneHash usual;
     if (add_member(own, material, parameter.member).value() == add_member(usual, defaults, parameter.member).value())
       continue;
-    hash.add_bytes(parameter.name).add(own.value());
+    hash.add_bytes(parameter.name);
+    add_member(hash, material, parameter.member);
   }
 }
 
 }  // namespace
 
-std::uint64_t scene_fingerprint(const Scene& scene, double time) {
+std::uint64_t scene_fingerprint(const Scene& scene, double time, AnimatedValues* set_aside) {
   const auto& [film, camera, environment, animation, objects, materials, meshes, bitmaps, warnings, repairs, sources] =
       scene;
-  Fingerprint hash;
+  SceneHash hash{.set_aside = set_aside};
   const auto add = [&](const auto&... parts) { (add_value(hash, parts), ...); };
-  add(time, camera, environment, animation, objects, materials, meshes, bitmaps);
+  add(time, camera, environment, set_aside != nullptr ? Animation{0, animation.fps, animation.shutter} : animation);
+  add(objects, materials, meshes, bitmaps);
   return hash.value();
 }
 

@@ -1,44 +1,43 @@
 #pragma once
 
-#include <cstdint>
-#include <functional>
-#include <span>
-#include <vector>
-
-#include "host/backend/device.h"
+#include "host/render/device_scene.h"
+#include "host/render/render_buffers.h"
 
 namespace cutrace {
 
-/// Cuts work into pieces of about 80 ms, which the devices take as they come free. A range of samples is cut only at
-/// multiples of the devices' block, so the result does not depend on timing.
+enum class Pass : std::uint8_t { color, aovs };
+
+/// A range of samples of some tiles.
+struct Work {
+  Pass pass = Pass::color;
+  std::span<const std::uint32_t> tiles;
+  SampleRange samples;
+};
+
+/// Cuts work into tasks of about 80 ms, which the devices take as they come free. A range of samples is cut only at
+/// multiples of the devices' sample block, and a tile's sums go with it from device to device. So the result does not
+/// depend on timing.
 class Scheduler {
  public:
-  /// Hears after each piece, one call at a time, how many samples of one tile the piece was worth. Returns false to
-  /// stop: no piece is begun after that.
+  /// It is told the size of each finished task, in tiles times samples, one call at a time. It returns false to stop.
   using Watch = std::function<bool(std::uint64_t tile_samples)>;
 
-  explicit Scheduler(std::vector<Device*> devices);
+  /// The scenes must outlive the scheduler.
+  explicit Scheduler(std::span<const DeviceScene> scenes);
 
-  [[nodiscard]] const Device::Traits& traits() const { return devices_.front()->traits(); }
+  [[nodiscard]] const Device::Traits& traits() const { return callers_.front().scene->device().traits(); }
 
-  void load(const BakedScene& scene);
-
-  /// Adds the samples to the film. Returns the number of rays traced.
-  std::uint64_t trace(const TraceSettings& settings, const Work& work, Film& film, const Watch& watch = {});
-
-  /// Fills `tile_pixels` results for each tile of the work. Returns the number of rays traced.
-  std::uint64_t trace_aovs(const TraceSettings& settings, const Work& work, std::span<Aovs> results,
-                           const Watch& watch = {});
+  /// Returns the number of rays traced.
+  std::uint64_t run(const TraceSettings& settings, const Work& work, RenderBuffers& buffers, const Watch& watch = {});
 
  private:
   /// One of the threads that feed a device.
   struct Caller {
-    Device* device = nullptr;
-    double color_budget = 0;  // The tile samples that it has been seen to do in a piece's time.
-    double aov_budget = 0;
+    const DeviceScene* scene = nullptr;
+    std::array<double, 2> budgets{};  // For each pass, the tiles times samples that it has been seen to do in 80 ms.
+    DeviceBuffer tiles;               // A device that does not hold the render buffers works in this.
   };
 
-  std::vector<Device*> devices_;
   std::vector<Caller> callers_;
 };
 

@@ -152,4 +152,9 @@ int frame_count(const Animation& animation) {
   return std::max(1, static_cast<int>(std::ceil(animation.duration * animation.fps * (1 - 1e-12))));
 }
 
+int frame_at(const Animation& animation, double time) {
+  if (animation.duration <= 0) return 0;
+  return static_cast<int>(std::clamp<double>(std::round(time * animation.fps), 0, std::numeric_limits<int>::max()));
+}
+
 }  // namespace cutrace

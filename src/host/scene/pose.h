@@ -49,4 +49,7 @@ Bounds scene_bounds(const Scene& scene, double time, const glm::dmat4& frame = g
 /// ceil(duration x fps), and 1 for a still.
 int frame_count(const Animation& animation);
 
+/// The frame that is nearest to a time; 0 in a scene with no animation.
+int frame_at(const Animation& animation, double time);
+
 }  // namespace cutrace

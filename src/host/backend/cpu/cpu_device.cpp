@@ -1,73 +1,68 @@
+#include <fmt/format.h>
 #include <tbb/enumerable_thread_specific.h>
-#include <tbb/global_control.h>
-#include <tbb/parallel_for.h>
 
-#include <array>
 #include <atomic>
 
+#include "device/path/probe.h"
 #include "host/backend/cpu/tile_renderer.h"
-#include "host/backend/device.h"
-#include "host/system/fail.h"
+#include "host/backend/host_device.h"
+#include "host/system/thread_count.h"
 
 extern "C" const cutrace::TileRenderer tile_renderer_avx512, tile_renderer_avx2, tile_renderer_sse2;
 
 namespace cutrace {
 namespace {
 
-class CpuDevice final : public Device {
+class CpuDevice final : public HostDevice {
  public:
   explicit CpuDevice(const TileRenderer& renderer) : renderer_(renderer), workspaces_(renderer.workspace_bytes) {
-    const std::size_t threads =
-        std::min<std::size_t>(tbb::this_task_arena::max_concurrency(),
-                              tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
-    traits_ = {"cpu",
-               fmt::format("{} thread{}, {}", threads, threads == 1 ? "" : "s", renderer.instruction_set),
-               BvhLayout::floats,
-               tile_samples,
-               static_cast<std::uint32_t>(16 * threads),
-               1};
+    const int threads = thread_count();
+    traits_ = {.id = "cpu",
+               .name = fmt::format("{} thread{}, {}", threads, threads == 1 ? "" : "s", renderer.instruction_set),
+               .sample_block = tile_samples,
+               .full_load = static_cast<std::uint32_t>(16 * threads),
+               .host_memory = true};
   }
 
-  [[nodiscard]] const Traits& traits() const override { return traits_; }
-
-  void load(const BakedScene& scene) override { scene_ = scene.view(); }
-
-  std::uint64_t trace(const TraceSettings& settings, const Work& work, Film& film) override {
-    return for_tiles(work, [&](std::size_t index, std::byte* workspace) {
-      std::uint64_t rays = 0;
-      std::array<glm::vec4, tile_pixels> sums;
-      for (std::uint32_t block = 0; block < work.samples.blocks(tile_samples); ++block) {
-        const SampleRange samples = work.samples.block(block, tile_samples);
-        rays += renderer_.trace({scene_, settings, work.tiles[index], samples}, sums.data(), workspace);
-        film.add(work.tiles[index], sums.data(), samples.count);
-      }
-      return rays;
-    });
-  }
-
-  std::uint64_t trace_aovs(const TraceSettings& settings, const Work& work, std::span<Aovs> results) override {
-    return for_tiles(work, [&](std::size_t index, std::byte* workspace) {
-      return renderer_.trace_aovs({scene_, settings, work.tiles[index], work.samples}, &results[index * tile_pixels],
-                                  workspace);
-    });
-  }
-
- private:
-  template <class Trace>
-  std::uint64_t for_tiles(const Work& work, const Trace& trace_tile) {
+  std::uint64_t trace(const TraceJob& job, std::span<const std::uint32_t> tiles) override {
     std::atomic<std::uint64_t> rays = 0;
-    tbb::parallel_for(tbb::blocked_range<std::size_t>(0, work.tiles.size()), [&](const auto& range) {
+    tbb::parallel_for(tbb::blocked_range<std::size_t>(0, tiles.size()), [&](const auto& range) {
       std::byte* workspace = workspaces_.local().data();
       std::uint64_t own = 0;
-      for (std::size_t index = range.begin(); index < range.end(); ++index) own += trace_tile(index, workspace);
+      for (std::size_t i = range.begin(); i < range.end(); ++i)
+        own += trace_tile(job, tiles[i], (job.packed ? i : tiles[i]) * tile_pixels, workspace);
       rays += own;
     });
     return rays;
   }
 
+  void probe(const SceneView& scene, std::span<const device::Ray> rays, std::span<device::ProbeHit> results) override {
+    tbb::parallel_for(tbb::blocked_range<std::size_t>(0, rays.size(), 512), [&](const auto& range) {
+      const std::size_t first = range.begin();
+      std::vector hits(range.size(), device::no_hit(device::far_away));
+      renderer_.intersect(scene, &rays[first], hits.data(), hits.size(), false, workspaces_.local().data());
+      for (std::size_t i = 0; i < hits.size(); ++i)
+        results[first + i] = make_probe_hit(scene, rays[first + i], hits[i]);
+    });
+  }
+
+ private:
+  /// `start` is the position of the tile's first pixel in the job's output.
+  std::uint64_t trace_tile(const TraceJob& job, std::uint32_t tile, std::size_t start, std::byte* workspace) const {
+    if (job.aovs != nullptr)
+      return renderer_.trace_aovs({job.scene, job.settings, tile, job.samples}, job.aovs + start, workspace);
+    std::uint64_t rays = 0;
+    std::array<glm::vec4, tile_pixels> sums;
+    for (std::uint32_t block = 0; block < job.samples.blocks(tile_samples); ++block) {
+      const SampleRange samples = job.samples.block(block, tile_samples);
+      rays += renderer_.trace({job.scene, job.settings, tile, samples}, sums.data(), workspace);
+      const device::Accumulate accumulate{1, 1, sums.data(), {job.sums + start}, job.overwrite && block == 0};
+      for (int pixel = 0; pixel < tile_pixels; ++pixel) accumulate(0, pixel);
+    }
+    return rays;
+  }
+
   const TileRenderer& renderer_;
-  Traits traits_;
-  SceneView scene_;
   tbb::enumerable_thread_specific<Pages> workspaces_;
 };
 

@@ -1,71 +1,64 @@
-#include <tbb/parallel_for.h>
-
 #include <atomic>
 
-#include "host/backend/cuda/launching_device.h"
+#include "device/path/probe.h"
+#include "host/backend/cuda/launches.h"
+#include "host/backend/host_device.h"
 
 namespace cutrace {
 namespace {
 
-class HostLauncher final : public Launcher {
+/// Runs `body(thread, stack, rays)` for each thread. Returns the rays that they counted.
+template <class Body>
+std::uint64_t run_threads(std::uint32_t threads, const Body& body) {
+  std::atomic<std::uint64_t> total_rays = 0;
+  tbb::parallel_for(0U, threads, [&](std::uint32_t thread) {
+    std::array<device::StackEntry, CUTRACE_SHARED_STACK> shared;
+    std::uint32_t rays = 0;
+    body(thread, device::SharedStack{shared.data(), 1}, rays);
+    total_rays += rays;
+  });
+  return total_rays;
+}
+
+class EmulatedGpu final : public HostDevice {
  public:
-  Outcome<glm::vec4> trace(const device::Launch& launch, std::uint32_t threads) override {
-    return device::with_kernel_variant(launch.scene, [&](auto variant) {
-      return run(launch, threads, sums_, device::trace_pixel<decltype(variant)::value>);
-    });
+  explicit EmulatedGpu(std::uint32_t max_threads) : max_threads_(max_threads) {
+    traits_ = {"emulated", "the GPU's code on the CPU", BvhLayout::compressed, device::thread_samples, 16, 2};
   }
 
-  Outcome<Aovs> trace_aovs(const device::Launch& launch, std::uint32_t threads) override {
-    return run(launch, threads, aovs_, device::trace_pixel_aovs);
-  }
-
- private:
-  template <class Result>
-  static Outcome<Result> run(const device::Launch& launch, std::uint32_t threads, std::vector<Result>& results,
-                             Result (*body)(const device::Launch&, std::uint32_t, const device::SharedStack&,
-                                            std::uint32_t&)) {
-    results.resize(threads);
-    std::atomic<std::uint64_t> total_rays = 0;
-    tbb::this_task_arena::isolate([&] {
-      tbb::parallel_for(0U, threads, [&](std::uint32_t thread) {
-        std::array<device::StackEntry, CUTRACE_SHARED_STACK> shared;
-        std::uint32_t rays = 0;
-        results[thread] = body(launch, thread, {shared.data(), 1}, rays);
-        total_rays += rays;
+  std::uint64_t trace(const TraceJob& job, std::span<const std::uint32_t> tiles) override {
+    const auto block_sums = std::make_unique_for_overwrite<glm::vec4[]>(max_threads_);
+    std::uint64_t total = 0;
+    const auto trace_paths = [&](const device::Launch& launch, const device::Accumulate& accumulate) {
+      device::with_kernel_variant(launch.scene, [&](auto variant) {
+        total +=
+            run_threads(accumulate.blocks * launch.tile_count * tile_pixels, [&](auto thread, auto stack, auto& rays) {
+              block_sums[thread] = device::trace_pixel<decltype(variant)::value>(launch, thread, stack, rays);
+            });
       });
-    });
-    return {results.data(), total_rays};
+      run_film_kernel(accumulate);
+    };
+    const auto trace_aovs = [&](const device::Launch& launch, const device::TileOutput<Aovs>& output) {
+      total += run_threads(launch.tile_count * tile_pixels, [&](auto thread, auto stack, auto& rays) {
+        output.at(thread / tile_pixels, thread % tile_pixels) = device::trace_pixel_aovs(launch, thread, stack, rays);
+      });
+    };
+    for_each_launch(job, tiles, max_threads_, block_sums.get(), trace_paths, trace_aovs);
+    return total;
   }
 
-  std::vector<glm::vec4> sums_;
-  std::vector<Aovs> aovs_;
-};
-
-class EmulatedGpu final : public LaunchingDevice {
- public:
-  EmulatedGpu() {
-    std::vector<std::unique_ptr<Launcher>> launchers(2);
-    for (auto& launcher : launchers) launcher = std::make_unique<HostLauncher>();
-    set_up("emulated", "the GPU's code on the CPU", 16 * tile_pixels, std::move(launchers));
+  void probe(const SceneView& scene, std::span<const device::Ray> rays, std::span<device::ProbeHit> hits) override {
+    run_threads(rays.size(), [&](auto i, auto stack, auto&) { hits[i] = trace_probe(scene, rays[i], stack); });
   }
 
  private:
-  struct alignas(64) Line {
-    std::array<std::byte, 64> bytes;
-  };
-
-  std::byte* allocate(std::size_t bytes) override {
-    memory_ = std::vector<Line>((bytes + sizeof(Line) - 1) / sizeof(Line));
-    return reinterpret_cast<std::byte*>(memory_.data());
-  }
-
-  void upload(std::byte* to, std::span<const std::byte> bytes) override { std::ranges::copy(bytes, to); }
-
-  std::vector<Line> memory_;
+  std::uint32_t max_threads_;
 };
 
 }  // namespace
 
-std::unique_ptr<Device> open_emulated_gpu() { return std::make_unique<EmulatedGpu>(); }
+std::unique_ptr<Device> open_emulated_gpu(std::uint32_t max_threads) {
+  return std::make_unique<EmulatedGpu>(max_threads);
+}
 
 }  // namespace cutrace

@@ -1,187 +1,202 @@
-// The CUDA runtime's side of a GPU. Memory, streams and events are freed by handles; nothing can be done about an
-// error then.
-
+// A GPU, through the CUDA runtime. The runtime keeps a current card and a last error for each thread, and a thread that
+// has chosen no card opens card 0. So every call is made by one of the device's own threads, and the caller's thread
+// is left as it was.
 #include <algorithm>
+#include <mutex>
 
 #include "device/cuda/kernels.h"
-#include "host/backend/cuda/launching_device.h"
+#include "host/backend/cuda/launches.h"
 #include "host/system/fail.h"
+#include "host/system/thread_pool.h"
 
 namespace cutrace {
 namespace {
 
 template <class T, auto Free>
 using CudaHandle = std::unique_ptr<T, std::integral_constant<decltype(Free), Free>>;
-using GpuMemory = CudaHandle<void, &cudaFree>;
 using CudaEvent = CudaHandle<CUevent_st, &cudaEventDestroy>;
 
-/// One card, as any thread may use it.
-class Card {
+/// This limits the memory for a launch's sums, and still fills an H100 many times over.
+constexpr std::uint32_t max_launch_threads = 1 << 21;
+
+class CudaGpu final : public Device {
  public:
-  explicit Card(int index) : index_(index) {}
-
-  void check(cudaError_t status, const char* action) const {
-    if (status != cudaSuccess)
-      fail("cuda:{}: could not {}: {} ({})", index_, action, cudaGetErrorString(status), cudaGetErrorName(status));
-  }
-
-  void select() const { check(cudaSetDevice(index_), "start"); }
-
-  [[nodiscard]] GpuMemory allocate(std::size_t bytes) const {
-    select();
-    void* memory = nullptr;
-    const cudaError_t status = cudaMalloc(&memory, bytes);
-    if (status == cudaErrorMemoryAllocation) {
-      std::size_t free = 0;
-      std::size_t total = 0;
-      cudaGetLastError();  // clears it, so that a smaller scene can still be rendered
-      check(cudaMemGetInfo(&free, &total), "ask for its free memory");
-      fail("cuda:{}: too little GPU memory: {} MiB are needed, and {} of {} MiB are free", index_, (bytes >> 20) + 1,
-           free >> 20, total >> 20);
+  explicit CudaGpu(const GpuSurvey::Gpu& gpu) {
+    traits_ = {fmt::format("cuda:{}", gpu.index), gpu.name, BvhLayout::compressed, device::thread_samples};
+    traits_.gpu = gpu.index;
+    traits_.callers = callers;
+    try {
+      run([&](Stream&) { set_up(gpu); });
+    } catch (const Error&) {
+      close();
+      throw;
     }
-    check(status, "allocate memory");
-    return GpuMemory(memory);
+  }
+  ~CudaGpu() override { close(); }
+
+  DeviceMemory allocate(std::size_t bytes) override {
+    void* memory = nullptr;
+    run([&](Stream&) { memory = allocate_here(bytes); });
+    return {static_cast<std::byte*>(memory), [this](std::byte* own) { release([own] { cudaFree(own); }); }};
   }
 
-  /// Waiting for it leaves the core to other threads.
+  void upload(void* to, const void* from, std::size_t bytes) override {
+    run([&](Stream& stream) { copy(stream, to, from, bytes, cudaMemcpyHostToDevice); });
+  }
+
+  void download(void* to, const void* from, std::size_t bytes) override {
+    run([&](Stream& stream) { copy(stream, to, from, bytes, cudaMemcpyDeviceToHost); });
+  }
+
+  std::uint64_t trace(const TraceJob& job, std::span<const std::uint32_t> tiles) override {
+    unsigned long long total = 0;
+    run([&](Stream& stream) {
+      cudaStream_t queue = stream.handle.get();
+      auto* block_sums = scratch<glm::vec4>(stream, max_launch_threads + 1 + tiles.size());
+      auto* rays = reinterpret_cast<unsigned long long*>(block_sums + max_launch_threads);
+      auto* listed = reinterpret_cast<std::uint32_t*>(rays + 1);
+      check(cudaMemsetAsync(rays, 0, sizeof total, queue), "clear a counter");
+      check(cudaMemcpyAsync(listed, tiles.data(), tiles.size_bytes(), cudaMemcpyHostToDevice, queue), "send the tiles");
+      check(cudaEventRecord(stream.start.get(), queue), "record an event");
+      for_each_launch(
+          job, {listed, tiles.size()}, max_launch_threads, block_sums,
+          [&](const auto& launch, const auto& accumulate) {
+            check(launch_paths(launch, block_sums, accumulate, rays, queue), "launch a kernel");
+          },
+          [&](const auto& launch, const auto& aovs) {
+            check(launch_aovs(launch, aovs, rays, queue), "launch a kernel");
+          });
+      check(cudaEventRecord(stream.end.get(), queue), "record an event");
+      check(cudaEventSynchronize(stream.end.get()), "run a kernel");
+      add_busy_time(stream);
+      copy(stream, &total, rays, sizeof total, cudaMemcpyDeviceToHost);
+    });
+    return total;
+  }
+
+  void probe(const SceneView& scene, std::span<const device::Ray> rays, std::span<device::ProbeHit> hits) override {
+    run([&](Stream& stream) {
+      auto* sent = reinterpret_cast<device::Ray*>(scratch<std::byte>(stream, rays.size_bytes() + hits.size_bytes()));
+      auto* found = reinterpret_cast<device::ProbeHit*>(sent + rays.size());
+      copy(stream, sent, rays.data(), rays.size_bytes(), cudaMemcpyHostToDevice);
+      check(launch_probe(scene, sent, found, rays.size(), stream.handle.get()), "launch a kernel");
+      copy(stream, hits.data(), found, hits.size_bytes(), cudaMemcpyDeviceToHost);
+    });
+  }
+
+  void resolve(const device::Resolve& kernel) override {
+    run([&](Stream& stream) {
+      check(launch_resolve(kernel, stream.handle.get()), "launch a kernel");
+      check(cudaStreamSynchronize(stream.handle.get()), "run a kernel");
+    });
+  }
+
+  [[nodiscard]] double busy_seconds() const override { return busy_seconds_; }
+
+ private:
+  /// While one caller's launch drains, the other's fills the card. One more thread serves copies meanwhile.
+  static constexpr int callers = 2;
+
+  /// What each of the threads has for itself.
+  struct Stream {
+    CudaHandle<CUstream_st, &cudaStreamDestroy> handle;
+    CudaEvent start;
+    CudaEvent end;
+    CudaHandle<void, &cudaFree> scratch;
+    std::size_t scratch_bytes = 0;
+  };
+
+  template <class Task>
+  void run(const Task& task) {
+    const auto on_card = [&](std::size_t thread) {
+      check(cudaSetDevice(traits_.gpu), "start");
+      task(streams_[thread]);
+    };
+    threads_.submit(on_card).get();
+  }
+
+  /// Like `run`, for freeing, where nothing can be done about an error.
+  void release(const std::function<void()>& task) {
+    threads_.submit([&](std::size_t) { cudaSetDevice(traits_.gpu), task(); }).wait();
+  }
+
+  void check(cudaError_t status, std::string_view action) const {
+    if (status == cudaSuccess) return;
+    fail("{}: could not {}: {} ({})", traits_.id, action, cudaGetErrorString(status), cudaGetErrorName(status));
+  }
+
+  void set_up(const GpuSurvey::Gpu& gpu) {
+    check(device::load_kernels(), fmt::format("load the kernels for its architecture, sm_{}", gpu.capability));
+    int processors = 0;
+    check(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, gpu.index), "count its processors");
+    traits_.full_load = processors * 2048 / tile_pixels;
+    for (Stream& stream : streams_) {
+      cudaStream_t handle = nullptr;
+      check(cudaStreamCreateWithFlags(&handle, cudaStreamNonBlocking), "make a stream");
+      stream = {decltype(Stream::handle)(handle), make_event(), make_event()};
+    }
+    last_end_ = make_event();
+    check(cudaEventRecord(last_end_.get()), "record an event");
+    check(cudaEventSynchronize(last_end_.get()), "wait for an event");
+  }
+
+  void close() {
+    release([this] { streams_ = {}, last_end_.reset(); });
+  }
+
+  /// A thread that waits for this event sleeps, and leaves its core to others.
   [[nodiscard]] CudaEvent make_event() const {
     cudaEvent_t event = nullptr;
     check(cudaEventCreateWithFlags(&event, cudaEventBlockingSync), "make an event");
     return CudaEvent(event);
   }
 
- private:
-  int index_;
-};
-
-/// Adds up the time in which any stream ran a kernel.
-class BusyClock {
- public:
-  explicit BusyClock(const Card& card) : card_(card), origin_(card.make_event()) {
-    card.check(cudaEventRecord(origin_.get()), "record an event");
-    card.check(cudaEventSynchronize(origin_.get()), "wait for an event");
+  [[nodiscard]] void* allocate_here(std::size_t bytes) const {
+    void* memory = nullptr;
+    const cudaError_t status = cudaMalloc(&memory, bytes);
+    std::size_t free = 0;
+    std::size_t total = 0;
+    if (status == cudaErrorMemoryAllocation && cudaMemGetInfo(&free, &total) == cudaSuccess) {
+      fail("{}: too little GPU memory: {} MiB are needed, and {} of {} MiB are free", traits_.id, (bytes >> 20) + 1,
+           free >> 20, total >> 20);
+    }
+    check(status, "allocate memory");
+    return memory;
   }
 
-  void add(cudaEvent_t start, cudaEvent_t end) {
-    float begin = 0;
+  /// The stream's scratch memory. It grows with room to spare, since freeing waits for the whole card.
+  template <class T>
+  T* scratch(Stream& stream, std::size_t count) const {
+    if (const std::size_t bytes = count * sizeof(T); bytes > stream.scratch_bytes) {
+      stream.scratch.reset(allocate_here(bytes + bytes / 8));
+      stream.scratch_bytes = bytes + bytes / 8;
+    }
+    return static_cast<T*>(stream.scratch.get());
+  }
+
+  void copy(Stream& stream, void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) const {
+    check(cudaMemcpyAsync(to, from, bytes, kind, stream.handle.get()), "copy memory");
+    check(cudaStreamSynchronize(stream.handle.get()), "copy memory");
+  }
+
+  /// Adds the part of the stream's last job that lies after all earlier ones. Events give milliseconds as floats, so
+  /// each job is measured from the end of the one before, never from the start of a long run.
+  void add_busy_time(Stream& stream) {
+    const std::scoped_lock lock(clock_mutex_);
     float length = 0;
-    card_.check(cudaEventElapsedTime(&begin, origin_.get(), start), "time a kernel");
-    card_.check(cudaEventElapsedTime(&length, start, end), "time a kernel");
-    const std::lock_guard lock(mutex_);
-    busy_ += std::max(length - std::max(until_ - begin, 0.0), 0.0);
-    until_ = std::max<double>(until_, begin + length);
+    float since_last = 0;
+    check(cudaEventElapsedTime(&length, stream.start.get(), stream.end.get()), "time a kernel");
+    check(cudaEventElapsedTime(&since_last, last_end_.get(), stream.end.get()), "time a kernel");
+    if (since_last <= 0) return;
+    busy_seconds_ += std::min(length, since_last) / 1000.0;
+    std::swap(last_end_, stream.end);
   }
 
-  [[nodiscard]] double seconds() const {
-    const std::lock_guard lock(mutex_);
-    return busy_ / 1000;
-  }
-
- private:
-  Card card_;
-  CudaEvent origin_;
-  mutable std::mutex mutex_;
-  double busy_ = 0;  // milliseconds
-  double until_ = 0;
-};
-
-class StreamLauncher final : public Launcher {
- public:
-  StreamLauncher(const Card& card, BusyClock& clock)
-      : card_(card),
-        clock_(clock),
-        gpu_(card.allocate(sizeof(Buffer))),
-        start_(card.make_event()),
-        end_(card.make_event()),
-        copied_(card.make_event()) {
-    void* pinned = nullptr;
-    card.check(cudaMallocHost(&pinned, sizeof(Buffer)), "pin host memory");
-    host_.reset(pinned);
-    cudaStream_t stream = nullptr;
-    card.check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "make a stream");
-    stream_.reset(stream);
-  }
-
-  Outcome<glm::vec4> trace(const device::Launch& launch, std::uint32_t threads) override {
-    return run<glm::vec4>(launch, threads);
-  }
-  Outcome<Aovs> trace_aovs(const device::Launch& launch, std::uint32_t threads) override {
-    return run<Aovs>(launch, threads);
-  }
-
- private:
-  /// The same on both sides. One copy takes the tiles and the count there, and one the count and the results back.
-  struct Buffer {
-    std::uint32_t tiles[LaunchingDevice::max_threads / tile_pixels];
-    alignas(16) unsigned long long rays;
-    alignas(16) std::byte results[LaunchingDevice::max_threads * sizeof(glm::vec4)];
-  };
-
-  template <class Result>
-  Outcome<Result> run(device::Launch launch, std::uint32_t threads) {
-    auto* host = static_cast<Buffer*>(host_.get());
-    auto* gpu = static_cast<Buffer*>(gpu_.get());
-    cudaStream_t stream = stream_.get();
-    std::copy_n(launch.tiles, launch.tile_count, host->tiles);
-    host->rays = 0;
-    launch.tiles = gpu->tiles;
-    card_.select();
-    card_.check(cudaMemcpyAsync(gpu, host, offsetof(Buffer, results), cudaMemcpyHostToDevice, stream),
-                "send the tiles");
-    card_.check(cudaEventRecord(start_.get(), stream), "record an event");
-    card_.check(device::launch_kernel(launch, threads, reinterpret_cast<Result*>(gpu->results), &gpu->rays, stream),
-                "launch a kernel");
-    card_.check(cudaEventRecord(end_.get(), stream), "record an event");
-    const std::size_t bytes = offsetof(Buffer, results) - offsetof(Buffer, rays) + threads * sizeof(Result);
-    card_.check(cudaMemcpyAsync(&host->rays, &gpu->rays, bytes, cudaMemcpyDeviceToHost, stream), "fetch the results");
-    card_.check(cudaEventRecord(copied_.get(), stream), "record an event");
-    card_.check(cudaEventSynchronize(copied_.get()), "run a kernel");
-    clock_.add(start_.get(), end_.get());
-    return {reinterpret_cast<const Result*>(host->results), host->rays};
-  }
-
-  Card card_;
-  BusyClock& clock_;
-  GpuMemory gpu_;
-  CudaHandle<void, &cudaFreeHost> host_;
-  CudaHandle<CUstream_st, &cudaStreamDestroy> stream_;
-  CudaEvent start_;
-  CudaEvent end_;
-  CudaEvent copied_;
-};
-
-class CudaGpu final : public LaunchingDevice {
- public:
-  CudaGpu(const Card& card, const GpuSurvey::Gpu& gpu) : card_(card), clock_(card) {
-    const std::string loading = fmt::format("load the kernels for its architecture, sm_{}", gpu.capability);
-    card.check(device::load_kernels(), loading.c_str());
-    int processors = 0;
-    card.check(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, gpu.index), "count its processors");
-    // While one stream's results are added up, the other's kernel runs.
-    std::vector<std::unique_ptr<Launcher>> launchers(2);
-    for (auto& launcher : launchers) launcher = std::make_unique<StreamLauncher>(card, clock_);
-    set_up(fmt::format("cuda:{}", gpu.index), gpu.name, processors * 2048, std::move(launchers));
-  }
-
-  [[nodiscard]] double busy_seconds() const override { return clock_.seconds(); }
-
- private:
-  std::byte* allocate(std::size_t bytes) override {
-    memory_.reset();
-    memory_ = card_.allocate(bytes);
-    return static_cast<std::byte*>(memory_.get());
-  }
-
-  void upload(std::byte* to, std::span<const std::byte> bytes) override {
-    card_.select();
-    card_.check(cudaMemcpy(to, bytes.data(), bytes.size(), cudaMemcpyHostToDevice), "upload the scene");
-    // A copy from unpinned memory may return before it has arrived, and the launchers' streams would not wait for it.
-    card_.check(cudaStreamSynchronize(nullptr), "upload the scene");
-  }
-
-  Card card_;
-  BusyClock clock_;
-  GpuMemory memory_;
+  std::array<Stream, callers + 1> streams_;
+  std::mutex clock_mutex_;
+  CudaEvent last_end_;
+  std::atomic<double> busy_seconds_ = 0;
+  ThreadPool threads_{streams_.size()};
 };
 
 }  // namespace
@@ -193,9 +208,7 @@ std::unique_ptr<Device> open_gpu(int index) {
     fail("cuda:{}: there is no such GPU; the last is cuda:{}", index, survey.gpus.size() - 1);
   const GpuSurvey::Gpu& gpu = survey.gpus[index];
   if (!gpu.problem.empty()) fail("cuda:{} ({}): {}", index, gpu.name, gpu.problem);
-  const Card card(index);
-  card.select();
-  return std::make_unique<CudaGpu>(card, gpu);
+  return std::make_unique<CudaGpu>(gpu);
 }
 
 }  // namespace cutrace

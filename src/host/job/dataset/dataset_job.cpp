@@ -2,8 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "host/render/checkpoint_file.h"
-#include "host/system/fingerprint.h"
+#include "host/render/identity.h"
 
 namespace cutrace {
 namespace {
@@ -26,15 +25,12 @@ void add_environment(const EnvironmentChoice& choice, Fingerprint& hash) {
 std::string DatasetJob::view_name(int view) const { return fmt::format("{:03}{}", view, ending); }
 
 std::uint64_t dataset_fingerprint(const DatasetJob& job) {
-  const FilmSettings& film = job.film;
-  const AovSet& aovs = job.render.aovs;
   const ViewPlan& views = job.views;
-  const glm::vec3 background = job.save.background.value_or(glm::vec3(-1));
   Fingerprint hash;
-  hash.add(dataset_format, settings_fingerprint(trace_settings(film, job.render), job.render))
-      .add(film.spp, film.exposure, film.tonemap, job.render.denoise, aovs.depth, aovs.normal, aovs.albedo, aovs.id)
-      .add(job.save.half, background.r, background.g, background.b)
-      .add_bytes(job.ending)
+  hash.add(dataset_format);
+  add_picture_settings(hash, job.film, job.render);
+  add_file_settings(hash, job.save);
+  hash.add_bytes(job.ending)
       .add(job.setup.up ? static_cast<int>(*job.setup.up) : -1, job.setup.mesh)
       .add_bytes(job.setup.root.native())
       .add(views.count, views.layout, views.random_turn)

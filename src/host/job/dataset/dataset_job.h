@@ -43,6 +43,7 @@ struct DatasetJob {
   ModelSetup setup;
   LoadLimits limits;
 
+  [[nodiscard]] double aspect() const { return 1.0 * film.width / film.height; }
   [[nodiscard]] std::string view_name(int view) const;
 };
 

@@ -6,9 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "host/bake/bake.h"
 #include "host/job/dataset/dataset_job.h"
 #include "host/job/dataset/normalise.h"
-#include "host/job/dataset/tile_culling.h"
+#include "host/render/tile_culling.h"
 #include "host/system/reflection.h"
 #include "host/system/worker.h"
 
@@ -23,14 +24,11 @@ CUTRACE_MEMBERS(ModelSetup, up, environment, root, mesh)
 
 struct LoadRequest {
   std::string file;
-  std::string name;
   ModelSetup setup;
   BakeOptions bake;
-  std::vector<Viewpoint> viewpoints;
-  double aspect = 1;
   int threads = 1;
 };
-CUTRACE_MEMBERS(LoadRequest, file, name, setup, bake, viewpoints, aspect, threads)
+CUTRACE_MEMBERS(LoadRequest, file, setup, bake, threads)
 
 struct LoadReply {
   std::optional<std::string> failure;
@@ -49,9 +47,7 @@ struct LoadedModel {
   Message message;  ///< It is empty after a failure.
 
   [[nodiscard]] std::string_view ply() const { return message.text(ply_part); }
-
-  /// The scene buffer, with its first cameras dropped for good, so that a film can hold the next few views.
-  BakedScene drop_views(int count);
+  [[nodiscard]] BakedScene baked() const { return BakedScene(message.part(buffer_part)); }
 };
 
 /// Loads models in one long-lived worker process. It is tied to the thread that uses it.

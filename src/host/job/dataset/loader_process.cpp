@@ -21,13 +21,8 @@ void bake_and_send(const LoadRequest& request, Scene& scene, const Descriptor& s
   reply.load_seconds = timer->seconds();
 
   timer.emplace("build");
-  std::vector<View> views;
-  views.reserve(request.viewpoints.size());
-  for (const Viewpoint& viewpoint : request.viewpoints) {
-    views.push_back(view_from(viewpoint, request.name, static_cast<int>(views.size()), request.aspect));
-  }
   Baker baker(scene, request.bake);
-  const BakedScene& baked = baker.pose(0, views);
+  const BakedScene baked = baker.pose(0);
   reply.boxes = culling_boxes(scene);
   reply.build_seconds = timer->seconds();
   reply.repairs = scene.repairs;

@@ -6,18 +6,15 @@
 
 namespace cutrace {
 
-ModelPreparer::ModelPreparer(const DatasetJob& job, std::uint64_t settings, BvhLayout format, int threads)
+ModelPreparer::ModelPreparer(const DatasetJob& job, std::uint64_t settings, BvhLayout layout, int threads)
     : job_(job),
       settings_(settings),
       file_names_(model_file_names(job)),
-      request_{.setup = job.setup,
-               .bake = {job.render.accel, format},
-               .aspect = 1.0 * job.film.width / job.film.height,
-               .threads = threads},
+      request_{.setup = job.setup, .bake = {job.render.accel, layout}, .threads = threads},
       loader_(job.limits) {}
 
 std::optional<PreparedModel> ModelPreparer::prepare(const ModelEntry& model, const std::function<bool()>& go_on) {
-  const ScopedTimer timer("admit");
+  const ScopedTimer timer("prepare model");
   const auto failure = [&](const std::string& message) {
     return PreparedModel{{.model = model, .message = message, .seconds = timer.seconds()}};
   };
@@ -31,8 +28,6 @@ std::optional<PreparedModel> ModelPreparer::prepare(const ModelEntry& model, con
     return PreparedModel{success(ModelStatus::kept, *folder, *folder->record())};
 
   request_.file = model.file;
-  request_.name = folder->name();
-  request_.viewpoints = plan_viewpoints(job_.views, request_.name, request_.aspect);
   std::optional<LoadedModel> loaded = loader_.load(request_, go_on);
   if (!loaded) return std::nullopt;
   const LoadReply& reply = loaded->reply;
@@ -43,8 +38,8 @@ std::optional<PreparedModel> ModelPreparer::prepare(const ModelEntry& model, con
   if (!folder->begin(record)) return prepare(model, go_on);
   if (job_.setup.mesh) write_file(folder->path() / mesh_name, loaded->ply());
   const ModelStatus status = folder->record() && !current ? ModelStatus::replaced : ModelStatus::rendered;
-  return PreparedModel{success(status, *folder, record), folder->path(), std::move(request_.viewpoints),
-                       std::move(*loaded)};
+  return PreparedModel{success(status, *folder, record), folder->path(),
+                       plan_viewpoints(job_.views, folder->name(), job_.aspect()), std::move(*loaded)};
 }
 
 }  // namespace cutrace

@@ -24,9 +24,10 @@ struct PreparedModel {
 /// All that happens to a model before its first ray. One thread uses one.
 class ModelPreparer {
  public:
-  ModelPreparer(const DatasetJob& job, std::uint64_t settings, BvhLayout format, int threads);
+  ModelPreparer(const DatasetJob& job, std::uint64_t settings, BvhLayout layout, int threads);
 
-  /// Finds its folder and, unless it is finished, loads it and clears the folder. Nothing once `go_on` is false.
+  /// Finds the model's folder and, unless it is finished, loads the model and clears the folder. Returns nothing once
+  /// `go_on` is false.
   std::optional<PreparedModel> prepare(const ModelEntry& model, const std::function<bool()>& go_on);
 
  private:

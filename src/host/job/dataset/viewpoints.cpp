@@ -54,13 +54,16 @@ std::vector<Viewpoint> plan_viewpoints(const ViewPlan& plan, std::string_view na
   return viewpoints;
 }
 
-View view_from(const Viewpoint& viewpoint, std::string_view name, int number, double aspect) {
-  const glm::dmat4& axes = viewpoint.to_world;
-  return {{.position = to_y_up(axes[3]),
-           .look_at = to_y_up(axes[3] - axes[2]),
-           .up = to_y_up(axes[1]),
-           .fov = glm::degrees(2 * std::atan(std::tan(viewpoint.angle_x / 2) / aspect))},
-          draw_bits(name, number, Draw::noise)};
+std::vector<View> views_from(const std::vector<Viewpoint>& viewpoints, std::string_view name, double aspect) {
+  const glm::dmat4 to_y_up(glm::dmat3(1, 0, 0, 0, 0, -1, 0, 1, 0));
+  std::vector<View> views;
+  views.reserve(viewpoints.size());
+  for (const auto& [to_world, angle_x] : viewpoints) {
+    views.push_back({.to_world = to_y_up * to_world,
+                     .fov = glm::degrees(2 * std::atan(std::tan(angle_x / 2) / aspect)),
+                     .stream = draw_bits(name, static_cast<int>(views.size()), Draw::noise)});
+  }
+  return views;
 }
 
 }  // namespace cutrace

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "host/bake/bake.h"
+#include "cutrace/context.h"
 
 namespace cutrace {
 
@@ -17,8 +17,6 @@ template <class Vector3>
 Vector3 to_z_up(const Vector3& v) {
   return {v.x, 0 - v.z, v.y};  // Zero stays +0.
 }
-
-inline glm::dvec3 to_y_up(const glm::dvec3& v) { return {v.x, v.z, -v.y}; }
 
 struct Viewpoint {
   glm::dmat4 to_world{1};  ///< The camera looks along its -Z, with its +Y up.
@@ -48,7 +46,7 @@ struct ViewPlan {
 /// What is drawn from a range depends only on the model's name and the view's number.
 std::vector<Viewpoint> plan_viewpoints(const ViewPlan& plan, std::string_view name, double aspect);
 
-/// The renderer's view, with the noise of that name and number.
-View view_from(const Viewpoint& viewpoint, std::string_view name, int number, double aspect);
+/// The renderer's views. The noise of each depends only on the model's name and the view's number.
+std::vector<View> views_from(const std::vector<Viewpoint>& viewpoints, std::string_view name, double aspect);
 
 }  // namespace cutrace

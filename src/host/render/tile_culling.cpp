@@ -1,4 +1,4 @@
-#include "host/job/dataset/tile_culling.h"
+#include "host/render/tile_culling.h"
 
 #include <tbb/parallel_for.h>
 
@@ -16,8 +16,7 @@ constexpr int grid_cells = 12;
 void add_mesh_boxes(const Mesh& mesh, const glm::dmat4& matrix, CullingBoxes& cells) {
   std::vector<glm::vec3> points;
   points.reserve(mesh.positions.size());
-  for (const glm::vec3& position : mesh.positions)
-    points.push_back(to_z_up(glm::vec3(matrix * glm::dvec4(position, 1))));
+  for (const glm::vec3& position : mesh.positions) points.emplace_back(matrix * glm::dvec4(position, 1));
   for (const glm::uvec3& triangle : mesh.triangles) {
     const glm::vec3 low = glm::min(glm::min(points[triangle.x], points[triangle.y]), points[triangle.z]);
     const glm::vec3 high = glm::max(glm::max(points[triangle.x], points[triangle.y]), points[triangle.z]);
@@ -28,16 +27,15 @@ void add_mesh_boxes(const Mesh& mesh, const glm::dmat4& matrix, CullingBoxes& ce
   }
 }
 
-void mark_visible(const CullingBoxes& boxes, const Viewpoint& viewpoint, const TraceSettings& settings,
-                  std::uint8_t* marks) {
+void mark_visible(const CullingBoxes& boxes, const View& view, const TraceSettings& settings, std::uint8_t* marks) {
   constexpr double nearest = 0.01;
   const FilmLayout& layout = settings.layout;
   const glm::dvec2 size(layout.width, layout.height);
-  const double focal_length = size.x / 2 / std::tan(viewpoint.angle_x / 2);
-  // For the filter's reach, and for the rounding of rays in floats, which grows with the angle from the axis.
+  const double focal_length = size.y / 2 / std::tan(glm::radians(view.fov) / 2);
+  // The margin covers the filter's radius, and the rounding of rays, which grows with the angle from the axis.
   const double margin =
       (settings.filter == Filter::box ? 0.25 : 2.25) + 2e-5 * (focal_length + glm::dot(size, size) / focal_length);
-  const glm::dmat4 to_camera = glm::inverse(viewpoint.to_world);
+  const glm::dmat4 to_camera = glm::inverse(view.to_world);
   for (const Bounds& box : boxes) {
     Bounds seen;
     for (int corner = 0; corner < 8; ++corner) {
@@ -59,7 +57,7 @@ void mark_visible(const CullingBoxes& boxes, const Viewpoint& viewpoint, const T
 }  // namespace
 
 CullingBoxes culling_boxes(const Scene& scene) {
-  // Copies of a mesh cost the index nothing, and must not cost much here.
+  // Copies of a mesh cost the BVH nothing, and must not cost much here.
   std::int64_t budget = 50'000'000;
   const std::vector<glm::dmat4> matrices = world_matrices(scene, 0);
   CullingBoxes cells(grid_cells * grid_cells * grid_cells);
@@ -80,15 +78,14 @@ CullingBoxes culling_boxes(const Scene& scene) {
   return cells;
 }
 
-std::vector<std::uint32_t> visible_tiles(std::vector<std::uint32_t> tiles, const CullingBoxes& boxes,
-                                         std::span<const Viewpoint> viewpoints, const TraceSettings& settings) {
-  if (boxes.empty()) return tiles;
+void cull_tiles(std::vector<std::uint32_t>& tiles, const CullingBoxes& boxes, std::span<const View> views,
+                const TraceSettings& settings) {
+  if (boxes.empty()) return;
   std::vector<std::uint8_t> marks(settings.layout.tiles());
   tbb::parallel_for(0, settings.layout.views, [&](int view) {
-    mark_visible(boxes, viewpoints[view], settings, &marks[view * settings.layout.tiles_per_view()]);
+    mark_visible(boxes, views[view], settings, &marks[view * settings.layout.tiles_per_view()]);
   });
   std::erase_if(tiles, [&](std::uint32_t tile) { return marks[tile] == 0; });
-  return tiles;
 }
 
 }  // namespace cutrace

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <span>
+
+#include "cutrace/render.h"
+
+namespace cutrace {
+
+/// A camera as a matrix and intrinsics.
+struct View {
+  glm::dmat4 to_world{1};        ///< The camera looks along its -Z, with its +Y up. A scale is ignored.
+  double fov = 40;               ///< The full vertical angle, in degrees.
+  std::optional<double> height;  ///< If set, the view is orthographic and this high.
+  double aperture = 0;           ///< The lens's diameter.
+  double focus_distance = 1;
+  std::uint64_t stream = 0;  ///< Views with different streams have independent noise.
+};
+
+/// When a call of RenderContext::render ends.
+struct RenderGoal {
+  int spp = 0;                    ///< The samples that each pixel should have in all, with those that it has.
+  std::optional<double> seconds;  ///< A time limit. Every pixel gets a sample, however short it is.
+  /// Rounds of 1, 1, 2, 4... samples keep the picture even at any moment. A time limit implies this.
+  bool progressive = false;
+  std::function<bool(double share)> progress;  ///< As in RenderOptions.
+};
+
+/// The film's samples, with the options' time limit and progress.
+RenderGoal default_goal(const FilmSettings& film, const RenderOptions& options);
+
+/// The caller's memory for the selected views: views x height x width pixels each. An output that is null is left out.
+struct ResolveTarget {
+  glm::vec4* color = nullptr;    ///< As in Picture, but never denoised.
+  Aovs* aovs = nullptr;          ///< Zero unless RenderOptions asked for some.
+  glm::u8vec4* image = nullptr;  ///< As `to_bitmap` gives it, with the film's exposure and tone curve.
+  bool on_device = false;        ///< The pointers are to the memory of the renderer's first device.
+};
+
+struct SceneSource;
+
+/// A scene that is built once for all of a renderer's devices, and the samples that have been taken of it. Changing the
+/// time or the cameras discards the samples, and redoes only what the change affects. Several contexts may share a
+/// renderer. Use each from one thread at a time. Everything here throws Error.
+class RenderContext {
+ public:
+  /// Starts with the scene's camera. The scene must outlive the context, and must not change.
+  RenderContext(const Scene& scene, const Renderer& renderer, const RenderOptions& options = {}, double seconds = 0);
+  RenderContext(RenderContext&&) noexcept;
+  RenderContext& operator=(RenderContext&&) noexcept;
+  ~RenderContext();
+
+  void set_time(double seconds);
+  /// Replaces the scene's camera by any number of views, and selects them all. With none, the scene's camera is back.
+  void set_cameras(std::span<const View> views);
+  /// Renders only some of the views, to save memory. Their pixels are the same as when all are selected.
+  void select_views(int first, int count);
+
+  /// Adds samples on the devices until the goal is met, and then traces the AOVs. Returns false if it was cancelled.
+  bool render(const RenderGoal& goal);
+  /// Renders to the default goal.
+  bool render();
+
+  /// The samples so far as the picture of one selected view, denoised if the options say so. It reuses the picture's
+  /// memory. Until a `render` has run to its end, the picture has no AOVs and is not denoised.
+  void resolve(Picture& picture, int view = 0);
+  void resolve(const ResolveTarget& target);
+
+  /// Keeps the samples in a checkpoint. `load` does nothing if there is no such file, and refuses one of another
+  /// render.
+  void save(const std::filesystem::path& file);
+  void load(const std::filesystem::path& file);
+
+  /// The times and the rays are totals over the context's life.
+  [[nodiscard]] RenderStats stats() const;
+
+  // For the project's own programs, which share one scene among contexts, bake scenes in other processes, and denoise
+  // on other threads. A context that is made this way traces the denoiser's guides, but does not denoise.
+  RenderContext(const Devices& devices, const FilmSettings& film, const RenderOptions& options);
+  void set_scene(std::shared_ptr<SceneSource> source, double seconds = 0);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace cutrace

@@ -1,0 +1,72 @@
+// The kernels that work on the render buffers. Each is called with the number of a tile in its launch, and of a pixel
+// in that tile. The buffers hold tile after tile, and sums in double precision.
+#pragma once
+
+#include "cutrace/records/work.h"
+#include "device/film/tonemap.h"
+
+namespace cutrace::device {
+
+/// Where the results for a launch's tiles go.
+template <class Pixel>
+struct TileOutput {
+  Pixel* pixels;
+  const std::uint32_t* slots;  ///< The position of each tile in `pixels`. If null, they lie side by side.
+
+  [[nodiscard]] CUTRACE_FN Pixel& at(std::uint32_t tile, int pixel) const {
+    return pixels[std::size_t{slots != nullptr ? slots[tile] : tile} * tile_pixels + pixel];
+  }
+};
+
+/// Adds the sums of blocks of samples in their order, so that the result does not depend on how the work was cut.
+struct Accumulate {
+  std::uint32_t tile_count;
+  std::uint32_t blocks;
+  const glm::vec4* block_sums;  ///< By block, then tile, then pixel.
+  TileOutput<glm::dvec4> sums;
+  bool overwrite;  ///< These are the tiles' first samples.
+
+  CUTRACE_FN void operator()(std::uint32_t tile, int pixel) const {
+    glm::dvec4 sum = overwrite ? glm::dvec4(0) : sums.at(tile, pixel);
+    for (std::uint32_t block = 0; block < blocks; ++block)
+      sum += glm::dvec4(block_sums[(block * tile_count + tile) * tile_pixels + pixel]);
+    sums.at(tile, pixel) = sum;
+  }
+};
+
+/// Divides the sums by their samples, and puts the pixels in rows, view after view. A tile with no samples is black.
+struct Resolve {
+  std::uint32_t tile_count;
+  FilmLayout layout;
+  const std::uint32_t* samples;  ///< For each tile.
+  const glm::dvec4* sums;
+  const Aovs* tiled_aovs;  ///< If null, the AOVs resolve to zero.
+  bool transparent;
+  Tonemap curve;
+  DisplayTransform display;
+  // An output that is null is left out.
+  glm::vec4* color;
+  Aovs* aovs;
+  glm::u8vec4* image;
+
+  CUTRACE_FN void operator()(std::uint32_t tile, int pixel) const {
+    const Region region = layout.tile_region(tile);
+    const std::size_t view = tile / layout.tiles_per_view();
+    const int x = pixel % tile_side;
+    const int y = pixel / tile_side;
+    if (x >= region.width || y >= region.height) return;
+    const std::size_t from = std::size_t{tile} * tile_pixels + pixel;
+    const std::size_t to = (view * layout.region.height + region.y + y) * layout.region.width + region.x + x;
+
+    const std::uint32_t count = samples[tile];
+    glm::vec4 mean = count > 0 ? glm::vec4(sums[from] * (1.0 / count)) : glm::vec4(0);
+    if (!transparent) mean.a = 1;
+    if (color != nullptr) color[to] = mean;
+    if (aovs != nullptr) aovs[to] = count > 0 && tiled_aovs != nullptr ? tiled_aovs[from] : Aovs{};
+    if (image == nullptr) return;
+    const std::uint32_t bytes = to_display(mean, curve, display);
+    image[to] = glm::u8vec4(bytes, bytes >> 8, bytes >> 16, bytes >> 24);
+  }
+};
+
+}  // namespace cutrace::device

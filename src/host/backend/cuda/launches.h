@@ -1,0 +1,36 @@
+// How a job is cut into launches, on a GPU and in its emulation.
+#pragma once
+
+#include <algorithm>
+
+#include "device/path/pixel.h"
+#include "host/backend/device.h"
+
+namespace cutrace {
+
+/// Calls `trace_paths(launch, accumulate)` or `trace_aovs(launch, output)` for each launch of at most `max_threads`.
+/// The threads of a path launch write to `block_sums`, one each, and `accumulate` then adds those to the film.
+template <class TracePaths, class TraceAovs>
+void for_each_launch(const TraceJob& job, std::span<const std::uint32_t> tiles, std::uint32_t max_threads,
+                     const glm::vec4* block_sums, const TracePaths& trace_paths, const TraceAovs& trace_aovs) {
+  const std::uint32_t max_tiles = max_threads / tile_pixels;
+  for (std::size_t first = 0; first < tiles.size(); first += max_tiles) {
+    const auto count = static_cast<std::uint32_t>(std::min<std::size_t>(max_tiles, tiles.size() - first));
+    device::Launch launch{job.scene, job.settings, tiles.data() + first, count, job.samples};
+    const std::size_t start = job.packed ? first * tile_pixels : 0;
+    const std::uint32_t* slots = job.packed ? nullptr : launch.tiles;
+    if (job.aovs != nullptr) {
+      trace_aovs(launch, device::TileOutput<Aovs>{job.aovs + start, slots});
+      continue;
+    }
+    const std::uint32_t max_samples = max_tiles / count * device::thread_samples;
+    for (std::uint32_t part = 0; part < job.samples.blocks(max_samples); ++part) {
+      launch.samples = job.samples.block(part, max_samples);
+      const std::uint32_t blocks = launch.samples.blocks(device::thread_samples);
+      trace_paths(launch,
+                  device::Accumulate{count, blocks, block_sums, {job.sums + start, slots}, job.overwrite && part == 0});
+    }
+  }
+}
+
+}  // namespace cutrace

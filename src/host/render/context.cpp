@@ -1,0 +1,213 @@
+#include "cutrace/context.h"
+
+#include "host/render/checkpoint_file.h"
+#include "host/render/denoiser.h"
+#include "host/render/devices.h"
+#include "host/render/portal_probe.h"
+#include "host/render/sampling.h"
+#include "host/render/scene_source.h"
+#include "host/system/fail.h"
+#include "host/system/scoped_timer.h"
+#include "host/system/together.h"
+
+namespace cutrace {
+
+struct RenderContext::State {
+  template <class Update>
+  void update_scenes(const Update& update) {
+    run_together(scenes.size(), [&](std::size_t i) { update(scenes[i]); });
+  }
+
+  void upload_cameras(BakedCameras baked) {
+    update_scenes([&](DeviceScene& scene) { scene.set_cameras(baked); });
+    if (!baked.see_the_same_as(cameras)) has_portals = false;
+    cameras = std::move(baked);
+  }
+
+  [[nodiscard]] BakedCameras scene_camera() const {
+    return source->scene != nullptr ? bake_scene_camera(*source->scene, time, origin()) : BakedCameras{};
+  }
+
+  [[nodiscard]] const glm::dvec3& origin() const { return scenes.front().header().origin; }
+
+  /// Sizes and empties the buffers at their first use after a change, since several changes may follow one another.
+  RenderBuffers& current_buffers() {
+    if (has_buffers) return buffers;
+    settings = trace_settings(film, options, view_count);
+    buffers.reset(settings.layout);
+    if (!views.empty())
+      cull_tiles(buffers.order, source->culling_boxes, std::span(views).subspan(first_view), settings);
+    for (DeviceScene& scene : scenes) scene.set_first_view(first_view);
+    has_buffers = true;
+    return buffers;
+  }
+
+  /// The portals follow from the scene and the cameras as they are now, and never from earlier ones.
+  void find_portals() {
+    if (!has_portals && may_have_portals(scenes.front().header().offsets)) {
+      const Enclosure enclosure = probe_enclosure(scenes.front().device(), scenes.front().view(), cameras, stats.rays);
+      update_scenes([&](DeviceScene& scene) { scene.set_enclosure(enclosure); });
+    }
+    has_portals = true;
+  }
+
+  SampleIdentity identity() {
+    if (!scene_hash) scene_hash = scene_fingerprint(*source->scene, time);
+    return sample_identity(*scene_hash, std::span(views).subspan(first_view, views.empty() ? 0 : view_count), film,
+                           options);
+  }
+
+  Devices devices;
+  FilmSettings film;
+  RenderOptions options;
+  TraceSettings settings = trace_settings(film, options);
+  std::vector<DeviceScene> scenes = [this] {
+    std::vector<DeviceScene> each;
+    for (const auto& device : devices.all) each.emplace_back(*device);
+    return each;
+  }();
+  Scheduler scheduler{scenes};
+  RenderBuffers buffers{*devices.all.front(), options};
+  std::unique_ptr<Denoiser> denoiser;
+
+  std::shared_ptr<SceneSource> source;
+  double time = 0;
+  std::vector<View> views;  // This is empty while the scene's camera is in use.
+  BakedCameras cameras;
+  int first_view = 0;
+  int view_count = 1;
+  bool has_buffers = false;
+  bool has_portals = false;
+  std::optional<std::uint64_t> scene_hash;
+  RenderStats stats;
+};
+
+RenderContext::RenderContext(const Devices& devices, const FilmSettings& film, const RenderOptions& options)
+    : state_(new State{devices, film, options}) {}
+
+RenderContext::RenderContext(const Scene& scene, const Renderer& renderer, const RenderOptions& options, double seconds)
+    : RenderContext(renderer.devices(), scene.film, options) {
+  // The denoiser is first, so that a missing library is told before a long build.
+  if (options.denoise) state_->denoiser = std::make_unique<Denoiser>(state_->buffers.device().traits().gpu);
+  const ScopedTimer timer("build");
+  set_scene(std::make_shared<SceneSource>(scene, BakeOptions{options.accel, state_->devices.bvh_layout()}), seconds);
+  state_->current_buffers();
+  state_->stats.build_seconds = timer.seconds();
+}
+
+RenderContext::RenderContext(RenderContext&&) noexcept = default;
+RenderContext& RenderContext::operator=(RenderContext&&) noexcept = default;
+RenderContext::~RenderContext() = default;
+
+void RenderContext::set_scene(std::shared_ptr<SceneSource> source, double seconds) {
+  state_->source = std::move(source);
+  for (DeviceScene& scene : state_->scenes) scene.forget();
+  set_time(seconds);
+}
+
+void RenderContext::set_time(double seconds) {
+  if (!std::isfinite(seconds)) fail("the time must be finite, not {}", seconds);
+  State& state = *state_;
+  SceneSource& source = *state.source;
+  state.time = seconds;
+  state.scene_hash.reset();
+  state.has_buffers = false;
+  {
+    const std::scoped_lock lock(source.mutex);
+    if (source.baker) source.baked = source.baker->pose(seconds);
+    if (source.baked.header().sections != state.scenes.back().header().sections) state.has_portals = false;
+    state.update_scenes([&](DeviceScene& scene) { scene.update(source.baked, !source.shared); });
+  }
+  if (state.views.empty()) state.upload_cameras(state.scene_camera());
+}
+
+void RenderContext::set_cameras(std::span<const View> views) {
+  State& state = *state_;
+  state.upload_cameras(views.empty() ? state.scene_camera() : bake_views(views, state.origin()));
+  state.views.assign(views.begin(), views.end());
+  select_views(0, static_cast<int>(state.cameras.views()));
+}
+
+void RenderContext::select_views(int first, int count) {
+  State& state = *state_;
+  if (first < 0 || count < 1 || count > static_cast<std::int64_t>(state.cameras.views()) - first)
+    fail("{} views from number {} cannot be selected: there are {}", count, first, state.cameras.views());
+  state.first_view = first;
+  state.view_count = count;
+  state.has_buffers = false;
+}
+
+bool RenderContext::render() { return render(default_goal(state_->film, state_->options)); }
+
+bool RenderContext::render(const RenderGoal& goal) {
+  State& state = *state_;
+  const ScopedTimer timer("render");
+  RenderBuffers& buffers = state.current_buffers();
+  state.find_portals();
+
+  const double sampling_began = timer.seconds();
+  const double busy_before = state.devices.busy_seconds();
+  const RenderOptions& options = state.options;
+  const std::uint32_t aov_samples = options.aovs.normal || options.aovs.albedo || options.denoise ? 64 : 1;
+  const Sampled color = sample_color(state.scheduler, state.settings, goal, buffers);
+  const Sampled aovs =
+      color.stopped ? Sampled{} : sample_aovs(state.scheduler, state.settings, goal, aov_samples, buffers);
+
+  RenderStats& stats = state.stats;
+  stats.rays += color.rays + aovs.rays;
+  stats.gpu_seconds += state.devices.busy_seconds() - busy_before;
+  stats.sample_seconds += timer.seconds() - sampling_began;
+  stats.render_seconds += timer.seconds();
+  stats.cancelled = color.stopped || aovs.stopped;
+  return !stats.cancelled;
+}
+
+void RenderContext::resolve(Picture& picture, int view) {
+  State& state = *state_;
+  if (view < 0 || view >= state.view_count) fail("there is no view {}: {} are selected", view, state.view_count);
+  const ScopedTimer timer("picture");
+  RenderBuffers& buffers = state.current_buffers();
+  const bool has_aovs = buffers.aov_samples > 0;
+  const auto fit = [](auto& raster, const Region& region) {
+    raster.width = region.width;
+    raster.height = region.height;
+    raster.pixels.resize(std::size_t{1} * region.width * region.height);
+    return raster.pixels.empty() ? nullptr : raster.pixels.data();
+  };
+  const Region region = buffers.layout().region;
+  buffers.resolve(view, 1, state.film, {fit(picture.color, region), fit(picture.aovs, has_aovs ? region : Region{})});
+  picture.transparent = state.options.transparent;
+  picture.exposure = state.film.exposure;
+  picture.tonemap = state.film.tonemap;
+  picture.aov_set = has_aovs ? state.options.aovs : AovSet{};
+  if (state.denoiser && has_aovs) state.denoiser->denoise(picture);
+  state.stats.render_seconds += timer.seconds();
+  ++state.stats.frames;
+}
+
+void RenderContext::resolve(const ResolveTarget& target) {
+  const ScopedTimer timer("picture");
+  state_->current_buffers().resolve(0, state_->view_count, state_->film, target);
+  state_->stats.render_seconds += timer.seconds();
+  state_->stats.frames += state_->view_count;
+}
+
+void RenderContext::save(const std::filesystem::path& file) {
+  save_checkpoint(file, state_->identity(), state_->current_buffers());
+}
+
+void RenderContext::load(const std::filesystem::path& file) {
+  load_checkpoint(file, state_->identity(), state_->current_buffers());
+}
+
+RenderStats RenderContext::stats() const {
+  RenderStats stats = state_->stats;
+  stats.samples = state_->has_buffers ? state_->buffers.mean_samples() : 0;
+  return stats;
+}
+
+RenderGoal default_goal(const FilmSettings& film, const RenderOptions& options) {
+  return {film.spp, options.time_limit > 0 ? std::optional(options.time_limit) : std::nullopt, false, options.progress};
+}
+
+}  // namespace cutrace

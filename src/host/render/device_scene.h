@@ -1,0 +1,43 @@
+#pragma once
+
+#include "host/backend/device.h"
+#include "host/bake/baked_scene.h"
+#include "host/bake/cameras.h"
+#include "host/bake/portal_lights.h"
+
+namespace cutrace {
+
+/// One device's copy of a scene buffer, with the cameras and the portals that go with it.
+class DeviceScene {
+ public:
+  explicit DeviceScene(Device& device) : device_(&device) {}
+
+  /// Uploads the sections that have changed since the last call. A CPU works on the
+  /// baker's own bytes if it `may_borrow` them.
+  void update(const BakedScene& baked, bool may_borrow);
+  /// Makes the next `update` upload everything, as it must for another scene.
+  void forget() { header_ = {}; }
+
+  void set_cameras(const BakedCameras& cameras);
+  /// The first view of the film is this one of the cameras.
+  void set_first_view(int view) { first_view_ = view; }
+  void set_enclosure(const Enclosure& enclosure);
+
+  [[nodiscard]] Device& device() const { return *device_; }
+  [[nodiscard]] const BufferHeader& header() const { return header_; }
+  /// Its pointers are to the device's memory.
+  [[nodiscard]] SceneView view() const;
+
+ private:
+  Device* device_;
+  BufferHeader header_;
+  DeviceBuffer buffer_;
+  std::byte* base_ = nullptr;
+  DeviceBuffer camera_buffer_;
+  std::span<const device::Camera> cameras_;
+  std::uint32_t camera_poses_ = 1;
+  int first_view_ = 0;
+  device::Lighting lighting_;  // It has offsets, and includes the portals.
+};
+
+}  // namespace cutrace

@@ -1,0 +1,63 @@
+#include "host/render/identity.h"
+
+namespace cutrace {
+namespace {
+
+struct SettingHashes {
+  Fingerprint samples;  // This covers what decides each sample.
+  Fingerprint picture;  // This covers that, and how the samples become a picture.
+};
+
+/// The structured bindings stop compiling when a struct gains a member, so that none can be forgotten.
+SettingHashes hash_settings(Fingerprint picture, const FilmSettings& film, const RenderOptions& options) {
+  const auto& [width, height, spp, max_bounces, filter, exposure, tonemap] = film;
+  // Every acceleration structure finds the same hits, so `accel` does not count.
+  const auto& [seed, accel, chosen_region, transparent, aovs, denoise, clamp, noise, time_limit, progress] = options;
+  const auto& [depth, normal, albedo, id] = aovs;
+  const Region region = chosen_region.value_or(Region{0, 0, width, height});
+  Fingerprint samples;
+  samples.add(width, height, region.x, region.y, region.width, region.height);
+  samples.add(seed, max_bounces, static_cast<float>(clamp), filter, transparent, noise);
+  picture.add(samples.value(), spp, exposure, tonemap, denoise, depth, normal, albedo, id);
+  if (time_limit > 0) picture.add(time_limit);
+  return {samples, picture};
+}
+
+}  // namespace
+
+SampleIdentity sample_identity(std::uint64_t scene, std::span<const View> views, const FilmSettings& film,
+                               const RenderOptions& options) {
+  for (const auto& [to_world, fov, height, aperture, focus_distance, stream] : views) {
+    Fingerprint hash;
+    hash.add(scene, fov, height.value_or(0), aperture, focus_distance, stream);
+    hash.add_bytes({reinterpret_cast<const char*>(&to_world), sizeof to_world});
+    scene = hash.value();
+  }
+  return {scene, hash_settings({}, film, options).samples.value()};
+}
+
+void add_picture_settings(Fingerprint& hash, const FilmSettings& film, const RenderOptions& options) {
+  hash = hash_settings(hash, film, options).picture;
+}
+
+void add_file_settings(Fingerprint& hash, const SaveOptions& options) {
+  const auto& [background, half] = options;
+  const glm::vec3 color = background.value_or(glm::vec3(-1));
+  hash.add(half, color.r, color.g, color.b);
+}
+
+FrameFingerprints::FrameFingerprints(const Scene& scene, const RenderOptions& options) : animation_(scene.animation) {
+  constant_.add(scene_fingerprint(scene, 0, &animated_));
+  add_picture_settings(constant_, scene.film, options);
+  if (!options.aovs.id) return;
+  for (const Object& object : scene.objects) constant_.add(object.id);
+}
+
+std::uint64_t FrameFingerprints::of(int frame) const {
+  Fingerprint hash = constant_;
+  hash.add(frame);
+  for (const auto& add : animated_) add(hash, frame / animation_.fps, (frame + animation_.shutter) / animation_.fps);
+  return hash.value();
+}
+
+}  // namespace cutrace

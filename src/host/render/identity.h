@@ -1,0 +1,45 @@
+// The one answer to what decides a picture. Checkpoints, numbered frames and data sets all ask here whether what they
+// have stored may be kept. The hashes are stored too, so they must not change from one release to the next: a new
+// setting may count only where it differs from its default.
+#pragma once
+
+#include <span>
+
+#include "cutrace/context.h"
+#include "cutrace/save.h"
+#include "host/render/scene_fingerprint.h"
+#include "host/system/fingerprint.h"
+
+namespace cutrace {
+
+/// What two renders must have in common for their samples to add up. The number of samples is no part of it.
+struct SampleIdentity {
+  std::uint64_t scene = 0;
+  std::uint64_t settings = 0;
+};
+
+/// `scene` is the scene's fingerprint. With no views, the scene's own camera is in use.
+SampleIdentity sample_identity(std::uint64_t scene, std::span<const View> views, const FilmSettings& film,
+                               const RenderOptions& options);
+
+/// Adds all the settings that decide a Picture.
+void add_picture_settings(Fingerprint& hash, const FilmSettings& film, const RenderOptions& options);
+
+/// Adds what else decides the file that a Picture is saved to.
+void add_file_settings(Fingerprint& hash, const SaveOptions& options);
+
+/// A hash for each frame of an animation. An edit to a key changes only those of the frames that the key affects.
+class FrameFingerprints {
+ public:
+  /// The scene must outlive this.
+  FrameFingerprints(const Scene& scene, const RenderOptions& options);
+
+  [[nodiscard]] std::uint64_t of(int frame) const;
+
+ private:
+  Animation animation_;
+  Fingerprint constant_;
+  AnimatedValues animated_;
+};
+
+}  // namespace cutrace

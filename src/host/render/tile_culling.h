@@ -1,0 +1,20 @@
+// Most of a data set's pixels are empty. A tile from which no ray can reach the model is known to be, and is not
+// traced.
+#pragma once
+
+#include "cutrace/context.h"
+#include "host/scene/pose.h"
+
+namespace cutrace {
+
+/// Up to a few thousand boxes that together hold all that a camera can see of a model in the unit cube. There are none
+/// if that is not known.
+using CullingBoxes = std::vector<Bounds>;
+
+CullingBoxes culling_boxes(const Scene& scene);
+
+/// Takes out the tiles that see none of the boxes. It is for whole, transparent pictures from pinhole cameras.
+void cull_tiles(std::vector<std::uint32_t>& tiles, const CullingBoxes& boxes, std::span<const View> views,
+                const TraceSettings& settings);
+
+}  // namespace cutrace
