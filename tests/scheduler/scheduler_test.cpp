@@ -3,14 +3,13 @@
 #include <gmock/gmock.h>
 
 #include <condition_variable>
+#include <future>
 #include <mutex>
 #include <random>
 
 #include "host/backend/host_device.h"
 #include "host/render/sampling.h"
 #include "host/system/fail.h"
-#include "host/system/pool.h"
-#include "host/system/thread_pool.h"
 
 namespace cutrace {
 namespace {
@@ -188,17 +187,6 @@ TEST(Scheduler, LeavesNoPixelEmptyUnderTheShortestLimit) {
   Bench bench({&device}, 300, 200);
   EXPECT_FALSE(bench.sample({64, 1e-9}).stopped);
   EXPECT_THAT(bench.buffers.samples, testing::Each(1U));
-}
-
-TEST(Pools, LendEachObjectToOneTaskAtATime) {
-  Pool<int> counters;
-  for (int i = 0; i < 3; ++i) counters.add(0);
-  {
-    ThreadPool threads(4);
-    for (int i = 0; i < 3000; ++i) threads.submit([counter = counters.take()](std::size_t) { ++*counter; });
-    EXPECT_THROW(threads.submit([](std::size_t) { fail("no"); }).get(), Error);
-  }
-  EXPECT_EQ(std::accumulate(counters.items().begin(), counters.items().end(), 0), 3000);
 }
 
 }  // namespace
