@@ -44,6 +44,8 @@ CUTRACE_FN std::uint32_t as_bits(float value) { return __builtin_bit_cast(std::u
 
 inline constexpr bool on_gpu = true;
 
+CUTRACE_FN std::uint32_t active_lanes() { return __activemask(); }
+CUTRACE_FN void wait_for_lanes(std::uint32_t lanes) { __syncwarp(lanes); }
 CUTRACE_FN float min(float a, float b) { return fminf(a, b); }
 CUTRACE_FN float max(float a, float b) { return fmaxf(a, b); }
 CUTRACE_FN float inverse_sqrt(float x) { return rsqrtf(x); }
@@ -67,6 +69,8 @@ CUTRACE_FN float min_of_three(float a, float b, float c) {
 
 inline constexpr bool on_gpu = false;
 
+CUTRACE_FN std::uint32_t active_lanes() { return 1; }
+CUTRACE_FN void wait_for_lanes(std::uint32_t /*lanes*/) {}
 /// If `a` is not a number, the result is `b`.
 CUTRACE_FN float min(float a, float b) { return a < b ? a : b; }
 CUTRACE_FN float max(float a, float b) { return a > b ? a : b; }

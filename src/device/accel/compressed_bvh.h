@@ -176,6 +176,7 @@ CUTRACE_FN void intersect_compressed_bvh(const SceneView& scene, RayQuery<F>& qu
     const auto kind = static_cast<PrimitiveKind>(items.base >> compressed_kind_shift);
     const std::size_t offset = std::size_t{items.base & ((1U << compressed_kind_shift) - 1)} * 16;
     while (items.bits != 0) {
+      const Reconverge<F> after_item;
       const int item = highest_bit(items.bits);
       items.bits ^= 1U << item;
       counter.item();
@@ -194,9 +195,8 @@ CUTRACE_FN void intersect_compressed_bvh(const SceneView& scene, RayQuery<F>& qu
           items.bits = 0;
         }
       }
-      // A `return` here would leave the warp's lanes with no point at which to reconverge.
-      if (any_hit && query.closest.found()) break;
     }
+    // A shadow ray finishes the leaf loop too, because leaving it early would keep its warp from reconverging.
     if (any_hit && query.closest.found()) return;
   }
 }

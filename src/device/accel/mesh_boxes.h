@@ -28,11 +28,13 @@ CUTRACE_FN void intersect_mesh(const SceneView& scene, const MeshBox& mesh, cons
   const bool split = mesh.octants[8] != 0;
   const int nearest = (ray.direction.x < 0 ? 1 : 0) | (ray.direction.y < 0 ? 2 : 0) | (ray.direction.z < 0 ? 4 : 0);
   for (int step = 0; step < (split ? 8 : 1); ++step) {
+    const Reconverge<F> after_octant;
     const int octant = step ^ nearest;
     const Box box = octant_box(mesh, octant);
     if (split && !intersect_box(box.low, box.high, ray, query.closest.distance)) continue;
     const uint32_t end = split ? mesh.octants[octant + 1] : mesh.first + mesh.count;
     for (uint32_t i = split ? mesh.octants[octant] : mesh.first; i < end; ++i) {
+      const Reconverge<F> after_triangle;
       const uint32_t primitive = split ? scene.accel.octant_entries[i] : i;
       const glm::uvec3 corners = vertex_indices(scene, primitive);
       const vec3 a = permute_axes(scene.vertices[corners.x].position, sheared.z_axis);
@@ -49,6 +51,7 @@ CUTRACE_FN void intersect_mesh_boxes(const SceneView& scene, RayQuery<F>& query,
   query.intersect_shapes(scene, scene.quads.size, scene.spheres.size - 1);
   const uint32_t world_meshes = scene.accel.world_meshes;
   for (uint32_t i = 0; i < world_meshes + scene.instances.size && !(any_hit && query.closest.found()); ++i) {
+    const Reconverge<F> after_object;
     const uint32_t instance = i < world_meshes ? none : i - world_meshes;
     const uint32_t root = instance == none ? i : query.intersect_leaf(scene, PrimitiveKind::instance, instance);
     if (root == none) continue;

@@ -27,6 +27,17 @@ CUTRACE_RARE bool alpha_test(const SceneView& scene, Ray ray, Hit hit, AlphaMode
          (alpha_mode == AlphaMode::opaque ? 0.01F : unit_float(hash));
 }
 
+/// The lanes of a warp that enter its scope together leave it together. The compiler sees to that by itself, except in
+/// the loops that may call `alpha_test`, where lanes that have parted would stay apart until the loop ends.
+template <Features F>
+struct Reconverge {
+  static constexpr bool needed = (F & feature::cut_outs) != 0;
+  uint32_t lanes = needed ? active_lanes() : 0;
+  CUTRACE_FN ~Reconverge() {
+    if (needed) wait_for_lanes(lanes);
+  }
+};
+
 /// One ray's search for its nearest hit.
 template <Features F>
 struct RayQuery {

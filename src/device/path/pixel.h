@@ -24,7 +24,7 @@ struct Launch {
 };
 
 /// What nearly all imported models need, and so what most data sets need.
-inline constexpr Features model_features = feature::bvh | feature::instances | feature::principled;
+inline constexpr Features model_features = feature::all & ~(feature::motion | feature::mesh_boxes);
 
 /// The sets of features that the kernel is compiled for, the leanest first.
 inline constexpr std::array<Features, 5> kernel_variants{0, feature::bvh, feature::bvh | feature::instances,
