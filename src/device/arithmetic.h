@@ -37,7 +37,7 @@ CUTRACE_FN T lerp(const T& a, const T& b, float fraction) {
   return a + (b - a) * fraction;
 }
 
-/// A place between two of several values that lie evenly from 0 to 1.
+/// A position on an even grid from 0 to 1: the point before it, and the fraction of the way to the next.
 struct GridPosition {
   uint32_t index;
   float fraction;
@@ -49,18 +49,18 @@ CUTRACE_FN GridPosition grid_position(uint32_t count, float x) {
   return {static_cast<uint32_t>(index), position - static_cast<float>(index)};
 }
 
-/// Zero for a zero vector.
+/// Unlike glm's, this returns zero for a zero vector.
 CUTRACE_FN vec3 normalize(const vec3& v) { return v * inverse_sqrt(max(dot(v, v), 1e-37F)); }
 
-/// `direction` points away from the surface, and so does the result.
+/// Unlike glm's, this takes and returns directions that point away from the surface.
 CUTRACE_FN vec3 reflect(const vec3& direction, const vec3& normal) {
   return normal * (2 * dot(direction, normal)) - direction;
 }
 
-/// For sizes under 2^22.
+/// Rounds a number of a size under 2^22 to a whole one, with no instruction that SSE2 lacks.
 CUTRACE_FN float round_nearest(float x) { return (x + 0x1.8p23F) - 0x1.8p23F; }
 
-/// The cosine and the sine of an angle in turns, by Taylor's series for half of it.
+/// Returns (cosine, sine) of an angle in turns, from Taylor's series for half of the angle.
 CUTRACE_FN vec2 sincos(float turns) {
   const float x = pi * (turns - round_nearest(turns));
   const float q = x * x;
@@ -70,7 +70,7 @@ CUTRACE_FN vec2 sincos(float turns) {
   return {1 - 2 * sine * sine, 2 * sine * cosine};
 }
 
-/// atan2(y, x) in turns, by Abramowitz and Stegun's formula 4.4.49.
+/// Returns atan2(y, x) in turns, by Abramowitz and Stegun's formula 4.4.49.
 CUTRACE_FN float polar_angle(float x, float y) {
   const float width = std::fabs(x);
   const float height = std::fabs(y);
@@ -83,7 +83,7 @@ CUTRACE_FN float polar_angle(float x, float y) {
   return std::copysign(x < 0 ? 0.5F - turns : turns, y);
 }
 
-/// For a positive normal number.
+/// The natural logarithm of a positive normal number.
 CUTRACE_FN float logarithm(float x) {
   const auto exponent = static_cast<std::int32_t>(as_bits(x) - 0x3f3504f3) >> 23;  // leaves a factor near 1
   const float rest = as_float(as_bits(x) - (static_cast<uint32_t>(exponent) << 23));
@@ -92,7 +92,7 @@ CUTRACE_FN float logarithm(float x) {
   return static_cast<float>(exponent) * 0.69314718F + s * (2 + q * (2.0F / 3 + q * (0.4F + q * (2.0F / 7))));
 }
 
-/// Three unit vectors at right angles. Materials work in one whose z is the normal.
+/// An orthonormal basis. BSDFs work in one whose z is the shading normal.
 struct Frame {
   vec3 x;
   vec3 y;
@@ -102,7 +102,7 @@ struct Frame {
   [[nodiscard]] CUTRACE_FN vec3 to_world(const vec3& v) const { return x * v.x + y * v.y + z * v.z; }
 };
 
-/// Duff et al. 2017, "Building an orthonormal basis, revisited".
+/// Builds a frame around a unit vector. Duff et al. 2017, "Building an orthonormal basis, revisited".
 CUTRACE_FN Frame make_frame(const vec3& z) {
   const float sign = std::copysign(1.0F, z.z);
   const float a = -1 / (sign + z.z);
@@ -110,7 +110,7 @@ CUTRACE_FN Frame make_frame(const vec3& z) {
   return {{1 + sign * z.x * z.x * a, sign * b, -sign * z.x}, {b, sign + z.y * z.y * a, -z.y}, z};
 }
 
-/// With x as near to `toward` as it can be, or anywhere if that gives no direction.
+/// Builds a frame around `z` whose x is as near to `toward` as it can be, or anywhere if that gives no direction.
 CUTRACE_FN Frame make_frame(const vec3& z, const vec3& toward) {
   const vec3 side = cross(z, normalize(toward));
   const vec3 y = select(dot(side, side) > 1e-8F, normalize(side), make_frame(z).y);

@@ -14,7 +14,7 @@
 #define CUTRACE_FN inline __attribute__((always_inline))
 #endif
 
-// For a function that is too large to copy into all the loops that seldom need it.
+// CUTRACE_RARE marks a function that is too large to copy into all the loops that seldom need it.
 #ifdef __CUDACC__
 #define CUTRACE_RARE __host__ __device__ __noinline__
 #else
@@ -28,7 +28,7 @@
 #define CUTRACE_UNROLL
 #endif
 
-// A short loop in scalar code must not be, or clang cannot vectorise the loop.
+// A short loop in scalar code must stay a loop, or clang cannot vectorise it.
 #if defined(__clang__) && !defined(__CUDACC__)
 #define CUTRACE_VECTORIZE _Pragma("clang loop unroll(disable)")
 #else
@@ -57,7 +57,7 @@ CUTRACE_FN float byte_above_one(std::uint32_t word, int byte) {
   return as_float(__byte_perm(word, 0x3f800000, 0x7604 + (byte << 4)));
 }
 
-// One instruction from sm_90 on.
+// Each of these is one instruction from sm_90 on.
 CUTRACE_FN float max_of_three(float a, float b, float c) {
   return __int_as_float(__vimax3_s32(__float_as_int(a), __float_as_int(b), __float_as_int(c)));
 }
@@ -88,8 +88,8 @@ CUTRACE_FN std::uint32_t reverse_bits(std::uint32_t bits) {
 #endif
 }
 
-/// a b - c d with both products rounded, so that swapping them negates the result exactly. The build lets the host
-/// compiler fuse only within an expression.
+/// Returns a b - c d with both products rounded, so that swapping them negates the result exactly. The build lets the
+/// host compiler fuse only within an expression.
 template <class Real>
 CUTRACE_FN Real unfused_difference(Real a, Real b, Real c, Real d) {
   const Real first = a * b;
@@ -97,12 +97,12 @@ CUTRACE_FN Real unfused_difference(Real a, Real b, Real c, Real d) {
   return first - second;
 }
 
-/// 1 + (one byte of the word) / 32768, which takes no conversion from an integer.
+/// Returns 1 + (one byte of the word) / 32768 by moving the byte into a mantissa, which is cheaper than a conversion.
 CUTRACE_FN float byte_above_one(std::uint32_t word, int byte) {
   return as_float(0x3f800000 | (word >> 8 * byte & 0xff) << 8);
 }
 
-/// Compares bits as integers. That is right unless the result is negative, and then it is some negative argument.
+/// These compare floats as integers. That is right unless the result is negative, when it is some negative argument.
 CUTRACE_FN float max_of_three(float a, float b, float c) {
   return std::bit_cast<float>(std::max({std::bit_cast<int>(a), std::bit_cast<int>(b), std::bit_cast<int>(c)}));
 }

@@ -7,7 +7,7 @@
 
 namespace cutrace::device {
 
-/// Whether the scene has a feature. A constant false in code compiled for a set that lacks it.
+/// Whether the scene has a feature. It is a constant false in code that is compiled without that feature.
 template <Features Compiled>
 CUTRACE_FN bool has(const SceneView& scene, Features feature) {
   return (Compiled & feature) != 0 && (scene.features & feature) != 0;

@@ -8,24 +8,24 @@ namespace cutrace::device {
 
 struct alignas(16) Vertex {
   glm::vec3 position;
-  std::uint32_t normal;  ///< From pack_direction; 0 for none.
+  std::uint32_t normal;  ///< Packed by pack_direction, or 0 if there is none.
   glm::vec2 uv;
-  std::uint32_t color;    ///< sRGB bytes and linear alpha.
-  std::uint32_t tangent;  ///< From pack_direction, its lowest bit set for a mirrored mapping; 0 for none.
+  std::uint32_t color;    ///< The bytes of an sRGB colour and of a linear alpha.
+  std::uint32_t tangent;  ///< Packed like `normal`. Its lowest bit is set if the texture mapping is mirrored.
 };
 
-/// Three planes, each giving dot(xyz, point) + w.
+/// A parallelogram as three planes, each of which gives a point the coordinate dot(xyz, point) + w.
 struct alignas(16) Quad {
-  glm::vec4 height;  ///< Over the front.
-  glm::vec4 u;       ///< From -1 to 1 across the quad.
+  glm::vec4 height;  ///< Gives the height above the front.
+  glm::vec4 u;       ///< Like `v`, it runs from -1 to 1 across the quad.
   glm::vec4 v;
 };
 
-/// Measured from its point nearest to the origin, so that a huge sphere is as exact there as a small one.
+/// A sphere is anchored at its point nearest to the origin, so that a huge one is as exact there as a small one.
 struct alignas(16) Sphere {
   glm::vec3 anchor;
   float radius;
-  glm::vec3 spoke;  ///< From the centre to the anchor.
+  glm::vec3 spoke;  ///< The vector from the centre to the anchor.
   float unused;
 };
 
@@ -34,20 +34,20 @@ struct Affine {
   glm::vec3 translation;
 };
 
-/// A mesh or the unit sphere, put somewhere. One with no root only carries a moving light.
+/// A mesh or the unit sphere under a transform. An instance whose root is `none` only carries a moving light.
 struct alignas(16) Instance {
-  glm::mat3 inverse;  ///< Of `to_world.linear`.
+  glm::mat3 inverse;  ///< The inverse of `to_world.linear`.
   Affine to_world;
-  std::uint32_t root;      ///< Of the mesh's index; `sphere_root` for the unit sphere.
-  std::uint32_t material;  ///< In place of the primitives' own, unless `none`.
+  std::uint32_t root;      ///< The root of the mesh's BVH, its MeshBox, or `sphere_root` for the unit sphere.
+  std::uint32_t material;  ///< Replaces the primitives' own materials, unless it is `none`.
   std::uint32_t id;
-  std::uint32_t first_pose;  ///< Poses lie evenly over the open shutter, and replace `to_world`.
-  std::uint32_t pose_count;  ///< 0 if it stands still meanwhile.
+  std::uint32_t first_pose;  ///< Poses are spaced evenly over the open shutter, and replace `to_world`.
+  std::uint32_t pose_count;  ///< 0 if the instance does not move while the shutter is open.
 };
 
 inline constexpr std::uint32_t sphere_root = 0xfffffffe;
 
-/// The object that the primitives from `first` on belong to, where they are in no instance.
+/// Gives the object id of the primitives from `first` up to the next part, when they are hit outside an instance.
 struct Part {
   std::uint32_t first;
   std::uint32_t id;
@@ -55,7 +55,7 @@ struct Part {
 
 struct Camera {
   glm::vec3 position;
-  float half_height;  ///< At distance 1, or everywhere if orthographic.
+  float half_height;  ///< Half the view's height at distance 1, or at any distance if it is orthographic.
   glm::vec3 right;
   float lens_radius;
   glm::vec3 up;

@@ -10,7 +10,7 @@
 
 namespace cutrace::device {
 
-/// One bit each, so that a set of them is a mask, and clang makes no switch of the tests.
+/// The bits of Light::kind. Each shape has its own, so that a set of them is a mask and clang makes no switch of them.
 namespace light_kind {
 inline constexpr std::uint32_t point = 1;
 inline constexpr std::uint32_t sun = 2;
@@ -19,72 +19,74 @@ inline constexpr std::uint32_t flat = 8;  ///< A triangle, unless it is also a `
 inline constexpr std::uint32_t sky = 16;
 inline constexpr std::uint32_t shapes = 31;
 
-// Added to a shape.
-inline constexpr std::uint32_t instanced = 32;  ///< Given in the space of its instance.
-inline constexpr std::uint32_t varying = 64;    ///< Its radiance varies, and is read from its surface.
+// These flags are added to a shape.
+inline constexpr std::uint32_t instanced = 32;  ///< The shape is in the space of the light's instance.
+inline constexpr std::uint32_t varying = 64;    ///< The radiance varies, and is read from the material.
 inline constexpr std::uint32_t two_sided = 128;
 inline constexpr std::uint32_t parallelogram = 256;
-inline constexpr std::uint32_t portal =
-    512;  ///< A flat light that is only an opening, through which the sky is sought.
+/// A portal is a flat light that is only an opening, such as a window, through which the sky is sampled.
+inline constexpr std::uint32_t portal = 512;
 inline constexpr std::uint32_t shows_sky = sky | portal;
 }  // namespace light_kind
 
 /// A sampled sky is light 0. Portals, suns and surfaces each lie together; surfaces by instance, then primitive.
 struct alignas(16) Light {
-  glm::vec3 color;  ///< Radiance; a point's intensity; a sun's irradiance.
+  glm::vec3 color;  ///< A surface's radiance, a point's intensity, or a sun's irradiance.
   std::uint32_t kind;
   glm::vec3 shape0;  ///< The three are read and written only through device/light/light_shapes.h.
   std::uint32_t instance;
   glm::vec3 shape1;
   std::uint32_t primitive;
   glm::vec3 shape2;
-  std::uint32_t parent_slot;  ///< In the light tree: node x 8 + child.
+  std::uint32_t parent_slot;  ///< The light's position in the light tree: 8 x node + child.
 };
 
-/// Eight lights or clusters of them, with enough to guess what each is worth at a point. Unused ones have no power.
+/// A node of the light tree: up to eight lights or clusters, with what `importance` needs. Unused ones have no power.
 struct alignas(32) LightNode {
   using Lanes = std::array<float, bvh_width>;
   std::array<Lanes, 3> center;
-  Lanes finite;  ///< 0 where the centre is a direction.
+  Lanes finite;  ///< 1, or 0 for an infinitely far light, whose centre is a direction.
   Lanes radius;
-  Lanes smoothing;  ///< 1 / (4 radius), or 0.
+  Lanes smoothing;  ///< 1 / (4 radius), or 0 for a point.
   Lanes variance;   ///< The mean squared distance of the power from the centre.
   Lanes power;
-  /// Nothing is sent in a direction d with dot(axis, d) + spread <= 0, or the same of -d times `two_sided`.
+  /// A child emits only in directions d with dot(axis, d) + cone_offset > 0, and in their opposites if `two_sided` is
+  /// 1.
   std::array<Lanes, 3> axis;
   Lanes cone_offset;
   Lanes two_sided;
-  Lanes cone_radius;                              ///< The radius, and by how much more the spread can make it count.
-  std::array<std::uint32_t, bvh_width> children;  ///< A light, or a node plus `inner_bit`.
+  Lanes cone_radius;                              ///< The radius, enlarged by how far it can change the cone's test.
+  std::array<std::uint32_t, bvh_width> children;  ///< A light's index, or a node's index plus `inner_bit`.
   std::uint32_t count;
-  std::uint32_t parent_slot;  ///< In its parent.
+  std::uint32_t parent_slot;  ///< As Light::parent_slot; `none` for the root.
 
   static constexpr std::uint32_t inner_bit = 0x80000000;
 };
 
 enum class SkyKind : std::uint8_t { gradient, palette, image };
 
-/// The density, 16 times that of even sampling, above which a direction of a sky image counts as its sun.
+/// Directions of a sky image count as its sun if their pdf is above this, which is 16 times that of uniform sampling.
 inline constexpr float sun_pdf_threshold = 1.27F;
 
 struct Sky {
   SkyKind kind = SkyKind::gradient;
-  glm::vec3 base{0};   ///< A gradient's mean; a palette's brightness.
-  glm::vec3 scale{0};  ///< A gradient's slope; a palette's contrast; an image's factor.
+  glm::vec3 base{0};   ///< A gradient's mean, or a palette's brightness.
+  glm::vec3 scale{0};  ///< A gradient's slope, a palette's contrast, or an image's factor.
   glm::vec3 frequency{0};
-  glm::vec3 phase{0};  ///< In turns.
-  float turn = 0;      ///< An image's, about +Y.
+  glm::vec3 phase{0};  ///< A palette's phase, in turns.
+  float turn = 0;      ///< An image's rotation about +Y, in turns.
   std::int32_t width = 0;
   std::int32_t height = 0;
   Span<glm::vec3> texels;
   std::int32_t columns = 0;
   std::int32_t rows = 0;
   bool sampled = false;
-  /// Directions whose density is no higher are left to the windows.
+  /// Directions whose pdf is no higher than this are sampled through the portals instead.
   float min_pdf = 0;
-  Span<float> marginal_cdf;     ///< rows + 1 running sums from 0 to 1.
-  Span<float> conditional_cdf;  ///< columns + 1 of the same for each row.
-  /// Beside each run of n + 1 sums: entry i is the cell in which i / n falls, so that a search starts near its end.
+  Span<float> marginal_cdf;     ///< The rows + 1 values of the CDF over the rows of the sampling grid.
+  Span<float> conditional_cdf;  ///< For each row, the columns + 1 values of the CDF over its cells.
+  /// Entry i of the guide to a CDF of n cells is the cell in which i / n falls, so that a search starts near its
+  /// result.
   Span<std::uint16_t> marginal_guide;
   Span<std::uint16_t> conditional_guide;
 };
@@ -93,10 +95,10 @@ struct Lighting {
   Sky sky;
   Span<Light> lights;
   Span<LightNode> nodes;    ///< The root is first. If the sky is sampled, it is the root's first child.
-  std::uint32_t kinds = 0;  ///< Of all the lights together.
+  std::uint32_t kinds = 0;  ///< The union of all the lights' kinds.
   std::uint32_t first_portal = 0;
   std::uint32_t portal_count = 0;
-  std::uint32_t first_sun = 0;  ///< Of those that have a disk.
+  std::uint32_t first_sun = 0;  ///< The range of suns is empty unless one has a disk that rays can hit.
   std::uint32_t sun_count = 0;
   std::uint32_t first_surface = 0;
   std::uint32_t surface_count = 0;

@@ -18,24 +18,24 @@ using Features = std::uint32_t;
 namespace feature {
 inline constexpr Features bvh = 1;
 inline constexpr Features instances = 2;
-inline constexpr Features motion = 4;  ///< While the shutter is open.
+inline constexpr Features motion = 4;  ///< Something moves while the shutter is open.
 inline constexpr Features cut_outs = 8;
 inline constexpr Features principled = 16;
-inline constexpr Features special_lights = 32;  ///< Placed or patterned ones.
-inline constexpr Features mesh_boxes = 64;      ///< The `octant` and `none` indexes.
+inline constexpr Features special_lights = 32;  ///< Some lights are instanced or varying.
+inline constexpr Features mesh_boxes = 64;      ///< `Accel::octant` or `Accel::none` replaces the BVHs.
 inline constexpr Features all = 127;
 }  // namespace feature
 
 }  // namespace device
 
-/// All that a device reads of a scene. It heads the baked block.
+/// All that a device reads of a scene. The scene buffer starts with one.
 struct SceneView {
   template <class T>
   using Span = device::Span<T>;
 
   Span<device::BufferLine> buffer;  ///< The whole buffer, in which BVH nodes and texels are found by their offsets.
   device::Features features = 0;
-  bool emissive = false;  ///< Whether a ray can come upon any light by chance.
+  bool emissive = false;  ///< Whether a ray can find light by hitting an emitter or by leaving the scene.
 
   Span<device::Quad> quads;
   Span<device::Sphere> spheres;  ///< The last is the unit sphere, which only instances show.
@@ -54,7 +54,7 @@ struct SceneView {
   Span<device::Tables> tables;
   device::Lighting lighting;
 
-  Span<device::Camera> cameras;  ///< For each view, `camera_poses` of them, evenly over the open shutter.
+  Span<device::Camera> cameras;  ///< Each view has `camera_poses` of them, spaced evenly over the open shutter.
   std::uint32_t camera_poses = 1;
 };
 

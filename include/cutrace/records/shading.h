@@ -9,18 +9,18 @@
 
 namespace cutrace::device {
 
-/// How a material scatters, with its special cases told apart. An absorber does not.
+/// The BSDF that a material has, with special cases told apart. An absorber scatters nothing.
 enum class BsdfType : std::uint32_t { diffuse, metal, brushed, rough_glass, principled, mirror, glass, absorber };
 inline constexpr std::uint32_t bsdf_type_count = 8;
 /// Types from this one on scatter into sharp directions at most, which no light sample can have.
 inline constexpr BsdfType first_specular = BsdfType::mirror;
 
-/// The bits of Material::traits, above its Lobe.
+/// The bits of Material::traits. The lowest three hold its BsdfType.
 namespace trait {
 inline constexpr std::uint32_t bsdf_type_mask = 7;
 inline constexpr std::uint32_t emits = 1 << 3;
 inline constexpr std::uint32_t emits_from_back = 1 << 4;
-inline constexpr std::uint32_t textured = 1 << 5;  ///< By a colour texture.
+inline constexpr std::uint32_t textured = 1 << 5;  ///< The colour has a texture.
 inline constexpr std::uint32_t cut_out = 1 << 6;   ///< Some rays pass through.
 inline constexpr std::uint32_t one_sided = 1 << 7;
 inline constexpr std::uint32_t vertex_colors = 1 << 8;
@@ -32,7 +32,8 @@ inline constexpr std::uint32_t schlick = 1 << 12;  ///< A mirror that whitens at
 
 struct Texture {
   glm::mat3x2 transform;
-  std::uint32_t texels;  ///< The place in the block, in units of 64 bytes, of RGBA bytes with the top row first.
+  std::uint32_t
+      texels;  ///< The offset in the scene buffer, in units of 64 bytes, of RGBA bytes with the top row first.
   std::int32_t width;
   std::int32_t height;
   float strength;
@@ -43,7 +44,7 @@ struct Texture {
   std::uint32_t channel;
 };
 
-/// A spot light's share in direction d is the square of dot(xyz, d) + w, clamped to [0, 1].
+/// A spot light's falloff in direction d is the square of dot(xyz, d) + w, clamped to [0, 1].
 using Cone = glm::vec4;
 
 struct alignas(16) Material {
@@ -55,20 +56,20 @@ struct alignas(16) Material {
   float roughness;
   float ior;
   glm::vec2 spread;
-  glm::vec3 axis;  ///< Of the brush strokes, in the world.
+  glm::vec3 axis;  ///< The axis, in world space, that brush strokes run around.
   float alpha_cutoff;
   glm::vec3 pivot;  ///< A point on that axis.
   float metallic;
   glm::vec3 specular_color;
   float specular;
-  glm::vec3 absorption;  ///< Per unit of length inside.
+  glm::vec3 absorption;  ///< The absorption coefficient of the inside, per unit of length.
   float transmission;
   glm::vec2 anisotropy_direction;
   float anisotropy;
   float clearcoat;
   float clearcoat_roughness;
-  std::uint32_t textured_slots;  ///< A bit for each Slot.
-  std::uint32_t first_texture;   ///< Those slots' textures follow one another.
+  std::uint32_t textured_slots;  ///< Has a bit for each Slot that has a texture.
+  std::uint32_t first_texture;   ///< The textures of those slots follow one another from here.
   std::uint32_t unused;
 };
 
@@ -77,7 +78,7 @@ inline constexpr int albedo_table_side = 32;
 /// Small tables that never change.
 struct Tables {
   std::array<float, 256> from_srgb;
-  /// GGX reflects x f0 + y f90 under Schlick's Fresnel term. By roughness, then the root of the view's cosine.
+  /// Under Schlick's Fresnel term GGX reflects x f0 + y f90. Rows go by roughness, and columns by sqrt(cos(wo)).
   std::array<glm::vec2, std::size_t{albedo_table_side} * albedo_table_side> ggx_albedo;
 };
 

@@ -7,7 +7,7 @@
 
 namespace cutrace::device {
 
-/// An array in the baked block. The block stores its offset; a view of the block holds its address.
+/// An array in the scene buffer. The buffer itself stores its offset, and a view of the buffer holds its address.
 template <class T>
 struct Span {
   union {

@@ -1,5 +1,5 @@
-// The GPU's traversal, after Ylitie, Karras and Laine 2017. One loop serves nearest and any hits, all kinds of leaf
-// and both levels.
+// The GPU's BVH traversal, over the nodes that records/bvh.h describes. One loop serves closest and any hits, all kinds
+// of leaf, and both the world's BVHs and those of instanced meshes.
 #pragma once
 
 #include <array>
@@ -9,13 +9,15 @@
 
 namespace cutrace::device {
 
-/// Children of one node that are still to be visited: nodes if any of the top 8 bits is set, or else leaf items.
+/// The children of one node that are still to be visited, as a hit mask. If any of its top 8 bits is set they are
+/// nodes, and its low byte says which slots hold nodes, so that a count of bits finds a child. Otherwise they are leaf
+/// items.
 struct alignas(8) StackEntry {
   uint32_t base;
   uint32_t bits;
 };
 
-/// Where a thread keeps the first entries of its stack, one every `stride`.
+/// The part of a thread's stack that lies in shared memory, with its entries `stride` apart.
 struct SharedStack {
   StackEntry* entries;
   int stride;
@@ -44,21 +46,21 @@ class TraversalStack {
     return local_[size_ - CUTRACE_SHARED_STACK];
   }
 
-  /// An entry for each level of two trees, the other roots, and the instances that wait in a node.
+  /// There is room for an entry on each level of two BVHs, the other roots, and the instances that wait in a node.
   static constexpr int capacity = 2 * max_bvh_depth + primitive_kind_count;
   using Local = std::array<StackEntry, capacity - CUTRACE_SHARED_STACK>;
 
  private:
   SharedStack shared_;
-  StackEntry* local_;  // apart from the rest, which can then stay in registers
+  StackEntry* local_;  // An array here would keep the other members out of registers.
   int size_ = 0;
 };
 
-/// What node and triangle tests need of a ray, in the space that it is in.
+/// What node and triangle tests need of a ray, in world space or in an instance's.
 struct BvhRay {
   vec3 origin;
   vec3 inverse;
-  uint32_t flips;  ///< In each byte: a child's slot XOR this is higher the sooner it is visited.
+  uint32_t flips;  ///< The ray's octant in each byte. A child's slot XOR this is higher the nearer the child is.
   ShearedRay sheared;
 };
 
@@ -74,7 +76,8 @@ CUTRACE_FN float grid_coordinate(uint32_t word, int byte) {
   return byte_above_one(word, byte);
 }
 
-/// The distances to one axis's planes of a node's grid: grid_coordinate x scale + offset.
+/// Along one axis, the ray meets a plane of a node's grid at grid_coordinate x scale + offset. The two offsets are
+/// moved apart by a bound on the rounding error, so that no hit is lost.
 struct Slabs {
   float scale;
   float near_offset;
@@ -90,7 +93,9 @@ CUTRACE_FN Slabs make_slabs(float node_origin, uint32_t exponent, float ray_orig
   return {scale, offset - error, offset + error};
 }
 
-/// The top 8 bits are the child nodes that the ray meets, the first to visit highest; the rest are leaf items.
+/// Returns the hit mask of the children whose boxes the ray meets. It decodes four bytes of `meta` at once: a node's
+/// shift is at least 24, so bits 3 and 4 are both set only in nodes, and those shifts are XORed with the ray's octant.
+/// The builder has put children in slots by their direction from the centre, so the highest bit is then the nearest.
 CUTRACE_FN uint32_t intersect_node(const CompressedNode& node, const BvhRay& ray, float t_max) {
   const Slabs x = make_slabs(node.origin.x, node.exponents & 0xff, ray.origin.x, ray.inverse.x);
   const Slabs y = make_slabs(node.origin.y, node.exponents >> 8 & 0xff, ray.origin.y, ray.inverse.y);
@@ -131,7 +136,7 @@ CUTRACE_FN Hit intersect_rows(const ShearedRay& ray, const Span<TriangleRow>& ro
   return intersect_triangle(ray, corners(x), corners(y), corners(z), x.primitive, instance);
 }
 
-/// Tells a caller how much work a search took.
+/// The default for a counter of nodes and leaf items, which benchmarks replace.
 struct Uncounted {
   CUTRACE_FN void node() {}
   CUTRACE_FN void item() {}
@@ -147,7 +152,7 @@ CUTRACE_FN void intersect_compressed_bvh(const SceneView& scene, RayQuery<F>& qu
   for (uint32_t i = 0; i < scene.accel.root_count; ++i) stack.push({scene.accel.roots[i], root_bits});
   BvhRay ray = make_bvh_ray(query.ray);
   uint32_t instance = none;
-  int world_size = -1;  // of the stack, when the instance was entered
+  int world_size = -1;  // The stack's size when the current instance was entered.
   StackEntry nodes{0, 0};
   while (true) {
     if ((nodes.bits & node_bits) == 0) {

@@ -1,4 +1,4 @@
-// One ray at a time through any index, as a CUDA thread traces it.
+// Traces one ray through whichever acceleration structure the scene has, as a CUDA thread does.
 #pragma once
 
 #include "device/accel/compressed_bvh.h"
@@ -6,7 +6,7 @@
 
 namespace cutrace::device {
 
-/// The few quads and spheres that are in no tree. They are never cut out.
+/// Tests the few quads and spheres that are in no BVH. They are never cut out.
 template <Features F>
 CUTRACE_FN void intersect_brute_force(const SceneView& scene, RayQuery<F>& query) {
   RayQuery<F & ~feature::cut_outs> plain{query.ray, query.closest, query.alpha_mode};

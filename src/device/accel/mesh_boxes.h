@@ -1,4 +1,4 @@
-// The `octant` and `none` indexes: every object in turn, a large mesh behind a box, and a larger one in eight parts.
+// `Accel::octant` and `Accel::none` test every object in turn. The first boxes large meshes and splits larger ones.
 #pragma once
 
 #include "device/accel/ray_query.h"
@@ -10,7 +10,7 @@ struct Box {
   vec3 high;
 };
 
-/// Bit i of the octant picks the upper half along axis i.
+/// Bit i of `octant` picks the upper half of the mesh's box along axis i.
 CUTRACE_FN Box octant_box(const MeshBox& mesh, int octant) {
   const vec3 middle = (mesh.min + mesh.max) * 0.5F;
   const auto pick = [&](const vec3& lower, const vec3& upper) {

@@ -1,4 +1,4 @@
-// What every index does with a primitive that it comes upon, so that all of them find the same hits.
+// What every traversal does with a primitive that it reaches. They share it so that they all find the same hits.
 #pragma once
 
 #include "device/geometry/triangle.h"
@@ -7,11 +7,11 @@
 
 namespace cutrace::device {
 
-/// Whether a ray passes through a half-transparent surface by chance, or stops at any that can be seen at all.
+/// A half-transparent surface stops a ray either at random, or always unless it is all but invisible.
 enum class AlphaMode : std::uint8_t { stochastic, opaque };
 
-/// The hook for alpha. Its chance is a hash of the ray, the primitive and which of a sphere's crossings it is, and so
-/// is the same in any order of tests.
+/// Returns whether a surface that is cut out or one-sided stops the ray. The random number is a hash of the ray, the
+/// primitive and which of a sphere's two crossings this is, so the result does not depend on the order of the tests.
 template <Features F>
 CUTRACE_RARE bool alpha_test(const SceneView& scene, Ray ray, Hit hit, AlphaMode alpha_mode, uint32_t crossing) {
   const Material& material = scene.materials[material_of<F>(scene, hit)];
@@ -38,14 +38,14 @@ struct Reconverge {
   }
 };
 
-/// One ray's search for its nearest hit.
+/// The state of one ray's search for its closest hit.
 template <Features F>
 struct RayQuery {
-  Ray ray;  ///< In the world.
+  Ray ray;  ///< In world space.
   Hit closest;
   AlphaMode alpha_mode;
 
-  /// Returns whether the hit is the best so far.
+  /// Keeps the hit if it is the closest so far and passes the alpha test, and returns whether it did.
   CUTRACE_FN bool commit_hit(const SceneView& scene, const Hit& hit, uint32_t crossing = 0) {
     if (!(hit.distance > 0) || !precedes(hit, closest)) return false;
     if (has<F>(scene, feature::cut_outs) && !alpha_test<F>(scene, ray, hit, alpha_mode, crossing)) return false;
@@ -91,7 +91,7 @@ CUTRACE_FN vec3 shadow_transmittance(const Hit& hit) { return vec3(hit.found() ?
 CUTRACE_FN float safe_inverse(float x) { return 1 / std::copysign(max(std::fabs(x), 1e-18F), x); }
 CUTRACE_FN vec3 safe_inverse(const vec3& v) { return {safe_inverse(v.x), safe_inverse(v.y), safe_inverse(v.z)}; }
 
-/// Box tests widen their distances by this share, so that rounding never loses a hit.
+/// Box tests widen their distances by this fraction, so that rounding never loses a hit.
 inline constexpr float box_slack = 8 * epsilon;
 
 /// Whether the ray may be within the box before `t_max`.

@@ -1,4 +1,4 @@
-// What only textures and their kin need to know of a hit.
+// The attributes of a hit that only some materials need: texture coordinates, tangents and the terminator offset.
 #pragma once
 
 #include "device/geometry/surface_point.h"
@@ -59,7 +59,7 @@ CUTRACE_FN Tangents triangle_tangents(const SceneView& scene, const Hit& hit, bo
           second_edge * first_step.x - first_edge * second_step.x};
 }
 
-/// In the world, and not of unit length. Zero where the surface has no mapping.
+/// The tangents are in world space and not of unit length. They are zero where the surface has no texture mapping.
 template <Features F>
 CUTRACE_FN Tangents eval_tangents(const HitGeometry<F>& at, bool second) {
   const auto& [scene, ray, hit] = at;

@@ -5,7 +5,7 @@
 
 namespace cutrace::device {
 
-/// Where an instance is at one time.
+/// An instance's transform at one moment.
 struct InstanceTransform {
   Affine to_world;
   glm::mat3 inverse;
@@ -14,15 +14,14 @@ struct InstanceTransform {
     return to_world.linear * p + to_world.translation;
   }
   [[nodiscard]] CUTRACE_FN vec3 point_to_local(const vec3& p) const { return inverse * (p - to_world.translation); }
-  /// Not of unit length. A mirroring transform keeps the side.
+  /// The result is not of unit length. It stays on its side of the surface even if the transform mirrors.
   [[nodiscard]] CUTRACE_FN vec3 normal_to_world(const vec3& n) const { return n * inverse; }
-  /// Distances along it stay what they were.
+  /// The direction is not normalised, so distances along the ray are the same in both spaces.
   [[nodiscard]] CUTRACE_FN Ray ray_to_local(const Ray& ray) const {
     return {point_to_local(ray.origin), inverse * ray.direction, ray.time};
   }
 };
 
-/// The one way to read an instance's transform.
 template <Features F>
 CUTRACE_FN InstanceTransform eval_transform(const SceneView& scene, uint32_t index, float time) {
   const Instance& instance = scene.instances[index];

@@ -5,7 +5,7 @@
 
 namespace cutrace::device {
 
-/// The distance, which is not positive for a miss.
+/// Returns the distance to the hit, which is not positive for a miss.
 CUTRACE_FN float intersect_quad(const Quad& quad, const Ray& ray) {
   const vec3& direction = ray.direction;
   const float descent = -quad.height.x * direction.x - quad.height.y * direction.y - quad.height.z * direction.z;

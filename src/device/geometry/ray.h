@@ -7,15 +7,15 @@ namespace cutrace::device {
 
 struct Ray {
   vec3 origin;
-  vec3 direction;  ///< Of unit length on a path; not so inside an instance.
-  float time;      ///< From 0 to 1 over the open shutter.
+  vec3 direction;  ///< A unit vector on a path, but not in an instance's space.
+  float time;      ///< Runs from 0 to 1 while the shutter is open.
 };
 
 struct Hit {
-  float distance;  ///< While there is no primitive, how far the ray reaches.
+  float distance;  ///< Until a primitive is found, this is the ray's t_max.
   uint32_t primitive;
   uint32_t instance;
-  float u;  ///< In a triangle, the shares of its second and third corners.
+  float u;  ///< With `v`, the barycentric weights of a triangle's second and third corners.
   float v;
 
   [[nodiscard]] CUTRACE_FN bool found() const { return primitive != none; }
@@ -23,7 +23,7 @@ struct Hit {
 
 CUTRACE_FN Hit no_hit(float t_max) { return {t_max, none, none, 0, 0}; }
 
-/// Ties go to the lowest primitive, so that the order of the tests does not matter.
+/// Whether `a` is the closer hit. Ties go to the lowest primitive, so that the order of the tests does not matter.
 CUTRACE_FN bool precedes(const Hit& a, const Hit& b) {
   if (a.distance != b.distance) return a.distance < b.distance;
   return a.primitive != b.primitive ? a.primitive < b.primitive : a.instance < b.instance;

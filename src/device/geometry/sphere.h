@@ -5,13 +5,13 @@
 
 namespace cutrace::device {
 
-/// The squared distance from the centre less the squared radius, without taking the difference of those two.
+/// The power of a point: its squared distance from the centre less the squared radius, computed without cancellation.
 CUTRACE_FN float sphere_power(const Sphere& sphere, const vec3& point) {
   const vec3 offset = point - sphere.anchor;
   return dot(offset, offset + sphere.spoke * 2.0F);
 }
 
-/// Distances along a ray, which are not positive where there is no such crossing ahead.
+/// The distances at which a ray enters and leaves a sphere. Each is not positive if there is no such crossing ahead.
 struct SphereHits {
   float entry;
   float exit;
@@ -23,7 +23,7 @@ struct SphereHits {
 struct ClosestApproach {
   float middle;
   float half2;    ///< The square of half the chord; negative for a miss.
-  float product;  ///< Of the two crossings.
+  float product;  ///< The product of the distances to the two crossings.
 };
 
 /// Haines et al. 2019, "Precision improvements for ray/sphere intersection".

@@ -1,4 +1,10 @@
-// From a hit to the point and the normals there.
+// The position and the normals at a hit, and the offset with which rays leave from there.
+//
+// A computed hit lies a little above or below the true surface, so a ray from it could hit that surface again. A fixed
+// offset is too small far from the origin, and leaks light in small scenes. So each shape puts the point back on its
+// surface, and bounds two errors along the normal: that of the point, and that of the next ray's intersection test.
+// Each bound is epsilon, times the count of roundings, times the sizes of the terms. Their sum is the ray offset. See
+// Pharr, Jakob and Humphreys, "Physically based rendering", 6.8.
 #pragma once
 
 #include "device/geometry/instance_transform.h"
@@ -10,17 +16,15 @@ namespace cutrace::device {
 
 struct SurfacePoint {
   vec3 position;
-  vec3 normal;          ///< The true one, toward the front.
-  vec3 shading_normal;  ///< The smooth one, toward either side.
-  /// A ray that starts this far off the surface cannot hit it again by rounding. It is a bound on the errors of the
-  /// position and of the next test, as in Pharr, Jakob and Humphreys, "Physically based rendering", 6.8.
+  vec3 normal;          ///< The geometric normal, toward the front.
+  vec3 shading_normal;  ///< The interpolated normal, toward either side.
   float ray_offset;
 };
 
-/// Keeps a clearance positive where all else is exact.
+/// A fraction of a shape's size that keeps the ray offset positive where all else is exact.
 inline constexpr float min_ray_offset = epsilon / 64;
 
-/// A hair before the hit, so that rounding does not carry the point through a wall that meets the surface there.
+/// A point just short of the hit, so that rounding does not carry it through a wall that meets the surface there.
 CUTRACE_FN vec3 point_before(const Ray& ray, float distance) {
   return ray.origin + ray.direction * (distance * (1 - 8 * epsilon));
 }
@@ -45,14 +49,14 @@ CUTRACE_FN SurfacePoint eval_sphere_point(const Sphere& sphere, const Ray& ray, 
   return {position, normal, normal, 8 * epsilon * size + min_ray_offset * epsilon * sphere.radius};
 }
 
-/// Of the vector between two edges, the sizes of the terms whose rounding errs.
+/// An error bound for the cross product of two edges, in units of one rounding.
 CUTRACE_FN vec3 cross_error_bound(const vec3& first, const vec3& second) {
   const vec3 a = absolute(first);
   const vec3 b = absolute(second);
   return {a.y * b.z + a.z * b.y, a.z * b.x + a.x * b.z, a.x * b.y + a.y * b.x};
 }
 
-/// The part of a Vertex that a contact needs.
+/// The part of a Vertex that a surface point needs.
 struct Corner {
   vec3 position;
   uint32_t normal;
@@ -90,7 +94,7 @@ CUTRACE_FN SurfacePoint surface_point_to_world(const SurfacePoint& local, const 
   const vec3 across = transform.normal_to_world(local.normal);
   const float thinning = inverse_sqrt(dot(across, across));
   const vec3 normal = across * thinning;
-  // The errors of the way to the world, and of the next ray's way back.
+  // The offset grows by the errors of transforming the point to the world, and of transforming the next ray back.
   const vec3 arm = absolute(transform.to_world.linear) * absolute(local.position);
   const float forward_error = dot(absolute(normal), 4.0F * arm + 3.0F * absolute(position));
   const float return_error = 6 * dot(absolute(local.normal), absolute(transform.inverse) * arm);

@@ -1,12 +1,12 @@
-// Woop, Benthin and Wald 2013, "Watertight ray/triangle intersection". Corners are seen along the ray, each the same
-// for all triangles that share it, so a ray cannot slip between two of them. `Real` is float, or a vector of them.
+// Woop, Benthin and Wald 2013, "Watertight ray/triangle intersection". A corner is projected along the ray in the same
+// way for all triangles that share it, so no ray slips between two of them. `Real` is float, or a vector of floats.
 #pragma once
 
 #include "device/geometry/ray.h"
 
 namespace cutrace::device {
 
-/// A ray with its axes renamed so that it runs mostly along z.
+/// A ray with its axes permuted so that it runs mostly along z.
 struct ShearedRay {
   int x_axis;
   int y_axis;
@@ -30,7 +30,7 @@ CUTRACE_FN ShearedRay make_sheared_ray(const Ray& ray) {
           direction.x * inverse, direction.y * inverse, inverse};
 }
 
-/// One coordinate of a triangle's three corners.
+/// One value for each of a triangle's three corners.
 template <class Real>
 struct Corners {
   Real a;
@@ -38,7 +38,7 @@ struct Corners {
   Real c;
 };
 
-/// The corners' shares in the point that the ray meets, times a common factor. It is inside unless their signs differ.
+/// Returns the ray's barycentrics times a common factor. The ray is inside the triangle unless their signs differ.
 template <class Real>
 CUTRACE_FN Corners<Real> edge_functions(const ShearedRay& ray, const Corners<Real>& x, const Corners<Real>& y,
                                         const Corners<Real>& z) {
@@ -52,7 +52,7 @@ CUTRACE_FN Corners<Real> edge_functions(const ShearedRay& ray, const Corners<Rea
   return {unfused_difference(cx, by, cy, bx), unfused_difference(ax, cy, ay, cx), unfused_difference(bx, ay, by, ax)};
 }
 
-/// To the triangle's plane. Unlike a mix of the corners' depths, this is exact for a vast floor along the axes.
+/// The distance to the triangle's plane. Unlike interpolated depths, it is exact for a vast floor along the axes.
 template <class Real>
 CUTRACE_FN Real plane_distance(const ShearedRay& ray, const Corners<Real>& x, const Corners<Real>& y,
                                const Corners<Real>& z) {
@@ -68,7 +68,7 @@ CUTRACE_FN Hit triangle_hit(float distance, const Corners<float>& edges, uint32_
   return {distance, primitive, instance, edges.b * scale, edges.c * scale};
 }
 
-/// The coordinates are on the ray's own axes. A miss has distance 0.
+/// The corners' coordinates are on the ray's permuted axes. A miss has distance 0.
 CUTRACE_FN Hit intersect_triangle(const ShearedRay& ray, const Corners<float>& x, const Corners<float>& y,
                                   const Corners<float>& z, uint32_t primitive, uint32_t instance) {
   const Corners<float> edges = edge_functions(ray, x, y, z);

@@ -1,4 +1,4 @@
-// Directions toward a glowing sphere, triangle or parallelogram, from a point in the same space.
+// Samples directions toward an emissive sphere, triangle or parallelogram, from a point in the same space.
 #pragma once
 
 #include "device/geometry/sphere.h"
@@ -11,18 +11,18 @@ struct AreaSample {
   vec3 direction;
   float distance;
   float t_max;
-  float pdf;  ///< By solid angle; zero for no sample.
-  float u;    ///< Along the two edges of a flat light.
+  float pdf;  ///< With respect to solid angle, or zero if there is no sample.
+  float u;    ///< With `v`, the coordinates of the point along a flat light's two edges.
   float v;
   uint32_t front;
 };
 
-/// How far a hit on the light may be from its place, at right angles to the light.
+/// Bounds how far from a light's surface a ray may be found to hit it. Shadow rays stop short by this much.
 CUTRACE_FN float light_error(const vec3& origin, float size) {
   return 16 * epsilon * (max_component(absolute(origin)) + size);
 }
 
-/// 1 - cos of the cone that a sphere fills; from inside it fills all directions.
+/// Returns 1 - cos of the half angle of the cone that a sphere fills. From inside it fills all directions, which is 2.
 CUTRACE_FN float sphere_one_minus_cos(const Sphere& sphere, const vec3& origin) {
   const float power = sphere_power(sphere, origin);
   const float scale = 1 / (power + square(sphere.radius));
@@ -43,7 +43,7 @@ CUTRACE_FN AreaSample sample_sphere_light(const Light& light, const vec3& origin
   const float middle = center_distance * local.z;
   const float half = safe_sqrt(square(sphere.radius) - square(center_distance) * (square(local.x) + square(local.y)));
   const float distance = outside ? sphere_power(sphere, origin) / (middle + half) : middle + half;
-  // Toward the outline an error in height is a far larger one along the ray.
+  // Near the silhouette, an error along the normal is a far larger one along the ray.
   const float error = light_error(origin, center_distance + sphere.radius) * sphere.radius;
   const float t_max = distance - error / max(half, std::sqrt(error) * 0.5F);
   const vec3 axis = select(center_distance > 0, to_center * (1 / center_distance), {0, 0, 1});
@@ -53,7 +53,7 @@ CUTRACE_FN AreaSample sample_sphere_light(const Light& light, const vec3& origin
 
 /// A flat light as a point sees it: a fan of one or two triangles about its first corner.
 struct FlatView {
-  vec3 offset;  ///< To the first corner.
+  vec3 offset;  ///< The vector from the point to the first corner.
   vec3 across;  ///< The cross product of the edges.
   vec3 apex;
   vec3 start;
@@ -62,8 +62,8 @@ struct FlatView {
   float first_angle;
   float solid_angle;
 
-  /// From afar, points spread evenly over the area are as good, keep their strata better and lose no precision.
-  /// Nor can floats divide the solid angle between corners that are nearly opposite.
+  /// Whether to sample the solid angle. From afar, sampling the area is as good, better stratified and more precise. It
+  /// is also used when two corners are nearly opposite, since floats cannot divide such a solid angle.
   [[nodiscard]] CUTRACE_FN bool near() const {
     const float widest =
         min(min(dot(apex, start), dot(apex, end)), min(dot(apex, middle), min(dot(start, middle), dot(middle, end))));
@@ -114,7 +114,7 @@ CUTRACE_FN AreaSample sample_flat_light(const Light& light, const vec3& origin, 
   const float distance = std::sqrt(dot(offset, offset));
   const vec3 direction = offset * (1 / distance);
   const float error = light_error(origin, distance + max_component(absolute(edge_u) + absolute(edge_v)));
-  // The share of the way that is surely in front of the light. From its own plane there is none.
+  // This fraction of the distance is surely in front of the light. From the light's own plane none is.
   const float clear = 1 - error / (std::fabs(height) * area_scale);
   const bool valid = clear > 0 && distance > 0 && distance < far_away;
   return {select(valid, direction, view.apex),

@@ -1,5 +1,6 @@
-// Chooses a light by its worth at the shaded point, down a tree of clusters. After Conty Estevez and Kulla 2018,
-// "Importance sampling of many lights with adaptive tree splitting". A worth is zero only where no light can count.
+// Picks a light by descending a tree of clusters, taking each child with a probability in proportion to its importance
+// at the shaded point. After Conty Estevez and Kulla 2018, "Importance sampling of many lights with adaptive tree
+// splitting".
 #pragma once
 
 #include <array>
@@ -11,14 +12,21 @@ namespace cutrace::device {
 
 struct Receiver {
   vec3 position;
-  vec3 normal;  ///< From `receiver_normal`.
+  vec3 normal;  ///< From `receiver_normal`. It is shorter than 1 if light from below the horizon counts too.
 };
 
-/// The mean of max(x + e, 0), with e spread evenly within the radius.
+/// The mean of max(x + e, 0) for e uniform within the radius: a ramp whose corner is rounded off.
 CUTRACE_FN float mean_height(float x, float radius, float smoothing) {
   return max(x, 0) + square(max(radius - std::fabs(x), 0)) * smoothing;
 }
 
+/// Estimates the irradiance from child i: its power, times the cosines at the receiver and at the emitter, over the
+/// squared distance. Adding the variance to that distance keeps the estimate finite inside a cluster.
+///
+/// A cosine is the height of one end above the other's horizon, over the distance. The lights lie anywhere within the
+/// cluster's radius, so each height is averaged over that radius, which needs no trigonometry. It is then positive
+/// whenever any part of the cluster can contribute, as it must be for sampling to be unbiased. A receiver's short
+/// normal lowers its horizon by `dip`, and an emitter's horizon is the edge of its cone.
 CUTRACE_FN float importance(const LightNode& node, int i, const Receiver& receiver) {
   const float x = node.center[0][i] - node.finite[i] * receiver.position.x;
   const float y = node.center[1][i] - node.finite[i] * receiver.position.y;
@@ -39,7 +47,7 @@ CUTRACE_FN float importance(const LightNode& node, int i, const Receiver& receiv
 /// What a CPU's vector lanes hold: many paths at the root, or else one path's eight children.
 enum class Lanes : std::uint8_t { paths, children };
 
-/// `Width` is at least the node's count.
+/// `Width` must be at least the node's count of children.
 template <int Width, Lanes L>
 CUTRACE_FN std::array<float, Width> child_importances(const LightNode& node, const Receiver& receiver) {
   std::array<float, Width> values;
@@ -53,7 +61,7 @@ CUTRACE_FN std::array<float, Width> child_importances(const LightNode& node, con
   return values;
 }
 
-/// One of the first `Width`. An array that a variable indexes cannot stay in registers.
+/// Returns array[index] by selects, because an array that a variable indexes cannot stay in registers.
 template <int Width, Lanes L, class Array>
 CUTRACE_FN auto element(const Array& array, int index) {
   if constexpr (L == Lanes::children && !on_gpu) return array[index];
@@ -68,8 +76,8 @@ CUTRACE_FN auto element(const Array& array, int index) {
 
 struct LightTreeSample {
   uint32_t child;
-  float pmf;  ///< Zero if nothing counts.
-  float u;    ///< The random number, made uniform again.
+  float pmf;  ///< The probability of reaching this child, or zero if no light can contribute.
+  float u;    ///< The random number, rescaled to be uniform again.
   float sky_pmf;
 
   [[nodiscard]] CUTRACE_FN bool at_light() const { return (child & LightNode::inner_bit) == 0; }
@@ -104,7 +112,7 @@ CUTRACE_FN auto with_width(const LightNode& node, const Visit& visit) {
   return node.count == 2 ? visit(std::integral_constant<int, 2>{}) : visit(std::integral_constant<int, bvh_width>{});
 }
 
-/// From a cluster to one of its children.
+/// Goes from a sampled cluster to one of its children.
 CUTRACE_FN LightTreeSample descend_light_tree(const Lighting& lighting, const LightTreeSample& choice,
                                               const Receiver& receiver) {
   const LightTreeSample next =

@@ -1,4 +1,4 @@
-// Every kind of light behind two calls: sample one, and give the density of having sampled a hit.
+// The interface to all kinds of light: sampling one, and the pdf with which sampling finds what a ray has hit.
 #pragma once
 
 #include "device/light/area.h"
@@ -13,7 +13,7 @@ CUTRACE_FN LightSample make_light_sample(const AreaSample& sample, const vec3& r
   return {sample.direction, sample.t_max, radiance * (sample.pdf > 0 ? 1 / sample.pdf : 0), sample.pdf};
 }
 
-/// For a light other than the sky that is neither placed nor patterned, and whose shape is among `Shapes`.
+/// Samples a light that is not the sky, instanced or varying. Its shape must be among `Shapes`.
 template <uint32_t Shapes>
 CUTRACE_FN LightSample sample_plain_light(const Light& light, const vec3& origin, const vec2& u) {
   const auto is = [&](uint32_t shape) { return Shapes == shape || (Shapes & light.kind & shape) != 0; };
@@ -26,7 +26,7 @@ CUTRACE_FN LightSample sample_plain_light(const Light& light, const vec3& origin
       sample, light.color * static_cast<float>(sample.front != 0 || (light.kind & light_kind::two_sided) != 0));
 }
 
-/// By what a density of directions is multiplied in the world, given the local form of a unit direction there.
+/// The factor that turns a pdf of directions in an instance's space into one in the world.
 CUTRACE_FN float direction_jacobian(const InstanceTransform& transform, const vec3& local_direction) {
   const glm::mat3 inverse = transform.inverse * inverse_sqrt(dot(local_direction, local_direction));
   return std::fabs(dot(inverse[0], cross(inverse[1], inverse[2])));
@@ -75,7 +75,7 @@ CUTRACE_FN LightSample sample_light(const SceneView& scene, const Light& light, 
   return with_sky_radiance(sky, light.kind, sample, eval_sky(sky, sample.direction));
 }
 
-/// The light that a hit is on, or `none` if that surface is not sampled.
+/// Returns the index of the light that a hit is on, or `none` if that surface is not sampled.
 CUTRACE_FN uint32_t find_light(const Lighting& lighting, const Hit& hit) {
   uint32_t low = lighting.first_surface;
   uint32_t high = low + lighting.surface_count;
@@ -92,7 +92,7 @@ CUTRACE_FN uint32_t find_light(const Lighting& lighting, const Hit& hit) {
   return none;
 }
 
-/// The density with which sample_light, from the ray's origin, gives its direction.
+/// The pdf with which `sample_light`, from the ray's origin, gives the ray's direction.
 template <Features F>
 CUTRACE_FN float surface_light_pdf(const SceneView& scene, const Light& light, Ray ray, float distance) {
   float jacobian = 1;
@@ -107,7 +107,7 @@ CUTRACE_FN float surface_light_pdf(const SceneView& scene, const Light& light, R
   return jacobian * flat_light_pdf(light, make_flat_view(light, ray.origin), ray.direction, distance);
 }
 
-/// The density with which choosing and sampling a window gives the direction. No ray leaves through two.
+/// The pdf with which picking and sampling a portal gives the direction. No ray leaves through two portals.
 CUTRACE_FN float portal_pdf(const Lighting& lighting, const Receiver& receiver, const vec3& direction) {
   for (uint32_t i = 0; i < lighting.portal_count; ++i) {
     const Light& portal = lighting.lights[lighting.first_portal + i];

@@ -12,12 +12,12 @@ CUTRACE_FN LightSample sample_point_light(const Light& light, const vec3& positi
   const float scale = inverse_sqrt(max(dot(offset, offset), tiny));
   const vec3 direction = offset * scale;
   const float falloff = saturate(as_point(light).cone.w - dot(vec3(as_point(light).cone), direction));
-  // A light set on a surface still shines.
+  // The shadow ray stops short, so that a light that is set on a surface still shines.
   const float t_max = (1 - 64 * epsilon) / scale - 64 * epsilon * max_component(absolute(position));
   return {direction, t_max, light.color * square(falloff * scale), 0};
 }
 
-/// A sun's irradiance over its radiance times its solid angle.
+/// The mean cosine over a sun's disk, which is its irradiance over the product of its radiance and solid angle.
 CUTRACE_FN float sun_foreshortening(const Light& sun) { return 1 - 0.5F * as_sun(sun).one_minus_cos; }
 
 CUTRACE_FN LightSample sample_sun_light(const Light& sun, const vec2& u) {

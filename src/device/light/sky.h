@@ -6,7 +6,7 @@
 
 namespace cutrace::device {
 
-/// A place in the sky's image, from 0 to 1 and from the top left.
+/// A direction's coordinates in the sky's image, from 0 to 1 and from the top left.
 CUTRACE_FN vec2 sky_uv(const Sky& sky, const vec3& direction) {
   const float turns = polar_angle(-direction.z, direction.x) + sky.turn;
   return {saturate(0.5F + turns - round_nearest(turns)),
@@ -21,12 +21,12 @@ CUTRACE_FN vec3 image_radiance(const Sky& sky, const Footprint& at) {
   return sky.scale * bilinear(sky.texels, at, [](const vec3& texel) { return texel; });
 }
 
-/// The density of directions where the running sums rise by these steps.
+/// The pdf of directions in a cell of the sampling grid where the two CDFs rise by these steps.
 CUTRACE_FN float sky_cell_pdf(const Sky& sky, float row_step, float column_step, float sine) {
   return row_step * column_step * static_cast<float>(sky.rows * sky.columns) / (2 * pi * pi * max(sine, 1e-6F));
 }
 
-/// The density with which sample_sky gives a direction.
+/// The pdf with which `sample_sky` gives a direction, whose coordinates are `uv`.
 CUTRACE_FN float sky_pdf(const Sky& sky, const vec2& uv, const vec3& direction) {
   const auto row = static_cast<int>(min(max(uv.y, 0), 1 - 2 * epsilon) * static_cast<float>(sky.rows));
   const int cell =
@@ -46,7 +46,7 @@ CUTRACE_FN vec3 palette_radiance(const Sky& sky, const vec3& direction) {
 
 struct SkyEval {
   vec3 radiance;
-  float pdf;  ///< Of sample_sky; zero where the sky is not sampled.
+  float pdf;  ///< The pdf of `sample_sky`, or zero if the sky is not sampled.
 };
 
 CUTRACE_FN SkyEval eval_sky(const Sky& sky, const vec3& direction) {
@@ -56,7 +56,7 @@ CUTRACE_FN SkyEval eval_sky(const Sky& sky, const vec3& direction) {
   return {image_radiance(sky, sky_footprint(sky, uv)), sky.sampled ? sky_pdf(sky, uv, direction) : 0};
 }
 
-/// Where a number falls among running sums.
+/// The cell of a CDF in which a number falls, how far into the cell it falls, and the cell's probability.
 struct CdfSample {
   int index;
   float within;
@@ -95,7 +95,7 @@ CUTRACE_FN SkyCell sample_sky_cell(const Sky& sky, const vec2& u) {
                           sky.conditional_guide.subspan(row.index * size, size), u.x)};
 }
 
-/// As from a light of radiance 1.
+/// Samples a direction in the cell as if the radiance were 1. `with_sky_radiance` completes the sample.
 CUTRACE_FN LightSample sample_sky(const Sky& sky, const SkyCell& cell) {
   const auto& [row, column] = cell;
   const vec2 around =

@@ -5,10 +5,10 @@
 
 namespace cutrace::device {
 
-/// The mirror direction plus an offset, uniform over an ellipse at right angles to it. The strokes run along x.
+/// Brushed metal reflects into the mirror direction plus an offset, uniform over an ellipse. The strokes run along x.
 struct Brushed {
   vec3 color;
-  float along;  ///< The ellipse's two radii, both positive.
+  float along;  ///< The ellipse's radii along and across the strokes. Both are positive.
   float across;
 
   [[nodiscard]] CUTRACE_FN BsdfEval eval(const vec3& wo, const vec3& wi) const {

@@ -12,14 +12,14 @@
 namespace cutrace::device {
 
 struct BsdfEval {
-  vec3 value;  ///< With the cosine.
+  vec3 value;  ///< The BSDF times the cosine of `wi`.
   float pdf;
 };
 
 struct BsdfSample {
   vec3 wi;
   vec3 weight;  ///< Zero if the sample is lost.
-  float pdf;    ///< Zero for a sharp direction.
+  float pdf;    ///< Zero for a specular direction.
 };
 
 CUTRACE_FN BsdfSample make_bsdf_sample(const vec3& wi, const BsdfEval& eval, bool valid) {

@@ -4,7 +4,7 @@
 
 namespace cutrace::device {
 
-/// The share of the grazing colour in Schlick's approximation.
+/// The weight of the grazing colour in Schlick's approximation.
 CUTRACE_FN float schlick_weight(float cosine) {
   const float x = saturate(1 - cosine);
   return square(square(x)) * x;
@@ -12,10 +12,10 @@ CUTRACE_FN float schlick_weight(float cosine) {
 
 struct DielectricFresnel {
   float reflected;
-  float cosine;  ///< Of the refracted direction.
+  float cosine;  ///< The cosine of the refracted direction, or 0 for total reflection.
 };
 
-/// The exact terms for unpolarised light. `eta` is the far side's index over the near side's.
+/// Fresnel's equations for unpolarised light. `eta` is the far side's index of refraction over the near side's.
 CUTRACE_FN DielectricFresnel fresnel_dielectric(float cosine, float eta) {
   const float inside = safe_sqrt(1 - (1 - square(cosine)) / square(eta));
   const float across = (cosine - eta * inside) / (cosine + eta * inside);

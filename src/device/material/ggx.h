@@ -7,7 +7,7 @@ namespace cutrace::device {
 /// Below this alpha, floats cannot tell a half vector from the normal well enough.
 inline constexpr float min_alpha = 4e-4F;
 
-/// The GGX distribution of normals, with Smith's height-correlated masking.
+/// The GGX distribution D of microfacet normals `wm`, with Smith's height-correlated masking.
 struct Ggx {
   float alpha_x;
   float alpha_y;
@@ -18,17 +18,17 @@ struct Ggx {
     return area * square(area / stretched) * (1 / pi);
   }
 
-  /// |z| (1 + 2 Lambda).
+  /// Returns cos(v) (1 + 2 Lambda(v)) with Smith's Lambda, a form that stays finite at the horizon.
   [[nodiscard]] CUTRACE_FN float lambda_term(const vec3& v) const {
     return std::sqrt(square(v.x * alpha_x) + square(v.y * alpha_y) + square(v.z));
   }
 
-  /// The density of a visible normal, over its cosine with `wo`.
+  /// The pdf of a visible normal, divided by its cosine with `wo`: D G1 / cos(wo).
   [[nodiscard]] CUTRACE_FN float visible_ndf(const vec3& wo, const vec3& wm) const {
     return 2 * ndf(wm) / (wo.z + lambda_term(wo));
   }
 
-  /// Of the normals that `wo` sees, the share that `wi` sees too.
+  /// The fraction of the microfacets that `wo` sees which `wi` sees too.
   [[nodiscard]] CUTRACE_FN float g2_over_g1(const vec3& wo, const vec3& wi) const {
     const float height = std::fabs(wi.z);
     return height * (wo.z + lambda_term(wo)) / max(height * lambda_term(wo) + wo.z * lambda_term(wi), tiny);

@@ -7,7 +7,7 @@ namespace cutrace::device {
 
 struct Glass {
   vec3 tint;
-  float eta;  ///< The far side's index over the viewer's.
+  float eta;  ///< The far side's index of refraction over the viewer's.
 
   [[nodiscard]] CUTRACE_FN static BsdfEval eval(const vec3& /*wo*/, const vec3& /*wi*/) { return {vec3(0), 0}; }
 

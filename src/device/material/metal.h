@@ -5,7 +5,7 @@
 
 namespace cutrace::device {
 
-/// One reflection from GGX facets, with Schlick's Fresnel term.
+/// A single reflection from GGX microfacets, with Schlick's Fresnel term.
 struct Metal {
   Ggx ggx;
   vec3 color;

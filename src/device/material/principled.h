@@ -9,13 +9,13 @@
 
 namespace cutrace::device {
 
-/// The material's values at one point.
+/// The material's parameters at one point, with its textures applied.
 struct PrincipledValues {
   vec3 color{0.5F};
   float metallic = 0;
   float roughness = 0.5F;
   float anisotropy = 0;
-  float eta = 1.5F;  ///< The far side's index over the viewer's.
+  float eta = 1.5F;  ///< The far side's index of refraction over the viewer's.
   float specular = 1;
   vec3 specular_color{1};
   float transmission = 0;
@@ -28,14 +28,14 @@ struct PrincipledValues {
 
 struct Principled {
   Diffuse diffuse;
-  Metal gloss;  ///< Of the metal and of the opaque dielectric together.
+  Metal gloss;  ///< The reflection of the metal and of the opaque dielectric together.
   RoughGlass glass;
   float glass_weight;
   Ggx coat;
   float coat_weight;
   vec3 diffuse_normal;
   vec3 coat_normal;
-  // The chance of sampling each lobe.
+  // These are the probabilities of sampling each lobe.
   float diffuse_pmf;
   float gloss_pmf;
   float glass_pmf;
@@ -43,7 +43,7 @@ struct Principled {
 
   static constexpr float coat_reflectance = 0.04F;
 
-  /// Lobes at the least alpha count as mirrors, apart from the rest: a point light would make only fireflies in them.
+  /// Sums either the mirror lobes, whose alpha is `min_alpha`, or the others. Lights would make fireflies in mirrors.
   [[nodiscard]] CUTRACE_FN BsdfEval eval(const vec3& wo, const vec3& wi, bool mirrors = false) const {
     BsdfEval sum{vec3(0), 0};
     const auto add = [&](const BsdfEval& lobe, float weight, float pmf, float alpha) {
@@ -85,7 +85,7 @@ struct Principled {
   }
 };
 
-/// GGX reflects x f0 + y f90.
+/// Looks up the x and y for which GGX reflects x f0 + y f90.
 CUTRACE_FN vec2 ggx_albedo(const Tables& tables, float roughness, float cosine) {
   const GridPosition row = grid_position(albedo_table_side, saturate(roughness));
   const GridPosition column = grid_position(albedo_table_side, safe_sqrt(cosine));
@@ -94,7 +94,7 @@ CUTRACE_FN vec2 ggx_albedo(const Tables& tables, float roughness, float cosine) 
   return lerp(lerp(low[0], low[1], column.fraction), lerp(high[0], high[1], column.fraction), row.fraction);
 }
 
-/// The lobes as `wo` sees them.
+/// Weighs the lobes for a viewer in the direction `wo`.
 CUTRACE_FN Principled make_principled(const Tables& tables, const PrincipledValues& values, const vec3& wo) {
   Ggx ggx = make_isotropic_ggx(values.roughness);
   ggx.alpha_x += (1 - ggx.alpha_x) * square(values.anisotropy);
@@ -115,7 +115,7 @@ CUTRACE_FN Principled make_principled(const Tables& tables, const PrincipledValu
       values.color * (opaque * saturate(1 - max_component(facing) * albedo.x - values.specular * albedo.y));
   // Stretched facets can lose less than the table says, but only toward grazing angles.
   const float kept = lerp(albedo.x + albedo.y, 1.0F, values.anisotropy * (1 - wo.z));
-  // Turquin 2019, "Practical multiple scattering compensation for microfacet models".
+  // Energy lost to multiple scattering is put back, as in Turquin 2019, "Practical multiple scattering compensation".
   const vec3 regained = (vec3(1) + values.color * (1 / kept - 1)) * metal;
   const Metal gloss{ggx, values.color * regained + facing * opaque, regained + values.specular * opaque};
   const float glass = dielectric * values.transmission;

@@ -9,9 +9,9 @@ namespace cutrace::device {
 struct RoughGlass {
   Ggx ggx;
   vec3 tint;
-  float eta;          ///< The far side's index over the viewer's; not 1 unless thin.
-  float reflectance;  ///< Scales all reflection but the total.
-  uint32_t thin;      ///< What passes through is the mirror image of a reflection.
+  float eta;          ///< The far side's index of refraction over the viewer's. It is not 1 unless the glass is thin.
+  float reflectance;  ///< Scales all reflection except total internal reflection.
+  uint32_t thin;      ///< If set, light passes through as the mirror image of a reflection.
 
   [[nodiscard]] CUTRACE_FN BsdfEval eval(const vec3& wo, const vec3& wi) const {
     const bool through = wi.z < 0;
@@ -35,7 +35,7 @@ struct RoughGlass {
 
   struct Direction {
     vec3 wi;
-    uint32_t valid;  ///< Whether it leaves on the side that was meant.
+    uint32_t valid;  ///< Whether the direction is on the side of the surface that was meant.
   };
 
   [[nodiscard]] CUTRACE_FN Direction sample_direction(const vec3& wm, const vec3& wo, float choice) const {

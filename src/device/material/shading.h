@@ -1,4 +1,4 @@
-// From a material and a surface to the lobes that scatter there.
+// Makes the BSDF of a material at a surface.
 #pragma once
 
 #include "device/material/brushed.h"
@@ -9,7 +9,7 @@
 
 namespace cutrace::device {
 
-/// What becomes of a direction under the true surface.
+/// What becomes of a direction below the geometric surface: it is lost, enters the object, or is traced as it is.
 enum class Underside : std::uint32_t { lost, entered, traced };
 
 template <class Bsdf>
@@ -17,20 +17,20 @@ struct Shading {
   Bsdf bsdf;
   Frame frame;
   Underside underside;
-  vec3 transmittance{1};  ///< Of the medium through which the ray came.
+  vec3 transmittance{1};  ///< The transmittance of the medium through which the ray came.
 };
 
 CUTRACE_FN float relative_index(const Material& material, const Surface& surface) {
   return surface.front != 0 ? material.ior : 1 / material.ior;
 }
 
-/// The direction of the strokes. Where the axis stands on the surface, they run around its foot.
+/// The direction of brush strokes. Where their axis is normal to the surface, they run around its foot.
 CUTRACE_FN vec3 brush_direction(const Material& material, const Surface& surface) {
   const vec3 around = cross(material.axis, surface.shading_normal);
   return select(dot(around, around) > 1e-6F, around, cross(material.axis, surface.origin - material.pivot));
 }
 
-/// For every lobe but `principled`. `wo` is toward the viewer.
+/// Makes any type of BSDF but `principled`. `wo` points toward the viewer.
 template <BsdfType L>
 CUTRACE_FN auto make_shading(const Material& material, const Surface& surface, const vec3& wo) {
   const vec3 normal = L == BsdfType::diffuse ? surface.shading_normal
@@ -69,7 +69,7 @@ CUTRACE_FN Frame tangent_frame(const TextureContext<F>& context, const Surface& 
   return frame;
 }
 
-/// The back of a surface shows the bumps of its front as dents.
+/// Applies the normal map in a slot, if there is one. The back of a surface shows the bumps of its front as dents.
 template <Features F>
 CUTRACE_FN vec3 mapped_normal(const TextureContext<F>& context, Slot slot, const Frame& tangents,
                               const Surface& surface) {
@@ -142,14 +142,14 @@ CUTRACE_FN auto with_shading(BsdfType type, const TextureContext<F>& context, co
   return visit(make_shading<BsdfType::rough_glass>(context.material, surface, wo));
 }
 
-/// The side from which light counts. It is shorter than 1 by as much as light from below its horizon counts too.
+/// The normal by which the light tree weighs lights. It is shorter the more that light from below counts too.
 CUTRACE_FN vec3 receiver_normal(BsdfType type, const Material& material, const Surface& surface, const vec3& wo) {
   if (type == BsdfType::diffuse) return surface.shading_normal;
   if (type == BsdfType::rough_glass) return vec3(0);
   const vec3 bent = ensure_valid_reflection(surface.shading_normal, surface.normal, wo);
   if (type != BsdfType::principled) return bent;
   if (material.transmission > 0) return vec3(0);
-  // With a normal map, the true surface and the lift over it decide from where light can come.
+  // With a normal map, it is the geometric surface and the terminator offset that limit where light can come from.
   constexpr uint32_t maps = 1 << static_cast<int>(Slot::normal) | 1 << static_cast<int>(Slot::clearcoat_normal);
   const vec3 other = select((material.textured_slots & maps) != 0, surface.normal, bent);
   return surface.shading_normal * (1 / (1 + safe_sqrt(2 - 2 * dot(surface.shading_normal, other))));

@@ -1,4 +1,4 @@
-// A hit as the viewer's side of it is shaded.
+// The side of a surface that a ray has hit, as shading needs it.
 #pragma once
 
 #include "device/material/texture.h"
@@ -6,12 +6,12 @@
 namespace cutrace::device {
 
 struct Surface {
-  vec3 origin;          ///< Of rays that leave on the viewer's side.
-  vec3 normal;          ///< The true one, on that side.
-  vec3 shading_normal;  ///< The smooth one, on that side.
+  vec3 origin;          ///< The origin of rays that leave on this side.
+  vec3 normal;          ///< The geometric normal, on this side.
+  vec3 shading_normal;  ///< The interpolated normal, on this side.
   vec3 color;
   float ray_offset;
-  float terminator_offset;  ///< How much higher a grazing ray starts, for a smooth edge to the shadow.
+  float terminator_offset;  ///< How much higher a grazing ray starts, so that the shadow's edge is smooth.
   uint32_t front;
 };
 
@@ -27,7 +27,7 @@ CUTRACE_FN Surface make_surface(const SurfacePoint& point, const vec3& direction
           static_cast<uint32_t>(front)};
 }
 
-/// The shading normal, turned just enough that it mirrors the viewer above the true surface.
+/// Bends a shading normal just enough that it reflects `wo` above the geometric surface.
 CUTRACE_FN vec3 ensure_valid_reflection(const vec3& shading, const vec3& normal, const vec3& wo) {
   const vec3 reflection = reflect(wo, shading);
   const float lack = min(0.01F, 0.5F * dot(wo, normal)) - dot(reflection, normal);

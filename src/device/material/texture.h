@@ -4,7 +4,7 @@
 
 namespace cutrace::device {
 
-/// The two texels on one axis that a coordinate lies between.
+/// The two texels on one axis that a coordinate lies between, and the weight of the second.
 struct TexelPair {
   int first;
   int second;

@@ -5,7 +5,7 @@
 
 namespace cutrace::device {
 
-/// Through the pixel's centre and the lens's, as the shutter opens.
+/// The ray through the centres of the pixel and of the lens, at the moment when the shutter opens.
 CUTRACE_FN Ray center_ray(const SceneView& scene, const FilmLayout& layout, const Pixel& pixel) {
   return camera_ray(first_camera(scene, pixel.view), layout, vec2(pixel.x, pixel.y) + 0.5F, vec2(0), 0);
 }
@@ -20,7 +20,7 @@ CUTRACE_FN uint32_t object_id(const SceneView& scene, const Hit& hit) {
   return scene.parts[low].id;
 }
 
-/// A pixel's outputs from its centre ray, before any sample is added.
+/// A pixel's depth and id, from its centre ray. Its albedo and normal are then summed by `add_to_aovs`.
 CUTRACE_FN Aovs start_aovs(const SceneView& scene, const Pixel& pixel, const Ray& ray, const Hit& hit) {
   if (!hit.found()) return {vec3(0), 0, vec3(0), 0};
   return {vec3(0), hit.distance * dot(ray.direction, first_camera(scene, pixel.view).forward), vec3(0),

@@ -13,7 +13,7 @@ struct Pixel {
   int x;
   int y;
   int view;
-  bool inside;  ///< The rendered region.
+  bool inside;  ///< Whether the pixel is in the rendered region.
 };
 
 CUTRACE_FN Pixel pixel_of(const FilmLayout& layout, uint32_t tile, int index) {
@@ -49,7 +49,7 @@ CUTRACE_FN Camera eval_camera(const SceneView& scene, int view, float time) {
           0};
 }
 
-/// Through `position`, in pixels from the top left, and `lens`, a point of the unit disk.
+/// The ray through `position`, which is in pixels from the top left, and `lens`, which is a point of the unit disk.
 CUTRACE_FN Ray camera_ray(const Camera& camera, const FilmLayout& layout, const vec2& position, const vec2& lens,
                           float time) {
   const auto height = static_cast<float>(layout.height);
@@ -62,7 +62,7 @@ CUTRACE_FN Ray camera_ray(const Camera& camera, const FilmLayout& layout, const 
           normalize(camera.forward + across * (1 - parallel) - on_lens * (1 / camera.focus_distance)), time};
 }
 
-/// With `Plain`, for a box filter and no lens only.
+/// `Plain` leaves out the code of the Gaussian filter and of the lens.
 template <Features F, bool Plain = false>
 CUTRACE_FN Ray sample_camera(const SceneView& scene, const TraceSettings& settings, int view, const vec2& corner,
                              const Sampler& sampler) {

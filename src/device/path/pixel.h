@@ -7,7 +7,7 @@
 
 namespace cutrace::device {
 
-/// A thread sums its samples in floats from one multiple of this to the next.
+/// The samples in a block, which one thread sums in floats. With more, the slowest warp would hold up a small job.
 inline constexpr uint32_t thread_samples = 16;
 
 /// Thread t has pixel t % 64 of tile t / 64 % tile_count, in block t / 64 / tile_count of the samples.
@@ -23,7 +23,7 @@ struct Launch {
   }
 };
 
-/// What nearly all imported models need, and so what most data sets need.
+/// What imported models and data sets need.
 inline constexpr Features model_features = feature::all & ~(feature::motion | feature::mesh_boxes);
 
 /// The sets of features that the kernel is compiled for, the leanest first.
@@ -102,7 +102,7 @@ CUTRACE_FN vec4 trace_pixel(const Launch& launch, uint32_t thread, const SharedS
   return {sum, alpha};
 }
 
-/// From all of the launch's samples.
+/// Returns a pixel's AOVs, averaged over all of the launch's samples.
 CUTRACE_FN Aovs trace_pixel_aovs(const Launch& launch, uint32_t thread, const SharedStack& stack, uint32_t& rays) {
   constexpr Features all = feature::all;
   const SceneView& scene = launch.scene;

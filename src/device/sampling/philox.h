@@ -7,7 +7,7 @@
 
 #include "device/portable.h"
 
-// curand's own definition serves only the device.
+// curand's own qualifiers would make its functions device-only.
 #define QUALIFIERS static CUTRACE_FN
 #include <curand_philox4x32_x.h>
 #undef QUALIFIERS
@@ -21,7 +21,7 @@ CUTRACE_FN glm::uvec4 philox(const glm::uvec4& counter, std::uint64_t key) {
   return {bits.x, bits.y, bits.z, bits.w};
 }
 
-/// What scrambles all of a pixel's random numbers.
+/// The key that scrambles all of a pixel's random numbers.
 CUTRACE_FN std::uint32_t pixel_key(std::uint64_t seed, std::uint64_t stream, int x, int y) {
   return philox(glm::uvec4(x, y, stream, stream >> 32), seed).x;
 }

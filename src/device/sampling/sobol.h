@@ -12,7 +12,7 @@ CUTRACE_FN uint32_t mix_bits(uint32_t x) {
   return x ^ x >> 15;
 }
 
-/// In [0, 1).
+/// Maps random bits to [0, 1).
 CUTRACE_FN float unit_float(uint32_t bits) {
   return static_cast<float>(static_cast<std::int32_t>(bits >> 8)) * epsilon;
 }
@@ -35,7 +35,7 @@ CUTRACE_FN uint32_t second_dimension(uint32_t index) {
   return index ^ index >> 16;
 }
 
-/// What a pair of numbers is for. Those from `light` on are drawn anew at each bounce.
+/// What a pair of random numbers is for. Those from `light` on are drawn anew at each bounce.
 enum class Dimension : std::uint8_t { pixel, lens, time, light, light_point, scatter, choices };
 
 /// The random numbers of one sample of one pixel.

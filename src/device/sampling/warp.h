@@ -1,11 +1,11 @@
-// From the unit square to other shapes, keeping near points near.
+// Maps from the unit square to other shapes. They keep near points near, and so keep samples stratified.
 #pragma once
 
 #include "device/arithmetic.h"
 
 namespace cutrace::device {
 
-/// Uniform over the unit disk, by Shirley and Chiu's concentric map.
+/// Samples the unit disk uniformly, by Shirley and Chiu's concentric map.
 CUTRACE_FN vec2 sample_disk(const vec2& u) {
   const float x = 2 * u.x - 1;
   const float y = 2 * u.y - 1;
@@ -15,13 +15,13 @@ CUTRACE_FN vec2 sample_disk(const vec2& u) {
   return {wide ? point.x : point.y, wide ? point.y : point.x};
 }
 
-/// With density z / pi.
+/// Samples the hemisphere with the pdf z / pi.
 CUTRACE_FN vec3 sample_cosine(const vec2& u) {
   const vec2 disk = sample_disk(u);
   return {disk.x, disk.y, safe_sqrt(1 - dot(disk, disk))};
 }
 
-/// Uniform over the directions within a cone about +z. `one_minus_cos` is 1 - cos(its radius), up to 2.
+/// Samples a cone about +z uniformly. `one_minus_cos` is 1 - cos of its half angle, and at most 2.
 CUTRACE_FN vec3 sample_cone(const vec2& u, float one_minus_cos) {
   const vec2 disk = sample_disk(u);
   const float drop = dot(disk, disk) * one_minus_cos;
@@ -31,13 +31,13 @@ CUTRACE_FN vec3 sample_cone(const vec2& u, float one_minus_cos) {
 
 CUTRACE_FN float cone_pdf(float one_minus_cos) { return 1 / (2 * pi * one_minus_cos); }
 
-/// Uniform over x + y <= 1. Heitz 2019, "A low-distortion map between triangle and square".
+/// Samples x + y <= 1 uniformly. Heitz 2019, "A low-distortion map between triangle and square".
 CUTRACE_FN vec2 sample_triangle(const vec2& u) {
   const float half = 0.5F * min(u.x, u.y);
   return {u.x - half, u.y - half};
 }
 
-/// A Gaussian of standard deviation 1/2, cut at a radius of 2.
+/// Samples a Gaussian of standard deviation 1/2 that is cut at a radius of 2.
 CUTRACE_FN vec2 sample_gaussian(const vec2& u) {
   constexpr float within = 0.99966454F;  // 1 - exp(-8)
   return sincos(u.y) * safe_sqrt(-0.5F * logarithm(1 - within * u.x));
@@ -48,8 +48,8 @@ CUTRACE_FN float solid_angle(const vec3& a, const vec3& b, const vec3& c) {
   return 4 * pi * polar_angle(1 + dot(a, b) + dot(b, c) + dot(a, c), std::fabs(dot(a, cross(b - a, c - a))));
 }
 
-/// Uniform over that triangle. `swept`, from 0 to its solid angle, turns a line through the apex from `start` to
-/// `end`, and `along` goes out on that line. Peters 2021, "BRDF importance sampling for polygonal lights".
+/// Samples a spherical triangle uniformly. `swept`, from 0 to its solid angle, turns an arc through the apex from
+/// `start` to `end`, and `along` goes out on it. Peters 2021, "BRDF importance sampling for polygonal lights".
 CUTRACE_FN vec3 sample_solid_angle(const vec3& apex, const vec3& start, const vec3& end, float swept, float along) {
   const vec2 half = sincos(swept * (0.25F / pi));
   const float volume = std::fabs(dot(apex, cross(start - apex, end - apex)));

@@ -12,7 +12,7 @@ using Float4 = float __attribute__((vector_size(16)));
 inline Float4 to_lanes(const glm::vec3& v) { return Float4{v.x, v.y, v.z, 0}; }
 inline glm::vec3 from_lanes(Float4 v) { return {v[0], v[1], v[2]}; }
 
-/// A box along the axes, in the first three lanes of two vectors. It starts empty.
+/// An axis-aligned box, in the first three lanes of two vectors. It starts empty.
 struct Aabb {
   static constexpr float endless = std::numeric_limits<float>::infinity();
   Float4 low{endless, endless, endless, endless};
@@ -42,7 +42,7 @@ struct Aabb {
   }
 };
 
-/// What a tree is built over: a box, with a number in its spare lane.
+/// An item that a BVH is built over: a box, with the number of its primitive or instance in a spare lane.
 struct PrimitiveRef {
   Aabb box;
 

@@ -13,8 +13,8 @@ using Int4 = std::int32_t __attribute__((vector_size(16)));
 
 constexpr int max_bins = 32;
 constexpr std::size_t parallel_items = 2048;
-constexpr std::size_t max_binned_items = 1 << 16;  // a sample of so many places a split well enough
-constexpr float split_cost = 0.4F;                 // of one more child in a wide node, against an item's test
+constexpr std::size_t max_binned_items = 1 << 16;  // A sample of this size finds a split well enough.
+constexpr float split_cost = 0.4F;                 // The cost of one more child in a wide node, in item tests.
 
 struct ItemRange {
   std::span<PrimitiveRef> items;
@@ -52,7 +52,7 @@ struct Binning {
 struct Split {
   float cost = Aabb::endless;
   int axis = -1;
-  int bin = 0;  ///< The first on the far side.
+  int bin = 0;  ///< The first bin on the far side.
 };
 
 Split cheapest_split(const ItemRange& range, const Binning& binning, const LeafRule& rule) {
@@ -77,7 +77,7 @@ Split cheapest_split(const ItemRange& range, const Binning& binning, const LeafR
     }
   }
 
-  // One side's cost on all three axes, as bins join it. That of an empty side is not a number.
+  // `cost_with` adds a bin to a side, and returns the side's SAH cost on all three axes. An empty side's is NaN.
   struct Side {
     std::array<Aabb, 3> boxes;
     Int4 count{};
@@ -112,7 +112,7 @@ Split cheapest_split(const ItemRange& range, const Binning& binning, const LeafR
   return best_split;
 }
 
-/// Has no branch to mispredict.
+/// Partitions the items with no branch to mispredict, and returns how many are on the near side.
 std::size_t partition_at(std::span<PrimitiveRef> items, const Binning& binning, const Split& best_split) {
   const float start = binning.start[best_split.axis];
   const float scale = binning.scale[best_split.axis];
@@ -142,7 +142,7 @@ struct BinaryBuilder {
   LeafRule rule;
   std::atomic<std::uint32_t> node_count = 1;
 
-  /// Where to split, or 0 for a leaf.
+  /// Partitions the items and returns where the second child starts, or 0 if they should be a leaf.
   [[nodiscard]] std::size_t split(const ItemRange& range, std::uint32_t levels_left) const {
     const std::size_t count = range.items.size();
     const bool fits = count <= rule.max_items;

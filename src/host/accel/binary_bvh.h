@@ -11,20 +11,20 @@ namespace cutrace {
 
 struct LeafRule {
   std::uint32_t max_items = 1;
-  bool tested_together = false;  ///< A full leaf takes no longer to test than one item.
+  bool tested_together = false;  ///< Whether a full leaf takes no longer to test than one item.
 };
 
-/// Its shape, and the order that it gives the items, do not depend on the threads. The numbers of its nodes do.
+/// A binary BVH. Its shape and the order of its items do not depend on the threads, though its nodes' indices do.
 class BinaryBvh {
  public:
   struct Node {
     Aabb box;
     std::uint32_t first;   ///< A leaf's first item, or the first of two children.
-    std::uint32_t count;   ///< 0 unless it is a leaf.
-    std::uint32_t height;  ///< 0 for a leaf.
+    std::uint32_t count;   ///< The number of a leaf's items, or 0 for an inner node.
+    std::uint32_t height;  ///< The number of levels below this node.
   };
 
-  /// Sorts the items, of which there is at least one. The root is node 0.
+  /// Reorders the items, of which there must be at least one. The root is node 0.
   BinaryBvh(std::span<PrimitiveRef> items, const LeafRule& rule, std::uint32_t max_height);
 
   [[nodiscard]] const Node& operator[](std::uint32_t index) const {

@@ -1,4 +1,4 @@
-// The two encodings of a wide tree. Each appends it to the block, and returns what AccelView::roots holds for it.
+// The two encodings of a wide BVH. Each appends it to the scene buffer, and returns its root as AccelView holds it.
 #pragma once
 
 #include "host/accel/triangle_source.h"

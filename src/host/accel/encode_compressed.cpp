@@ -15,7 +15,7 @@ constexpr std::uint32_t node_units = sizeof(CompressedNode) / unit_bytes;
 /// For each slot, the child in it, or -1. Bit i of a slot stands for the high side of axis i.
 using SlotAssignment = std::array<std::int8_t, device::bvh_width>;
 
-/// Gives out the best fit of a child to a slot first.
+/// Puts each child in the slot that best fits its direction from the node's centre, greedily, the best fit first.
 SlotAssignment assign_slots(const WideNode& node) {
   Aabb all;
   for (const WideChild& child : node.children()) all.add(child.box);
@@ -79,7 +79,7 @@ void write_item(std::byte* items, std::uint32_t index, std::uint32_t number, dev
   for (int axis = 0; axis < 3; ++axis) rows[axis] = {{a[axis], b[axis], c[axis]}, number};
 }
 
-/// Where a node and what it points to lie, in units from the tree's start.
+/// The offsets of a node, its child nodes and its leaf items, in units of 16 bytes from the start of the BVH.
 struct NodeLayout {
   SlotAssignment assignment;
   std::uint32_t self = 0;

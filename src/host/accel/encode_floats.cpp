@@ -15,7 +15,7 @@ std::uint32_t link_to(std::size_t offset, std::uint32_t tag) {
   return static_cast<std::uint32_t>(offset / SceneBuffer::alignment) << device::link::tag_bits | tag;
 }
 
-/// For each octant, the children by how far their centres lie along its diagonal.
+/// Makes FloatNode::order, by sorting the children's centres along each octant's diagonal.
 std::array<std::uint32_t, bvh_width> octant_orders(const WideNode& node) {
   std::array<std::uint32_t, bvh_width> order{};
   for (int octant = 0; octant < 4; ++octant) {

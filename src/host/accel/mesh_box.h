@@ -6,11 +6,11 @@
 
 namespace cutrace {
 
-/// In the `octant` index, a mesh of more triangles than these gets a box, and eight octants.
+/// Under `Accel::octant`, a mesh with more triangles than these gets a box, and then eight octants too.
 inline constexpr std::uint32_t box_threshold = 50;
 inline constexpr std::uint32_t octant_threshold = 350;
 
-/// Appends the mesh's octants to `entries`, each with every triangle that crosses it. For `none` it makes neither.
+/// Appends to `entries` the triangles that cross each octant. Under `Accel::none` a mesh gets no box and no octants.
 device::MeshBox make_mesh_box(const TriangleSource& triangles, const PrimitiveRange& range, Accel accel,
                               std::vector<std::uint32_t>& entries);
 

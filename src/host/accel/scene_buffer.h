@@ -13,14 +13,14 @@
 
 namespace cutrace {
 
-/// The baked block while it is written. Arrays are known by their offsets, since appending may move it.
+/// The scene buffer while it is written. Arrays are known by their offsets, since appending may move the memory.
 class SceneBuffer {
  public:
   static constexpr std::size_t alignment = sizeof(device::BufferLine);
-  /// What the compressed tree's 30-bit places can reach.
+  /// The 30-bit offsets in a compressed BVH can address no more.
   static constexpr std::size_t max_bytes = std::size_t{16} << 30;
 
-  /// Zeroed.
+  /// Appends an array of zeros.
   template <class T>
   device::Span<T> append(std::size_t count) {
     const std::size_t start = size_;
@@ -44,7 +44,7 @@ class SceneBuffer {
     return span;
   }
 
-  /// Good until the next append.
+  /// The result is valid until the next append.
   template <class T>
   std::span<T> operator[](const device::Span<T>& span) const {
     assert(span.offset + span.size * sizeof(T) <= size_);

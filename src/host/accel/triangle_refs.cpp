@@ -12,14 +12,14 @@ namespace {
 
 constexpr std::uint32_t max_refs = 64;
 
-/// Extra pieces for each triangle, where each is tested on its own. In an even mesh no share comes to a whole piece.
+/// The extra references for each triangle, if leaves test them one by one. In an even mesh none gets a whole one.
 constexpr double usual_split_ratio = 0.3;
 
-/// A thicket, in which a ray would meet so many boxes in vain, gets more.
+/// A mesh in which a ray would meet more boxes than this in vain, such as a thicket, gets more references.
 constexpr double min_crowding = 60;
 constexpr double max_extra_refs = 4e6;
 
-/// The area of the box that no split could spare is that of the triangle's shadows on the three planes.
+/// The area of a triangle's box that splitting could save. The triangle's projections on the three planes must stay.
 float wasted_area(const TriangleCorners& corners, const Aabb& box) {
   const glm::vec3 shadows = glm::abs(glm::cross(corners[1] - corners[0], corners[2] - corners[0]));
   return box.half_area() - (shadows.x + shadows.y + shadows.z);
@@ -33,7 +33,7 @@ Aabb usual_extent(const std::vector<PrimitiveRef>& items) {
   return box;
 }
 
-/// Cuts the box's longest side on the coarsest grid that crosses it, where the tree is likely to split too.
+/// Splits a triangle's box into `ref_count`, on the coarsest grid that crosses it, where the BVH is likely to split.
 void split_into(const TriangleCorners& corners, std::uint32_t number, const Aabb& box, std::uint32_t ref_count,
                 std::vector<PrimitiveRef>& items) {
   const Float4 size = box.high - box.low;
@@ -76,7 +76,7 @@ std::vector<PrimitiveRef> triangle_refs(const TriangleSource& triangles, const P
       crowding > min_crowding ? std::min(crowding / min_crowding, 8.0) : (rule.tested_together ? 0 : usual_split_ratio);
   if (ratio == 0) return items;
 
-  // Pieces go by the root of the waste, which leaves the least of it.
+  // References are given out by the square root of the wasted area, which leaves the least of it.
   for (float& waste : wastes) waste = std::sqrt(waste);
   const double budget = std::min(ratio * range.count, max_extra_refs);
   const auto scale = static_cast<float>(budget / std::accumulate(wastes.begin(), wastes.end(), 0.0));

@@ -7,8 +7,8 @@
 
 namespace cutrace {
 
-/// Boxes for a tree over the triangles. One that fills little of its box gets several smaller ones, after Karras and
-/// Aila 2013, "Fast parallel construction of high-quality bounding volume hierarchies".
+/// Returns the items for a BVH over the triangles. A triangle that fills little of its box gets several smaller ones,
+/// after Karras and Aila 2013, "Fast parallel construction of high-quality bounding volume hierarchies".
 std::vector<PrimitiveRef> triangle_refs(const TriangleSource& triangles, const PrimitiveRange& range,
                                         const LeafRule& rule);
 

@@ -18,7 +18,7 @@ struct PrimitiveRange {
   [[nodiscard]] std::uint32_t end() const { return first + count; }
 };
 
-/// The triangles of a block that is being written, by their numbers as primitives.
+/// Reads triangles, by their numbers as primitives, from a scene buffer that is still being written.
 struct TriangleSource {
   const SceneBuffer& buffer;
   const SceneView& offsets;
@@ -40,7 +40,7 @@ inline Aabb box_around(const TriangleCorners& corners) {
   return box;
 }
 
-/// The watertight test may give a triangle a ray that passes outside it by this much on each axis.
+/// The watertight test may report a hit for a ray that passes outside a triangle by this much on each axis.
 inline Float4 test_margin(const Aabb& triangle) { return (triangle.high - triangle.low) * 0x1p-21F; }
 
 }  // namespace cutrace

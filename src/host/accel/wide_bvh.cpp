@@ -5,10 +5,9 @@
 namespace cutrace {
 namespace {
 
-constexpr std::uint32_t binary_levels = 3;  // in one wide node
+constexpr std::uint32_t binary_levels = 3;  // So many levels of the binary BVH fit in one wide node.
 
-/// Opens the child with the largest area until the node is full, but first those that are too tall for the levels
-/// below.
+/// Makes a wide node by opening the largest child until the node is full, but first any too tall for the levels left.
 void collapse(const BinaryBvh& binary, std::uint32_t root, std::uint32_t levels_below, std::vector<WideNode>& nodes) {
   std::array<std::uint32_t, device::bvh_width> members{root};
   std::uint32_t count = 1;

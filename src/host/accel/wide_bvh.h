@@ -1,4 +1,4 @@
-// The 8-wide tree, before it is encoded for a device.
+// The 8-wide BVH, before it is encoded for a device.
 #pragma once
 
 #include <array>
@@ -12,8 +12,8 @@ namespace cutrace {
 
 struct WideChild {
   Aabb box;
-  std::uint32_t first = 0;  ///< A leaf's first item, or else a node.
-  std::uint32_t count = 0;  ///< 0 unless it is a leaf.
+  std::uint32_t first = 0;  ///< The index of a leaf's first item, or else of a node.
+  std::uint32_t count = 0;  ///< The number of a leaf's items, or 0 for a node.
 };
 
 struct WideNode {
@@ -27,10 +27,10 @@ struct WideNode {
 struct WideBvh {
   Aabb box;
   std::vector<WideNode> nodes;
-  std::vector<std::uint32_t> items;  ///< Their numbers, leaf after leaf.
+  std::vector<std::uint32_t> items;  ///< The items' numbers, leaf after leaf.
 };
 
-/// There is at least one item.
+/// There must be at least one item.
 WideBvh build_wide_bvh(std::vector<PrimitiveRef> items, const LeafRule& rule);
 
 }  // namespace cutrace

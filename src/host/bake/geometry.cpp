@@ -11,7 +11,7 @@ namespace {
 
 double largest_size(const glm::dvec3& v) { return std::max({std::abs(v.x), std::abs(v.y), std::abs(v.z)}); }
 
-/// Quads reach over their edges by a few roundings, so that no ray passes between two that meet.
+/// How far a quad extends past its edges: a few roundings, so that no ray passes between two quads that meet.
 glm::dvec3 overhang(const Face& face) {
   return 0x1p-22 * (glm::abs(face.corner) + glm::abs(face.u) + glm::abs(face.v) +
                     largest_size(glm::abs(face.u) + glm::abs(face.v)));
@@ -42,7 +42,7 @@ std::uint32_t packed_color(const glm::vec4& color) {
   return bytes.r | bytes.g << 8 | bytes.b << 16 | bytes.a << 24;
 }
 
-/// One mesh on its way into the block.
+/// One mesh that is to be copied into the scene buffer.
 struct MeshCopy {
   const Mesh* mesh;
   glm::dmat4 matrix;

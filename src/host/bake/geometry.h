@@ -12,7 +12,7 @@ std::vector<Face> bake_geometry(const Scene& scene, const Plan& plan, const std:
 
 device::Sphere make_sphere(const glm::dvec3& center, double radius);
 
-/// Each holds all that rays can hit of its shape.
+/// These boxes hold every point at which a ray can be found to hit the shape.
 Aabb box_around(const Face& face);
 Aabb box_around(const device::Sphere& sphere);
 

@@ -11,7 +11,7 @@
 namespace cutrace {
 namespace {
 
-/// Of the sampling grid. Its cells must be smaller than a sun; without one, a grid that stays in the cache is faster.
+/// The widest sampling grid. Its cells must be smaller than a sun; without a sun, one that fits the cache is faster.
 int max_columns(const Image& image) {
   float peak = 0;
   double sum = 0;
@@ -22,7 +22,7 @@ int max_columns(const Image& image) {
   return peak > 32 * sum / image.pixels.size() ? 1024 : 128;
 }
 
-/// For each of `cells` even parts of `size` texels, the share that each texel has in it under the bilinear filter.
+/// The weights that the bilinear filter gives `size` texels in each of `cells` equal intervals.
 struct CellFilter {
   struct Tap {
     int texel;
@@ -44,7 +44,7 @@ struct CellFilter {
   }
 };
 
-/// Turns weights, from the second entry on, into running sums that end at exactly 1. Returns their total.
+/// Turns the weights from the second entry on into a CDF that ends at exactly 1, with its guide. Returns their total.
 double make_cdf(std::span<float> cdf, std::uint16_t* guide) {
   const double total = std::accumulate(cdf.begin(), cdf.end(), 0.0);
   double sum = 0;
@@ -76,7 +76,7 @@ SkyPower bake_sky_image(const Image& image, SceneBuffer& buffer, device::Sky& sk
   const auto row_of = [&](int row) {
     return buffer[sky.conditional_cdf].subspan(row * (sky.columns + 1), sky.columns + 1);
   };
-  const auto row_fraction = [&](int row) {  // of all directions
+  const auto row_fraction = [&](int row) {  // the fraction of all directions that a row covers
     return (std::cos(glm::pi<double>() * row / sky.rows) - std::cos(glm::pi<double>() * (row + 1) / sky.rows)) / 2;
   };
   tbb::parallel_for(std::size_t{0}, static_cast<std::size_t>(image.height), [&](std::size_t row) {
@@ -102,7 +102,7 @@ SkyPower bake_sky_image(const Image& image, SceneBuffer& buffer, device::Sky& sk
         std::inner_product(cells.begin(), cells.end(), cells.begin(), 0.0) / sky.columns * row_fraction(row);
   });
 
-  // Materials find the dim parts well enough, so samples go to what stands out. Karlik et al. 2019, "MIS compensation".
+  // BSDFs find the dim parts well enough, so samples go to what stands out. Karlik et al. 2019, "MIS compensation".
   const auto common = static_cast<float>(std::accumulate(row_means.begin(), row_means.end(), 0.0));
   tbb::parallel_for(0, sky.rows, [&](int row) {
     for (float& cell : row_of(row)) cell = std::max(cell - common, 0.1F * cell);

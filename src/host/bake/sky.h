@@ -6,17 +6,17 @@
 
 namespace cutrace {
 
-/// Of the part of a sky image that sampling seeks.
+/// What decides how often a sky image should be sampled.
 struct SkyPower {
   float mean_radiance = 0;
-  float contrast = 0;      ///< The mean square over the squared mean, of the whole sky.
-  float sun_fraction = 0;  ///< In directions above `sun_pdf_threshold`.
+  float contrast = 0;      ///< The mean square of the whole sky's radiance over its squared mean.
+  float sun_fraction = 0;  ///< The fraction of samples whose pdf is above `sun_pdf_threshold`.
 };
 
-/// Writes a sky image, and the running sums by which it is sampled.
+/// Writes a sky image and the CDFs by which it is sampled.
 SkyPower bake_sky_image(const Image& image, SceneBuffer& buffer, device::Sky& sky);
 
-/// Sets all but the image.
+/// Sets the sky's values at a time, apart from its image.
 void pose_sky(const Environment& environment, double time, device::Sky& sky);
 
 }  // namespace cutrace

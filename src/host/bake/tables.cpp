@@ -14,7 +14,7 @@ glm::vec2 integrate_albedo(float roughness, float cosine) {
   const glm::vec3 wo(std::sqrt(1 - cosine * cosine), 0, cosine);
   glm::vec2 sum(0);
   for (std::uint32_t i = 0; i < samples; ++i) {
-    // Half of the circle will do. The points crowd toward the steep facets, which are rare but lose the most.
+    // By symmetry half the circle will do. Samples crowd toward steep microfacets, which are rare but lose the most.
     const float rest = (static_cast<float>(i) + 0.5F) / samples;
     const float turn = device::unit_float(device::reverse_bits(i)) + 0.5F / samples;
     const glm::vec3 wm = ggx.sample_visible(wo, {0.5F * turn, 1 - rest * rest});

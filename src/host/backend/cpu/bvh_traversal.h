@@ -1,7 +1,7 @@
-// The CPU's traversal. One ray's walk is a chain of loads and branches that cannot be predicted, so 64 rays walk at
-// once: all that are at a node take one step, then all that are at a leaf, and so on. A step tests 8 children in a
-// vector and has no branch (Fuetterling et al. 2017, "Accelerated single ray tracing for wide vector units"), and the
-// other rays' steps hide the time for which its next node is fetched.
+// The CPU's BVH traversal. One ray's traversal is a chain of loads and unpredictable branches, so 64 rays go at once,
+// each in a slot: all that are at a node take one step, then all that are at a leaf, and so on. A step tests 8 children
+// in a vector with no branch (Fuetterling et al. 2017, "Accelerated single ray tracing for wide vector units"), and the
+// other rays' steps hide the time that fetching its next node takes.
 #pragma once
 
 #include "device/accel/ray_query.h"
@@ -16,7 +16,7 @@ struct TraversalRay {
   vec3 inverse;
   vec3 near_offset;
   vec3 far_offset;
-  glm::uvec3 near_side;  ///< In bytes from an axis's low bounds.
+  glm::uvec3 near_side;  ///< The offset in bytes from an axis's low bounds to those that the ray meets first.
   uint32_t order_shift;
   ShearedRay sheared;
 };
@@ -36,7 +36,7 @@ CUTRACE_FN TraversalRay make_traversal_ray(const Ray& ray) {
 
 class BvhTraversal {
  public:
-  /// The first `batch_paths` and some hold the rays in the world, and the last, each walker's ray in its instance.
+  /// The rays in world space by lane, and in the last 64 entries, each slot's ray in the space of its instance.
   Soa<TraversalRay> prepared;
 
   template <bool AnyHit, Features F>
@@ -71,11 +71,11 @@ class BvhTraversal {
   static constexpr int slots = 64;
   static_assert(batch_paths + max_groups * chunk <= soa_size - slots);
 
-  // Links beside those of the tree.
+  // These two tags occur only on the stacks.
   static constexpr uint32_t instance_done = link::node + 1;
   static constexpr uint32_t finished = link::node + 2;
 
-  /// Seven children wait on each level of two trees. An odd count of cache lines spreads the stacks over the sets.
+  /// Seven children may wait on each level of two BVHs. An odd count of cache lines spreads stacks over the cache sets.
   static constexpr int stack_size = 232;
   static_assert(stack_size >= 2 * max_bvh_depth * (bvh_width - 1) + primitive_kind_count + 2 + bvh_width);
 
@@ -107,7 +107,7 @@ class BvhTraversal {
   }
   static constexpr uint32_t tag_of(PrimitiveKind kind) { return static_cast<uint32_t>(kind); }
 
-  /// The walkers whose next link has the tag.
+  /// Returns a bit for each slot whose next link has the tag.
   [[nodiscard]] CUTRACE_FN std::uint64_t at(uint32_t tag) const {
     std::uint64_t bits = 0;
     for (int first = 0; first < slots; first += chunk) {
@@ -168,7 +168,7 @@ class BvhTraversal {
     size_[slot] = size + std::popcount(met);
   }
 
-  /// Ends a visit to a leaf. After a hit, what lies behind it leaves the stack at once, so that `pop` need not ask.
+  /// Stores a closer hit, and drops from the stack what lies behind it, so that `pop` need not check distances.
   template <bool AnyHit>
   CUTRACE_FN void record(const Context& context, int slot, const Hit& hit) {
     context.hits.set(ray_[slot], hit);
@@ -190,7 +190,7 @@ class BvhTraversal {
     }
   }
 
-  /// Leaves what it finds for `commit_triangles`, since a branch on it here would hold up the next walker.
+  /// Leaves its hits for `commit_triangles`, since a branch on them here would hold up the next slot.
   CUTRACE_FN bool intersect_triangles(const Context& context, int slot) {
     const auto& leaf = in_buffer<TrianglePacket>(context.scene, offset_of(next_[slot]))[0];
     const ShearedRay ray = prepared[column_[slot]].sheared;
@@ -261,7 +261,7 @@ class BvhTraversal {
   alignas(64) PerSlot next_;
   PerSlot size_;
   PerSlot ray_;
-  PerSlot column_;  // of `prepared`
+  PerSlot column_;  // The slot's entry in `prepared`.
   PerSlot instance_;
   std::array<Stack, slots> stacks_;
   std::array<TriangleHits, slots> triangle_hits_;

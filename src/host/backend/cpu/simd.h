@@ -8,7 +8,7 @@
 
 #include "device/portable.h"
 
-// Before a statement. g++ does the same for a whole stage by `flatten`.
+// Inlines the calls in the statement that follows. g++ does the same for a whole stage by `flatten`.
 #ifdef __clang__
 #define CUTRACE_INLINED [[clang::always_inline]]
 #else
@@ -54,7 +54,7 @@ CUTRACE_FN Floats8 broadcast(float x) { return Floats8{x, x, x, x, x, x, x, x}; 
 CUTRACE_FN Floats8 lesser(Floats8 a, Floats8 b) { return a < b ? a : b; }
 CUTRACE_FN Floats8 greater(Floats8 a, Floats8 b) { return a > b ? a : b; }
 
-/// A bit for each lane in which a comparison came out true.
+/// Returns a bit for each lane in which a vector comparison came out true.
 template <class Comparison>
 CUTRACE_FN uint32_t move_mask(const Comparison& truth) {
 #if defined(__AVX512F__)
@@ -86,7 +86,7 @@ CUTRACE_FN Vector permute(Vector vector, Words8 order) {
 #endif
 }
 
-/// For each mask, the numbers of its set bits, a byte each.
+/// For each 8-bit mask, the positions of its set bits, a byte each.
 inline constexpr auto packed_orders = [] {
   std::array<std::uint64_t, 256> orders{};
   for (uint32_t mask = 0; mask < 256; ++mask) {
@@ -96,7 +96,7 @@ inline constexpr auto packed_orders = [] {
   return orders;
 }();
 
-/// Stores the chosen lanes one after another. It may write as far as all the lanes would reach.
+/// Stores the lanes that the mask picks one after another. It may write as many words as there are lanes.
 CUTRACE_FN void compress_store(void* address, Words8 words, uint32_t mask) {
 #if defined(__AVX512F__)
   store(address, _mm256_maskz_compress_epi32(mask, __m256i(words)));

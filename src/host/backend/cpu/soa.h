@@ -18,7 +18,7 @@ inline constexpr int batch_paths = tile_pixels * tile_samples;
 /// Each group of like paths is padded to whole chunks.
 inline constexpr int max_groups = 41;
 
-/// With room to spare. An odd count of cache lines keeps columns out of each other's sets.
+/// The lanes of a column, with room for padding. An odd count of cache lines spreads columns over the cache sets.
 inline constexpr int soa_size = batch_paths + (max_groups + 4) * chunk;
 
 struct Range {
@@ -28,7 +28,7 @@ struct Range {
 
 CUTRACE_FN int whole_chunks(int count) { return (count + chunk - 1) / chunk * chunk; }
 
-/// An array of T, stored word by word: first words together, then second words, and so on.
+/// An array of T as a structure of arrays: a column of all first words, one of all second words, and so on.
 template <class T>
 struct Soa {
   static_assert(sizeof(T) % 4 == 0);
@@ -62,7 +62,7 @@ struct Soa {
   }
 };
 
-/// The iterations must not depend on one another. With warnings as errors, the build fails if the loop stays scalar.
+/// A vector loop, whose iterations must be independent. With warnings as errors, the build fails if it stays scalar.
 template <class Body>
 CUTRACE_FN void for_lanes(Range range, const Body& body) {
   for (std::ptrdiff_t first = range.begin; first < range.end; first += chunk) {

@@ -8,8 +8,7 @@
 namespace cutrace::cpu {
 namespace {
 
-/// While it lives, numbers too small for a normal float count as zero, as on the GPU. Some processors take a hundred
-/// times as long over them.
+/// While it lives, denormal floats count as zero, as on the GPU. Some processors take a hundred times as long on them.
 class FlushToZero {
  public:
   FlushToZero() { _mm_setcsr(before_ | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON); }
@@ -66,7 +65,7 @@ class TileTracer {
   }
 
  private:
-  /// Lanes hold the samples of one pixel after another.
+  /// Calls `visit` with the pixel and the lane of each sample. Lanes hold the samples of one pixel after another.
   template <class Visit>
   void for_samples(uint32_t count, const Visit& visit) const {
     for (int pixel = 0, lane = 0; pixel < tile_pixels; ++pixel) {

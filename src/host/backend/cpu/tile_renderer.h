@@ -12,7 +12,7 @@ namespace cutrace {
 
 class Device;
 
-/// A tile's samples are traced together in blocks of at most so many.
+/// The samples in a block. A tile's paths of one block are traced together.
 inline constexpr std::uint32_t tile_samples = 16;
 
 struct TileJob {
@@ -32,7 +32,7 @@ struct TileRenderer {
   std::uint64_t (*trace)(const TileJob& job, glm::vec4* sums, std::byte* workspace);
   std::uint64_t (*trace_aovs)(const TileJob& job, Aovs* results, std::byte* workspace);
 
-  /// Traces rays as far as their hits' distances say.
+  /// Traces any rays. Each hit comes in with its ray's t_max as its distance.
   void (*intersect)(const SceneView& scene, const device::Ray* rays, device::Hit* hits, std::size_t count, bool any_hit,
                     std::byte* workspace);
 };

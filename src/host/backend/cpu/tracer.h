@@ -1,4 +1,4 @@
-// Traces a batch of rays through any index.
+// Traces a batch of rays through whichever acceleration structure the scene has.
 #pragma once
 
 #include "device/accel/mesh_boxes.h"
