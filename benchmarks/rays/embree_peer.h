@@ -12,7 +12,7 @@ namespace cutrace {
 
 class EmbreePeer {
  public:
-  /// Takes the scene as baked with no index, whose meshes are then listed. It must outlive this.
+  /// Takes the scene as baked with `Accel::none`, whose meshes are then listed. It must outlive this.
   explicit EmbreePeer(const SceneView& flat) : flat_(flat) { build(); }
 
   void build() {

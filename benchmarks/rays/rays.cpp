@@ -1,5 +1,6 @@
 // usage: rays_benchmark [Google Benchmark's options] [SCENE_OR_MODEL...]
-// Building runs on all cores, and rays on one. `hit` is the share of rays that hit, by which the rows can be compared.
+// Building runs on all cores, and rays on one. `hit` is the fraction of rays that hit, by which the rows can be
+// compared.
 
 #include <benchmark/benchmark.h>
 
@@ -19,7 +20,7 @@ void report_rays(benchmark::State& state, std::size_t rays, std::size_t hits) {
   state.counters["hit"] = static_cast<double>(hits) / static_cast<double>(rays);
 }
 
-/// Every so manieth ray of a set.
+/// Keeps one ray in every `step`.
 RaySet thinned(const RaySet& set, std::size_t step) {
   RaySet few{.any_hit = set.any_hit};
   for (std::size_t i = 0; i < set.rays.size(); i += step) {
@@ -64,12 +65,12 @@ auto* add_benchmark(const std::string& name, const Run& run) {
 }
 
 void add_benchmarks(const Workload& work) {
-  // Baking as a whole; `none` is all of it but the index.
+  // Baking as a whole; `none` is all of it but the BVH.
   for (const auto& [name, options] : std::map<std::string, BakeOptions>{
            {"wide", {}}, {"gpu", {Accel::wide, BvhLayout::compressed}}, {"none", {Accel::none}}}) {
     add_benchmark(work.name + "/build/" + name, [&work, chosen = options](benchmark::State& state) {
       Scene dark = work.scene;
-      dark.environment = {};  // whose tables and windows are no part of the index
+      dark.environment = {};  // whose tables and portals are no part of the BVH
       for ([[maybe_unused]] auto _ : state) benchmark::DoNotOptimize(Baker(dark, chosen).pose(0));
     });
   }

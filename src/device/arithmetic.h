@@ -49,6 +49,18 @@ CUTRACE_FN GridPosition grid_position(uint32_t count, float x) {
   return {static_cast<uint32_t>(index), position - static_cast<float>(index)};
 }
 
+/// Binary search: the first index from `low` up to `high` that is not `before` the one sought, or else `high`.
+template <class Before>
+CUTRACE_FN uint32_t partition_point(uint32_t low, uint32_t high, const Before& before) {
+  while (low < high) {
+    const uint32_t middle = (low + high) / 2;
+    const bool later = before(middle);
+    low = later ? middle + 1 : low;
+    high = later ? high : middle;
+  }
+  return low;
+}
+
 /// Unlike glm's, this returns zero for a zero vector.
 CUTRACE_FN vec3 normalize(const vec3& v) { return v * inverse_sqrt(max(dot(v, v), 1e-37F)); }
 

@@ -13,7 +13,7 @@ namespace cutrace::test {
 using Rays = std::vector<device::Ray>;
 using Hits = std::vector<device::Hit>;
 
-/// A copy of a scene's block, whose original is gone, so that AddressSanitizer sees any stray pointer.
+/// A copy of a scene buffer, whose original is gone, so that AddressSanitizer sees any stray pointer.
 class BufferCopy {
  public:
   BufferCopy(const Scene& scene, const BakeOptions& options);
@@ -31,7 +31,7 @@ class BufferCopy {
 struct Intersector {
   std::string name;
   BakeOptions options;
-  /// Each hit comes in with its ray's reach.
+  /// Each hit comes in with its ray's t_max as its distance.
   std::function<void(const SceneView&, const Rays&, Hits&, bool any_hit)> intersect;
 
   [[nodiscard]] Hits nearest(const SceneView& scene, const Rays& rays) const {
@@ -41,7 +41,7 @@ struct Intersector {
   }
 };
 
-/// The first tries every primitive.
+/// The first tests every primitive.
 const std::vector<Intersector>& intersectors();
 
 }  // namespace cutrace::test

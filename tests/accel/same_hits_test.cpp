@@ -1,4 +1,4 @@
-// Each index against trying every primitive, ray by ray.
+// Compares each acceleration structure with testing every primitive, ray by ray.
 
 #include <gtest/gtest.h>
 
@@ -46,8 +46,8 @@ Rays rays_within(double scale, int count = 1500) {
   return rays;
 }
 
-/// The rays for which the searcher finds something else than the truth, or for which a shadow ray that ends just before
-/// or just behind the true hit gets the wrong answer.
+/// The rays for which the intersector finds something else than the truth, or for which a shadow ray that ends just
+/// before or just behind the true hit gets the wrong answer.
 int disagreements(const Intersector& intersector, const SceneView& scene, const Rays& rays, const Hits& truth) {
   const Hits found = intersector.nearest(scene, rays);
   Hits before;
@@ -110,7 +110,7 @@ TEST(SameHits, AmongLongThinTrianglesThatAreSplit) {
   expect_same_hits(scene, rays_within(1, 300));
 }
 
-// A tree that followed the areas would be as deep as there are triangles.
+// A BVH that followed the areas would be as deep as there are triangles.
 TEST(SameHits, AmongNestedTrianglesOfEverySize) {
   Mesh mesh;
   for (std::uint32_t i = 0; i < 1200; ++i) {

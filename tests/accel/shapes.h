@@ -1,4 +1,4 @@
-// Seeded geometry for the tests of the indexes.
+// Seeded geometry for the tests of the acceleration structures.
 #pragma once
 
 #include <glm/gtc/constants.hpp>

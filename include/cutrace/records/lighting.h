@@ -50,8 +50,7 @@ struct alignas(32) LightNode {
   Lanes smoothing;  ///< 1 / (4 radius), or 0 for a point.
   Lanes variance;   ///< The mean squared distance of the power from the centre.
   Lanes power;
-  /// A child emits only in directions d with dot(axis, d) + cone_offset > 0, and in their opposites if `two_sided` is
-  /// 1.
+  /// A child emits only in directions d with dot(axis, d) + cone_offset > 0, and if it is two-sided, in -d too.
   std::array<Lanes, 3> axis;
   Lanes cone_offset;
   Lanes two_sided;
@@ -81,12 +80,10 @@ struct Sky {
   std::int32_t columns = 0;
   std::int32_t rows = 0;
   bool sampled = false;
-  /// Directions whose pdf is no higher than this are sampled through the portals instead.
-  float min_pdf = 0;
+  float min_pdf = 0;            ///< Directions whose pdf is no higher are sampled through the portals instead.
   Span<float> marginal_cdf;     ///< The rows + 1 values of the CDF over the rows of the sampling grid.
   Span<float> conditional_cdf;  ///< For each row, the columns + 1 values of the CDF over its cells.
-  /// Entry i of the guide to a CDF of n cells is the cell in which i / n falls, so that a search starts near its
-  /// result.
+  /// Entry i of the guide to a CDF of n cells is the cell in which i / n falls. A search starts from there.
   Span<std::uint16_t> marginal_guide;
   Span<std::uint16_t> conditional_guide;
 };

@@ -9,9 +9,8 @@
 
 namespace cutrace::device {
 
-/// The children of one node that are still to be visited, as a hit mask. If any of its top 8 bits is set they are
-/// nodes, and its low byte says which slots hold nodes, so that a count of bits finds a child. Otherwise they are leaf
-/// items.
+/// A hit mask of the children of one node that are still to be visited. If any of its top 8 bits is set they are nodes,
+/// and its low byte says which slots hold nodes, so that counting bits finds a child. Otherwise they are leaf items.
 struct alignas(8) StackEntry {
   uint32_t base;
   uint32_t bits;
@@ -48,7 +47,6 @@ class TraversalStack {
 
   /// There is room for an entry on each level of two BVHs, the other roots, and the instances that wait in a node.
   static constexpr int capacity = 2 * max_bvh_depth + primitive_kind_count;
-  using Local = std::array<StackEntry, capacity - CUTRACE_SHARED_STACK>;
 
  private:
   SharedStack shared_;
@@ -147,7 +145,7 @@ CUTRACE_FN void intersect_compressed_bvh(const SceneView& scene, RayQuery<F>& qu
                                          const SharedStack& shared, Counter& counter) {
   constexpr uint32_t node_bits = 0xff000000;
   constexpr uint32_t root_bits = 0x80000000;
-  TraversalStack::Local local;  // NOLINT(*-member-init): written before it is read
+  std::array<StackEntry, TraversalStack::capacity - CUTRACE_SHARED_STACK> local;
   TraversalStack stack(shared, local.data());
   for (uint32_t i = 0; i < scene.accel.root_count; ++i) stack.push({scene.accel.roots[i], root_bits});
   BvhRay ray = make_bvh_ray(query.ray);

@@ -6,14 +6,6 @@
 
 namespace cutrace::device {
 
-/// Tests the few quads and spheres that are in no BVH. They are never cut out.
-template <Features F>
-CUTRACE_FN void intersect_brute_force(const SceneView& scene, RayQuery<F>& query) {
-  RayQuery<F & ~feature::cut_outs> plain{query.ray, query.closest, query.alpha_mode};
-  plain.intersect_shapes(scene, scene.accel.brute_force_quads, scene.accel.brute_force_spheres);
-  query.closest = plain.closest;
-}
-
 template <Features F, class Counter = Uncounted>
 CUTRACE_FN Hit intersect(const SceneView& scene, RayQuery<F> query, bool any_hit, const SharedStack& stack,
                          Counter&& counter = {}) {
@@ -21,7 +13,10 @@ CUTRACE_FN Hit intersect(const SceneView& scene, RayQuery<F> query, bool any_hit
     intersect_mesh_boxes(scene, query, any_hit);
     return query.closest;
   }
-  intersect_brute_force(scene, query);
+  // The few quads and spheres that are in no BVH are never cut out.
+  RayQuery<F & ~feature::cut_outs> plain{query.ray, query.closest, query.alpha_mode};
+  plain.intersect_shapes(scene, scene.accel.brute_force_quads, scene.accel.brute_force_spheres);
+  query.closest = plain.closest;
   if (has<F>(scene, feature::bvh) && !(any_hit && query.closest.found()))
     intersect_compressed_bvh(scene, query, any_hit, stack, counter);
   return query.closest;

@@ -36,10 +36,10 @@ CUTRACE_FN void intersect_mesh(const SceneView& scene, const MeshBox& mesh, cons
     for (uint32_t i = split ? mesh.octants[octant] : mesh.first; i < end; ++i) {
       const Reconverge<F> after_triangle;
       const uint32_t primitive = split ? scene.accel.octant_entries[i] : i;
-      const glm::uvec3 corners = vertex_indices(scene, primitive);
-      const vec3 a = permute_axes(scene.vertices[corners.x].position, sheared.z_axis);
-      const vec3 b = permute_axes(scene.vertices[corners.y].position, sheared.z_axis);
-      const vec3 c = permute_axes(scene.vertices[corners.z].position, sheared.z_axis);
+      const Triangle triangle = load_triangle(scene, primitive);
+      const vec3 a = permute_axes(triangle.a.position, sheared.z_axis);
+      const vec3 b = permute_axes(triangle.b.position, sheared.z_axis);
+      const vec3 c = permute_axes(triangle.c.position, sheared.z_axis);
       query.commit_hit(
           scene, intersect_triangle(sheared, {a.x, b.x, c.x}, {a.y, b.y, c.y}, {a.z, b.z, c.z}, primitive, instance));
     }

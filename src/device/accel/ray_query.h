@@ -1,7 +1,6 @@
 // What every traversal does with a primitive that it reaches. They share it so that they all find the same hits.
 #pragma once
 
-#include "device/geometry/triangle.h"
 #include "device/material/texture.h"
 #include "device/sampling/sobol.h"
 

@@ -14,8 +14,8 @@ template <Features F>
 CUTRACE_FN vec2 eval_uv(const HitGeometry<F>& at) {
   const auto& [scene, ray, hit] = at;
   if (at.kind() == PrimitiveKind::triangle) {
-    const glm::uvec3 i = vertex_indices(scene, hit.primitive);
-    return interpolate(scene.vertices[i.x].uv, scene.vertices[i.y].uv, scene.vertices[i.z].uv, hit);
+    const auto [a, b, c] = vertices_of(scene, hit.primitive);
+    return interpolate(a.uv, b.uv, c.uv, hit);
   }
   const Ray local = local_ray(at);
   const vec3 point = local.origin + local.direction * hit.distance;
@@ -42,9 +42,7 @@ struct Tangents {
 
 CUTRACE_FN Tangents triangle_tangents(const SceneView& scene, const Hit& hit, bool second) {
   const glm::uvec3 i = vertex_indices(scene, hit.primitive);
-  const Vertex& a = scene.vertices[i.x];
-  const Vertex& b = scene.vertices[i.y];
-  const Vertex& c = scene.vertices[i.z];
+  const auto [a, b, c] = vertices_of(scene, hit.primitive);
   if (a.tangent != 0 && b.tangent != 0 && c.tangent != 0 && a.normal != 0) {
     const vec3 u =
         interpolate(unpack_direction(a.tangent), unpack_direction(b.tangent), unpack_direction(c.tangent), hit);

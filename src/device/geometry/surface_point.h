@@ -11,6 +11,7 @@
 #include "device/geometry/packed_direction.h"
 #include "device/geometry/quad.h"
 #include "device/geometry/sphere.h"
+#include "device/geometry/triangle.h"
 
 namespace cutrace::device {
 
@@ -62,11 +63,7 @@ struct Corner {
   uint32_t normal;
 };
 
-struct Triangle {
-  Corner a;
-  Corner b;
-  Corner c;
-};
+using Triangle = Corners<Corner>;
 
 CUTRACE_FN SurfacePoint eval_triangle_point(const Triangle& triangle, const Hit& hit) {
   const auto& [a, b, c] = triangle;
@@ -117,11 +114,13 @@ CUTRACE_FN const glm::uvec3& vertex_indices(const SceneView& scene, uint32_t pri
 
 CUTRACE_FN uint32_t unit_sphere(const SceneView& scene) { return scene.first_triangle - 1; }
 
+CUTRACE_FN Corners<const Vertex&> vertices_of(const SceneView& scene, uint32_t primitive) {
+  const glm::uvec3 i = vertex_indices(scene, primitive);
+  return {scene.vertices[i.x], scene.vertices[i.y], scene.vertices[i.z]};
+}
+
 CUTRACE_FN Triangle load_triangle(const SceneView& scene, uint32_t primitive) {
-  const glm::uvec3 corners = vertex_indices(scene, primitive);
-  const Vertex& a = scene.vertices[corners.x];
-  const Vertex& b = scene.vertices[corners.y];
-  const Vertex& c = scene.vertices[corners.z];
+  const auto [a, b, c] = vertices_of(scene, primitive);
   return {{a.position, a.normal}, {b.position, b.normal}, {c.position, c.normal}};
 }
 

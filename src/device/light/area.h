@@ -14,7 +14,7 @@ struct AreaSample {
   float pdf;  ///< With respect to solid angle, or zero if there is no sample.
   float u;    ///< With `v`, the coordinates of the point along a flat light's two edges.
   float v;
-  uint32_t front;
+  uint32_t front;  ///< Whether the point sees the light's front.
 };
 
 /// Bounds how far from a light's surface a ray may be found to hit it. Shadow rays stop short by this much.
@@ -27,10 +27,6 @@ CUTRACE_FN float sphere_one_minus_cos(const Sphere& sphere, const vec3& origin) 
   const float power = sphere_power(sphere, origin);
   const float scale = 1 / (power + square(sphere.radius));
   return power > 0 ? square(sphere.radius) * scale / (1 + safe_sqrt(power * scale)) : 2;
-}
-
-CUTRACE_FN float sphere_light_pdf(const Light& light, const vec3& origin) {
-  return cone_pdf(sphere_one_minus_cos(as_sphere(light), origin));
 }
 
 CUTRACE_FN AreaSample sample_sphere_light(const Light& light, const vec3& origin, const vec2& u) {
@@ -47,8 +43,7 @@ CUTRACE_FN AreaSample sample_sphere_light(const Light& light, const vec3& origin
   const float error = light_error(origin, center_distance + sphere.radius) * sphere.radius;
   const float t_max = distance - error / max(half, std::sqrt(error) * 0.5F);
   const vec3 axis = select(center_distance > 0, to_center * (1 / center_distance), {0, 0, 1});
-  return {make_frame(axis).to_world(local), distance, t_max, cone_pdf(one_minus_cos), 0, 0,
-          static_cast<uint32_t>(outside)};
+  return {make_frame(axis).to_world(local), distance, t_max, cone_pdf(one_minus_cos), 0, 0, outside};
 }
 
 /// A flat light as a point sees it: a fan of one or two triangles about its first corner.
@@ -117,13 +112,8 @@ CUTRACE_FN AreaSample sample_flat_light(const Light& light, const vec3& origin, 
   // This fraction of the distance is surely in front of the light. From the light's own plane none is.
   const float clear = 1 - error / (std::fabs(height) * area_scale);
   const bool valid = clear > 0 && distance > 0 && distance < far_away;
-  return {select(valid, direction, view.apex),
-          distance,
-          distance * clear,
-          valid ? flat_light_pdf(light, view, direction, distance) : 0,
-          along_u,
-          along_v,
-          static_cast<uint32_t>(height < 0)};
+  const float pdf = valid ? flat_light_pdf(light, view, direction, distance) : 0;
+  return {select(valid, direction, view.apex), distance, distance * clear, pdf, along_u, along_v, height < 0};
 }
 
 }  // namespace cutrace::device

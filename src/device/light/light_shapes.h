@@ -1,16 +1,24 @@
-// Typed views of the three vectors that hold a light's shape, and the constructors that fill them. Each constructor
-// takes the light's colour, flags and surface from `base`.
+// What all kinds of light share: their samples, and typed views of the three vectors that hold a light's shape.
 #pragma once
 
 #include "cutrace/records/geometry.h"
 #include "cutrace/records/lighting.h"
+#include "cutrace/records/shading.h"
 #include "device/arithmetic.h"
 
 namespace cutrace::device {
 
+/// Light that may arrive at a point from one direction.
+struct LightSample {
+  vec3 direction{0, 0, 1};
+  float t_max = 0;  ///< The shadow ray's length, which ends safely short of the light.
+  vec3 weight{0};   ///< The radiance over the pdf, or zero if there is no sample.
+  float pdf = 0;    ///< With respect to solid angle. It is zero for a delta light, which only sampling can find.
+};
+
 struct PointShape {
   vec3 position;
-  vec4 cone;  ///< A Cone.
+  Cone cone;
 };
 
 struct SunShape {
@@ -30,6 +38,7 @@ CUTRACE_FN SunShape as_sun(const Light& light) { return {light.shape0, light.sha
 CUTRACE_FN Sphere as_sphere(const Light& light) { return {light.shape0, light.shape2.x, light.shape1, 0}; }
 CUTRACE_FN FlatShape as_flat(const Light& light) { return {light.shape0, light.shape1, light.shape2}; }
 
+/// Every constructor takes the light's colour, flags and surface from `base`.
 inline Light make_light(const Light& base, uint32_t kind, const vec3& shape0, const vec3& shape1, const vec3& shape2) {
   return {base.color, base.kind | kind, shape0, base.instance, shape1, base.primitive, shape2, base.parent_slot};
 }

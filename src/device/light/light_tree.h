@@ -1,6 +1,5 @@
-// Picks a light by descending a tree of clusters, taking each child with a probability in proportion to its importance
-// at the shaded point. After Conty Estevez and Kulla 2018, "Importance sampling of many lights with adaptive tree
-// splitting".
+// Picks a light by descending a tree of clusters, taking each child in proportion to its importance at the shaded
+// point. After Conty Estevez and Kulla 2018, "Importance sampling of many lights with adaptive tree splitting".
 #pragma once
 
 #include <array>

@@ -19,7 +19,6 @@ CUTRACE_FN LightSample sample_plain_light(const Light& light, const vec3& origin
   const auto is = [&](uint32_t shape) { return Shapes == shape || (Shapes & light.kind & shape) != 0; };
   if (is(light_kind::point)) return sample_point_light(light, as_point(light).position, origin);
   if (is(light_kind::sun)) return sample_sun_light(light, u);
-
   const AreaSample sample =
       is(light_kind::sphere) ? sample_sphere_light(light, origin, u) : sample_flat_light(light, origin, u);
   return make_light_sample(
@@ -32,16 +31,12 @@ CUTRACE_FN float direction_jacobian(const InstanceTransform& transform, const ve
   return std::fabs(dot(inverse[0], cross(inverse[1], inverse[2])));
 }
 
-template <Features F>
-CUTRACE_FN InstanceTransform eval_light_transform(const SceneView& scene, const Light& light, float time) {
-  if ((light.kind & light_kind::instanced) == 0) return {{glm::mat3(1), vec3(0)}, glm::mat3(1)};
-  return eval_transform<F>(scene, light.instance, time);
-}
-
+/// Samples a light that is instanced or varying.
 template <Features F>
 CUTRACE_FN LightSample sample_special_light(const SceneView& scene, const Light& light, const vec3& origin, float time,
                                             const vec2& u) {
-  const InstanceTransform transform = eval_light_transform<F>(scene, light, time);
+  InstanceTransform transform{{glm::mat3(1), vec3(0)}, glm::mat3(1)};
+  if ((light.kind & light_kind::instanced) != 0) transform = eval_transform<F>(scene, light.instance, time);
   if ((light.kind & light_kind::point) != 0) return sample_point_light(light, transform.to_world.translation, origin);
   const vec3 local = transform.point_to_local(origin);
   AreaSample sample = (light.kind & light_kind::sphere) != 0 ? sample_sphere_light(light, local, u)
@@ -51,7 +46,7 @@ CUTRACE_FN LightSample sample_special_light(const SceneView& scene, const Light&
   sample.pdf *= direction_jacobian(transform, sample.direction / stretch);
   sample.direction = step / stretch;
   sample.t_max = sample.t_max * stretch - light_error(origin, 0);
-  if (!(sample.pdf > 0)) return no_light();
+  if (!(sample.pdf > 0)) return {};
   const Ray ray{origin, sample.direction, time};
   const Hit hit{sample.distance * stretch, light.primitive, light.instance, sample.u, sample.v};
   const Material& material = scene.materials[material_of<F>(scene, hit)];
@@ -64,9 +59,8 @@ inline constexpr uint32_t special_light_kinds = light_kind::instanced | light_ki
 template <Features F>
 CUTRACE_FN LightSample sample_light(const SceneView& scene, const Light& light, const vec3& origin, float time,
                                     const vec2& u) {
-  if ((F & feature::special_lights) != 0 && (light.kind & special_light_kinds) != 0) {
+  if ((F & feature::special_lights) != 0 && (light.kind & special_light_kinds) != 0)
     return sample_special_light<F>(scene, light, origin, time, u);
-  }
   const Sky& sky = scene.lighting.sky;
   const LightSample sample = (light.kind & light_kind::sky) != 0
                                  ? sample_sky(sky, sample_sky_cell(sky, u))
@@ -77,19 +71,11 @@ CUTRACE_FN LightSample sample_light(const SceneView& scene, const Light& light, 
 
 /// Returns the index of the light that a hit is on, or `none` if that surface is not sampled.
 CUTRACE_FN uint32_t find_light(const Lighting& lighting, const Hit& hit) {
-  uint32_t low = lighting.first_surface;
-  uint32_t high = low + lighting.surface_count;
-  while (low < high) {
-    const uint32_t middle = (low + high) / 2;
-    const Light& light = lighting.lights[middle];
-    if (light.instance == hit.instance && light.primitive == hit.primitive) return middle;
-    if (light.instance != hit.instance ? light.instance < hit.instance : light.primitive < hit.primitive) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
-  }
-  return none;
+  const auto key = [](const auto& at) { return std::uint64_t{at.instance} << 32 | at.primitive; };
+  const uint32_t end = lighting.first_surface + lighting.surface_count;
+  const uint32_t index =
+      partition_point(lighting.first_surface, end, [&](uint32_t i) { return key(lighting.lights[i]) < key(hit); });
+  return index < end && key(lighting.lights[index]) == key(hit) ? index : none;
 }
 
 /// The pdf with which `sample_light`, from the ray's origin, gives the ray's direction.
@@ -97,13 +83,14 @@ template <Features F>
 CUTRACE_FN float surface_light_pdf(const SceneView& scene, const Light& light, Ray ray, float distance) {
   float jacobian = 1;
   if ((F & feature::special_lights) != 0 && (light.kind & light_kind::instanced) != 0) {
-    const InstanceTransform transform = eval_light_transform<F>(scene, light, ray.time);
+    const InstanceTransform transform = eval_transform<F>(scene, light.instance, ray.time);
     ray = transform.ray_to_local(ray);
     jacobian = direction_jacobian(transform, ray.direction);
     distance *= std::sqrt(dot(ray.direction, ray.direction));
     ray.direction = normalize(ray.direction);
   }
-  if ((light.kind & light_kind::sphere) != 0) return jacobian * sphere_light_pdf(light, ray.origin);
+  if ((light.kind & light_kind::sphere) != 0)
+    return jacobian * cone_pdf(sphere_one_minus_cos(as_sphere(light), ray.origin));
   return jacobian * flat_light_pdf(light, make_flat_view(light, ray.origin), ray.direction, distance);
 }
 

@@ -1,7 +1,6 @@
 // Lights with no surface: points, spots and suns.
 #pragma once
 
-#include "device/light/light_sample.h"
 #include "device/light/light_shapes.h"
 #include "device/sampling/warp.h"
 
@@ -21,8 +20,8 @@ CUTRACE_FN LightSample sample_point_light(const Light& light, const vec3& positi
 CUTRACE_FN float sun_foreshortening(const Light& sun) { return 1 - 0.5F * as_sun(sun).one_minus_cos; }
 
 CUTRACE_FN LightSample sample_sun_light(const Light& sun, const vec2& u) {
-  const float one_minus_cos = as_sun(sun).one_minus_cos;
-  return {make_frame(as_sun(sun).direction).to_world(sample_cone(u, one_minus_cos)), far_away,
+  const auto [direction, one_minus_cos] = as_sun(sun);
+  return {make_frame(direction).to_world(sample_cone(u, one_minus_cos)), far_away,
           sun.color * (1 / sun_foreshortening(sun)), one_minus_cos > 0 ? cone_pdf(one_minus_cos) : 0};
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "cutrace/records/lighting.h"
-#include "device/light/light_sample.h"
+#include "device/light/light_shapes.h"
 #include "device/material/texture.h"
 
 namespace cutrace::device {
@@ -36,8 +35,6 @@ CUTRACE_FN float sky_pdf(const Sky& sky, const vec2& uv, const vec3& direction) 
                       std::sqrt(square(direction.x) + square(direction.z)));
 }
 
-CUTRACE_FN vec3 gradient_radiance(const Sky& sky, const vec3& direction) { return sky.base + sky.scale * direction.y; }
-
 CUTRACE_FN vec3 palette_radiance(const Sky& sky, const vec3& direction) {
   const vec3 turns = sky.frequency * (sincos(direction.x * (1.5F / pi)).y + 2 * direction.y) + sky.phase;
   const vec3 color = sky.base + sky.scale * vec3(sincos(turns.x).x, sincos(turns.y).x, sincos(turns.z).x);
@@ -50,7 +47,7 @@ struct SkyEval {
 };
 
 CUTRACE_FN SkyEval eval_sky(const Sky& sky, const vec3& direction) {
-  if (sky.kind == SkyKind::gradient) return {gradient_radiance(sky, direction), 0};
+  if (sky.kind == SkyKind::gradient) return {sky.base + sky.scale * direction.y, 0};
   if (sky.kind == SkyKind::palette) return {palette_radiance(sky, direction), 0};
   const vec2 uv = sky_uv(sky, direction);
   return {image_radiance(sky, sky_footprint(sky, uv)), sky.sampled ? sky_pdf(sky, uv, direction) : 0};
@@ -69,16 +66,8 @@ CUTRACE_FN CdfSample sample_cdf(const Span<float>& cdf, const Span<std::uint16_t
   int low = guide[bucket];
   // Nearly all searches end after this step, which needs no branch.
   low += static_cast<int>(cdf[low + 1] <= u);
-  if (cdf[low + 1] <= u) {
-    for (int high = guide[bucket + 1]; low < high;) {
-      const int middle = (low + high + 1) / 2;
-      if (cdf[middle] <= u) {
-        low = middle;
-      } else {
-        high = middle - 1;
-      }
-    }
-  }
+  if (cdf[low + 1] <= u)
+    low = static_cast<int>(partition_point(low, guide[bucket + 1], [&](uint32_t i) { return cdf[i + 1] <= u; }));
   const float step = cdf[low + 1] - cdf[low];
   return {low, saturate((u - cdf[low]) / step), step};
 }

@@ -1,10 +1,8 @@
-// The contract of a material. Each is a small struct with
-//
-//   Response eval(const vec3& out, const vec3& in) const;
-//   Scattering sample(const vec3& out, const vec2& u, float choice) const;
-//
+// The contract of a BSDF. Each is a small struct with
+//   BsdfEval eval(const vec3& wo, const vec3& wi) const;
+//   BsdfSample sample(const vec3& wo, const vec2& u, float choice) const;
 // Directions are unit vectors that point away from the surface, in a frame whose z is the shading normal on the
-// viewer's side. `wo` is toward the viewer. A sample's weight is eval's value over its pdf.
+// viewer's side. `wo` points toward the viewer. A sample's weight is eval's value over its pdf.
 #pragma once
 
 #include "device/arithmetic.h"

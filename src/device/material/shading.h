@@ -2,9 +2,8 @@
 #pragma once
 
 #include "device/material/brushed.h"
-#include "device/material/glass.h"
-#include "device/material/mirror.h"
 #include "device/material/principled.h"
+#include "device/material/specular.h"
 #include "device/material/surface.h"
 
 namespace cutrace::device {
@@ -16,7 +15,7 @@ template <class Bsdf>
 struct Shading {
   Bsdf bsdf;
   Frame frame;
-  Underside underside;
+  Underside underside = Underside::lost;
   vec3 transmittance{1};  ///< The transmittance of the medium through which the ray came.
 };
 
@@ -31,30 +30,27 @@ CUTRACE_FN vec3 brush_direction(const Material& material, const Surface& surface
 }
 
 /// Makes any type of BSDF but `principled`. `wo` points toward the viewer.
-template <BsdfType L>
+template <BsdfType Type>
 CUTRACE_FN auto make_shading(const Material& material, const Surface& surface, const vec3& wo) {
-  const vec3 normal = L == BsdfType::diffuse ? surface.shading_normal
-                                             : ensure_valid_reflection(surface.shading_normal, surface.normal, wo);
-  const Frame frame = make_frame(normal);
-  if constexpr (L == BsdfType::diffuse) {
-    const bool lifted = (material.traits & trait::soft_shadow_edge) != 0;
-    return Shading<Diffuse>{{surface.color}, frame, lifted ? Underside::traced : Underside::lost};
-  } else if constexpr (L == BsdfType::metal) {
-    return Shading<Metal>{{make_isotropic_ggx(material.roughness), surface.color, vec3(1)}, frame, Underside::lost};
-  } else if constexpr (L == BsdfType::brushed) {
-    return Shading<Brushed>{{surface.color, material.spread.x, material.spread.y},
-                            make_frame(normal, brush_direction(material, surface)),
-                            Underside::lost};
-  } else if constexpr (L == BsdfType::mirror) {
-    const vec3 grazing = select((material.traits & trait::schlick) != 0, vec3(1), surface.color);
-    return Shading<Mirror>{{surface.color, grazing}, frame, Underside::lost};
-  } else if constexpr (L == BsdfType::glass) {
-    return Shading<Glass>{{surface.color, relative_index(material, surface)}, frame, Underside::entered};
+  const vec3& color = surface.color;
+  const vec3 normal = ensure_valid_reflection(surface.shading_normal, surface.normal, wo);
+  const Frame frame = make_frame(Type == BsdfType::diffuse ? surface.shading_normal : normal);
+  const Ggx ggx = make_isotropic_ggx(material.roughness);
+  if constexpr (Type == BsdfType::diffuse) {
+    const bool soft_edge = (material.traits & trait::soft_shadow_edge) != 0;
+    return Shading<Diffuse>{{color}, frame, soft_edge ? Underside::traced : Underside::lost};
+  } else if constexpr (Type == BsdfType::metal) {
+    return Shading<Metal>{{ggx, color, vec3(1)}, frame};
+  } else if constexpr (Type == BsdfType::brushed) {
+    return Shading<Brushed>{{color, material.spread.x, material.spread.y},
+                            make_frame(normal, brush_direction(material, surface))};
+  } else if constexpr (Type == BsdfType::mirror) {
+    return Shading<Mirror>{{color, select((material.traits & trait::schlick) != 0, vec3(1), color)}, frame};
+  } else if constexpr (Type == BsdfType::glass) {
+    return Shading<Glass>{{color, relative_index(material, surface)}, frame, Underside::entered};
   } else {
-    static_assert(L == BsdfType::rough_glass);
-    const RoughGlass glass{make_isotropic_ggx(material.roughness), surface.color, relative_index(material, surface), 1,
-                           0};
-    return Shading<RoughGlass>{glass, frame, Underside::entered};
+    static_assert(Type == BsdfType::rough_glass);
+    return Shading<RoughGlass>{{ggx, color, relative_index(material, surface), 1, 0}, frame, Underside::entered};
   }
 }
 
@@ -120,9 +116,8 @@ CUTRACE_FN Shading<Principled> make_principled_shading(const TextureContext<F>& 
 
   const Principled bsdf = make_principled(context.scene.tables[0], values, frame.to_local(wo));
   Shading<Principled> shading{bsdf, frame, bsdf.glass_weight > 0 ? Underside::entered : Underside::traced};
-  if (surface.front == 0 && max_component(material.absorption) > 0) {
+  if (surface.front == 0 && max_component(material.absorption) > 0)
     shading.transmittance = glm::exp(material.absorption * -context.hit.distance);
-  }
   return shading;
 }
 

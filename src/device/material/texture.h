@@ -67,9 +67,6 @@ struct TextureLookup {
     if (srgb) return bilinear(texels, footprint, [&](uint32_t bytes) { return srgb_bytes(scene, bytes); });
     return bilinear(texels, footprint, [](uint32_t bytes) { return linear_bytes(bytes); });
   }
-  [[nodiscard]] CUTRACE_FN vec3 tint(const SceneView& scene, const vec3& color) const {
-    return color * vec3(read(scene, true));
-  }
 };
 
 /// Reads a material's textures at one hit. An empty slot gives 1.
@@ -115,16 +112,12 @@ struct TextureContext {
   [[nodiscard]] CUTRACE_FN vec4 vertex_color() const {
     if ((material.traits & trait::vertex_colors) == 0 || kind_of(scene, hit.primitive) != PrimitiveKind::triangle)
       return vec4(1);
-    const glm::uvec3 i = vertex_indices(scene, hit.primitive);
-    return interpolate(srgb_bytes(scene, scene.vertices[i.x].color), srgb_bytes(scene, scene.vertices[i.y].color),
-                       srgb_bytes(scene, scene.vertices[i.z].color), hit);
+    const auto [a, b, c] = vertices_of(scene, hit.primitive);
+    return interpolate(srgb_bytes(scene, a.color), srgb_bytes(scene, b.color), srgb_bytes(scene, c.color), hit);
   }
 
   [[nodiscard]] CUTRACE_FN vec3 untextured_color() const { return material.color * vec3(vertex_color()); }
-  [[nodiscard]] CUTRACE_FN vec3 color() const {
-    const vec3 base = untextured_color();
-    return has_texture(Slot::color) ? lookup(Slot::color).tint(scene, base) : base;
-  }
+  [[nodiscard]] CUTRACE_FN vec3 color() const { return untextured_color() * vec3(texel(Slot::color)); }
 
   [[nodiscard]] CUTRACE_FN float opacity() const {
     const float alpha = material.opacity * scalar(Slot::opacity) * vertex_color().w;

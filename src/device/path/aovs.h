@@ -12,12 +12,8 @@ CUTRACE_FN Ray center_ray(const SceneView& scene, const FilmLayout& layout, cons
 
 CUTRACE_FN uint32_t object_id(const SceneView& scene, const Hit& hit) {
   if (hit.instance != none) return scene.instances[hit.instance].id;
-  uint32_t low = 0;
-  for (uint32_t high = scene.parts.size; high - low > 1;) {
-    const uint32_t middle = (low + high) / 2;
-    (scene.parts[middle].first <= hit.primitive ? low : high) = middle;
-  }
-  return scene.parts[low].id;
+  const auto started = [&](uint32_t part) { return scene.parts[part].first <= hit.primitive; };
+  return scene.parts[partition_point(1, scene.parts.size, started) - 1].id;
 }
 
 /// A pixel's depth and id, from its centre ray. Its albedo and normal are then summed by `add_to_aovs`.

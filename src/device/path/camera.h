@@ -38,15 +38,9 @@ CUTRACE_FN Camera eval_camera(const SceneView& scene, int view, float time) {
   const GridPosition at = grid_position(scene.camera_poses, time);
   const Camera& a = scene.cameras[view * scene.camera_poses + at.index];
   const Camera& b = scene.cameras[view * scene.camera_poses + at.index + (scene.camera_poses > 1 ? 1 : 0)];
-  return {lerp(a.position, b.position, at.fraction),
-          lerp(a.half_height, b.half_height, at.fraction),
-          lerp(a.right, b.right, at.fraction),
-          lerp(a.lens_radius, b.lens_radius, at.fraction),
-          lerp(a.up, b.up, at.fraction),
-          lerp(a.focus_distance, b.focus_distance, at.fraction),
-          lerp(a.forward, b.forward, at.fraction),
-          a.orthographic,
-          0};
+  const auto mix = [&](auto member) { return lerp(a.*member, b.*member, at.fraction); };
+  return {mix(&Camera::position), mix(&Camera::half_height),    mix(&Camera::right),   mix(&Camera::lens_radius),
+          mix(&Camera::up),       mix(&Camera::focus_distance), mix(&Camera::forward), a.orthographic};
 }
 
 /// The ray through `position`, which is in pixels from the top left, and `lens`, which is a point of the unit disk.

@@ -108,8 +108,8 @@ CUTRACE_FN vec3 emitter_contribution(const SceneView& scene, const TraceSettings
 struct DirectLight {
   vec3 receiver_normal{0};
   LightTreeSample pick{};
-  float v = 0;                      ///< With `pick.u`, the random numbers for the point on the light.
-  LightSample sample = no_light();  ///< As if this light were always picked.
+  float v = 0;           ///< With `pick.u`, the random numbers for the point on the light.
+  LightSample sample{};  ///< As if this light were always picked.
 
   [[nodiscard]] CUTRACE_FN vec2 uv() const { return {pick.u, v}; }
 };
@@ -163,11 +163,10 @@ CUTRACE_FN ShadingResult shade(const Shading<Bsdf>& shading, const PathState& pa
                                const BounceSamples& samples) {
   vec3 wo = shading.frame.to_local(-path.ray.direction);
   wo.z = max(wo.z, 1e-6F);
-  const BsdfSample next = shading.bsdf.sample(wo, samples.direction, samples.lobe);
-  return {shading.bsdf.eval(wo, shading.frame.to_local(direct.sample.direction)),
-          {normalize(shading.frame.to_world(next.wi)), next.weight, next.pdf},
-          shading.transmittance,
-          shading.underside};
+  BsdfSample next = shading.bsdf.sample(wo, samples.direction, samples.lobe);
+  next.wi = normalize(shading.frame.to_world(next.wi));
+  const BsdfEval to_light = shading.bsdf.eval(wo, shading.frame.to_local(direct.sample.direction));
+  return {to_light, next, shading.transmittance, shading.underside};
 }
 
 /// Where a ray in a given direction leaves a surface.

@@ -23,12 +23,10 @@ struct Launch {
   }
 };
 
-/// What imported models and data sets need.
-inline constexpr Features model_features = feature::all & ~(feature::motion | feature::mesh_boxes);
-
-/// The sets of features that the kernel is compiled for, the leanest first.
+/// The sets of features that the kernel is compiled for, the leanest first. The fourth is for imported models.
 inline constexpr std::array<Features, 5> kernel_variants{0, feature::bvh, feature::bvh | feature::instances,
-                                                         model_features, feature::all};
+                                                         feature::all & ~(feature::motion | feature::mesh_boxes),
+                                                         feature::all};
 
 /// Calls `visit` with the first variant that has all of the scene's features, as a std::integral_constant.
 template <std::size_t Index = 0, class Visit>

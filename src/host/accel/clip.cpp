@@ -1,4 +1,4 @@
-#include "host/accel/clip.h"
+#include "host/accel/triangle_source.h"
 
 namespace cutrace {
 

@@ -17,11 +17,9 @@ using SlotAssignment = std::array<std::int8_t, device::bvh_width>;
 
 /// Puts each child in the slot that best fits its direction from the node's centre, greedily, the best fit first.
 SlotAssignment assign_slots(const WideNode& node) {
-  Aabb all;
-  for (const WideChild& child : node.children()) all.add(child.box);
   std::array<std::array<float, device::bvh_width>, device::bvh_width> fits{};
   for (std::uint32_t child = 0; child < node.count; ++child) {
-    const Float4 offset = node.slots[child].box.doubled_center() - all.doubled_center();
+    const Float4 offset = node.slots[child].box.doubled_center() - node.box.doubled_center();
     for (int slot = 0; slot < device::bvh_width; ++slot) {
       for (int axis = 0; axis < 3; ++axis) fits[child][slot] += (slot >> axis & 1) != 0 ? offset[axis] : -offset[axis];
     }
@@ -51,12 +49,10 @@ void set_byte(CompressedNode::Bytes& bytes, int slot, std::uint32_t value) {
 
 /// Rounds each child's box outward to a grid of 255 steps over the node.
 void quantize(const WideNode& source, const SlotAssignment& assignment, CompressedNode& node) {
-  Aabb all;
-  for (const WideChild& child : source.children()) all.add(child.box);
-  node.origin = from_lanes(all.low);
+  node.origin = from_lanes(source.box.low);
   for (int axis = 0; axis < 3; ++axis) {
-    const double origin = all.low[axis];
-    const int exponent = std::ilogb(std::max((all.high[axis] - origin) / 255, 1e-30)) + 1;
+    const double origin = source.box.low[axis];
+    const int exponent = std::ilogb(std::max((source.box.high[axis] - origin) / 255, 1e-30)) + 1;
     node.exponents |= static_cast<std::uint32_t>(exponent + 127) << 8 * axis;
     const double scale = std::ldexp(1.0, -exponent);
     for (int slot = 0; slot < device::bvh_width; ++slot) {
@@ -91,13 +87,9 @@ struct NodeLayout {
 
 std::uint32_t encode_compressed(const WideBvh& bvh, device::PrimitiveKind kind, const TriangleSource& triangles,
                                 SceneBuffer& buffer) {
-  const auto for_nodes = [&](const auto& work) {
-    tbb::parallel_for(tbb::blocked_range<std::size_t>(0, bvh.nodes.size(), 256), [&](const auto& range) {
-      for (std::size_t index = range.begin(); index < range.end(); ++index) work(index);
-    });
-  };
   std::vector<NodeLayout> layouts(bvh.nodes.size());
-  for_nodes([&](std::size_t index) { layouts[index].assignment = assign_slots(bvh.nodes[index]); });
+  tbb::parallel_for(std::size_t{0}, bvh.nodes.size(),
+                    [&](std::size_t index) { layouts[index].assignment = assign_slots(bvh.nodes[index]); });
 
   std::uint32_t next_node = node_units;
   std::size_t next_item = bvh.nodes.size() * node_units;
@@ -116,7 +108,7 @@ std::uint32_t encode_compressed(const WideBvh& bvh, device::PrimitiveKind kind, 
   const auto span = buffer.append<glm::uvec4>(next_item);
   const auto start = static_cast<std::uint32_t>(span.offset / unit_bytes);
 
-  for_nodes([&](std::size_t index) {
+  tbb::parallel_for(std::size_t{0}, bvh.nodes.size(), [&](std::size_t index) {
     const NodeLayout& layout = layouts[index];
     auto& node = reinterpret_cast<CompressedNode&>(buffer[span][layout.self]);
     quantize(bvh.nodes[index], layout.assignment, node);

@@ -63,7 +63,7 @@ std::uint32_t encode_floats(const WideBvh& bvh, device::PrimitiveKind kind, cons
   const auto nodes = buffer.append<FloatNode>(bvh.nodes.size());
   const auto leaves = buffer.append<TrianglePacket>(leaf_count);
 
-  const auto encode = [&](std::size_t index) {
+  tbb::parallel_for(std::size_t{0}, bvh.nodes.size(), [&](std::size_t index) {
     const WideNode& source = bvh.nodes[index];
     FloatNode& node = buffer[nodes][index];
     node.order = octant_orders(source);
@@ -83,9 +83,6 @@ std::uint32_t encode_floats(const WideBvh& bvh, device::PrimitiveKind kind, cons
         node.links[i] = bvh.items[child.first] << device::link::tag_bits | static_cast<std::uint32_t>(kind);
       }
     }
-  };
-  tbb::parallel_for(tbb::blocked_range<std::size_t>(0, bvh.nodes.size(), 256), [&](const auto& range) {
-    for (std::size_t index = range.begin(); index < range.end(); ++index) encode(index);
   });
   return link_to(nodes.offset, device::link::node);
 }

@@ -1,7 +1,6 @@
 #include "host/accel/mesh_box.h"
 
 #include "device/accel/mesh_boxes.h"
-#include "host/accel/clip.h"
 
 namespace cutrace {
 

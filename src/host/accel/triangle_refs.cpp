@@ -5,8 +5,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "host/accel/clip.h"
-
 namespace cutrace {
 namespace {
 
@@ -63,13 +61,11 @@ std::vector<PrimitiveRef> triangle_refs(const TriangleSource& triangles, const P
                                         const LeafRule& rule) {
   std::vector<PrimitiveRef> items(range.count);
   std::vector<float> wastes(range.count);
-  tbb::parallel_for(tbb::blocked_range<std::uint32_t>(0, range.count, 4096), [&](const auto& part) {
-    for (std::uint32_t i = part.begin(); i < part.end(); ++i) {
-      const TriangleCorners corners = triangles(range.first + i);
-      const Aabb box = box_around(corners);
-      items[i] = {box.grown(test_margin(box)), range.first + i};
-      wastes[i] = std::max(0.0F, wasted_area(corners, box));
-    }
+  tbb::parallel_for(std::uint32_t{0}, range.count, [&](std::uint32_t i) {
+    const TriangleCorners corners = triangles(range.first + i);
+    const Aabb box = box_around(corners);
+    items[i] = {box.grown(test_margin(box)), range.first + i};
+    wastes[i] = std::max(0.0F, wasted_area(corners, box));
   });
   const double crowding = std::accumulate(wastes.begin(), wastes.end(), 0.0) / usual_extent(items).half_area();
   const double ratio =

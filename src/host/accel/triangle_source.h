@@ -23,12 +23,8 @@ struct TriangleSource {
   const SceneBuffer& buffer;
   const SceneView& offsets;
 
-  [[nodiscard]] glm::uvec3 indices(std::uint32_t primitive) const {
-    return buffer[offsets.triangles][primitive - offsets.first_triangle];
-  }
-
   [[nodiscard]] TriangleCorners operator()(std::uint32_t primitive) const {
-    const glm::uvec3 corners = indices(primitive);
+    const glm::uvec3 corners = buffer[offsets.triangles][primitive - offsets.first_triangle];
     const auto vertices = buffer[offsets.vertices];
     return {vertices[corners.x].position, vertices[corners.y].position, vertices[corners.z].position};
   }
@@ -39,6 +35,9 @@ inline Aabb box_around(const TriangleCorners& corners) {
   for (const glm::vec3& corner : corners) box.add(corner);
   return box;
 }
+
+/// A box around the part of the triangle that is in `box`; empty if there is none. It errs on the large side.
+Aabb clip_triangle(const TriangleCorners& corners, const Aabb& box);
 
 /// The watertight test may report a hit for a ray that passes outside a triangle by this much on each axis.
 inline Float4 test_margin(const Aabb& triangle) { return (triangle.high - triangle.low) * 0x1p-21F; }

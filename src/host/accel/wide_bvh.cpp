@@ -28,7 +28,7 @@ void collapse(const BinaryBvh& binary, std::uint32_t root, std::uint32_t levels_
     members[count] = members[chosen] + 1;
   }
   const std::size_t index = nodes.size();
-  nodes.emplace_back().count = count;
+  nodes.push_back({binary[root].box, {}, count});
   for (std::uint32_t i = 0; i < count; ++i) {
     const BinaryBvh::Node& member = binary[members[i]];
     nodes[index].slots[i] = {member.box, member.count > 0 ? member.first : static_cast<std::uint32_t>(nodes.size()),

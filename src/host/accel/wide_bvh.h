@@ -17,6 +17,7 @@ struct WideChild {
 };
 
 struct WideNode {
+  Aabb box;
   std::array<WideChild, device::bvh_width> slots;
   std::uint32_t count = 0;
 

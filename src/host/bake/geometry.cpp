@@ -59,19 +59,17 @@ void copy_vertices(const MeshCopy& copy, const SceneBuffer& buffer, const SceneV
   const bool mirrored = glm::determinant(linear) < 0;
   const glm::mat3 for_normals = cofactors(turn) * (mirrored ? -1.0 : 1.0);
   const glm::mat3 for_tangents = turn;
-  tbb::parallel_for(tbb::blocked_range<std::size_t>(0, mesh.positions.size(), 4096), [&](const auto& range) {
-    for (std::size_t i = range.begin(); i < range.end(); ++i) {
-      device::Vertex& vertex = buffer[view.vertices][copy.first_vertex + i];
-      vertex.position = copy.matrix * glm::dvec4(mesh.positions[i], 1);
-      if (!mesh.normals.empty()) vertex.normal = packed_or_none(for_normals * mesh.normals[i]);
-      if (!mesh.uvs.empty()) vertex.uv = mesh.uvs[i];
-      vertex.color = mesh.colors.empty() || copy.material != device::none ? 0xffffffff : packed_color(mesh.colors[i]);
-      const std::uint32_t tangent =
-          mesh.tangents.empty() ? 0 : packed_or_none(for_tangents * glm::vec3(mesh.tangents[i]));
-      if (tangent != 0) vertex.tangent = (tangent & ~1U) | ((mesh.tangents[i].w < 0) != mirrored ? 1 : 0);
-      if (view.second_uvs.size > 0)
-        buffer[view.second_uvs][copy.first_vertex + i] = mesh.second_uvs.empty() ? vertex.uv : mesh.second_uvs[i];
-    }
+  tbb::parallel_for(std::size_t{0}, mesh.positions.size(), [&](std::size_t i) {
+    device::Vertex& vertex = buffer[view.vertices][copy.first_vertex + i];
+    vertex.position = copy.matrix * glm::dvec4(mesh.positions[i], 1);
+    if (!mesh.normals.empty()) vertex.normal = packed_or_none(for_normals * mesh.normals[i]);
+    if (!mesh.uvs.empty()) vertex.uv = mesh.uvs[i];
+    vertex.color = mesh.colors.empty() || copy.material != device::none ? 0xffffffff : packed_color(mesh.colors[i]);
+    const std::uint32_t tangent =
+        mesh.tangents.empty() ? 0 : packed_or_none(for_tangents * glm::vec3(mesh.tangents[i]));
+    if (tangent != 0) vertex.tangent = (tangent & ~1U) | ((mesh.tangents[i].w < 0) != mirrored ? 1 : 0);
+    if (view.second_uvs.size > 0)
+      buffer[view.second_uvs][copy.first_vertex + i] = mesh.second_uvs.empty() ? vertex.uv : mesh.second_uvs[i];
   });
 }
 

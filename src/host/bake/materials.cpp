@@ -41,7 +41,7 @@ std::uint32_t fixed_traits(const Material& material, std::uint32_t slots) {
          when(material.type == MaterialType::metal, trait::schlick);
 }
 
-/// The simplest lobe that scatters as the material does.
+/// The simplest BSDF that scatters as the material does.
 BsdfType choose_bsdf_type(MaterialType type, const device::Material& record) {
   if ((record.traits & trait::unlit) != 0) return BsdfType::absorber;
   const bool sharp = record.roughness * record.roughness < device::min_alpha;
@@ -95,9 +95,8 @@ device::Features features_of(const device::Material& record) {
   if ((record.traits & (trait::cut_out | trait::one_sided)) != 0) features |= device::feature::cut_outs;
   if ((record.traits & trait::soft_shadow_edge) != 0) features |= device::feature::principled;
   if ((record.traits & trait::unlit) != 0 || (record.textured_slots & slot_bit(Slot::emission)) != 0 ||
-      record.cone != device::Cone(0, 0, 0, 1)) {
+      record.cone != device::Cone(0, 0, 0, 1))
     features |= device::feature::special_lights;
-  }
   return features;
 }
 

@@ -9,22 +9,22 @@ class MaterialBaker {
  public:
   MaterialBaker(const Scene& scene, const Plan& plan, SceneBuffer& buffer, SceneView& view);
 
-  /// Whether rays pass through it, or it glows, at any time.
+  /// Whether rays pass through the material, or it emits light, at any time.
   [[nodiscard]] bool may_cut_out(std::uint32_t material) const;
   [[nodiscard]] bool may_emit(std::uint32_t material) const;
 
-  /// Also adds to the view's features those that the materials need.
+  /// Writes the materials at a time, and adds the features that they need to the view's.
   void pose(double time, const std::vector<glm::dmat4>& matrices, SceneBuffer& buffer, SceneView& view) const;
 
  private:
-  /// What no frame changes of a material.
+  /// The fields of a material's record that are the same in every frame.
   struct Fixed {
     std::uint32_t traits = 0;
     std::uint32_t textured_slots = 0;
     std::uint32_t first_texture = 0;
   };
 
-  /// The scene's material that a record is made from; the default for the others.
+  /// The index of the scene's material that a record is made from. One past the last stands for the default.
   [[nodiscard]] std::size_t source_of(std::uint32_t material) const;
   [[nodiscard]] const Material& source(std::size_t index) const;
 
@@ -33,7 +33,7 @@ class MaterialBaker {
   std::vector<Fixed> fixed_;
 };
 
-/// The share of its intensity that a point light or a spot sends in each direction.
+/// The falloff by direction of a spot light. Any other shape gets one that is 1 everywhere.
 device::Cone cone_of(const Shape& shape, const glm::dmat4& world, double time);
 
 }  // namespace cutrace

@@ -24,11 +24,7 @@ int max_columns(const Image& image) {
 
 /// The weights that the bilinear filter gives `size` texels in each of `cells` equal intervals.
 struct CellFilter {
-  struct Tap {
-    int texel;
-    float weight;
-  };
-  std::vector<std::vector<Tap>> taps;
+  std::vector<std::vector<std::pair<int, float>>> taps;  ///< For each cell, its texels and their weights.
 
   CellFilter(int size, int cells, bool wraps) : taps(cells) {
     const auto tent_integral = [](double x) { return x = std::clamp(x, -1.0, 1.0), x - x * std::abs(x) / 2; };
@@ -37,8 +33,7 @@ struct CellFilter {
       const double start = cell * width - 0.5;
       for (int texel = static_cast<int>(std::floor(start)); texel < start + width + 1; ++texel) {
         const double weight = (tent_integral(start + width - texel) - tent_integral(start - texel)) / width;
-        taps[cell].push_back(
-            {wraps ? (texel + size) % size : std::clamp(texel, 0, size - 1), static_cast<float>(weight)});
+        taps[cell].emplace_back(wraps ? (texel + size) % size : std::clamp(texel, 0, size - 1), weight);
       }
     }
   }

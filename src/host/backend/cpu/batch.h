@@ -20,7 +20,7 @@ struct Paths {
 
   CUTRACE_FN Soa<Ray>& rays() { return states.part(&PathState::ray); }
 
-  CUTRACE_FN void set(std::ptrdiff_t lane, const PathState& path, uint32_t sample) {
+  CUTRACE_FN void set(Lane lane, const PathState& path, uint32_t sample) {
     states.set(lane, path);
     hits.set(lane, no_hit(path.alive() ? far_away : 0));
     samples.set(lane, sample);
@@ -56,11 +56,12 @@ struct Batch {
   Selection chosen;
   Tracer tracer;
 
-  CUTRACE_FN void add_light(std::ptrdiff_t lane, const vec3& gain) { sums[grouped.samples[lane]] += vec4(gain, 0); }
-  [[nodiscard]] CUTRACE_FN const Material& material(const SceneView& scene, std::ptrdiff_t lane) const {
+  CUTRACE_FN Soa<LightSample>& light_samples() { return direct.part(&DirectLight::sample); }
+  CUTRACE_FN void add_light(Lane lane, const vec3& gain) { sums[grouped.samples[lane]] += vec4(gain, 0); }
+  [[nodiscard]] CUTRACE_FN const Material& material(const SceneView& scene, Lane lane) const {
     return scene.materials[grouped.materials[lane].index];
   }
-  [[nodiscard]] CUTRACE_FN Receiver receiver(std::ptrdiff_t lane) const {
+  [[nodiscard]] CUTRACE_FN Receiver receiver(Lane lane) const {
     return {surfaces[lane].origin, direct[lane].receiver_normal};
   }
 };

@@ -26,12 +26,9 @@ CUTRACE_FN TraversalRay make_traversal_ray(const Ray& ray) {
   const vec3 offset = -ray.origin * inverse;
   const vec3 error = absolute(offset) * (4 * epsilon);
   const glm::uvec3 backward(as_bits(inverse.x) >> 31, as_bits(inverse.y) >> 31, as_bits(inverse.z) >> 31);
-  return {inverse,
-          offset - error,
-          offset + error,
-          backward * static_cast<uint32_t>(sizeof(Floats8)),
-          4 * backward.x + 8 * backward.y + 16 * backward.z,
-          make_sheared_ray(ray)};
+  const glm::uvec3 near_side = backward * static_cast<uint32_t>(sizeof(Floats8));
+  const uint32_t order_shift = 4 * backward.x + 8 * backward.y + 16 * backward.z;
+  return {inverse, offset - error, offset + error, near_side, order_shift, make_sheared_ray(ray)};
 }
 
 class BvhTraversal {
@@ -40,8 +37,8 @@ class BvhTraversal {
   Soa<TraversalRay> prepared;
 
   template <bool AnyHit, Features F>
-  CUTRACE_FN void run(const SceneView& scene, const Soa<Ray>& rays, Soa<Hit>& hits, const Selection& chosen,
-                      AlphaMode alpha_mode) {
+  CUTRACE_STAGE void run(const SceneView& __restrict scene, const Soa<Ray>& __restrict rays, Soa<Hit>& __restrict hits,
+                         const Selection& chosen, AlphaMode alpha_mode) __restrict {
     Context context{scene, rays, hits, alpha_mode};
     const uint32_t* waiting = chosen.begin();
     next_.fill(finished);
@@ -59,7 +56,7 @@ class BvhTraversal {
                [&](int slot) { candidates |= std::uint64_t{may_hit_sphere(context, slot)} << slot; });
       candidates |= at(tag_of(PrimitiveKind::quad));
       if (scene.instances.size > 0) {
-        for_bits(at(instance_done), [&](int slot) { leave_instance(slot); });
+        for_bits(at(instance_done), [&](int slot) { enter_world(slot); });
         candidates |= at(tag_of(PrimitiveKind::instance));
       }
       for_bits(candidates, [&](int slot) { visit_leaf<AnyHit, F>(context, slot); });
@@ -95,11 +92,6 @@ class BvhTraversal {
     const Soa<Ray>& rays;
     Soa<Hit>& hits;
     AlphaMode alpha_mode;
-
-    template <Features F>
-    [[nodiscard]] CUTRACE_FN RayQuery<F> query(uint32_t ray) const {
-      return {rays[ray], hits[ray], alpha_mode};
-    }
   };
 
   static constexpr std::size_t offset_of(uint32_t link) {
@@ -110,9 +102,8 @@ class BvhTraversal {
   /// Returns a bit for each slot whose next link has the tag.
   [[nodiscard]] CUTRACE_FN std::uint64_t at(uint32_t tag) const {
     std::uint64_t bits = 0;
-    for (int first = 0; first < slots; first += chunk) {
+    for (int first = 0; first < slots; first += chunk)
       bits |= std::uint64_t{move_mask((load<Words16>(&next_[first]) & link::tag_mask) == tag)} << first;
-    }
     return bits;
   }
 
@@ -123,7 +114,12 @@ class BvhTraversal {
     store(stack.distances.data(), Floats8{});
     size_[slot] = scene.accel.root_count;
     next_[slot] = scene.accel.roots[scene.accel.root_count - 1];
-    ray_[slot] = column_[slot] = ray;
+    ray_[slot] = ray;
+    enter_world(slot);
+  }
+
+  CUTRACE_FN void enter_world(int slot) {
+    column_[slot] = ray_[slot];
     instance_[slot] = none;
   }
 
@@ -139,15 +135,14 @@ class BvhTraversal {
   CUTRACE_FN void visit_node(const Context& context, int slot) {
     const auto& node = in_buffer<FloatNode>(context.scene, offset_of(next_[slot]))[0];
     const TraversalRay ray = prepared[column_[slot]];
+    const auto bounds = [&](int axis, int side) {
+      return reinterpret_cast<const std::byte*>(&node.bounds[axis][side]);
+    };
     const auto near = [&](int axis) {
-      return load<Floats8>(reinterpret_cast<const std::byte*>(&node.bounds[axis]) + ray.near_side[axis]) *
-                 ray.inverse[axis] +
-             ray.near_offset[axis];
+      return load<Floats8>(bounds(axis, 0) + ray.near_side[axis]) * ray.inverse[axis] + ray.near_offset[axis];
     };
     const auto far = [&](int axis) {
-      return load<Floats8>(reinterpret_cast<const std::byte*>(&node.bounds[axis][1]) - ray.near_side[axis]) *
-                 ray.inverse[axis] +
-             ray.far_offset[axis];
+      return load<Floats8>(bounds(axis, 1) - ray.near_side[axis]) * ray.inverse[axis] + ray.far_offset[axis];
     };
     Floats8 entry = greater(greater(near(0), near(1)), greater(Floats8{}, near(2)));
     Floats8 exit =
@@ -215,7 +210,7 @@ class BvhTraversal {
   CUTRACE_FN void commit_triangles(const Context& context, int slot) {
     const auto& leaf = in_buffer<TrianglePacket>(context.scene, offset_of(next_[slot]))[0];
     const TriangleHits& found = triangle_hits_[slot];
-    RayQuery<F> query = context.query<F>(ray_[slot]);
+    RayQuery<F> query{context.rays[ray_[slot]], context.hits[ray_[slot]], context.alpha_mode};
     bool better = false;
     for_bits(found.lanes, [&](int lane) {
       const auto of = [lane](const Floats8& lanes) { return reinterpret_cast<const float*>(&lanes)[lane]; };
@@ -235,7 +230,7 @@ class BvhTraversal {
   template <bool AnyHit, Features F>
   CUTRACE_FN void visit_leaf(const Context& context, int slot) {
     const uint32_t index = next_[slot] >> link::tag_bits;
-    RayQuery<F> query = context.query<F>(ray_[slot]);
+    RayQuery<F> query{context.rays[ray_[slot]], context.hits[ray_[slot]], context.alpha_mode};
     const Hit before = query.closest;
     const uint32_t root =
         query.intersect_leaf(context.scene, static_cast<PrimitiveKind>(next_[slot] & link::tag_mask), index);
@@ -250,11 +245,6 @@ class BvhTraversal {
     stacks_[slot].distances[size_[slot]] = 0;
     stacks_[slot].links[size_[slot]++] = instance_done;
     stacks_[slot].links[size_[slot]++] = root;
-  }
-
-  CUTRACE_FN void leave_instance(int slot) {
-    column_[slot] = ray_[slot];
-    instance_[slot] = none;
   }
 
   using PerSlot = std::array<uint32_t, slots>;

@@ -9,7 +9,7 @@ namespace cutrace::cpu {
 enum class HitShape : std::uint8_t { quad, sphere, triangle, instanced_sphere, instanced_triangle };
 inline constexpr uint32_t hit_shape_count = 5;
 
-constexpr uint32_t group_of(BsdfType type, uint32_t shape = 0) {
+constexpr uint32_t group_of(BsdfType type, uint32_t shape) {
   return static_cast<uint32_t>(type) * hit_shape_count + shape;
 }
 // After the groups of hits come those of the rays that see the sky, and of the paths with nothing left to do.
@@ -22,16 +22,14 @@ struct Groups {
   std::array<int, dead + 1> starts;
 
   [[nodiscard]] Range of(uint32_t group) const { return {starts[group], starts[group + 1]}; }
-  [[nodiscard]] Range of(BsdfType type) const {
-    return {starts[group_of(type)], starts[group_of(type, hit_shape_count)]};
-  }
-  [[nodiscard]] Range before(BsdfType type) const { return {0, starts[group_of(type)]}; }
+  [[nodiscard]] Range of(BsdfType type) const { return {before(type).end, starts[group_of(type, hit_shape_count)]}; }
+  [[nodiscard]] Range before(BsdfType type) const { return {0, starts[group_of(type, 0)]}; }
   [[nodiscard]] Range hits() const { return {0, starts[missed]}; }
 };
 
 template <Features F>
 CUTRACE_STAGE void classify(CUTRACE_STAGE_INPUTS) {
-  for_lanes(range, [&](std::ptrdiff_t lane) {
+  for_lanes(range, [&](Lane lane) {
     const PathState path = batch.paths.states[lane];
     const Hit hit = batch.paths.hits[lane];
     uint32_t group = hit.distance > 0 && sees_sky(scene, settings, path) ? missed : dead;

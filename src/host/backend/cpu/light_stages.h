@@ -7,7 +7,7 @@ namespace cutrace::cpu {
 
 template <BsdfType Type>
 CUTRACE_STAGE void find_receiver_normals(CUTRACE_STAGE_INPUTS) {
-  for_lanes(range, [&](std::ptrdiff_t lane) {
+  for_lanes(range, [&](Lane lane) {
     const vec3 wo = -batch.grouped.rays()[lane].direction;
     batch.direct.part(&DirectLight::receiver_normal)
         .set(lane, receiver_normal(Type, batch.material(scene, lane), batch.surfaces[lane], wo));
@@ -17,7 +17,7 @@ CUTRACE_STAGE void find_receiver_normals(CUTRACE_STAGE_INPUTS) {
 template <int Width>
 CUTRACE_STAGE void pick_lights(CUTRACE_STAGE_INPUTS) {
   const LightNode root = scene.lighting.nodes[0];
-  for_lanes(range, [&](std::ptrdiff_t lane) {
+  for_lanes(range, [&](Lane lane) {
     batch.direct.set(lane, pick_at_root<Width>(root, batch.grouped.states[lane], batch.receiver(lane)));
   });
 }
@@ -25,35 +25,32 @@ CUTRACE_STAGE void pick_lights(CUTRACE_STAGE_INPUTS) {
 /// Takes all picks down one level of the light tree at a time, so that the loads of different paths overlap.
 inline CUTRACE_STAGE void descend_to_lights(CUTRACE_STAGE_INPUTS) {
   Soa<LightTreeSample>& picks = batch.direct.part(&DirectLight::pick);
-  for_lanes(range, [&](std::ptrdiff_t lane) { batch.keys.set(lane, picks[lane].at_light() ? 0 : 1); });
+  for_lanes(range, [&](Lane lane) { batch.keys.set(lane, picks[lane].at_light() ? 0 : 1); });
   do {
     batch.chosen.select(picks.part(&LightTreeSample::child), range, LightNode::inner_bit);
     for (const uint32_t lane : batch.chosen)
       picks.set(lane, descend_light_tree(scene.lighting, picks[lane], batch.receiver(lane)));
   } while (batch.chosen.count > 0);
-  for_lanes(range, [&](std::ptrdiff_t lane) {
+  for_lanes(range, [&](Lane lane) {
     picks.part(&LightTreeSample::u).set(lane, number_after_descent(batch.grouped.states[lane]), batch.keys[lane] != 0);
   });
 }
 
 /// Copies each path's light into columns. With one light in the scene, only its kind is needed there.
 inline CUTRACE_STAGE void fetch_lights(CUTRACE_STAGE_INPUTS, bool lone) {
-  if (lone)
-    return for_lanes(
-        range, [&](std::ptrdiff_t lane) { batch.picked_lights.part(&Light::kind).set(lane, scene.lighting.kinds); });
-  for_each_lane(range, [&](std::ptrdiff_t lane) {
-    batch.picked_lights.set(lane, scene.lighting.lights[batch.direct[lane].pick.child]);
-  });
+  Soa<Light>& lights = batch.picked_lights;
+  if (lone) return for_lanes(range, [&](Lane lane) { lights.part(&Light::kind).set(lane, scene.lighting.kinds); });
+  for_each_lane(range, [&](Lane lane) { lights.set(lane, scene.lighting.lights[batch.direct[lane].pick.child]); });
 }
 
 /// Samples those of the picked lights that have the shape. `Lone` says that the scene has only one light.
 template <uint32_t Shape, bool Lone>
 CUTRACE_STAGE void sample_plain_lights(CUTRACE_STAGE_INPUTS) {
   const Light first = scene.lighting.lights[0];
-  for_lanes(range, [&](std::ptrdiff_t lane) {
+  for_lanes(range, [&](Lane lane) {
     const Light light = Lone ? first : batch.picked_lights[lane];
     const LightSample sample = sample_plain_light<Shape>(light, batch.surfaces[lane].origin, batch.direct[lane].uv());
-    batch.direct.part(&DirectLight::sample).set(lane, sample, Lone || (light.kind & Shape) != 0);
+    batch.light_samples().set(lane, sample, Lone || (light.kind & Shape) != 0);
   });
 }
 
@@ -63,7 +60,7 @@ inline CUTRACE_STAGE void sample_special_lights(CUTRACE_STAGE_INPUTS) {
     const LightSample sample =
         sample_special_light<feature::all>(scene, batch.picked_lights[lane], batch.surfaces[lane].origin,
                                            batch.grouped.rays()[lane].time, batch.direct[lane].uv());
-    batch.direct.part(&DirectLight::sample).set(lane, sample);
+    batch.light_samples().set(lane, sample);
   }
 }
 

@@ -7,19 +7,19 @@ namespace cutrace::cpu {
 
 /// Lanes from `count` on are padding, and start as ended paths.
 template <Features F, bool Plain>
-CUTRACE_STAGE void start_paths(CUTRACE_STAGE_INPUTS, int view, int count) {
-  for_lanes(range, [&](std::ptrdiff_t lane) {
+CUTRACE_STAGE void start_paths(CUTRACE_STAGE_INPUTS, int view, uint32_t count) {
+  for_lanes(range, [&](Lane lane) {
     const Start start = batch.starts[lane];
     const Sampler sampler = make_sampler(start.key, start.sample);
     const Ray ray = sample_camera<F, Plain>(scene, settings, view, start.corner, sampler);
-    batch.paths.set(lane, {ray, sampler, vec3(static_cast<int>(lane) < count ? 1.0F : 0.0F)},
-                    static_cast<uint32_t>(lane));
+    const auto sample = static_cast<uint32_t>(lane);
+    batch.paths.set(lane, {ray, sampler, vec3(sample < count ? 1.0F : 0.0F)}, sample);
   });
 }
 
 /// The principled BSDF reads textures, so a scalar loop has made it beforehand. The others are made on the spot.
 template <BsdfType Type>
-CUTRACE_FN auto shading_at(const SceneView& scene, const Batch& batch, std::ptrdiff_t lane) {
+CUTRACE_FN auto shading_at(const SceneView& scene, const Batch& batch, Lane lane) {
   if constexpr (Type == BsdfType::principled) {
     return batch.principled[lane];
   } else {
@@ -31,7 +31,7 @@ CUTRACE_FN auto shading_at(const SceneView& scene, const Batch& batch, std::ptrd
 /// `Lit` says whether lights were sampled for these paths.
 template <BsdfType Type, bool Lit>
 CUTRACE_STAGE void scatter_paths(CUTRACE_STAGE_INPUTS) {
-  for_lanes(range, [&](std::ptrdiff_t lane) {
+  for_lanes(range, [&](Lane lane) {
     const PathState path = batch.grouped.states[lane];
     const Surface surface = batch.surfaces[lane];
     const DirectLight direct = Lit ? batch.direct[lane] : DirectLight{};
@@ -50,7 +50,7 @@ CUTRACE_STAGE void scatter_paths(CUTRACE_STAGE_INPUTS) {
 /// Adds `light_of(lane)` to each path's sample. Only the adding is scalar, and it skips the lanes with no light.
 template <class LightOf>
 CUTRACE_FN void add_lights(Batch& batch, Range range, const LightOf& light_of) {
-  for_lanes(range, [&](std::ptrdiff_t lane) {
+  for_lanes(range, [&](Lane lane) {
     CUTRACE_INLINED batch.light.set(lane, light_of(lane));
     batch.keys.set(lane, max_component(batch.light[lane]) > 0 ? 1 : 0);
   });
@@ -59,9 +59,8 @@ CUTRACE_FN void add_lights(Batch& batch, Range range, const LightOf& light_of) {
 }
 
 inline CUTRACE_STAGE void add_direct_light(CUTRACE_STAGE_INPUTS) {
-  add_lights(batch, range, [&](std::ptrdiff_t lane) {
-    return batch.shadows[lane].light * shadow_transmittance(batch.shadow_hits[lane]);
-  });
+  add_lights(batch, range,
+             [&](Lane lane) { return batch.shadows[lane].light * shadow_transmittance(batch.shadow_hits[lane]); });
 }
 
 }  // namespace cutrace::cpu

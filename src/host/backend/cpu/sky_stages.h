@@ -5,22 +5,23 @@
 
 namespace cutrace::cpu {
 
-template <vec3 (*Radiance)(const Sky&, const vec3&)>
+template <SkyKind Kind>
 CUTRACE_STAGE void read_plain_sky(CUTRACE_STAGE_INPUTS, const Soa<vec3>& __restrict directions) {
-  for_lanes(range,
-            [&](std::ptrdiff_t lane) { batch.sky.set(lane, {Radiance(scene.lighting.sky, directions[lane]), 0}); });
+  Sky sky = scene.lighting.sky;
+  sky.kind = Kind;  // As a constant, it leaves `eval_sky` with no branch.
+  for_lanes(range, [&](Lane lane) { batch.sky.set(lane, eval_sky(sky, directions[lane])); });
 }
 
 template <bool WithPdf>
 CUTRACE_STAGE void read_sky_image(CUTRACE_STAGE_INPUTS, const Soa<vec3>& __restrict directions) {
   const Sky& sky = scene.lighting.sky;
-  for_lanes(range, [&](std::ptrdiff_t lane) {
+  for_lanes(range, [&](Lane lane) {
     const vec2 uv = sky_uv(sky, directions[lane]);
     batch.sky_footprints.set(lane, sky_footprint(sky, uv));
     batch.sky.set(lane, {vec3(0), WithPdf ? sky_pdf(sky, uv, directions[lane]) : 0});
   });
-  for_each_lane(range, [&](std::ptrdiff_t lane) { prefetch(sky.texels, batch.sky_footprints[lane]); });
-  for_each_lane(range, [&](std::ptrdiff_t lane) {
+  for_each_lane(range, [&](Lane lane) { prefetch(sky.texels, batch.sky_footprints[lane]); });
+  for_each_lane(range, [&](Lane lane) {
     batch.sky.part(&SkyEval::radiance).set(lane, image_radiance(sky, batch.sky_footprints[lane]));
   });
 }
@@ -28,22 +29,22 @@ CUTRACE_STAGE void read_sky_image(CUTRACE_STAGE_INPUTS, const Soa<vec3>& __restr
 /// Puts `eval_sky` of each direction into `batch.sky`. The pdf is left at zero unless it is asked for.
 inline void read_sky(CUTRACE_STAGE_INPUTS, const Soa<vec3>& directions, bool with_pdf) {
   const Sky& sky = scene.lighting.sky;
-  const auto stage = sky.kind == SkyKind::gradient  ? read_plain_sky<gradient_radiance>
-                     : sky.kind == SkyKind::palette ? read_plain_sky<palette_radiance>
+  const auto stage = sky.kind == SkyKind::gradient  ? read_plain_sky<SkyKind::gradient>
+                     : sky.kind == SkyKind::palette ? read_plain_sky<SkyKind::palette>
                      : sky.sampled && with_pdf      ? read_sky_image<true>
                                                     : read_sky_image<false>;
   stage(scene, settings, batch, range, directions);
 }
 
 inline CUTRACE_STAGE void add_sky(CUTRACE_STAGE_INPUTS) {
-  add_lights(batch, range, [&](std::ptrdiff_t lane) {
+  add_lights(batch, range, [&](Lane lane) {
     return sky_contribution<false>(scene.lighting, settings, batch.grouped.states[lane], batch.sky[lane]);
   });
 }
 
 /// A scalar loop will do for portals, since few paths leave a room.
 inline CUTRACE_STAGE void add_sky_with_portals(CUTRACE_STAGE_INPUTS) {
-  for_each_lane(range, [&](std::ptrdiff_t lane) {
+  for_each_lane(range, [&](Lane lane) {
     const PathState path = batch.grouped.states[lane];
     if (path.alive()) batch.add_light(lane, sky_contribution<true>(scene.lighting, settings, path, batch.sky[lane]));
   });
@@ -59,18 +60,17 @@ inline CUTRACE_STAGE void sample_sky_image(CUTRACE_STAGE_INPUTS) {
   const Soa<uint32_t>& kinds = batch.picked_lights.part(&Light::kind);
   batch.chosen.select(kinds, range, light_kind::sky);
   for (const uint32_t lane : batch.chosen) batch.sky_cells.set(lane, sample_sky_cell(sky, batch.direct[lane].uv()));
-  for_lanes(range, [&](std::ptrdiff_t lane) {
-    batch.direct.part(&DirectLight::sample)
-        .set(lane, sample_sky(sky, batch.sky_cells[lane]), (kinds[lane] & light_kind::sky) != 0);
+  for_lanes(range, [&](Lane lane) {
+    batch.light_samples().set(lane, sample_sky(sky, batch.sky_cells[lane]), (kinds[lane] & light_kind::sky) != 0);
   });
 }
 
 inline CUTRACE_STAGE void apply_sky_radiance(CUTRACE_STAGE_INPUTS) {
-  Soa<LightSample>& samples = batch.direct.part(&DirectLight::sample);
-  for_lanes(range, [&](std::ptrdiff_t lane) {
+  for_lanes(range, [&](Lane lane) {
     const uint32_t kind = batch.picked_lights[lane].kind;
-    samples.set(lane, with_sky_radiance(scene.lighting.sky, kind, samples[lane], batch.sky[lane]),
-                (kind & light_kind::shows_sky) != 0);
+    const LightSample sample =
+        with_sky_radiance(scene.lighting.sky, kind, batch.light_samples()[lane], batch.sky[lane]);
+    batch.light_samples().set(lane, sample, (kind & light_kind::shows_sky) != 0);
   });
 }
 

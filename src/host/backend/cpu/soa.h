@@ -1,9 +1,6 @@
 // How a tile's paths are stored and looped over, so that clang turns plain scalar stages into vector code.
 #pragma once
 
-#include <cassert>
-#include <cstddef>
-
 #include "host/backend/cpu/simd.h"
 #include "host/backend/cpu/tile_renderer.h"
 
@@ -21,6 +18,9 @@ inline constexpr int max_groups = 41;
 /// The lanes of a column, with room for padding. An odd count of cache lines spreads columns over the cache sets.
 inline constexpr int soa_size = batch_paths + (max_groups + 4) * chunk;
 
+/// The index of a path in the columns.
+using Lane = std::ptrdiff_t;
+
 struct Range {
   int begin = 0;
   int end = 0;
@@ -35,7 +35,7 @@ struct Soa {
   static constexpr int word_count = sizeof(T) / 4;
   alignas(64) uint32_t words[word_count][soa_size];
 
-  CUTRACE_FN T operator[](std::ptrdiff_t index) const {
+  CUTRACE_FN T operator[](Lane index) const {
     assert(index >= 0 && index < soa_size);
     uint32_t parts[word_count];
     CUTRACE_UNROLL
@@ -45,7 +45,7 @@ struct Soa {
     return value;
   }
 
-  CUTRACE_FN void set(std::ptrdiff_t index, const T& value, bool wanted = true) {
+  CUTRACE_FN void set(Lane index, const T& value, bool wanted = true) {
     assert(index >= 0 && index < soa_size);
     uint32_t parts[word_count];
     std::memcpy(parts, static_cast<const void*>(&value), sizeof value);
@@ -65,11 +65,11 @@ struct Soa {
 /// A vector loop, whose iterations must be independent. With warnings as errors, the build fails if it stays scalar.
 template <class Body>
 CUTRACE_FN void for_lanes(Range range, const Body& body) {
-  for (std::ptrdiff_t first = range.begin; first < range.end; first += chunk) {
+  for (Lane first = range.begin; first < range.end; first += chunk) {
 #if defined(__clang__) && defined(NDEBUG)
 #pragma clang loop vectorize(assume_safety) vectorize_width(vector_lanes) interleave_count(1) unroll(disable)
 #endif
-    for (std::ptrdiff_t lane = 0; lane < chunk; ++lane) CUTRACE_INLINED body(first + lane);
+    for (Lane lane = 0; lane < chunk; ++lane) CUTRACE_INLINED body(first + lane);
   }
 }
 
@@ -79,10 +79,10 @@ CUTRACE_FN void for_each_lane(Range range, const Body& body) {
 #ifdef __clang__
 #pragma clang loop vectorize(disable) unroll(disable)
 #endif
-  for (std::ptrdiff_t lane = range.begin; lane < range.end; ++lane) CUTRACE_INLINED body(lane);
+  for (Lane lane = range.begin; lane < range.end; ++lane) CUTRACE_INLINED body(lane);
 }
 
-/// The paths for which a stage has work.
+/// A list of the lanes for which a scalar loop has work.
 struct Selection {
   std::array<uint32_t, soa_size + chunk> indices;
   int count;
@@ -90,12 +90,11 @@ struct Selection {
   /// Selects the lanes in which the column has any of the bits set.
   CUTRACE_FN void select(const Soa<uint32_t>& column, Range range, uint32_t bits) {
     assert(range.end <= soa_size);
+    constexpr Words16 offsets{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     int found = 0;
     for (int first = range.begin; first < range.end; first += chunk) {
       const uint32_t mask = move_mask((load<Words16>(&column.words[0][first]) & bits) != 0);
-      compress_store(&indices[found],
-                     Words16{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15} + static_cast<uint32_t>(first),
-                     mask);
+      compress_store(&indices[found], offsets + static_cast<uint32_t>(first), mask);
       found += std::popcount(mask);
     }
     count = found;

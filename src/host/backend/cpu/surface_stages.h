@@ -10,7 +10,7 @@ template <HitShape Shape>
 struct GatheredGeometry {
   const SceneView& scene;
   const Batch& batch;
-  std::ptrdiff_t lane;
+  Lane lane;
   Ray ray = batch.grouped.states[lane].ray;
   Hit hit = batch.grouped.hits[lane];
 
@@ -28,21 +28,21 @@ CUTRACE_STAGE void find_surfaces(CUTRACE_STAGE_INPUTS) {
   using Geometry = GatheredGeometry<Shape>;
   constexpr bool triangles = Geometry::kind() == PrimitiveKind::triangle;
   const Soa<Hit>& hits = batch.grouped.hits;
-  for_each_lane(range, [&](std::ptrdiff_t lane) {
+  for_each_lane(range, [&](Lane lane) {
     if (triangles) __builtin_prefetch(&scene.vertices[vertex_indices(scene, hits[lane].primitive).y]);
   });
-  for_each_lane(range, [&](std::ptrdiff_t lane) {
+  for_each_lane(range, [&](Lane lane) {
     if (triangles) batch.triangles.set(lane, load_triangle(scene, hits[lane].primitive));
     if (Geometry::instanced())
       batch.transforms.set(lane,
                            eval_transform<feature::all>(scene, hits[lane].instance, batch.grouped.rays()[lane].time));
   });
-  for_lanes(range, [&](std::ptrdiff_t lane) {
+  for_lanes(range, [&](Lane lane) {
     const Geometry at{scene, batch, lane};
     batch.surfaces.set(lane, make_surface(eval_surface_point(at), at.ray.direction, batch.material(scene, lane).color));
   });
   if (!triangles || !has<feature::all>(scene, feature::principled)) return;
-  for_lanes(range, [&](std::ptrdiff_t lane) {
+  for_lanes(range, [&](Lane lane) {
     const float offset = eval_terminator_offset(Geometry{scene, batch, lane}, batch.surfaces[lane].normal);
     batch.surfaces.part(&Surface::terminator_offset).set(lane, offset);
   });
@@ -69,7 +69,8 @@ CUTRACE_STAGE void texture_surfaces(CUTRACE_STAGE_INPUTS) {
     const TextureLookup& lookup = batch.color_lookups[lane] = context.lookup(Slot::color);
     prefetch(lookup.texels, lookup.footprint);
   });
-  for (const uint32_t lane : batch.chosen) colors.set(lane, batch.color_lookups[lane].tint(scene, colors[lane]));
+  for (const uint32_t lane : batch.chosen)
+    colors.set(lane, colors[lane] * vec3(batch.color_lookups[lane].read(scene, true)));
 }
 
 inline CUTRACE_STAGE void make_principled_bsdfs(CUTRACE_STAGE_INPUTS) {

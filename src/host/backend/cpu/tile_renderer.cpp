@@ -9,13 +9,10 @@ namespace cutrace::cpu {
 namespace {
 
 /// While it lives, denormal floats count as zero, as on the GPU. Some processors take a hundred times as long on them.
-class FlushToZero {
- public:
-  FlushToZero() { _mm_setcsr(before_ | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON); }
-  ~FlushToZero() { _mm_setcsr(before_); }
-
- private:
-  uint32_t before_ = _mm_getcsr();
+struct FlushToZero {
+  uint32_t before = _mm_getcsr();
+  FlushToZero() { _mm_setcsr(before | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON); }
+  ~FlushToZero() { _mm_setcsr(before); }
 };
 
 /// Calls `visit` with each of the first `Count` values of an enumeration, as a std::integral_constant.
@@ -35,11 +32,10 @@ class TileTracer {
 
   std::uint64_t render(const SampleRange& samples, vec4* sums) {
     Range range = start(samples);
-    trace<false>(paths_.rays(), paths_.hits, range);
+    trace_paths(range);
     for (int lane = 0; lane < range.end; ++lane)
       batch_.sums[lane] = vec4(0, 0, 0, coverage(settings_, paths_.states[lane], paths_.hits[lane]));
-    for (range = bounce(range, true); range.end > 0; range = bounce(range, false))
-      trace<false>(paths_.rays(), paths_.hits, range);
+    for (range = bounce(range, true); range.end > 0; range = bounce(range, false)) trace_paths(range);
     std::fill_n(sums, tile_pixels, vec4(0));
     for_samples(samples.count, [&](int pixel, int lane) { sums[pixel] += batch_.sums[lane]; });
     return rays_;
@@ -52,11 +48,11 @@ class TileTracer {
       rays.set(i, center_ray(scene_, settings_.layout, pixels_[i]));
       hits.set(i, no_hit(pixels_[i].inside ? far_away : 0));
     }
-    trace<false>(rays, hits, {0, tile_pixels}, AlphaMode::opaque);
+    trace_paths({0, tile_pixels}, AlphaMode::opaque);
     for (int i = 0; i < tile_pixels; ++i) results[i] = start_aovs(scene_, pixels_[i], rays[i], hits[i]);
     for (uint32_t index = 0; index < samples.blocks(tile_samples); ++index) {
       const SampleRange block = samples.block(index, tile_samples);
-      trace<false>(rays, hits, start(block));
+      trace_paths(start(block));
       for_samples(block.count, [&](int pixel, int lane) {
         add_to_aovs(scene_, rays[lane], hits[lane], 1 / static_cast<float>(samples.count), results[pixel]);
       });
@@ -79,7 +75,7 @@ class TileTracer {
       if (!pixel.inside) continue;
       const uint32_t key = pixel_key(scene_, settings_, pixel);
       for (uint32_t i = 0; i < tile_samples; ++i)
-        batch_.starts.set(std::ptrdiff_t{count} + i, {vec2(pixel.x, pixel.y), key, samples.first + i});
+        batch_.starts.set(Lane{count} + i, {vec2(pixel.x, pixel.y), key, samples.first + i});
       count += static_cast<int>(samples.count);
     }
     const int view = pixels_[0].view;
@@ -92,12 +88,8 @@ class TileTracer {
     return range;
   }
 
-  template <bool AnyHit>
-  void trace(const Soa<Ray>& rays, Soa<Hit>& hits, Range range, AlphaMode alpha_mode = AlphaMode::stochastic) {
-    uint32_t count = 0;
-    for (int lane = range.begin; lane < range.end; ++lane) count += hits[lane].distance > 0 ? 1 : 0;
-    rays_ += count;
-    if (count > 0) batch_.tracer.trace<AnyHit>(scene_, rays, hits, range, alpha_mode);
+  void trace_paths(Range range, AlphaMode alpha_mode = AlphaMode::stochastic) {
+    rays_ += batch_.tracer.trace<false>(scene_, paths_.rays(), paths_.hits, range, alpha_mode);
   }
 
   template <class Stage, class... More>
@@ -135,7 +127,7 @@ class TileTracer {
       run(samples_lights(scene_, type) ? scatter_paths<type, (type < first_specular)> : scatter_paths<type, false>,
           groups.of(type));
     });
-    trace<true>(batch_.shadows.part(&ShadowRay::ray), batch_.shadow_hits, lit);
+    rays_ += batch_.tracer.trace<true>(scene_, batch_.shadows.part(&ShadowRay::ray), batch_.shadow_hits, lit);
     run(add_direct_light, lit);
     return scattering;
   }
@@ -154,8 +146,7 @@ class TileTracer {
     if (special) run(sample_special_lights, range);
     if (lighting.sky.sampled) run(sample_sky_image, range);
     if ((lighting.kinds & light_kind::shows_sky) == 0) return;
-    run(read_sky, range, batch_.direct.part(&DirectLight::sample).part(&LightSample::direction),
-        lighting.portal_count > 0);
+    run(read_sky, range, batch_.light_samples().part(&LightSample::direction), lighting.portal_count > 0);
     run(apply_sky_radiance, range);
   }
 
@@ -195,9 +186,9 @@ void intersect_rays(const SceneView& scene, const Ray* rays, Hit* hits, std::siz
 }
 
 }  // namespace
-}  // namespace cutrace::cpu
 
-extern "C" constinit const cutrace::TileRenderer CUTRACE_TILE_RENDERER{
-    // NOLINT(readability-identifier-naming)
-    cutrace::cpu::instruction_set, sizeof(cutrace::cpu::Batch), cutrace::cpu::trace_tile, cutrace::cpu::trace_tile_aovs,
-    cutrace::cpu::intersect_rays};
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" constinit const TileRenderer CUTRACE_TILE_RENDERER{instruction_set, sizeof(Batch), trace_tile,
+                                                              trace_tile_aovs, intersect_rays};
+
+}  // namespace cutrace::cpu

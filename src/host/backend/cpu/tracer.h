@@ -15,7 +15,7 @@ CUTRACE_STAGE void intersect_shapes(const Shape* __restrict source, uint32_t fir
                                     Soa<Hit>& __restrict hits, Range range) {
   std::array<Shape, Count> shapes;
   std::copy_n(source, Count, shapes.begin());
-  for_lanes(range, [&](std::ptrdiff_t lane) {
+  for_lanes(range, [&](Lane lane) {
     Hit hit = hits[lane];
     CUTRACE_UNROLL
     for (int i = 0; i < Count; ++i) {
@@ -38,46 +38,41 @@ void intersect_shapes(const Span<Shape>& shapes, uint32_t first, const Soa<Ray>&
 
 class Tracer {
  public:
-  /// Each hit comes in with its ray's t_max as its distance, which is 0 for a ray that is not to be traced.
+  /// Each hit comes in with its ray's t_max as its distance, or 0 to skip the ray. Returns how many were traced.
   template <bool AnyHit>
-  void trace(const SceneView& scene, const Soa<Ray>& rays, Soa<Hit>& hits, Range range,
-             AlphaMode alpha_mode = AlphaMode::stochastic) {
-    if (has<feature::all>(scene, feature::mesh_boxes))
-      return trace_mesh_boxes(scene, rays, hits, range, AnyHit, alpha_mode);
-    intersect_shapes(scene.quads.subspan(0, scene.accel.brute_force_quads), 0, rays, hits, range);
-    intersect_shapes(scene.spheres.subspan(0, scene.accel.brute_force_spheres), scene.quads.size, rays, hits, range);
-    if (scene.accel.root_count == 0) return;
-    prepare(scene, rays, hits, range, AnyHit);
-    chosen_.select(wanted_, range, 1);
-    if (has<feature::all>(scene, feature::cut_outs | feature::motion))
-      return traverse<AnyHit, feature::all>(scene, rays, hits, alpha_mode);
-    traverse<AnyHit, feature::instances>(scene, rays, hits, alpha_mode);
+  uint32_t trace(const SceneView& scene, const Soa<Ray>& rays, Soa<Hit>& hits, Range range,
+                 AlphaMode alpha_mode = AlphaMode::stochastic) {
+    uint32_t count = 0;
+    for (int lane = range.begin; lane < range.end; ++lane) count += hits[lane].distance > 0 ? 1 : 0;
+    if (has<feature::all>(scene, feature::mesh_boxes)) {
+      for (int lane = range.begin; lane < range.end; ++lane) {
+        RayQuery<feature::all> query{rays[lane], hits[lane], alpha_mode};
+        if (query.closest.distance > 0) intersect_mesh_boxes(scene, query, AnyHit);
+        hits.set(lane, query.closest);
+      }
+    } else if (count > 0) {
+      intersect_shapes(scene.quads.subspan(0, scene.accel.brute_force_quads), 0, rays, hits, range);
+      intersect_shapes(scene.spheres.subspan(0, scene.accel.brute_force_spheres), scene.quads.size, rays, hits, range);
+      if (scene.accel.root_count == 0) return count;
+      prepare(scene, rays, hits, range, AnyHit);
+      has<feature::all>(scene, feature::cut_outs | feature::motion)
+          ? traversal_.run<AnyHit, feature::all>(scene, rays, hits, chosen_, alpha_mode)
+          : traversal_.run<AnyHit, feature::instances>(scene, rays, hits, chosen_, alpha_mode);
+    }
+    return count;
   }
 
  private:
-  static void trace_mesh_boxes(const SceneView& scene, const Soa<Ray>& rays, Soa<Hit>& hits, Range range, bool any_hit,
-                               AlphaMode alpha_mode) {
-    for (int lane = range.begin; lane < range.end; ++lane) {
-      RayQuery<feature::all> query{rays[lane], hits[lane], alpha_mode};
-      if (query.closest.distance > 0) intersect_mesh_boxes(scene, query, any_hit);
-      hits.set(lane, query.closest);
-    }
-  }
-
+  /// Selects the rays that may hit anything in the BVHs, and prepares them for traversal.
   CUTRACE_STAGE void prepare(const SceneView& __restrict scene, const Soa<Ray>& __restrict rays,
                              const Soa<Hit>& __restrict hits, Range range, bool any_hit) __restrict {
-    for_lanes(range, [&](std::ptrdiff_t lane) {
+    for_lanes(range, [&](Lane lane) {
       const Hit hit = hits[lane];
       traversal_.prepared.set(lane, make_traversal_ray(rays[lane]));
       const bool near = intersect_box(scene.accel.min, scene.accel.max, rays[lane], hit.distance);
       wanted_.set(lane, near && hit.distance > 0 && !(any_hit && hit.found()) ? 1 : 0);
     });
-  }
-
-  template <bool AnyHit, Features F>
-  CUTRACE_STAGE void traverse(const SceneView& __restrict scene, const Soa<Ray>& __restrict rays,
-                              Soa<Hit>& __restrict hits, AlphaMode alpha_mode) __restrict {
-    traversal_.run<AnyHit, F>(scene, rays, hits, chosen_, alpha_mode);
+    chosen_.select(wanted_, range, 1);
   }
 
   BvhTraversal traversal_;
