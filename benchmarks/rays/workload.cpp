@@ -47,8 +47,8 @@ Workload make_workload(const std::string& file) {
       if (!hits[i].found()) continue;
       PathState path = paths[i];
       path.bounces = bounces;
-      const Surface surface =
-          make_surface(eval_surface_point<feature::all>(scene, path.ray, hits[i]), path.ray.direction, vec3(1));
+      const Surface surface = make_surface(eval_surface_point(HitGeometry<feature::all>{scene, path.ray, hits[i]}),
+                                           path.ray.direction, vec3(1));
       const Receiver receiver{surface.origin, surface.normal};
       path.ray = {surface.origin, make_frame(surface.normal).to_world(sample_cosine(path.get_2d(Dimension::scatter))),
                   0};

@@ -94,7 +94,7 @@ TEST(Watertight, ARayThatLeavesASurfaceDoesNotHitItAgain) {
         for (std::size_t i = 0; i < rays.size(); ++i) {
           if (!hits[i].found()) continue;
           const device::SurfacePoint contact =
-              device::eval_surface_point<device::feature::all>(buffer.view(), rays[i], hits[i]);
+              device::eval_surface_point(device::HitGeometry<device::feature::all>{buffer.view(), rays[i], hits[i]});
           const device::Surface surface = device::make_surface(contact, rays[i].direction, glm::vec3(1));
           if (surface.front == 0 && std::holds_alternative<Sphere>(shape)) continue;
           const glm::vec3 grazing(device::sincos(static_cast<float>(random.between(0, 1))), i % 2 == 0 ? 1e-3 : 1);

@@ -167,11 +167,6 @@ CUTRACE_FN SurfacePoint eval_surface_point(const Geometry& at) {
   return at.instanced() ? surface_point_to_world(local, at.transform()) : local;
 }
 
-template <Features F>
-CUTRACE_FN SurfacePoint eval_surface_point(const SceneView& scene, const Ray& ray, const Hit& hit) {
-  return eval_surface_point(HitGeometry<F>{scene, ray, hit});
-}
-
 /// The index of the hit's material.
 template <Features F>
 CUTRACE_FN uint32_t material_of(const SceneView& scene, const Hit& hit) {

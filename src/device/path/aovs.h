@@ -27,7 +27,7 @@ CUTRACE_FN void add_to_aovs(const SceneView& scene, const Ray& ray, const Hit& h
   if (!hit.found()) return;
   constexpr Features all = feature::all;
   const Material& material = scene.materials[material_of<all>(scene, hit)];
-  const Surface surface = make_surface(eval_surface_point<all>(scene, ray, hit), ray.direction, vec3(0));
+  const Surface surface = make_surface(eval_surface_point(HitGeometry<all>{scene, ray, hit}), ray.direction, vec3(0));
   const TextureContext<all> context{scene, material, ray, hit};
   const vec3 normal = context.has_texture(Slot::normal)
                           ? mapped_normal(context, Slot::normal, tangent_frame(context, surface), surface)

@@ -34,8 +34,9 @@ CUTRACE_FN float coverage(const TraceSettings& settings, const PathState& path, 
 }
 
 /// Whether a ray that hits nothing can gain light from the sky or a sun.
-CUTRACE_FN bool sees_sky(const SceneView& scene, const TraceSettings& settings, const PathState& path) {
-  return scene.emissive && (path.bounces > 0 || !settings.transparent);
+CUTRACE_FN bool sees_sky(const Lighting& lighting, const TraceSettings& settings, const PathState& path) {
+  const bool black = max_component(absolute(lighting.sky.base) + absolute(lighting.sky.scale)) == 0;
+  return (!black || lighting.sun_count > 0) && (path.bounces > 0 || !settings.transparent);
 }
 
 /// How the path scatters at a material with these traits. It ends at an absorber, and after its last bounce all are.

@@ -62,7 +62,7 @@ CUTRACE_FN ShadowRay bounce(const SceneView& scene, const TraceSettings& setting
       path = continue_path(scene, settings, path, surface, direct, shaded, samples);
       return shadow;
     }
-  } else if (sees_sky(scene, settings, path)) {
+  } else if (sees_sky(lighting, settings, path)) {
     sum += sky_contribution<true>(lighting, settings, path, eval_sky(lighting.sky, path.ray.direction));
     sum += sun_contribution(lighting, settings, path);
   }

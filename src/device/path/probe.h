@@ -9,7 +9,8 @@ namespace cutrace::device {
 
 CUTRACE_FN ProbeHit make_probe_hit(const SceneView& scene, const Ray& ray, const Hit& hit) {
   if (!hit.found()) return {vec3(0), vec3(0), mean(eval_sky(scene.lighting.sky, ray.direction).radiance)};
-  const Surface surface = make_surface(eval_surface_point<feature::all>(scene, ray, hit), ray.direction, vec3(1));
+  const Surface surface =
+      make_surface(eval_surface_point(HitGeometry<feature::all>{scene, ray, hit}), ray.direction, vec3(1));
   return {surface.origin, surface.normal, 0};
 }
 

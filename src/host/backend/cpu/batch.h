@@ -66,10 +66,10 @@ struct Batch {
   }
 };
 
-template <class Texel>
+template <int Locality, class Texel>
 CUTRACE_FN void prefetch(const Span<Texel>& texels, const Footprint& at) {
-  __builtin_prefetch(&texels[at.rows.first + at.columns.first], 0, 2);
-  __builtin_prefetch(&texels[at.rows.second + at.columns.first], 0, 2);
+  __builtin_prefetch(&texels[at.rows.first + at.columns.first], 0, Locality);
+  __builtin_prefetch(&texels[at.rows.second + at.columns.first], 0, Locality);
 }
 
 /// The parameters that every stage starts with.

@@ -32,7 +32,7 @@ CUTRACE_STAGE void classify(CUTRACE_STAGE_INPUTS) {
   for_lanes(range, [&](Lane lane) {
     const PathState path = batch.paths.states[lane];
     const Hit hit = batch.paths.hits[lane];
-    uint32_t group = hit.distance > 0 && sees_sky(scene, settings, path) ? missed : dead;
+    uint32_t group = hit.distance > 0 && sees_sky(scene.lighting, settings, path) ? missed : dead;
     HitMaterial material{0, 0};
     if (hit.found()) {
       material.index = material_of<F>(scene, hit);

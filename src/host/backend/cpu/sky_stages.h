@@ -20,7 +20,7 @@ CUTRACE_STAGE void read_sky_image(CUTRACE_STAGE_INPUTS, const Soa<vec3>& __restr
     batch.sky_footprints.set(lane, sky_footprint(sky, uv));
     batch.sky.set(lane, {vec3(0), WithPdf ? sky_pdf(sky, uv, directions[lane]) : 0});
   });
-  for_each_lane(range, [&](Lane lane) { prefetch(sky.texels, batch.sky_footprints[lane]); });
+  for_each_lane(range, [&](Lane lane) { prefetch<3>(sky.texels, batch.sky_footprints[lane]); });
   for_each_lane(range, [&](Lane lane) {
     batch.sky.part(&SkyEval::radiance).set(lane, image_radiance(sky, batch.sky_footprints[lane]));
   });
