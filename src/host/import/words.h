@@ -32,9 +32,8 @@ std::string lower_case(std::string_view text);
 /// Parses a whole word as exporters write numbers: perhaps with a plus sign, a decimal comma or an old spelling of NaN.
 std::optional<double> parse_number(std::string_view word);
 
-/// These round a finite number that `parse_number` accepts as those two libraries do, which is not always to the
-/// nearest value. A stored checkpoint holds a hash of a model's values, so their last bits must not change.
-double round_like_tinyobjloader(std::string_view word);
+/// Rounds a finite number that `parse_number` accepts as Assimp does, which is not always to the nearest value. A
+/// stored checkpoint holds a hash of a model's values, so the last bits of a PLY's normals and uvs must not change.
 template <class Real>
 Real round_like_assimp(std::string_view word);
 

@@ -1,8 +1,10 @@
 // MTL files: what they state, what that means, and how an OBJ finds them.
 #pragma once
 
+#include <tiny_obj_loader.h>
+
 #include <filesystem>
-#include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -11,33 +13,14 @@
 
 namespace cutrace {
 
-/// A texture statement, with its options.
-struct MtlMap {
-  std::string name;
-  glm::dvec3 scale{1};
-  glm::dvec3 offset{0};
-  glm::dvec2 base_and_gain{0, 1};
-  double bump_multiplier = 1;
-  bool clamp = false;
-  char channel = 'm';
-};
-
-/// One material. Its statements are listed under their keywords, as the specification spells them.
+/// One material of an MTL file.
 struct MtlEntry {
   std::string name;
-  std::filesystem::path folder;              ///< Where its textures' paths start.
-  std::map<std::string, glm::dvec3> values;  ///< A single number is repeated three times.
-  std::map<std::string, MtlMap> maps;
+  std::filesystem::path folder;  ///< Where its textures' paths start.
+  tinyobj::material_t values;
+  std::set<std::string_view> stated;  ///< The keywords that it uses, as the specification spells them.
 
-  [[nodiscard]] bool has(const std::string& keyword) const {
-    return values.contains(keyword) || maps.contains(keyword);
-  }
-  [[nodiscard]] glm::dvec3 color(const std::string& keyword, double fallback = 0) const {
-    return values.contains(keyword) ? values.at(keyword) : glm::dvec3(fallback);
-  }
-  [[nodiscard]] double number(const std::string& keyword, double fallback = 0) const {
-    return color(keyword, fallback).x;
-  }
+  [[nodiscard]] bool has(std::string_view keyword) const { return stated.contains(keyword); }
 };
 
 /// A statement that cannot be read costs a warning. Throws Error if the file cannot be read.

@@ -1,8 +1,11 @@
 #include "host/import/obj/mtl.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
-#include <set>
+#include <map>
+#include <sstream>
 
 #include "host/import/statements.h"
 #include "host/import/words.h"
@@ -12,7 +15,7 @@ namespace cutrace {
 namespace {
 
 struct MtlKeyword {
-  std::string spelling;
+  std::string_view spelling;
   int numbers = 0;  ///< How many numbers it takes, or 0 if it names a texture.
 };
 
@@ -30,56 +33,46 @@ const MtlKeyword* find_mtl_keyword(std::string_view word) {
   return entry == keywords.end() ? nullptr : &entry->second;
 }
 
-/// Moves up to `most` finite numbers from the start of the text to `numbers`, and returns how many there were.
-int take_numbers(std::string_view& text, double* numbers, int most) {
-  int count = 0;
-  for (std::string_view rest = text; count < most; text = rest) {
+/// Removes up to `most` finite numbers from the start of the text.
+std::vector<double> take_numbers(std::string_view& text, std::size_t most) {
+  std::vector<double> numbers;
+  for (std::string_view rest = text; numbers.size() < most; text = rest) {
     const std::optional<double> number = parse_number(take_word(rest));
     if (!number || !std::isfinite(*number)) break;
-    numbers[count++] = round_like_tinyobjloader(fmt::format("{}", std::clamp(*number, -1e9, 1e9)));
+    numbers.push_back(std::clamp(*number, -1e9, 1e9));
   }
-  return count;
+  return numbers;
 }
 
-/// One number may stand for three. Returns false if the numbers cannot be read.
-bool read_mtl_value(std::string_view text, const MtlKeyword& keyword, MtlEntry& entry) {
+/// Writes out all `count` numbers, for which a single one may stand. Returns nothing if they cannot be read.
+std::string clean_numbers(std::string_view text, std::size_t count) {
   if (text.starts_with("-halo")) take_word(text);
-  glm::dvec3 value(0);
-  const int count = take_numbers(text, &value.x, keyword.numbers);
-  if (count != keyword.numbers && (count != 1 || !trimmed(text).empty())) return false;
-  entry.values[keyword.spelling] = count == 1 ? glm::dvec3(value.x) : value;
-  return true;
+  std::vector<double> numbers = take_numbers(text, count);
+  if (numbers.size() == 1 && trimmed(text).empty()) numbers.assign(count, double{numbers[0]});
+  return numbers.size() == count ? fmt::format("{}", fmt::join(numbers, " ")) : "";
 }
 
-/// The name is all that is not an option. Returns false if there is none.
-bool read_mtl_map(std::string_view text, const MtlKeyword& keyword, MtlEntry& entry) {
-  static const std::set<std::string_view> skipped{"-blendu", "-blendv", "-type", "-texres", "-colorspace", "-cc"};
-  MtlMap map = entry.has(keyword.spelling) ? entry.maps[keyword.spelling] : MtlMap();
-  const auto numbers = [&](int most, glm::dvec3 defaults) {
-    take_numbers(text, &defaults.x, most);
-    return defaults;
-  };
+/// Gives each option all of its numbers, for tinyobjloader would take the file's name for one.
+std::string clean_texture(std::string_view text) {
+  static const std::map<std::string_view, std::vector<double>> defaults{
+      {"-s", {1, 1, 1}}, {"-o", {0, 0, 0}}, {"-t", {0, 0, 0}}, {"-mm", {0, 1}}, {"-bm", {1}}, {"-boost", {1}}};
+  static const std::set<std::string_view> with_word{"-blendu", "-blendv", "-clamp",      "-imfchan",
+                                                    "-type",   "-texres", "-colorspace", "-cc"};
+  std::string options;
   std::string_view name;
   for (std::string_view word = take_word(text); !word.empty(); word = take_word(text)) {
-    if (word == "-s" || word == "-o" || word == "-t") {
-      const glm::dvec3 value = numbers(3, glm::dvec3(word == "-s" ? 1 : 0));
-      if (word != "-t") (word == "-s" ? map.scale : map.offset) = value;
-    } else if (word == "-mm") {
-      map.base_and_gain = numbers(2, {0, 1, 0});
-    } else if (word == "-bm" || word == "-boost") {
-      const double value = numbers(1, glm::dvec3(1)).x;
-      if (word == "-bm") map.bump_multiplier = value;
-    } else if (word == "-clamp" || word == "-imfchan" || skipped.contains(word)) {
+    if (const auto option = defaults.find(word); option != defaults.end()) {
+      std::vector<double> numbers = option->second;
+      std::ranges::copy(take_numbers(text, numbers.size()), numbers.begin());
+      options += fmt::format("{} {} ", word, fmt::join(numbers, " "));
+    } else if (with_word.contains(word)) {
       const std::string_view value = take_word(text);
-      if (word == "-clamp") map.clamp = !value.starts_with("off");
-      if (word == "-imfchan" && value.size() == 1) map.channel = value[0];
+      if (word == "-clamp" || word == "-imfchan") options += fmt::format("{} {} ", word, value);
     } else {
       name = {name.empty() ? word.data() : name.data(), word.data() + word.size()};
     }
   }
-  map.name = name;
-  if (!name.empty()) entry.maps[keyword.spelling] = map;
-  return !name.empty();
+  return name.empty() ? "" : options + std::string(name);
 }
 
 }  // namespace
@@ -88,20 +81,33 @@ std::vector<MtlEntry> parse_mtl(const std::filesystem::path& file, Import& impor
   constexpr int most_warnings = 10;
   const StatementText text(read_file(file), file);
   std::vector<MtlEntry> entries;
+  std::vector<std::string> clean_texts;
   int warnings = 0;
   for (Statements statement(text.whole()); statement.advance();) {
     const std::string_view arguments = statement.arguments();
     if (lower_case(statement.keyword()) == "newmtl") {
       entries.push_back({.name = std::string(arguments), .folder = file.parent_path()});
+      clean_texts.emplace_back("newmtl entry\n");
     }
     const MtlKeyword* keyword = find_mtl_keyword(statement.keyword());
     if (keyword == nullptr || entries.empty() || arguments.empty()) continue;
-    const bool understood = (keyword->numbers > 0 ? read_mtl_value : read_mtl_map)(arguments, *keyword, entries.back());
-    if (!understood && ++warnings <= most_warnings) {
+    const std::string clean =
+        keyword->numbers > 0 ? clean_numbers(arguments, keyword->numbers) : clean_texture(arguments);
+    if (!clean.empty()) {
+      clean_texts.back() += fmt::format("{} {}\n", keyword->spelling, clean);
+      entries.back().stated.insert(keyword->spelling);
+    } else if (++warnings <= most_warnings) {
       import.scene.warnings.push_back(fmt::format("{}: cannot read '{} {}', so it is left out",
                                                   text.place(statement.start()), keyword->spelling,
                                                   printable(arguments)));
     }
+  }
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    std::istringstream stream(clean_texts[i]);
+    std::map<std::string, int> names;
+    std::vector<tinyobj::material_t> parsed;
+    tinyobj::LoadMtl(&names, &parsed, &stream, nullptr, nullptr);
+    entries[i].values = std::move(parsed.at(0));
   }
   return entries;
 }

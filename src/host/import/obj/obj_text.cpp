@@ -1,10 +1,13 @@
 #include "host/import/obj/obj_text.h"
 
+#include <tiny_obj_loader.h>
+
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <glm/gtc/type_precision.hpp>
+#include <istream>
 #include <numeric>
+#include <span>
 
 #include "host/import/each_in_parallel.h"
 #include "host/import/words.h"
@@ -14,15 +17,46 @@
 namespace cutrace {
 namespace {
 
-/// The numbers of positions, uvs and normals, in the order of a corner's indices.
-using VertexCounts = glm::i64vec3;
+/// The numbers of positions, uvs and normals, in the order of a corner's indices, and then the number of faces.
+using StatementCounts = glm::i64vec4;
 
-VertexCounts count_vertices(std::string_view part) {
-  VertexCounts counts(0);
+StatementCounts count_statements(std::string_view part) {
+  StatementCounts counts(0);
   for (Statements statement(part); statement.advance();) {
-    counts += VertexCounts(statement.keyword() == "v", statement.keyword() == "vt", statement.keyword() == "vn");
+    const std::string_view keyword = statement.keyword();
+    counts += StatementCounts(keyword == "v", keyword == "vt", keyword == "vn", keyword == "f");
   }
   return counts;
+}
+
+struct WordScan {
+  int words = 0;
+  bool plain = true;  ///< Whether it holds only what tinyobjloader is sure to read rightly.
+};
+
+/// Counts the words of a statement's arguments. `mark` is the point of a number, or the slash of a corner.
+WordScan scan_words(std::string_view text, char mark) {
+  int words = text.empty() ? 0 : 1;
+  int odd = 0;
+  for (const char letter : text) {
+    odd += static_cast<int>((letter < '0' || letter > '9') && letter != ' ' && letter != '-' && letter != mark);
+  }
+  for (std::size_t i = 1; i < text.size(); ++i) {
+    words += static_cast<int>(text[i - 1] <= ' ') & static_cast<int>(text[i] > ' ');
+    odd +=
+        static_cast<int>(text[i] == '-') & static_cast<int>(text[i - 1] > ' ') & static_cast<int>(text[i - 1] != '/');
+  }
+  return {words, odd == 0};
+}
+
+/// Whether any one word has two decimal points.
+bool has_two_points(std::string_view text) {
+  int points = 0;
+  for (const char letter : text) {
+    points = letter == ' ' ? 0 : points + static_cast<int>(letter == '.');
+    if (points > 1) return true;
+  }
+  return false;
 }
 
 /// Whether the last corner of a face stops short of the first one's form, as in "1/1/1 2/2/2 3/".
@@ -33,115 +67,151 @@ bool ends_within_corner(std::string_view corners) {
          (last.ends_with('/') && !first.ends_with('/'));
 }
 
-/// Reads one part of the text. Its vertices go to their places in the file's lists, after those of the earlier parts.
-class ObjPartReader {
+/// Reads one part of the text with tinyobjloader, to which it hands one checked statement at a time: left to itself,
+/// that reads any word that is not a number as 0, and knows no line's number. The vertices go to their places in the
+/// file's lists, after those of the earlier parts.
+class ObjPartReader : std::streambuf {
  public:
-  ObjPartReader(const StatementText& text, std::string_view part, VertexCounts before, ObjText& obj)
+  ObjPartReader(const StatementText& text, std::string_view part, StatementCounts before, ObjText& obj)
       : text_(text), statement_(part), read_(before), obj_(obj) {}
 
   ObjPart read() {
-    while (statement_.advance()) {
-      const std::string_view keyword = statement_.keyword();
-      if (keyword == "f") read_face();
-      if (keyword == "v") obj_.positions[read_.x++] = read_vector(3);
-      if (keyword == "vt") obj_.uvs[read_.y++] = read_vector(1);
-      if (keyword == "vn") obj_.normals[read_.z++] = read_vector(3);
-      if (keyword == "usemtl" || keyword == "s" || keyword == "mtllib") {
-        part_.runs.push_back({std::string(keyword), std::string(statement_.arguments())});
-      }
-    }
+    static constexpr auto self = [](void* user) { return static_cast<ObjPartReader*>(user); };
+    tinyobj::callback_t callbacks;
+    callbacks.vertex_cb = [](void* user, double x, double y, double z, double /*w*/) {
+      self(user)->obj_.positions[self(user)->read_.x++] = {x, y, z};
+    };
+    callbacks.texcoord_cb = [](void* user, double u, double v, double /*w*/) {
+      self(user)->obj_.uvs[self(user)->read_.y++] = {u, v};
+    };
+    callbacks.normal_cb = [](void* user, double x, double y, double z) {
+      self(user)->obj_.normals[self(user)->read_.z++] = {x, y, z};
+    };
+    callbacks.index_cb = [](void* user, tinyobj::index_t* corners, int count) {
+      self(user)->add_face({corners, static_cast<std::size_t>(count)});
+    };
+    std::istream stream(this);
+    stream.exceptions(std::ios::badbit);
+    tinyobj::LoadObjWithCallback(stream, callbacks, this);
     return std::move(part_);
   }
 
  private:
+  int_type underflow() override {
+    while (statement_.advance()) {
+      const std::string_view keyword = statement_.keyword();
+      line_.assign(keyword).push_back(' ');
+      if (keyword == "f") {
+        if (!copy_corners()) continue;
+      } else if (keyword == "v" || keyword == "vn" || keyword == "vt") {
+        copy_numbers(keyword == "vt" ? 1 : 3);
+      } else {
+        if (keyword == "usemtl" || keyword == "s" || keyword == "mtllib") {
+          part_.runs.push_back({std::string(keyword), std::string(statement_.arguments())});
+        }
+        continue;
+      }
+      line_.push_back('\n');
+      setg(line_.data(), line_.data(), line_.data() + line_.size());
+      return line_[0];
+    }
+    return traits_type::eof();
+  }
+
   [[noreturn]] void refuse(const std::string& cause) const {
     fail("{}: {}{}", text_.place(statement_.start()), statement_.unfinished() ? "the file is cut short: " : "", cause);
   }
 
-  /// Returns the statement's first three numbers. After a position, the next three are its colour.
-  glm::dvec3 read_vector(int least) {
-    glm::dvec3 vector(0);
-    glm::vec3 color(0);
-    int count = 0;
-    for (std::string_view rest = statement_.arguments(), word; !(word = take_word(rest)).empty(); ++count) {
-      const std::optional<double> value = parse_number(word);
-      if (!value) refuse(fmt::format("'{}' is not a number", printable(word)));
-      if (count < 3) vector[count] = std::isfinite(*value) ? round_like_tinyobjloader(word) : HUGE_VAL;
-      if (count >= 3 && count < 6) color[count - 3] = static_cast<float>(*value);
-    }
-    if (count < least) refuse(fmt::format("'{}' needs {} numbers", statement_.keyword(), least));
-    if (count >= 6 && statement_.keyword() == "v") {
-      obj_.colors[read_.x] = color;
-      part_.has_colors = true;
-    }
-    return vector;
+  [[nodiscard]] double number(std::string_view word) const {
+    const std::optional<double> value = parse_number(word);
+    if (!value) refuse(fmt::format("'{}' is not a number", printable(word)));
+    return *value;
   }
 
-  /// Reads "position/uv/normal". An index that is left out is 0.
-  [[nodiscard]] glm::ivec3 read_corner(std::string_view word) const {
-    glm::ivec3 indices(0);
-    for (int i = 0; i < 3 && !word.empty(); ++i) {
-      if (word.starts_with('+')) word.remove_prefix(1);
-      const auto [end, error] = std::from_chars(word.begin(), word.end(), indices[i]);
-      if (error == std::errc::result_out_of_range) refuse("an index is out of range");
-      word = {end != word.end() && *end == '/' ? end + 1 : end, word.end()};
+  /// Adds the numbers of a vertex to the line. The three that may follow a position are its colour.
+  void copy_numbers(int least) {
+    std::string_view rest = statement_.arguments();
+    const WordScan scan = scan_words(rest, '.');
+    if (scan.plain && !has_two_points(rest)) {
+      line_ += rest;
+    } else {
+      for (std::string_view word = take_word(rest); !word.empty(); word = take_word(rest)) {
+        // tinyobjloader has no word for what is not finite, but an overflow gives infinity.
+        if (!std::isfinite(number(word))) word = "1e999";
+        line_.append(word).push_back(' ');
+      }
+      std::ranges::replace(line_, ',', '.');
     }
-    if (!word.empty()) refuse(fmt::format("'{}' is not a list of vertices", printable(statement_.arguments())));
-    return indices;
+    if (scan.words < least) refuse(fmt::format("'{}' needs {} numbers", statement_.keyword(), least));
+    if (scan.words >= 6 && statement_.keyword() == "v") {
+      part_.has_colors = true;
+      rest = statement_.arguments();
+      for (int i = 0; i < 3; ++i) take_word(rest);
+      for (int i = 0; i < 3; ++i) obj_.colors[read_.x][i] = static_cast<float>(number(take_word(rest)));
+    }
+  }
+
+  /// Adds the corners of a face to the line, and returns false if they are too few to draw.
+  bool copy_corners() {
+    const std::string_view corners = statement_.arguments();
+    const WordScan scan = scan_words(corners, '/');
+    if (!scan.plain && corners.find_first_not_of("0123456789/+- \t") != std::string_view::npos) {
+      refuse(fmt::format("'{}' is not a list of vertices", printable(corners)));
+    }
+    int digits = 0;
+    for (const char letter : corners) {
+      digits = letter >= '0' ? digits + 1 : 0;
+      if (digits > 9) refuse("an index is out of range");  // It would wrap round.
+    }
+    if (statement_.unfinished() && (scan.words < 3 || ends_within_corner(corners))) refuse("a face is not whole");
+    if (static_cast<std::size_t>(scan.words) > limits::polygon_corners) {
+      refuse(fmt::format("a face of {} corners is past the limit of {}", scan.words, limits::polygon_corners));
+    }
+    part_.short_faces += static_cast<std::size_t>(scan.words < 3);
+    line_ += corners;
+    return scan.words >= 3;
   }
 
   /// An index of 0 names nothing, and a negative one counts back from the last that was read.
-  [[nodiscard]] std::int32_t resolve(int index, std::int64_t read, std::int64_t total, std::string_view kind) const {
-    const std::int64_t place = index < 0 ? read + index : index - 1;
-    if (index != 0 && (place < 0 || place >= total)) {
+  [[nodiscard]] std::int32_t resolve(int index, std::size_t read, std::size_t total, std::string_view kind) const {
+    const std::int64_t place = index < 0 ? static_cast<std::int64_t>(read) + index : index - 1;
+    if (index != 0 && (place < 0 || place >= static_cast<std::int64_t>(total))) {
       refuse(fmt::format("{} {} is out of range: there are {}", kind, index, index < 0 ? read : total));
     }
     return static_cast<std::int32_t>(place);
   }
 
-  void read_face() {
-    corners_.clear();
-    for (std::string_view rest = statement_.arguments(), word; !(word = take_word(rest)).empty();) {
-      corners_.push_back(read_corner(word));
-    }
-    if (statement_.unfinished() && (corners_.size() < 3 || ends_within_corner(statement_.arguments()))) {
-      refuse("a face is not whole");
-    }
-    if (corners_.size() > limits::polygon_corners) {
-      refuse(fmt::format("a face of {} corners is past the limit of {}", corners_.size(), limits::polygon_corners));
-    }
-    if (corners_.size() < 3) {
-      ++part_.short_faces;
-      return;
-    }
-    part_.runs.back().sizes.push_back(corners_.size());
-    for (const glm::ivec3& corner : corners_) {
-      if (corner.x == 0) refuse("vertex 0 is out of range: they count from 1");
+  void add_face(std::span<const tinyobj::index_t> indices) {
+    if (indices.size() < 3) refuse("a face needs 3 corners");
+    part_.runs.back().sizes.push_back(indices.size());
+    for (const tinyobj::index_t& index : indices) {
+      if (index.vertex_index == 0) refuse("vertex 0 is out of range: they count from 1");
       // Some exporters write all three indices though they write no such list.
       part_.runs.back().corners.push_back(
-          {resolve(corner.x, read_.x, std::ssize(obj_.positions), "vertex"),
-           obj_.uvs.empty() ? -1 : resolve(corner.y, read_.y, std::ssize(obj_.uvs), "texture coordinate"),
-           obj_.normals.empty() ? -1 : resolve(corner.z, read_.z, std::ssize(obj_.normals), "normal")});
+          {resolve(index.vertex_index, read_.x, obj_.positions.size(), "vertex"),
+           obj_.uvs.empty() ? -1 : resolve(index.texcoord_index, read_.y, obj_.uvs.size(), "texture coordinate"),
+           obj_.normals.empty() ? -1 : resolve(index.normal_index, read_.z, obj_.normals.size(), "normal")});
     }
   }
 
   const StatementText& text_;
   Statements statement_;
-  VertexCounts read_;
+  StatementCounts read_;
   ObjText& obj_;
   ObjPart part_;
-  std::vector<glm::ivec3> corners_;  ///< The current face's indices, as written.
+  std::string line_;  ///< The statement that tinyobjloader is reading.
 };
 
 }  // namespace
 
 ObjText parse_obj(const StatementText& text) {
   const std::vector<std::string_view> parts = text.parts(std::size_t{1} << 18);
-  std::vector<VertexCounts> before(parts.size() + 1, VertexCounts(0));
-  each_in_parallel(parts.size(), [&](std::size_t i) { before[i + 1] = count_vertices(parts[i]); });
+  std::vector<StatementCounts> before(parts.size() + 1, StatementCounts(0));
+  each_in_parallel(parts.size(), [&](std::size_t i) { before[i + 1] = count_statements(parts[i]); });
   std::partial_sum(before.begin(), before.end(), before.begin());
 
   ObjText obj;
+  if (before.back().w == 0) return obj;
   obj.positions.resize(before.back().x);
   obj.colors.resize(before.back().x, glm::vec3(-1));
   obj.uvs.resize(before.back().y);
