@@ -60,6 +60,7 @@ std::uint32_t encode_floats(const WideBvh& bvh, device::PrimitiveKind kind, cons
     first_leaves.push_back(leaf_count);
     for (const WideChild& child : node.children()) leaf_count += has_leaves && child.count > 0 ? 1 : 0;
   }
+  buffer.append<std::byte>(-buffer.size() % sizeof(FloatNode));  // Processors fetch aligned pairs of cache lines.
   const auto nodes = buffer.append<FloatNode>(bvh.nodes.size());
   const auto leaves = buffer.append<TrianglePacket>(leaf_count);
 
