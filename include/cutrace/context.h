@@ -22,7 +22,7 @@ struct RenderGoal {
   std::optional<double> seconds;  ///< A time limit. Every pixel gets a sample, however short it is.
   /// Rounds of 1, 1, 2, 4... samples keep the picture even at any moment. A time limit implies this.
   bool progressive = false;
-  std::function<bool(double share)> progress;  ///< As in RenderOptions.
+  std::function<bool(double fraction)> progress;  ///< As in RenderOptions.
 };
 
 /// The film's samples, with the options' time limit and progress.

@@ -18,9 +18,9 @@ struct AovSet {
 
 /// What a render gives.
 struct Picture {
-  Image color;               ///< With no exposure or tone curve.
+  Image color;               ///< Exposure and the tone curve are not applied.
   bool transparent = false;  ///< If not, every alpha is 1.
-  double exposure = 0;       ///< The scene's, for the formats that are made for a screen.
+  double exposure = 0;       ///< Formats that are made for a screen apply this and the tone curve.
   Tonemap tonemap = Tonemap::neutral;
   AovSet aov_set;
   Raster<Aovs> aovs;  ///< Only the members named in `aov_set` have a meaning.

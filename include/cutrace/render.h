@@ -25,9 +25,9 @@ struct RenderOptions {
   double noise = 0;       ///< If positive, a tile stops once its relative error is below this.
   double time_limit = 0;  ///< If positive, the seconds of sampling for a picture.
 
-  /// It is told which share of a picture is done, several times a second and from any thread, though never from two at
-  /// once. Returns false to cancel.
-  std::function<bool(double share)> progress;
+  /// It is told what fraction of a picture is done, several times a second and from any thread, though never from two
+  /// at once. Returns false to cancel.
+  std::function<bool(double fraction)> progress;
 };
 
 /// Keeps a render's samples in a file, from which a later render of the same scene goes on.

@@ -14,7 +14,7 @@ inline constexpr int tile_pixels = tile_side * tile_side;
 /// Cuts the rendered region of each view into square tiles: in rows, view after view. A tile's pixels lie in rows too,
 /// and those outside the region are not traced.
 struct FilmLayout {
-  int width = 0;  ///< Of the whole image.
+  int width = 0;  ///< This is the size of the whole image.
   int height = 0;
   Region region;
   int views = 1;

@@ -12,7 +12,7 @@ namespace {
 
 using device::PrimitiveKind;
 
-/// How many primitives the pieces have, or 0 if any needs the trees' hook for alpha.
+/// Counts the objects' primitives. It gives 0 if any needs an alpha test, which only BVH traversal makes.
 std::uint32_t brute_force_count(std::span<const ObjectPrimitives> parts, const MaterialBaker& materials) {
   const bool cut_out =
       std::ranges::any_of(parts, [&](const ObjectPrimitives& entry) { return materials.may_cut_out(entry.material); });
@@ -68,7 +68,7 @@ void AccelBaker::build_bvhs(const Plan& plan, std::span<const Face> faces, const
       brute_force_count(std::span(plan.spheres).first(plan.brute_force_spheres), materials);
   const std::uint32_t world_end = plan.meshes.empty() ? view.first_triangle : plan.meshes.back().range.end();
 
-  // The world's triangles, spheres and quads, in the order of Kind, and then the forms.
+  // There is a BVH for the world's triangles, spheres and quads, and then one for each instanced mesh.
   constexpr std::size_t world_bvhs = 3;
   const auto kind_of = [](std::size_t job) {
     return job < world_bvhs ? static_cast<PrimitiveKind>(job) : PrimitiveKind::triangle;

@@ -8,7 +8,7 @@
 
 namespace cutrace {
 
-/// Indexes the world and each form once, and the instances for each frame.
+/// Builds the BVHs of the world and of each instanced mesh once, and the top-level BVH for each pose.
 class AccelBaker {
  public:
   AccelBaker(const Scene& scene, const Plan& plan, const BakeOptions& options, std::span<const Face> faces,
@@ -16,7 +16,7 @@ class AccelBaker {
 
   [[nodiscard]] std::span<const Aabb> blas_boxes() const { return blas_boxes_; }
 
-  /// Also writes the instances, with the roots of their forms.
+  /// Writes the instances, each with the root of its bottom-level BVH, and builds the BVH over them.
   void pose(const PosedInstances& instances, SceneBuffer& buffer, SceneView& view);
 
   [[nodiscard]] AccelSummary summary() const;
@@ -24,7 +24,7 @@ class AccelBaker {
  private:
   struct Blas {
     std::uint32_t root = 0;
-    std::vector<Aabb> hull;  ///< Boxes that hold the form more tightly than one, once they are turned.
+    std::vector<Aabb> hull;  ///< The boxes of the root's children bound a rotated mesh more tightly than one box.
   };
 
   void build_bvhs(const Plan& plan, std::span<const Face> faces, const MaterialBaker& materials, SceneBuffer& buffer,

@@ -22,8 +22,9 @@ glm::dmat3 with_thickness(const glm::dmat3& linear) {
 device::Affine affine_record(const glm::dmat4& matrix) { return {with_thickness(glm::dmat3(matrix)), matrix[3]}; }
 
 /// Whether any corner of the box is off by more than a 2,000th of the box's size, or of the step where it has none.
-bool matrix_strays(const glm::dmat4& a, const glm::dmat4& b, double share, const glm::dmat4& truth, const Aabb& box) {
-  const glm::dmat4 error = a + (b - a) * share - truth;
+bool matrix_deviates(const glm::dmat4& a, const glm::dmat4& b, double fraction, const glm::dmat4& truth,
+                     const Aabb& box) {
+  const glm::dmat4 error = a + (b - a) * fraction - truth;
   const glm::dvec4 center(from_lanes(box.doubled_center()) * 0.5F, 1);
   const glm::dmat3 half(box.high[0] - center.x, 0, 0, 0, box.high[1] - center.y, 0, 0, 0, box.high[2] - center.z);
   const double size = matrix_size(glm::dmat3(truth) * half);
@@ -40,9 +41,9 @@ Aabb PosedInstances::sweep(const device::Instance& instance, const Aabb& box) co
   for (const device::Affine& pose : poses_of(instance)) {
     const glm::mat3 sizes = device::absolute(pose.linear);
     const glm::vec3 middle = pose.linear * center + pose.translation;
-    const glm::vec3 reach = sizes * half + 0x1p-20F * (sizes * (glm::abs(center) + half) + glm::abs(pose.translation));
-    swept.add(middle - reach);
-    swept.add(middle + reach);
+    const glm::vec3 extent = sizes * half + 0x1p-20F * (sizes * (glm::abs(center) + half) + glm::abs(pose.translation));
+    swept.add(middle - extent);
+    swept.add(middle + extent);
   }
   return swept;
 }
@@ -64,13 +65,13 @@ PosedInstances pose_instances(const Scene& scene, const Plan& plan, std::span<co
     const auto pose_at = [&](double time) {
       const glm::dmat4 matrix = unit_shape_to_device(scene, plan, object, world_matrix(scene, object, time), time);
       if (bulb_of(scene.objects[object].shape) == nullptr) return matrix;
-      glm::dmat4 bulb = matrix_of(object);  // keeps the size that its radiance was made for
+      glm::dmat4 bulb = matrix_of(object);  // A bulb keeps the size that its radiance was made for.
       bulb[3] = matrix[3];
       return bulb;
     };
     const auto poses = sample_poses(
-        shutter, pose_at, [&](const glm::dmat4& a, const glm::dmat4& b, double share, const glm::dmat4& truth) {
-          return matrix_strays(a, b, share, truth, box);
+        shutter, pose_at, [&](const glm::dmat4& a, const glm::dmat4& b, double fraction, const glm::dmat4& truth) {
+          return matrix_deviates(a, b, fraction, truth, box);
         });
     if (poses.size() == 2 && poses[0] == poses[1]) return;
     instance.first_pose = static_cast<std::uint32_t>(posed.poses.size());
@@ -95,8 +96,8 @@ PosedInstances pose_instances(const Scene& scene, const Plan& plan, std::span<co
   for (const int lamp : plan.lamps) {
     device::Instance carrier = at_rest(lamp);
     if (bulb_of(scene.objects[lamp].shape) != nullptr) add_motion(lamp, unit_sphere_box, carrier);
-    posed.lamp_carriers.push_back(carrier.pose_count > 0 ? static_cast<std::uint32_t>(posed.records.size())
-                                                         : device::none);
+    posed.lamp_instances.push_back(carrier.pose_count > 0 ? static_cast<std::uint32_t>(posed.records.size())
+                                                          : device::none);
     if (carrier.pose_count > 0) posed.records.push_back(carrier);
   }
   return posed;

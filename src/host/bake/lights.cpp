@@ -39,7 +39,7 @@ device::FlatShape flat_shape(const Face& face) {
   return {face.corner, face.mirrored ? face.v : face.u, face.mirrored ? face.u : face.v};
 }
 
-/// The light as the pose puts it in the world; an ellipsoid becomes a sphere of about its size.
+/// Returns the light in world space. An ellipsoid becomes a sphere of about its size.
 Light moved_light(const Light& light, const device::Affine& pose) {
   glm::dmat4 matrix(glm::dmat3(pose.linear));
   matrix[3] = glm::dvec4(pose.translation, 1);
@@ -139,7 +139,7 @@ void LightList::add_lamps(const Scene& scene, const Plan& plan, const std::vecto
     const PointLight* bulb = bulb_of(shape);
     if (bulb == nullptr || bulb_radius(*bulb, time) > 0) continue;
     const device::Cone cone = cone_of(shape, matrices[object], time);
-    const std::uint32_t carrier = instances_.lamp_carriers[i];
+    const std::uint32_t carrier = instances_.lamp_instances[i];
     const glm::vec3 position = unit_shape_to_device(scene, plan, object, matrices[object], time)[3];
     const Light light = device::make_point_light({.color = bulb->intensity.at(time),
                                                   .kind = carrier != none ? kind::instanced : 0,
@@ -155,7 +155,7 @@ void LightList::add_lamps(const Scene& scene, const Plan& plan, const std::vecto
   lighting_.first_surface = static_cast<std::uint32_t>(lights_.size());
 }
 
-/// How much of the material's emission a triangle's textures leave, by a few looks. One that seems dark is still found
+/// Estimates from a few points how much of its emission a triangle's textures leave. One that seems dark is still found
 /// by the rays that hit it.
 float LightList::mean_coverage(const Light& light, const device::Material& material) const {
   if (device::kind_of(scene_, light.primitive) != device::PrimitiveKind::triangle) return 1;

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::size_t max_brute_force = 32;
 
-/// The point of the camera's line of sight that is nearest to the world's origin, unless that is near enough already.
+/// Picks the devices' origin: the world's own if the camera is near it, or else the nearest point of the line of sight.
 glm::dvec3 choose_origin(const Scene& scene) {
   const glm::dmat4 carrier = world_matrix(scene, scene.camera.parent, 0);
   const glm::dvec3 position = carrier * glm::dvec4(scene.camera.position.at(0), 1);
@@ -94,7 +94,7 @@ class Planner {
     }
   }
 
-  /// The lowest primitive wins a tie, and a lamp that is flush with a ceiling should.
+  /// The lowest primitive wins a tie, so this lets a lamp win over the ceiling that it is flush with.
   void put_lamps_first(std::vector<ObjectPrimitives>& list) const {
     std::ranges::sort(list, {}, [&](const ObjectPrimitives& entry) {
       const int material = scene_.objects[entry.object].material;
@@ -104,7 +104,8 @@ class Planner {
     });
   }
 
-  /// All of a few; of many, the giants such as a ground or walls, which nearly every ray would come to anyway.
+  /// Chooses the objects that stay outside the BVH, moves them to the front, and returns their count. Those are all of
+  /// a few, or the giants among many, such as a ground, which nearly every ray would test anyway.
   std::size_t choose_brute_force(std::vector<ObjectPrimitives>& list) const {
     const auto primitives = [&](auto end) {
       return std::accumulate(list.begin(), end, std::size_t{0},
@@ -149,7 +150,7 @@ class Planner {
   const Scene& scene_;
   const std::vector<glm::dmat4>& matrices_;
   std::vector<std::size_t> uses_;
-  std::vector<int> instanced_mesh_of_;  // of each mesh, the quad and the box
+  std::vector<int> instanced_mesh_of_;  // It has an entry for each mesh, and then for the quad and the box.
   Plan plan_;
 };
 

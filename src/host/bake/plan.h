@@ -13,9 +13,9 @@ namespace cutrace {
 /// The primitives of one object.
 struct ObjectPrimitives {
   int object = 0;
-  std::uint32_t material = device::none;  ///< For all of them, in place of a mesh's own.
+  std::uint32_t material = device::none;  ///< If set, it replaces a mesh's own materials.
   PrimitiveRange range;
-  int instanced_mesh = -1;  ///< Of an instance: an index into Plan::forms, or -1 for the unit sphere.
+  int instanced_mesh = -1;  ///< An instance's index into Plan::instanced_meshes, or -1 for the unit sphere.
 };
 
 /// A mesh that instances share.
@@ -25,13 +25,13 @@ struct InstancedMesh {
 };
 
 struct Plan {
-  glm::dvec3 origin{0};  ///< The device's, in the world: near what the camera sees, where floats are finest.
+  glm::dvec3 origin{0};  ///< The devices' origin lies near what the camera sees, since floats are finest there.
   std::vector<bool> moving;
-  // What stands still and is stored once, in the world's space and in the order of its primitives.
+  // These objects never move and are stored once, in world space. They are in the order of their primitives.
   std::vector<ObjectPrimitives> quads;
   std::vector<ObjectPrimitives> spheres;
   std::vector<ObjectPrimitives> meshes;
-  /// So many of the first quads and spheres are better tried by every ray than put in a tree.
+  /// So many of the first quads and spheres are in no BVH, and every ray tests them.
   std::size_t brute_force_quads = 0;
   std::size_t brute_force_spheres = 0;
   std::vector<InstancedMesh> instanced_meshes;
@@ -47,13 +47,13 @@ struct Plan {
 /// `matrices` are the objects' at time 0.
 Plan make_plan(const Scene& scene, const std::vector<glm::dmat4>& matrices);
 
-/// Zero for a bulb too small for floats to aim at, which is then a point.
+/// The radius is zero for a bulb too small for floats to aim at, which is then a point.
 double bulb_radius(const PointLight& bulb, double time);
 
-/// From an object's unit form to the device's space, given its world matrix. A bulb's form is the unit sphere.
+/// The matrix from an object's unit shape to the devices' space. A bulb's unit shape is the unit sphere.
 glm::dmat4 unit_shape_to_device(const Scene& scene, const Plan& plan, int object, const glm::dmat4& world, double time);
 
-/// Whether it keeps a sphere round.
+/// Whether the matrix keeps a sphere round.
 bool is_similarity(const glm::dmat3& linear);
 
 std::uint32_t object_id(const Scene& scene, int object);

@@ -26,11 +26,11 @@ glm::vec3 front_of(const device::Light& light) {
   return glm::cross(device::as_flat(light).edge_u, device::as_flat(light).edge_v);
 }
 
-/// On a grid a few roundings wide.
+/// Rounds an outline to a grid that is a few rounding errors wide.
 Outline coarse(Outline outline) {
   double size = 1e-30;
   for (const double value : outline) size = std::max(size, std::abs(value));
-  const double step = std::ldexp(1.0, std::ilogb(size * 1.37) - 17);  // the factor keeps round sizes off the borders
+  const double step = std::ldexp(1.0, std::ilogb(size * 1.37) - 17);  // 1.37 keeps round sizes off the borders.
   for (double& value : outline) value = std::round(value / step) * step;
   return outline;
 }

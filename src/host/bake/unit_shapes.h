@@ -22,7 +22,7 @@ struct Face {
 /// A cube's faces are upright as seen from outside.
 std::span<const Face> unit_faces(bool cube);
 
-/// The same as triangles, which instances need.
+/// Returns the square or the cube as triangles, which instances need.
 const Mesh& unit_mesh(bool cube);
 
 }  // namespace cutrace

@@ -12,14 +12,14 @@ namespace {
 
 constexpr std::string_view frame_log_heading = "cutrace frames, version 1\n";
 
-std::uint64_t seal_of(int frame, std::uint64_t fingerprint, std::span<const std::filesystem::path> files) {
-  Fingerprint seal;
-  seal.add(frame, fingerprint);
+std::uint64_t frame_hash(int frame, std::uint64_t fingerprint, std::span<const std::filesystem::path> files) {
+  Fingerprint hash;
+  hash.add(frame, fingerprint);
   for (const std::filesystem::path& file : files) {
     std::error_code absent;
-    seal.add(file_size(file, absent), last_write_time(file, absent).time_since_epoch().count());
+    hash.add(file_size(file, absent), last_write_time(file, absent).time_since_epoch().count());
   }
-  return seal.value();
+  return hash.value();
 }
 
 }  // namespace
@@ -35,15 +35,15 @@ FrameLog::FrameLog(std::filesystem::path file) : file_(std::move(file)) {
   std::istringstream lines(text.substr(frame_log_heading.size()));
   for (std::string line; std::getline(lines, line);) {
     int frame = 0;
-    std::uint64_t seal = 0;
-    if (std::istringstream(line) >> frame >> std::hex >> seal) done_[frame] = seal;
+    std::uint64_t hash = 0;
+    if (std::istringstream(line) >> frame >> std::hex >> hash) done_[frame] = hash;
   }
 }
 
 bool FrameLog::is_done(int frame, std::uint64_t fingerprint, std::span<const std::filesystem::path> files) {
   const std::scoped_lock lock(mutex_);
   const auto found = done_.find(frame);
-  if (found != done_.end() && found->second == seal_of(frame, fingerprint, files)) return true;
+  if (found != done_.end() && found->second == frame_hash(frame, fingerprint, files)) return true;
   under_way_[frame] = fingerprint;
   return false;
 }
@@ -54,7 +54,8 @@ void FrameLog::record(int frame, std::span<const std::filesystem::path> files) {
     if (!exists(file_)) write_file(file_, frame_log_heading);
     lines_.open(file_, std::ios::app);
   }
-  lines_ << fmt::format("\n{} {:016x}", frame, seal_of(frame, under_way_.extract(frame).mapped(), files)) << std::flush;
+  lines_ << fmt::format("\n{} {:016x}", frame, frame_hash(frame, under_way_.extract(frame).mapped(), files))
+         << std::flush;
   if (!lines_) fail("{}: cannot write: {}", file_.string(), std::generic_category().message(errno));
 }
 

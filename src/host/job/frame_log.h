@@ -14,13 +14,13 @@ namespace cutrace {
 /// Several threads may use one.
 class FrameLog {
  public:
-  /// Throws Error if the file is there and is no ledger.
+  /// Throws Error if the file is there and is no frame log.
   explicit FrameLog(std::filesystem::path file);
 
   /// `files` are the frame's outputs.
   bool is_done(int frame, std::uint64_t fingerprint, std::span<const std::filesystem::path> files);
 
-  /// For a frame that `is_done` was asked about, once its files are written.
+  /// Notes a frame that `is_done` was asked about, once its files are written.
   void record(int frame, std::span<const std::filesystem::path> files);
 
  private:

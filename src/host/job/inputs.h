@@ -26,14 +26,14 @@ using EnvironmentChoice = std::variant<glm::dvec3, std::filesystem::path>;
 
 Environment load_environment(const EnvironmentChoice& choice);
 
-/// Judged by the ending of its name.
+/// Whether the name ends as a scene file's does.
 bool is_scene_file(const std::filesystem::path& file);
 
 struct Inputs {
   std::vector<std::filesystem::path> files;  ///< One scene file, or models.
   FilmOverrides film;
   std::optional<EnvironmentChoice> environment;
-  Staging staging;  ///< For models. Its film and environment come from the above.
+  Staging staging;  ///< It applies to models. Its film and environment come from the above.
 
   [[nodiscard]] bool has_scene_file() const;
 };

@@ -29,8 +29,8 @@ JobResult run_frames(Renderer& renderer, const Scene& scene, const RenderJob& jo
   };
   RenderOptions options = job.render;
   if (options.progress) {
-    options.progress = [&](double share) {
-      return job.render.progress((latest - range.first + share) / range.count());
+    options.progress = [&](double fraction) {
+      return job.render.progress((latest - range.first + fraction) / range.count());
     };
   }
   renderer.render_frames(scene, options, frames);

@@ -14,14 +14,14 @@ namespace cutrace {
 
 struct FrameRange {
   int first = 0;
-  int last = 0;  ///< Included.
+  int last = 0;  ///< This frame is included.
 
   [[nodiscard]] int count() const { return last - first + 1; }
 };
 
 struct RenderJob {
   OutputName output;
-  RenderOptions render;  ///< Its `progress` hears the share of the whole job.
+  RenderOptions render;  ///< Its `progress` is told how far the whole job is.
   SaveOptions save;
   std::optional<double> time;
   std::optional<FrameRange> frames;
@@ -34,7 +34,7 @@ enum class JobKind : std::uint8_t { still, numbered, video };
 /// What a job means for a scene.
 struct JobPlan {
   JobKind kind = JobKind::still;
-  double time = 0;    ///< Of a still.
+  double time = 0;    ///< Only a still has a time.
   FrameRange frames;  ///< For a still, the nearest frame.
   std::vector<std::filesystem::path> outputs;
 };
@@ -45,10 +45,10 @@ JobPlan plan_job(const RenderJob& job, const Scene& scene);
 struct JobResult {
   RenderStats stats;
   double write_seconds = 0;  ///< Summed over frames, though they are written while others render.
-  int kept_frames = 0;       ///< Those that an earlier run had finished.
+  int kept_frames = 0;       ///< The frames that an earlier run had finished.
 };
 
-/// For Frames::next.
+/// Returns a function for Frames::next that counts through the range.
 std::function<std::optional<int>()> count_through(FrameRange frames);
 
 /// Numbered frames that an interrupted run has finished are left out.

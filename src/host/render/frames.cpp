@@ -26,9 +26,9 @@ class FrameLoop {
  public:
   FrameLoop(const Devices& devices, const Scene& scene, const RenderOptions& options, const Frames& frames)
       : scene_(scene), options_(options), frames_(frames) {
-    options_.progress = [this, &options](double share) {
+    options_.progress = [this, &options](double fraction) {
       const std::scoped_lock lock(mutex_);
-      if (options.progress && !options.progress(share)) stats_.cancelled = true;
+      if (options.progress && !options.progress(fraction)) stats_.cancelled = true;
       return !stats_.cancelled;
     };
     for (const auto& device : devices.all) contexts_.add(Devices{{device}}, scene.film, options_);

@@ -15,8 +15,8 @@ bool render_with_checkpoint(RenderContext& context, const RenderGoal& whole, con
   bool cancelled = false;
   for (RenderGoal goal{whole.spp, whole.seconds, true};;) {
     const ScopedTimer stretch("until the next checkpoint");
-    goal.progress = [&](double share) {
-      if (whole.progress && !whole.progress(share)) cancelled = true;
+    goal.progress = [&](double fraction) {
+      if (whole.progress && !whole.progress(fraction)) cancelled = true;
       return !cancelled && stretch.seconds() < checkpoint.interval;
     };
     const bool finished = context.render(goal);

@@ -16,7 +16,7 @@
 
 namespace cutrace {
 
-/// Of every file that a data set stores. A model of another version is rendered again.
+/// The version of every file that a data set stores. A model of another version is rendered again.
 inline constexpr int dataset_format = 1;
 
 /// How a model is turned into a scene.
@@ -27,7 +27,7 @@ struct ModelSetup {
   bool mesh = false;                             ///< Whether mesh.ply is wanted.
 };
 
-/// For reading and indexing one model.
+/// The limits on reading and baking one model.
 struct LoadLimits {
   double seconds = 300;
   double gigabytes = 16;
@@ -36,7 +36,7 @@ struct LoadLimits {
 struct DatasetJob {
   std::filesystem::path folder;
   FilmSettings film{.width = 512, .height = 512};
-  RenderOptions render;  ///< Its `progress` hears the share of one model, from several threads at once.
+  RenderOptions render;  ///< Its `progress` is told how far one model is, from several threads at once.
   SaveOptions save;
   std::string ending = ".png";
   ViewPlan views;
@@ -81,7 +81,7 @@ struct DatasetStats {
   double sample_seconds = 0;
   double write_seconds = 0;
   double gpu_seconds = 0;
-  double samples = 0;  ///< For a pixel, summed over the views.
+  double samples = 0;  ///< The mean samples of a pixel, summed over the views.
   std::uint64_t views = 0;
   std::uint64_t rays = 0;
   int devices = 0;

@@ -21,7 +21,7 @@ std::set<std::string> names_in(const fs::path& folder) {
   return names;
 }
 
-/// What a kill leaves of an OutputFile on a network disk.
+/// Whether it is the temporary file that a killed OutputFile leaves on a network disk.
 bool is_draft_name(std::string_view name) { return name.starts_with(".cutrace-") && name.ends_with(".tmp"); }
 
 bool is_view_name(std::string_view name) {
@@ -31,7 +31,7 @@ bool is_view_name(std::string_view name) {
   return digits >= 3 && endings.contains(name.substr(digits));
 }
 
-/// The model's own name, then that with a suffix, and last one at the top, for a model whose way down is blocked.
+/// Lists the folders that a model may have: its own name, that with a suffix, and one at the top of the data set.
 std::vector<std::string> candidate_names(const ModelEntry& model) {
   const fs::path name = model.name;
   std::string last = name.filename();
@@ -56,7 +56,7 @@ bool is_reachable(fs::path place, const fs::path& name) {
   return true;
 }
 
-/// False if there is one already. Of two runs that try at once, only one succeeds.
+/// Returns false if the file exists. Of two runs that try at once, only one succeeds.
 bool create_file(const fs::path& file, std::string_view bytes) {
   OutputFile draft(file);
   draft.write(bytes);
@@ -91,7 +91,7 @@ std::optional<ModelFolder> ModelFolder::find(const fs::path& data_set, const Mod
     ModelFolder folder(data_set, name, model.path);
     std::optional<ModelRecord>& record = folder.record_;
     if (record && record->model == model.path) return folder;
-    if (free || (model.outranked && name == model.name)) continue;
+    if (free || (model.lost_name && name == model.name)) continue;
     std::error_code absent;
     if (record && !exists(fs::path(record->model), absent) && record->matches_files(model.path)) {
       record->model = model.path;  // It was moved.

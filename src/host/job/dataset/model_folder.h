@@ -18,7 +18,7 @@ inline constexpr std::string_view model_record_name = ".cutrace.json";
 inline constexpr std::string_view transforms_name = "transforms.json";
 inline constexpr std::string_view mesh_name = "mesh.ply";
 
-/// What a finished model has in its folder.
+/// The names of the files in a finished model's folder.
 std::set<std::string> model_file_names(const DatasetJob& job);
 
 class ModelFolder {

@@ -43,7 +43,7 @@ bool is_present(const fs::path& file) {
   return exists(file, absent);
 }
 
-/// From the current folder or else from the list's; as written, or else with its backslashes as separators.
+/// Seeks a listed path in the current folder and then in the list's: first as written, then with / for backslashes.
 fs::path find_listed(const std::string& written, const fs::path& list) {
   std::string slashed = written;
   std::ranges::replace(slashed, '\\', '/');
@@ -54,7 +54,7 @@ fs::path find_listed(const std::string& written, const fs::path& list) {
   return written;
 }
 
-/// With no leading dot, no part climbs out of the data set or hides in it.
+/// Replaces leading dots, so that no part of the name climbs out of the data set or hides in it.
 std::string folder_name(fs::path relative) {
   std::string name = relative.replace_extension();
   if (name.empty()) return "_";
@@ -73,7 +73,7 @@ void rank_names(std::vector<ModelEntry>& models) {
       taken.insert(name.substr(0, cut));
     }
   }
-  for (ModelEntry& model : models) model.outranked = !taken.insert(model.name).second;
+  for (ModelEntry& model : models) model.lost_name = !taken.insert(model.name).second;
 }
 
 }  // namespace
@@ -125,9 +125,9 @@ std::vector<ModelEntry> list_models(const std::vector<fs::path>& operands) {
 }
 
 std::vector<ModelEntry> take_shard(std::vector<ModelEntry> models, const Shard& shard) {
-  std::vector<ModelEntry> share;
-  for (std::size_t i = shard.index; i < models.size(); i += shard.count) share.push_back(std::move(models[i]));
-  return share;
+  std::vector<ModelEntry> taken;
+  for (std::size_t i = shard.index; i < models.size(); i += shard.count) taken.push_back(std::move(models[i]));
+  return taken;
 }
 
 }  // namespace cutrace

@@ -12,9 +12,9 @@ struct ModelEntry {
   std::string file;        ///< As it was given or found.
   std::string path;        ///< Absolute, with no link among its folders: the same however the model was named.
   std::string name;        ///< The folder that it asks for: relative, and with no part that starts with a dot.
-  bool outranked = false;  ///< Another model of the list has the better claim to that name.
+  bool lost_name = false;  ///< Another model of the list has the better claim to that name.
 
-  /// Sixteen hexadecimal digits, from `path`.
+  /// A hash of `path`, as sixteen hexadecimal digits.
   [[nodiscard]] std::string id() const;
 };
 
@@ -22,7 +22,7 @@ struct ModelEntry {
 /// list's.
 std::vector<std::filesystem::path> read_model_list(const std::filesystem::path& list);
 
-/// Each file once, in the order given, and a folder's models in the order of their paths. The folders of finished
+/// Lists each file once, in the order given, and a folder's models in the order of their paths. The folders of finished
 /// models, which hold meshes too, are left out. A file that is missing stays in, to fail alone.
 std::vector<ModelEntry> list_models(const std::vector<std::filesystem::path>& operands);
 
@@ -31,7 +31,7 @@ struct Shard {
   int count = 1;
 };
 
-/// Every `count`th model. Names are settled on the whole list, so shards agree on them without a word.
+/// Takes every `count`th model. Names are settled on the whole list, so shards agree on them without communicating.
 std::vector<ModelEntry> take_shard(std::vector<ModelEntry> models, const Shard& shard);
 
 }  // namespace cutrace

@@ -12,7 +12,7 @@
 namespace cutrace {
 namespace {
 
-/// JSON holds only UTF-8, and a path any bytes.
+/// Escapes a path, which may hold any bytes, since JSON holds only UTF-8.
 std::string percent_escaped(std::string_view path) {
   std::string text;
   for (const unsigned char byte : path) {

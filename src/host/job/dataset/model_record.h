@@ -26,7 +26,7 @@ struct ModelRecord {
   [[nodiscard]] std::string json() const;
 };
 
-/// Nothing if the file is missing, a link, or no record.
+/// Returns nothing if the file is missing, a link, or no record.
 std::optional<ModelRecord> read_model_record(const std::filesystem::path& file);
 
 }  // namespace cutrace

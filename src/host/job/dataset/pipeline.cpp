@@ -132,7 +132,7 @@ class Pipeline {
     for (int first = 0; first < job_.views.count; first += batch_) {
       const ScopedTimer timer("render views");
       const int count = std::min(batch_, job_.views.count - first);
-      const auto progress = [&](double share) { return go_on((first + share * count) / job_.views.count); };
+      const auto progress = [&](double fraction) { return go_on((first + fraction * count) / job_.views.count); };
       context.select_views(first, count);
       if (!context.render({.spp = job_.film.spp, .progress = progress})) return;
       task->seconds += timer.seconds();
@@ -164,8 +164,8 @@ class Pipeline {
     add_stats({.write_seconds = timer.seconds()});
   }
 
-  bool go_on(double share) {
-    if (job_.render.progress && !job_.render.progress(share)) halted_ = true;
+  bool go_on(double fraction) {
+    if (job_.render.progress && !job_.render.progress(fraction)) halted_ = true;
     return !halted_;
   }
 

@@ -32,10 +32,10 @@ class LockedReport {
     } while (lstat(file.c_str(), &named) != 0 || named.st_ino != status_.st_ino);
   }
 
-  /// False on a disk that has no locks.
+  /// Whether the lock is held. Some disks have no locks.
   [[nodiscard]] bool exclusive() const { return exclusive_; }
 
-  /// The last so many bytes, or all.
+  /// Reads the last `most` bytes, or the whole file.
   [[nodiscard]] std::string read(std::size_t most = std::string::npos) const {
     std::string text(std::min<std::size_t>(most, status_.st_size), '\0');
     for (std::size_t done = 0; done < text.size();) {
@@ -48,7 +48,7 @@ class LockedReport {
 
   void append(std::string line) const {
     if (status_.st_size > 0 && read(1) != "\n") line.insert(0, "\n");
-    errno = ENOSPC;  // What a short write means.
+    errno = ENOSPC;  // A short write sets no errno, and means a full disk.
     if (write(file_.get(), line.data(), line.size()) != std::ssize(line)) refuse();
   }
 
@@ -74,7 +74,7 @@ struct ReportLine {
 
 constexpr std::string_view report_line_start = "{\"model\":";
 
-/// Those that are whole.
+/// Parses a report's lines, and leaves out those that a kill cut short.
 std::vector<ReportLine> report_lines(std::string_view text, const std::filesystem::path& file) {
   std::vector<ReportLine> lines;
   for (int number = 1; !text.empty(); ++number) {
@@ -141,7 +141,7 @@ void Report::tidy() const {
   std::string tidied;
   for (const std::string_view line : current) tidied.append(line).push_back('\n');
   if (tidied == text) return;
-  // By this name, what a kill leaves is taken up by the next run.
+  // The draft has a fixed name, so that the next run replaces what a kill leaves.
   const std::filesystem::path draft = file_.parent_path() / ".report.jsonl.new";
   remove(draft);
   OutputFile output(draft);

@@ -8,8 +8,8 @@
 
 namespace cutrace {
 
-/// report.jsonl. Lines are added as models end, so that a kill loses none, and a later line outdates an earlier one.
-/// Runs that share the file take turns by a lock on it.
+/// A data set's report.jsonl. Lines are added as models end, so that a kill loses none, and a later line outdates an
+/// earlier one. Runs that share the file take turns by a lock on it.
 class Report {
  public:
   /// Makes the folder and the file. Throws Error for a file that holds something else.

@@ -121,7 +121,7 @@ std::string transforms_json(const DatasetJob& job, const Normalisation& fit, con
   const double first_angle = viewpoints.front().angle_x;
   const bool one_lens = std::ranges::count(viewpoints, first_angle, &Viewpoint::angle_x) == std::ssize(viewpoints);
   if (one_lens) add_lens(first_angle, job.film, top);
-  // A line for each frame: indented throughout, the file would be twice as long.
+  // Each frame gets one line, since a file that is indented throughout is twice as long.
   std::string text = top.dump();
   text.pop_back();
   text += ",\"frames\":[";

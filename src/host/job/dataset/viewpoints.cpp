@@ -15,7 +15,7 @@ std::uint64_t draw_bits(std::string_view name, int view, Draw purpose) {
   return Fingerprint().add_bytes(name).add(view, purpose).value();
 }
 
-double draw_share(std::string_view name, int view, Draw purpose) {
+double draw_fraction(std::string_view name, int view, Draw purpose) {
   return static_cast<double>(draw_bits(name, view, purpose) >> 11) * 0x1p-53;
 }
 
@@ -23,17 +23,17 @@ double draw_share(std::string_view name, int view, Draw purpose) {
 glm::dvec2 camera_angles(const ViewPlan& plan, std::string_view name, int view) {
   const bool ring = plan.layout == ViewLayout::ring;
   const double turns = (ring ? 1.0 * view / plan.count : view * (2 - std::numbers::phi)) +
-                       (plan.random_turn ? draw_share(name, 0, Draw::turn) : 0);
+                       (plan.random_turn ? draw_fraction(name, 0, Draw::turn) : 0);
   const Interval band = plan.elevation.value_or(ring ? Interval{20, 20} : Interval{-90, 90});
   const Interval heights{std::sin(glm::radians(band.least)), std::sin(glm::radians(band.most))};
-  return {2 * std::numbers::pi * turns, ring ? glm::radians(band.at(draw_share(name, view, Draw::elevation)))
+  return {2 * std::numbers::pi * turns, ring ? glm::radians(band.at(draw_fraction(name, view, Draw::elevation)))
                                              : std::asin(heights.at(1 - (view + 0.5) / plan.count))};
 }
 
 Viewpoint plan_viewpoint(const ViewPlan& plan, std::string_view name, int view, double aspect) {
   constexpr double cube_radius = std::numbers::sqrt3 / 2;
-  const double half_height = std::tan(glm::radians(plan.fov.at(draw_share(name, view, Draw::fov))) / 2);
-  const double distance = plan.distance ? plan.distance->at(draw_share(name, view, Draw::distance))
+  const double half_height = std::tan(glm::radians(plan.fov.at(draw_fraction(name, view, Draw::fov))) / 2);
+  const double distance = plan.distance ? plan.distance->at(draw_fraction(name, view, Draw::distance))
                                         : cube_radius / std::sin(std::atan(half_height * std::min(aspect, 1.0)));
   // At an azimuth of 0 the camera is on the -Y side, where a model's front is.
   const glm::dvec2 angles = camera_angles(plan, name, view);

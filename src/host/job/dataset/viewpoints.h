@@ -27,7 +27,7 @@ struct Interval {
   double least = 0;
   double most = 0;
 
-  [[nodiscard]] double at(double share) const { return least + (most - least) * share; }
+  [[nodiscard]] double at(double fraction) const { return least + (most - least) * fraction; }
 };
 
 enum class ViewLayout : std::uint8_t { sphere, ring };
@@ -40,7 +40,7 @@ struct ViewPlan {
   std::optional<Interval> distance;   ///< By default the nearest from which any model is whole in view.
   Interval fov{40, 40};               ///< Vertical.
   bool random_turn = false;           ///< Each model's cameras are turned about +Z by an angle of its own.
-  std::vector<Viewpoint> given;       ///< In place of all the above but the count.
+  std::vector<Viewpoint> given;       ///< If there are any, they replace all the above but the count.
 };
 
 /// What is drawn from a range depends only on the model's name and the view's number.

@@ -12,7 +12,7 @@ namespace cutrace {
 struct ModelCounts {
   int listed = 0;
   int rendered = 0;
-  int replaced = 0;  ///< Among the rendered.
+  int replaced = 0;  ///< These count as rendered too.
   int kept = 0;
   int failed = 0;
 
