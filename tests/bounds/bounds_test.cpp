@@ -36,7 +36,7 @@ TEST(BoundsDeathTest, SceneBuffer) {
   SceneBuffer buffer;
   const Span<float> kept = buffer.append<float>(16);
   const Span<float> dropped = buffer.append<float>(16);
-  buffer.truncate(dropped.offset);
+  buffer.resize(dropped.offset);
   buffer[kept][15] = 2;
   EXPECT_DEATH(buffer[kept][16] = 2, "< size");
   EXPECT_DEATH((void)buffer[dropped], "<= size_");

@@ -7,7 +7,7 @@
 namespace cutrace {
 
 void transfer(Serializer& serializer, ModelEntry& model) {
-  serializer(model.file, model.path, model.name, model.outranked);
+  serializer(model.file, model.path, model.name, model.lost_name);
 }
 
 void transfer(Serializer& serializer, ModelOutcome& outcome) {
