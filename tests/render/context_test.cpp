@@ -143,7 +143,7 @@ TEST_P(Contexts, ATimeIsTheSameWhateverCameBefore) {
       [](Scene& s) { s.materials[s.objects[1].material].color = changing(dvec3(0), dvec3(1)); },
       [](Scene& s) { s.materials[s.objects[1].material].emission = changing(dvec3(0), dvec3(3)); },
       [](Scene& s) { s.environment = ConstantSky{changing(dvec3(0), dvec3(2))}; },
-      [](Scene& s) { s.objects.push_back({PointLight{dvec3(0, 3, 2), changing(dvec3(0), dvec3(9))}}); }};
+      [](Scene& s) { s.objects.push_back({PointLight{changing(dvec3(0, 3, 2), dvec3(1, 2, 2)), dvec3(9)}}); }};
   for (std::size_t i = 0; i <= animations.size(); ++i) {
     scene = room_scene();
     scene.film = {16, 8, 2, 2};
@@ -151,6 +151,7 @@ TEST_P(Contexts, ATimeIsTheSameWhateverCameBefore) {
     for (std::size_t j = 0; j < animations.size(); ++j) {
       if (i == j || i == animations.size()) animations[j](scene);
     }
+    scene.animation.shutter = i == animations.size() ? 1 : 0;
     RenderContext context(scene, *renderer, {}, 0.5);
     const Picture middle = picture_of(context);
     for (const double time : {1.0, 0.0}) {

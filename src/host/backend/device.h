@@ -85,7 +85,7 @@ class DeviceBuffer {
   template <class T>
   const T* assign(Device& device, std::span<const T> values) {
     T* copy = reserve<T>(device, values.size());
-    device.upload(copy, values.data(), values.size_bytes());
+    if (!values.empty()) device.upload(copy, values.data(), values.size_bytes());
     return copy;
   }
 

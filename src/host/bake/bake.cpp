@@ -35,8 +35,10 @@ struct Baker::State {
                   std::ranges::any_of(emitters.instances, emitter_moves) ||
                   std::ranges::any_of(scene.materials, emission_varies);
     anything_moves = std::ranges::count(plan.moving, true) > 0;
-    instances_vary = std::ranges::any_of(plan.lamps, changes) ||
-                     std::ranges::any_of(plan.instances, changes, &ObjectPrimitives::object);
+    // A lamp needs an instance only to move while the shutter is open.
+    const auto moves = [&](int object) { return static_cast<bool>(plan.moving[object]); };
+    instances_vary = (scene.animation.shutter > 0 && std::ranges::any_of(plan.lamps, moves)) ||
+                     std::ranges::any_of(plan.instances, moves, &ObjectPrimitives::object);
   }
 
   SkyPower bake_sky() {
