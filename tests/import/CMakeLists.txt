@@ -7,6 +7,8 @@ target_link_libraries(import_tests PRIVATE PkgConfig::ImportLibraries OpenEXR::O
 add_executable(count_meshes library/count_meshes.cpp)
 target_link_libraries(count_meshes PRIVATE cutrace::cutrace)
 set_target_properties(count_meshes PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-add_test(NAME Library.ReadsFbxAndCollada COMMAND count_meshes card.fbx card.dae
-         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests/fuzz/seeds)
-set_tests_properties(Library.ReadsFbxAndCollada PROPERTIES PASS_REGULAR_EXPRESSION "^2 meshes")
+# The library is loaded by a relative path, which leads elsewhere once the program has changed its directory.
+add_test(NAME Library.ReadsFbxAndCollada COMMAND count_meshes ${PROJECT_SOURCE_DIR}/tests/fuzz/seeds card.fbx card.dae
+         WORKING_DIRECTORY $<TARGET_FILE_DIR:cutrace_library>)
+set_tests_properties(Library.ReadsFbxAndCollada PROPERTIES PASS_REGULAR_EXPRESSION "^2 meshes"
+                     ENVIRONMENT_MODIFICATION LD_LIBRARY_PATH=path_list_prepend:.)

@@ -1,8 +1,6 @@
 #include "host/system/worker.h"
 
-#include <dlfcn.h>
 #include <fcntl.h>
-#include <link.h>
 #include <malloc.h>
 #include <poll.h>
 #include <sys/prctl.h>
@@ -24,14 +22,24 @@ namespace {
 /// The part of a reply that holds the message of an exception. A service may use the others.
 constexpr std::size_t error_part = 3;
 
-/// `cutrace` lies beside the library or program that holds this code, or else where it is installed relative to that.
+/// The folder of the library or program that holds this code. The kernel is asked, since the dynamic loader's name for
+/// a library may be relative, and after a change of directory would lead to a stranger's folder.
+std::filesystem::path own_folder() {
+  const auto address = reinterpret_cast<std::uintptr_t>(&error_part);
+  std::ifstream mappings("/proc/self/maps");
+  std::uintptr_t start = 0;
+  std::uintptr_t end = 0;
+  char dash = 0;
+  for (std::string rest; std::getline(mappings >> std::hex >> start >> dash >> end, rest);) {
+    if (address >= start && address < end) return std::filesystem::path(rest.substr(rest.find('/'))).parent_path();
+  }
+  fail("cannot find the program that loads models: /proc/self/maps cannot be read");
+}
+
+/// `cutrace` lies beside this code, or else where it is installed relative to the library.
 std::filesystem::path find_worker_program() {
   if (!worker_program.empty()) return worker_program;
-  Dl_info symbol{};
-  link_map* module = nullptr;
-  dladdr1(&error_part, &symbol, reinterpret_cast<void**>(&module), RTLD_DL_LINKMAP);
-  const auto folder =
-      std::filesystem::weakly_canonical(*module->l_name != 0 ? module->l_name : "/proc/self/exe").parent_path();
+  const std::filesystem::path folder = own_folder();
   return (is_regular_file(folder / "cutrace") ? folder : folder / CUTRACE_BINDIR_FROM_LIBDIR) / "cutrace";
 }
 
