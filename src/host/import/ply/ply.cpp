@@ -42,7 +42,7 @@ class PlyParser {
  private:
   [[nodiscard]] const PlyElement* find_element(std::string_view name, PlyUse use) const {
     for (const PlyElement& element : header_.elements) {
-      if (element.name == name && element.has(use) && element.count > 0) return &element;
+      if (element.name == name && element.has[use] && element.count > 0) return &element;
       if (element.name == "tristrips") import_.refuse("triangle strips in a PLY are not read");
     }
     import_.refuse("the file has no faces; points and lines are not drawn");
@@ -63,13 +63,15 @@ class PlyParser {
     return type.decode(swapped.data());
   }
 
+  /// Reads a number from text. Indices, normals and uvs are rounded to their declared type, and the rest is kept exact.
   double take_text(const PlyType& type, int use) {
     const std::string_view word = take_word(rest_);
     if (word.empty()) refuse("the file is cut short");
     const std::optional<double> value = parse_number(word);
     if (!value) refuse(fmt::format("'{}' is not a number", printable(word)));
     const bool is_integer = type.white != 1;
-    if (use < ply_normal || use >= ply_unused) return use == ply_corners && is_integer ? std::rint(*value) : *value;
+    if (use == ply_corners && is_integer) return std::rint(*value);
+    if (use < ply_normal || use >= ply_unused) return *value;
     if (!std::isfinite(*value)) return 0;
     if (is_integer) return std::rint(*value);
     return type.size == sizeof(float) ? round_like_assimp<float>(word) : round_like_assimp<double>(word);
@@ -98,11 +100,8 @@ class PlyParser {
 
   void read_element(const PlyElement& element) {
     element_ = &element;
-    const bool has_colors = element.has(ply_color) && element.has(ply_color + 1) && element.has(ply_color + 2);
-    const bool has_normals = element.has(ply_normal) || element.has(ply_normal + 1) || element.has(ply_normal + 2);
-    const bool has_uvs = element.has(ply_uv) || element.has(ply_uv + 1);
-    const bool has_corner_uvs = element.has(ply_corner_uvs);
-    const bool has_textures = element.has(ply_texture);
+    const bool has_colors = element.has[ply_color] && element.has[ply_color + 1] && element.has[ply_color + 2];
+    const bool has_normals = element.has[ply_normal] || element.has[ply_normal + 1] || element.has[ply_normal + 2];
     for (row_ = 0; row_ < element.count && !element.properties.empty(); ++row_) {
       std::array<double, ply_unused + 1> row{};
       for (const PlyProperty& property : element.properties) {
@@ -116,12 +115,12 @@ class PlyParser {
       if (&element == vertices_) {
         data_.positions.push_back(glm::make_vec3(&row[ply_position]));
         if (has_normals) data_.normals.emplace_back(glm::make_vec3(&row[ply_normal]));
-        if (has_uvs) data_.uvs.emplace_back(glm::make_vec2(&row[ply_uv]));
+        if (element.has[ply_uv] || element.has[ply_uv + 1]) data_.uvs.emplace_back(glm::make_vec2(&row[ply_uv]));
         if (has_colors) data_.vertex_colors.emplace_back(glm::make_vec3(&row[ply_color]));
       } else if (&element == faces_) {
         if (has_colors) data_.face_colors.emplace_back(glm::make_vec3(&row[ply_color]));
-        if (has_corner_uvs) data_.corner_uvs.resize(data_.faces.corners.size(), glm::vec2(0));
-        if (has_textures) data_.face_textures.push_back(row[ply_texture]);
+        if (element.has[ply_corner_uvs]) data_.corner_uvs.resize(data_.faces.corners.size(), glm::vec2(0));
+        if (element.has[ply_texture]) data_.face_textures.push_back(row[ply_texture]);
       }
     }
   }
@@ -138,7 +137,8 @@ class PlyParser {
   PlyData data_;
 };
 
-/// MeshLab writes both kinds of colour, and leaves the one that is not in use all alike.
+/// Whether the faces' colours are shown, and not the vertices'. MeshLab writes both kinds of colour, and leaves the one
+/// that is not in use all alike.
 bool shows_face_colors(const PlyData& ply) {
   const auto varies = [](const auto& colors) {
     return std::ranges::adjacent_find(colors, std::not_equal_to{}) != colors.end();

@@ -1,5 +1,6 @@
 #include "host/import/ply/ply_header.h"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 
@@ -46,7 +47,8 @@ constexpr auto ply_names = std::to_array<std::array<std::string_view, 3>>({{"x"}
                                                                            {"vertex_indices", "vertex_index"},
                                                                            {"texcoord"}});
 
-/// Of two properties with one meaning the first counts, but of two normals or uvs the last.
+/// Adds a property, and returns whether its declaration could be read. Of two with one meaning the first counts, but
+/// of two normals or uvs the last.
 bool add_ply_property(PlyElement& element, std::string_view first, std::string_view words) {
   const bool list = first == "list";
   PlyProperty property{.length = list ? find_ply_type(take_word(words)) : nullptr};
@@ -54,9 +56,10 @@ bool add_ply_property(PlyElement& element, std::string_view first, std::string_v
   const std::string_view name = take_word(words);
   for (int use = 0; use < std::ssize(ply_names) && !name.empty(); ++use) {
     if (list != (use > ply_unused) || std::ranges::count(ply_names[use], name) == 0) continue;
-    if (!element.has(use) || (use >= ply_normal && !list)) property.use = use;
+    if (!element.has[use] || (use >= ply_normal && !list)) property.use = use;
   }
   element.properties.push_back(property);
+  element.has.set(property.use);
   return property.type != nullptr && list == (property.length != nullptr);
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <algorithm>
+#include <bitset>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -40,8 +40,7 @@ struct PlyElement {
   std::string name;
   std::size_t count = 0;
   std::vector<PlyProperty> properties;
-
-  [[nodiscard]] bool has(int use) const { return std::ranges::count(properties, use, &PlyProperty::use) > 0; }
+  std::bitset<ply_corner_uvs + 1> has;  ///< Whether some property has that use.
 };
 
 struct PlyHeader {
