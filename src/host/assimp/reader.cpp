@@ -2,6 +2,7 @@
 
 #include <assimp/config.h>
 #include <assimp/scene.h>
+#include <malloc.h>
 #include <tbb/global_control.h>
 
 #include <assimp/IOSystem.hpp>
@@ -40,7 +41,7 @@ std::vector<T> copied(const Source* values, std::size_t count) {
   return copy;
 }
 
-/// The colours are as the file stores them.
+/// Copies and triangulates a mesh. Its colours stay as the file stores them.
 Mesh read_assimp_mesh(const aiMesh& source, const Import& import) {
   Mesh mesh{.positions = copied<glm::vec3>(source.mVertices, source.mNumVertices),
             .normals = copied<glm::vec3>(source.mNormals, source.mNumVertices),
@@ -48,6 +49,8 @@ Mesh read_assimp_mesh(const aiMesh& source, const Import& import) {
             .second_uvs = copied<glm::vec2>(source.mTextureCoords[1], source.mNumVertices),
             .colors = copied<glm::vec4>(source.mColors[0], source.mNumVertices)};
   Faces faces;
+  faces.corners.reserve(source.mNumVertices);
+  faces.sizes.reserve(source.mNumFaces);
   for (const aiFace& face : std::span(source.mFaces, source.mNumFaces)) {
     for (const unsigned corner : std::span(face.mIndices, face.mNumIndices)) {
       if (corner >= mesh.positions.size()) {
@@ -129,6 +132,9 @@ std::vector<TextureRequest> read_with_assimp(std::string_view bytes, Import& imp
 }
 
 void answer_assimp_request(const Message& request, const Descriptor& socket) {
+  // The model is copied several times, and most of that time would go to fresh pages. These make malloc use freed ones.
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, -1);
   Import import;
   int threads = 1;
   Serializer::unpack(request.text(0), import.file, import.options.materials, threads);

@@ -58,7 +58,12 @@ class CornerTable {
 /// Walks the faces in order, under the settings in force. A corner in smoothing group g that has no normal gets the
 /// normal index -2 - g.
 struct ObjWalk {
-  explicit ObjWalk(std::size_t positions) : table(positions) {}
+  /// Room is taken as for quads, since what stays untouched costs nothing.
+  explicit ObjWalk(const ObjText& obj) : table(obj.positions.size()) {
+    faces.corners.reserve(4 * obj.face_count);
+    faces.sizes.reserve(obj.face_count);
+    triangle_materials.reserve(2 * obj.face_count);
+  }
 
   void add(const ObjRun& run) {
     if (run.keyword == "mtllib") libraries.number(run.value);
@@ -101,7 +106,7 @@ void smooth_groups(Mesh& mesh, std::span<const ObjCorner> corners, std::size_t p
 
 void read_obj(std::string bytes, Import& import) {
   ObjText obj = parse_obj(StatementText(std::move(bytes), import.file));
-  ObjWalk walk(obj.positions.size());
+  ObjWalk walk(obj);
   std::size_t short_faces = 0;
   for (ObjPart& part : obj.parts) {
     short_faces += part.short_faces;

@@ -210,8 +210,8 @@ ObjText parse_obj(const StatementText& text) {
   each_in_parallel(parts.size(), [&](std::size_t i) { before[i + 1] = count_statements(parts[i]); });
   std::partial_sum(before.begin(), before.end(), before.begin());
 
-  ObjText obj;
-  if (before.back().w == 0) return obj;
+  ObjText obj{.face_count = static_cast<std::size_t>(before.back().w)};
+  if (obj.face_count == 0) return obj;
   obj.positions.resize(before.back().x);
   obj.colors.resize(before.back().x, glm::vec3(-1));
   obj.uvs.resize(before.back().y);

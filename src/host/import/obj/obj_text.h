@@ -38,6 +38,7 @@ struct ObjText {
   std::vector<glm::vec2> uvs;
   std::vector<glm::vec3> normals;
   std::vector<ObjPart> parts;
+  std::size_t face_count = 0;
 };
 
 /// Throws Error.
