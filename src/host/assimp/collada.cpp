@@ -14,7 +14,7 @@ std::ptrdiff_t line_at(std::string_view text, std::size_t offset) {
   return 1 + std::ranges::count(text.substr(0, offset), '\n');
 }
 
-/// Assimp would read past the end of an array without a word, and draw whatever lies there.
+/// Refuses an accessor that is longer than its array. Assimp would read past the end, and draw whatever lies there.
 void check_accessors(const pugi::xml_node& root, std::string_view text, const Import& import) {
   std::map<std::string, std::size_t> sizes;
   for (const pugi::xpath_node& found : root.select_nodes("//float_array")) {

@@ -8,15 +8,9 @@
 namespace cutrace {
 namespace {
 
-/// A record of an FBX file: its name, and the bytes of its values and its children.
-struct FbxRecord {
-  std::string_view name;
-  std::string_view content;
-};
-
-/// The file's records of the second level, where its objects are.
-std::vector<FbxRecord> binary_fbx_objects(std::string_view bytes, const Import& import) {
-  std::size_t offset = 23;
+/// Returns the bytes of each `Model`, which is a node. They are records of the second level.
+std::vector<std::string_view> binary_fbx_nodes(std::string_view bytes, const Import& import) {
+  std::size_t offset = 23;  // The version follows the signature.
   const auto take = [&](std::size_t count) {
     if (count > bytes.size() - std::min(offset, bytes.size()))
       import.refuse("at byte {}, the file is cut short", offset);
@@ -28,11 +22,11 @@ std::vector<FbxRecord> binary_fbx_objects(std::string_view bytes, const Import& 
     return number;
   };
   const std::size_t width = take_number(4) >= 7500 ? 8 : 4;  // Version 7.5 made the sizes wider.
-  std::vector<FbxRecord> objects;
+  std::vector<std::string_view> nodes;
   for (std::size_t parent_end = 0; offset < bytes.size();) {
     const bool top_level = offset >= parent_end;
     const std::uint64_t end = take_number(width);
-    take(width);
+    take(width);  // This is the number of its values.
     const std::uint64_t values_size = take_number(width);
     const std::string_view name = take(take_number(1));
     if (top_level && end == 0) break;  // An empty record ends each list.
@@ -40,14 +34,16 @@ std::vector<FbxRecord> binary_fbx_objects(std::string_view bytes, const Import& 
       take(values_size);
       parent_end = end;
     } else if (end > 0) {
-      objects.push_back({name, take(end - offset)});
+      const std::string_view content = take(end - offset);
+      if (name == "Model") nodes.push_back(content);
     }
   }
-  return objects;
+  return nodes;
 }
 
-std::vector<FbxRecord> text_fbx_objects(std::string_view text, const Import& import) {
-  std::vector<FbxRecord> objects;
+/// Returns the text of each `Model`. Strings and comments are stepped over.
+std::vector<std::string_view> text_fbx_nodes(std::string_view text, const Import& import) {
+  std::vector<std::string_view> nodes;
   std::string_view name;
   std::size_t start = 0;
   int depth = 0;
@@ -61,13 +57,13 @@ std::vector<FbxRecord> text_fbx_objects(std::string_view text, const Import& imp
       start = at;
     }
     if (letter == '{') ++depth;
-    if (letter == '}' && --depth == 1) objects.push_back({name, text.substr(start, at - start)});
+    if (letter == '}' && --depth == 1 && name == "Model") nodes.push_back(text.substr(start, at - start));
   }
   if (depth > 0) import.refuse("at byte {}, the file is cut short", text.size());
-  return objects;
+  return nodes;
 }
 
-/// Versions of Assimp store a setting in different types.
+/// Returns one of the global settings, which versions of Assimp store in different types.
 double fbx_setting(const aiScene& scene, const char* name, double fallback) {
   if (scene.mMetaData == nullptr) return fallback;
   if (std::int32_t whole = 0; scene.mMetaData->Get(name, whole)) return whole;
@@ -81,8 +77,7 @@ double fbx_setting(const aiScene& scene, const char* name, double fallback) {
 std::string prepare_fbx(std::string_view file, const Import& import) {
   std::string bytes(without_byte_order_mark(file));
   const bool binary = bytes.starts_with("Kaydara FBX Binary");
-  for (const auto& [name, content] : (binary ? binary_fbx_objects : text_fbx_objects)(bytes, import)) {
-    if (name != "Model") continue;
+  for (const std::string_view content : (binary ? binary_fbx_nodes : text_fbx_nodes)(bytes, import)) {
     // Assimp aborts at a node's property of one of these types, but skips a type that it does not know.
     for (const char* type : {"KTime", "ColorAndAlpha"}) {
       const std::string spelling = binary ? fmt::format("{}{}", '\0', type) : fmt::format("\"{}\"", type);

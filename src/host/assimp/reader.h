@@ -1,4 +1,4 @@
-// All that runs Assimp. Only a worker process may call it.
+// Reads FBX and COLLADA with Assimp. Only a worker process may call it.
 #pragma once
 
 #include "host/import/assimp_import.h"

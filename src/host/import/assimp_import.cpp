@@ -11,7 +11,8 @@
 namespace cutrace {
 namespace {
 
-/// The limits grow with the file, so that a small damaged one fails soon and a large sound one has room.
+/// Has a new worker process read the file. Its limits grow with the file, so that a small damaged one fails soon and a
+/// large sound one has room.
 std::vector<TextureRequest> read_in_worker(std::string_view bytes, Import& import) {
   const double megabytes = std::round(static_cast<double>(bytes.size()) / 1e6);
   const std::string hint = "the file is probably damaged";
@@ -23,7 +24,7 @@ std::vector<TextureRequest> read_in_worker(std::string_view bytes, Import& impor
   return textures;
 }
 
-/// A texture takes the place of its slot's plain value.
+/// Gives a material a texture, which takes the place of its slot's plain value.
 void set_texture(Material& material, Slot slot, Texture texture, TextureSet& textures) {
   if (texture.bitmap < 0) {
     if (slot == Slot::color && material.color.at(0) == glm::dvec3(0)) material.color = default_material(false).color;

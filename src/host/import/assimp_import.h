@@ -23,7 +23,7 @@ struct TextureRequest {
 };
 CUTRACE_MEMBERS(TextureRequest, material, slot, texture, name, embedded, bytes)
 
-/// A worker of a data set puts `read_with_assimp` here, and then starts no second process.
+/// Reads a file with Assimp in this process. It is set only in a worker, which so starts no second process.
 inline std::vector<TextureRequest> (*assimp_in_this_process)(std::string_view bytes, Import& import) = nullptr;
 
 }  // namespace cutrace

@@ -10,27 +10,21 @@
 namespace cutrace {
 namespace {
 
-/// NaN becomes `low`.
+/// Clamps a number, and makes NaN into `low`.
 double within(double value, double low, double high) { return value > low ? std::min(value, high) : low; }
 
-void clamp_value(bool& /*value*/, const Range& /*range*/) {}
-
-/// The bound on every number leaves room to multiply a few of them in floats.
-void clamp_value(double& value, const Range& range) {
-  constexpr double huge = 1e12;
-  value = within(value, std::max(range.min, -huge), std::min(range.max, huge));
-}
-
-template <int size>
-void clamp_value(glm::vec<size, double>& vector, const Range& range) {
-  for (int i = 0; i < size; ++i) clamp_value(vector[i], range);
-}
-
+/// Clamps each number in a value. The bound on all of them leaves room to multiply a few in floats.
 template <class T>
-void clamp_value(Keyed<T>& keyed, const Range& range) {
-  T value = keyed.at(0);
-  clamp_value(value, range);
-  keyed = value;
+T clamped(T value, const Range& range) {
+  constexpr double huge = 1e12;
+  if constexpr (is_instance<T, Keyed>) {
+    value = clamped(value.at(0), range);
+  } else if constexpr (std::is_same_v<T, double>) {
+    value = within(value, std::max(range.min, -huge), std::min(range.max, huge));
+  } else if constexpr (!std::is_same_v<T, bool>) {
+    for (int i = 0; i < T::length(); ++i) value[i] = clamped(value[i], range);
+  }
+  return value;
 }
 
 }  // namespace
@@ -66,7 +60,7 @@ void prefer_textures_to_colors(Mesh& mesh, const std::vector<Material>& material
 void clamp_material(Material& material) {
   for (const MaterialParameter& parameter : material_parameters) {
     visit_member(material, parameter.member,
-                 [&](auto& value) { clamp_value(value, parameter.clamp.value_or(parameter.range)); });
+                 [&](auto& value) { value = clamped(value, parameter.clamp.value_or(parameter.range)); });
   }
   for (Texture& texture : material.textures) {
     texture.strength = static_cast<float>(within(texture.strength, -1000, 1000));

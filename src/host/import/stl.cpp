@@ -22,7 +22,7 @@ bool is_text_stl(std::string_view bytes) {
   return utf16 || (lower_case(trimmed(head)).starts_with("solid") && std::ranges::none_of(head, is_control));
 }
 
-/// The facets of a binary file. One that was written as a stream, or added to, has more than its header counts.
+/// Returns the facets of a binary file. One that was written as a stream, or added to, has more than its header counts.
 std::string_view stl_facets(std::string_view bytes, Import& import) {
   if (bytes.size() < stl_header_bytes) import.refuse("not an STL, or cut short: it has {} bytes", bytes.size());
   std::uint32_t count = 0;

@@ -21,7 +21,7 @@ int lead(World& world, int argc, const char* const* argv) {
   return status;
 }
 
-/// An order comes only after rank 0 has accepted the arguments, so a slip in them is told once.
+/// A request comes only after rank 0 has accepted the arguments, so a mistake in them is reported once.
 void serve_request(World& world, Request request, std::span<const char* const> words) {
   const Commands commands = all_commands();
   const Arguments arguments(words, commands);

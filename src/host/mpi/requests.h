@@ -11,14 +11,14 @@ namespace cutrace {
 
 enum class Request : std::uint8_t { quit, lend_devices, render_models };
 
-/// The line for orders, and for what follows from them. Higher tags are for lent devices.
+/// The channel for requests and for the messages that follow from them. Higher tags are for lent devices.
 inline Channel control_channel(World& world, int rank) { return {&world, rank, 0}; }
 
 inline void request_of_all(World& world, Request request) {
   for (int rank = 1; rank < world.size(); ++rank) control_channel(world, rank).send(request);
 }
 
-/// As open_devices, except that "auto" and "cuda" give the ranks of one machine its GPUs in turn.
+/// Opens devices as open_devices does, except that "auto" and "cuda" give the ranks of one machine its GPUs in turn.
 inline Devices open_rank_devices(const World& world, const std::string& choice) {
   if (choice != "auto" && choice != "cuda") return open_devices(choice);
   std::vector<std::string> told_by_open_devices;

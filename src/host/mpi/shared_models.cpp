@@ -6,18 +6,12 @@
 
 namespace cutrace {
 
-void transfer(Serializer& serializer, ModelEntry& model) {
-  serializer(model.file, model.path, model.name, model.lost_name);
-}
-
-void transfer(Serializer& serializer, ModelOutcome& outcome) {
-  serializer(outcome.model, outcome.status, outcome.name, outcome.message, outcome.repairs, outcome.warnings,
-             outcome.seconds);
-}
+CUTRACE_MEMBERS(ModelEntry, file, path, name, lost_name)
+CUTRACE_MEMBERS(ModelOutcome, model, status, name, message, repairs, warnings, seconds)
 
 namespace {
 
-/// A helper says an outcome, or its figures at the end, or else neither, which asks for a model.
+/// Answers another rank. It sends an outcome, or its figures at the end, or neither to ask for a model.
 DatasetStats serve_worker(const Channel& channel, const DatasetJob& job, const ModelQueue& queue) {
   while (true) {
     std::optional<ModelOutcome> outcome;

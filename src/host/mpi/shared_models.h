@@ -7,10 +7,10 @@
 
 namespace cutrace {
 
-/// On rank 0, in place of render_models. The figures are those of all ranks.
+/// Rank 0 calls this in place of render_models. The figures are those of all ranks.
 DatasetStats lead_models(World& world, const DatasetJob& job, const Devices& devices, const ModelQueue& queue);
 
-/// On another rank.
+/// Every other rank calls this, and renders the models that rank 0 hands it.
 void work_on_models(World& world, const DatasetJob& job, const Devices& devices);
 
 }  // namespace cutrace

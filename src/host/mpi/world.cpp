@@ -15,9 +15,8 @@ namespace {
 
 constexpr std::size_t longest_message = std::size_t{1} << 30;  // MPI counts in ints.
 
-/// Naps grow with the wait, so a quick answer is met quickly and a slow one costs nothing.
-template <class Done>
-void poll_until(std::mutex& mutex, std::chrono::microseconds spin, const Done& done) {
+/// Polls under the mutex. The sleeps grow with the wait, so a quick answer is met quickly and a slow one costs nothing.
+void poll_until(std::mutex& mutex, std::chrono::microseconds spin, const auto& done) {
   using Clock = std::chrono::steady_clock;
   const Clock::time_point start = Clock::now();
   while (true) {
@@ -34,15 +33,14 @@ void poll_until(std::mutex& mutex, std::chrono::microseconds spin, const Done& d
   }
 }
 
-/// Some transports move a long message only while both ends ask about it, so it is attended for as long as it would
-/// take at 100 MB a second.
-template <class Bytes, class Start>
-void transfer_bytes(std::mutex& mutex, Bytes bytes, const Start& start) {
+/// Sends or receives bytes, as `start` is MPI_Isend or MPI_Irecv. Some transports move a long message only while both
+/// ends ask about it, so the wait spins for as long as the message would take at 100 MB a second.
+void transfer_bytes(auto start, auto bytes, int rank, int tag, std::mutex& mutex) {
   while (!bytes.empty()) {
     const std::size_t size = std::min(bytes.size(), longest_message);
     MPI_Request request = MPI_REQUEST_NULL;
     poll_until(mutex, std::chrono::microseconds(size / 100), [&] {
-      if (request == MPI_REQUEST_NULL) start(bytes.data(), static_cast<int>(size), &request);
+      if (request == MPI_REQUEST_NULL) start(bytes.data(), size, MPI_BYTE, rank, tag, MPI_COMM_WORLD, &request);
       int done = 0;
       MPI_Test(&request, &done, MPI_STATUS_IGNORE);
       return done != 0;
@@ -68,15 +66,11 @@ World::World(int& argc, char**& argv) {
 World::~World() { MPI_Finalize(); }
 
 void World::send(int rank, int tag, std::span<const std::byte> bytes) {
-  transfer_bytes(mutex_, bytes, [&](const std::byte* data, int size, MPI_Request* request) {
-    MPI_Isend(data, size, MPI_BYTE, rank, tag, MPI_COMM_WORLD, request);
-  });
+  transfer_bytes(MPI_Isend, bytes, rank, tag, mutex_);
 }
 
 void World::receive(int rank, int tag, std::span<std::byte> bytes) {
-  transfer_bytes(mutex_, bytes, [&](std::byte* data, int size, MPI_Request* request) {
-    MPI_Irecv(data, size, MPI_BYTE, rank, tag, MPI_COMM_WORLD, request);
-  });
+  transfer_bytes(MPI_Irecv, bytes, rank, tag, mutex_);
 }
 
 void World::or_abort(const std::function<void()>& work) {

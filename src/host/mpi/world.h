@@ -24,12 +24,12 @@ class World {
   [[nodiscard]] int rank() const { return rank_; }
   [[nodiscard]] int size() const { return size_; }
 
-  /// Among the ranks on this machine.
+  /// This rank's number among those on its machine.
   [[nodiscard]] int local_rank() const { return local_rank_; }
 
   void send(int rank, int tag, std::span<const std::byte> bytes);
 
-  /// For a message whose size is known.
+  /// Receives a message whose size is known.
   void receive(int rank, int tag, std::span<std::byte> bytes);
 
   /// If the work throws, says why and ends every rank: the others would wait for this one for ever.

@@ -1,7 +1,6 @@
 #include "host/scene/pose.h"
 
 #include <cmath>
-#include <glm/gtc/matrix_transform.hpp>
 
 #include "host/scene/members.h"
 #include "host/system/overloaded.h"

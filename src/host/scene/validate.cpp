@@ -5,7 +5,6 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
-#include <span>
 #include <string_view>
 
 #include "host/scene/members.h"
@@ -180,14 +179,10 @@ std::optional<std::string> camera_fault(const Camera& camera, const Animation& a
 void validate(const Scene& scene) {
   validate_settings(scene);
   validate_environment(scene.environment);
-  for (std::ptrdiff_t i = 0; i < std::ssize(scene.bitmaps); ++i)
-    ScenePart{"bitmap", i}.require_raster(scene.bitmaps[i]);
-  for (std::ptrdiff_t i = 0; i < std::ssize(scene.meshes); ++i) validate_mesh({"mesh", i}, scene.meshes[i], scene);
-  for (std::ptrdiff_t i = 0; i < std::ssize(scene.materials); ++i) {
-    validate_material({"material", i}, scene.materials[i], scene);
-  }
-  for (std::ptrdiff_t i = 0; i < std::ssize(scene.objects); ++i)
-    validate_object({"object", i}, scene.objects[i], scene);
+  for (int i = 0; i < std::ssize(scene.bitmaps); ++i) ScenePart{"bitmap", i}.require_raster(scene.bitmaps[i]);
+  for (int i = 0; i < std::ssize(scene.meshes); ++i) validate_mesh({"mesh", i}, scene.meshes[i], scene);
+  for (int i = 0; i < std::ssize(scene.materials); ++i) validate_material({"material", i}, scene.materials[i], scene);
+  for (int i = 0; i < std::ssize(scene.objects); ++i) validate_object({"object", i}, scene.objects[i], scene);
 }
 
 }  // namespace cutrace

@@ -9,7 +9,6 @@
 #include <string_view>
 #include <type_traits>
 #include <variant>
-#include <vector>
 
 #include "host/system/fail.h"
 #include "host/system/reflection.h"

@@ -49,14 +49,16 @@ std::string describe_end(int status) {
   return fmt::format("crashed with SIG{}", sigabbrev_np(WTERMSIG(status)));
 }
 
-/// Memory is polled, since a limit on address space would count what threads and sanitizers reserve and never touch.
+/// Returns the memory that a process uses. It is polled, since a limit on address space would count what threads and
+/// sanitizers reserve and never touch.
 double resident_gigabytes(pid_t process) {
   double pages = 0;
   std::ifstream(fmt::format("/proc/{}/statm", process)) >> pages >> pages;
   return pages * static_cast<double>(sysconf(_SC_PAGESIZE)) / 1e9;
 }
 
-/// A worker ends with its parent and only then, leaves no core file, and is the first to go when memory runs out.
+/// A worker leaves SIGINT and SIGTERM to its parent and dies with it. It leaves no core file, and is the first to be
+/// killed when memory runs out.
 void set_up_worker_process() {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   prctl(PR_SET_NAME, "cutrace-loader");

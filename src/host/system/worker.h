@@ -26,7 +26,8 @@ struct WorkerLimits {
   std::string memory_hint;
 };
 
-/// The fault lies in the file and not in the machine: the worker threw an exception, died or passed a limit.
+/// An error that is the fault of the file and not of the machine: the worker threw an exception, died or passed a
+/// limit.
 class FileError : public Error {
  public:
   using Error::Error;

@@ -26,9 +26,8 @@ class Accessor {
   [[nodiscard]] int components() const { return components_; }
   [[nodiscard]] bool holds_indices() const;
 
-  /// Whether its size is only a claim: with no view, all but the sparse elements are zero.
-  [[nodiscard]] bool is_implied() const { return stride_ == 0; }
-  [[nodiscard]] std::size_t stored() const { return is_implied() ? replaced_.size() : count_; }
+  /// The number of elements that the file really holds. With no view, all but the sparse ones are implied zeros.
+  [[nodiscard]] std::size_t stored() const { return stride_ == 0 ? replaced_.size() : count_; }
 
   /// Components that it lacks are 0, but the fourth is 1.
   [[nodiscard]] glm::dvec4 operator[](std::size_t index) const {

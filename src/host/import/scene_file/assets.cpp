@@ -67,8 +67,6 @@ int Assets::name_model(Json file, bool smooth, bool own_materials) {
   return model_by_use_.try_emplace({request->second, own_materials}, std::ssize(model_by_use_)).first->second;
 }
 
-void Assets::name_sky(Json file) { sky_ = file_index(file); }
-
 void Assets::load(Scene& scene) {
   std::vector<Model> imported;
   std::vector<std::function<void()>> tasks{[&] { imported = import_models(requests_, scene); }};

@@ -26,7 +26,7 @@ class Assets {
   int name_model(Json file, bool smooth, bool own_materials);
 
   /// Names the image of the scene's ImageSky.
-  void name_sky(Json file);
+  void name_sky(Json file) { sky_ = file_index(file); }
 
   /// Loads in parallel into a scene that has no bitmaps yet. Throws Error.
   void load(Scene& scene);

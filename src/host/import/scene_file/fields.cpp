@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <bitset>
+#include <span>
 #include <vector>
 
 #include "host/system/spelling.h"
@@ -92,7 +92,7 @@ void Fields::assign(Json json, const Range& range, Keyed<T>& target) const {
     const auto keys = fields.find("keys");
     fields.choose("ease", ease, {"linear", "smooth", "step"});
     fields.finish({"keys"});
-    if (keys) target = Keyed<T>(read_keys<T>(*keys, range), ease);
+    target = Keyed<T>(read_keys<T>(*keys, range), ease);
   }
   if (range.nonzero && !holds_at_keys([](const T& value) { return glm::length(value) > 0; }, target)) {
     json.fail("a direction cannot be [0, 0, 0]");

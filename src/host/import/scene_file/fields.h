@@ -5,7 +5,6 @@
 #include <initializer_list>
 #include <map>
 #include <optional>
-#include <span>
 #include <string_view>
 
 #include "cutrace/keyed.h"

@@ -1,6 +1,5 @@
 #include "host/import/scene_file/json_tree.h"
 
-#include <algorithm>
 #include <array>
 #include <istream>
 #include <nlohmann/json.hpp>

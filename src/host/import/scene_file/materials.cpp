@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
+#include "host/import/import.h"
 #include "host/system/spelling.h"
 
 namespace cutrace::scene_file {
@@ -68,8 +70,7 @@ int MaterialReader::read_definition(Json json, Random* random) {
     if ((parameter.types & type_bit(type)) != 0) read_parameter(fields, parameter, material);
   }
   fields.finish();
-  scene_.materials.push_back(std::move(material));
-  return static_cast<int>(scene_.materials.size()) - 1;
+  return append(scene_.materials, std::move(material));
 }
 
 void MaterialReader::read_parameter(Fields& fields, const MaterialParameter& parameter, Material& material) {

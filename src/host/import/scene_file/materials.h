@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <utility>
 #include <vector>
 
@@ -35,8 +34,8 @@ class MaterialReader {
   Scene& scene_;
   Assets& assets_;
   Handles names_;
-  std::vector<std::pair<std::size_t, Slot>>
-      masks_;  ///< The material and slot of each texture that is read as alpha by default.
+  /// The material and slot of each texture that is read as alpha by default.
+  std::vector<std::pair<std::size_t, Slot>> masks_;
 };
 
 }  // namespace cutrace::scene_file

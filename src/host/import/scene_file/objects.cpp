@@ -74,10 +74,7 @@ class ObjectReader {
     const auto file = fields.find("file");
     fields.read("smooth", smooth);
     fields.finish({"file"});
-    if (file) {
-      draft_.models.push_back(
-          {json, own.parent, assets_.name_model(*file, smooth, own.material < 0 && !own.repainted)});
-    }
+    draft_.models.push_back({json, own.parent, assets_.name_model(*file, smooth, own.material < 0 && !own.repainted)});
   }
 
   void read_group(Fields& fields, const Inherited& own) {
@@ -122,7 +119,7 @@ class ObjectReader {
       const auto material = fields.find("material");
       fields.finish({"material"});
       Random trial(0);
-      if (material) choice.material = materials_.read(*material, &trial);
+      choice.material = materials_.read(*material, &trial);
       if (trial != Random(0)) choice.redrawn = material;
     }
     return choices;

@@ -1,7 +1,6 @@
 // The room that objects take, as they stand at time 0.
 #pragma once
 
-#include <cstdint>
 #include <glm/glm.hpp>
 #include <vector>
 

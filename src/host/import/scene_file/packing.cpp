@@ -1,6 +1,5 @@
 #include "host/import/scene_file/packing.h"
 
-#include <algorithm>
 #include <cmath>
 #include <optional>
 

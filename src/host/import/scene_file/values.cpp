@@ -19,20 +19,6 @@ std::string describe(const Range& range, double found) {
   return range.open ? fmt::format("above {}", range.min) : fmt::format("of at least {}", range.min);
 }
 
-template <int size>
-void read_vector(Json json, const Range& range, glm::vec<size, double>& value) {
-  if (range.repeats && json.is(JsonKind::number)) {
-    read_value(json, range, value.x);
-    value = glm::vec<size, double>(value.x);
-    return;
-  }
-  if (!json.is(JsonKind::array) || json.size() != size) {
-    json.fail_expected(fmt::format("{}a list of {} numbers", range.repeats ? "a number or " : "", size));
-  }
-  int axis = 0;
-  for (const Json item : json) read_value(item, range, value[axis++]);
-}
-
 }  // namespace
 
 void read_value(Json json, const Range& /*range*/, bool& value) { value = json.boolean(); }
@@ -51,9 +37,21 @@ void read_value(Json json, const Range& range, double& value) {
   if (!inside) json.fail_expected("a number " + describe(range, value));
 }
 
-void read_value(Json json, const Range& range, glm::dvec2& value) { read_vector(json, range, value); }
-
-void read_value(Json json, const Range& range, glm::dvec3& value) { read_vector(json, range, value); }
+template <int size>
+void read_value(Json json, const Range& range, glm::vec<size, double>& value) {
+  if (range.repeats && json.is(JsonKind::number)) {
+    read_value(json, range, value.x);
+    value = glm::vec<size, double>(value.x);
+    return;
+  }
+  if (!json.is(JsonKind::array) || json.size() != size) {
+    json.fail_expected(fmt::format("{}a list of {} numbers", range.repeats ? "a number or " : "", size));
+  }
+  int axis = 0;
+  for (const Json item : json) read_value(item, range, value[axis++]);
+}
+template void read_value(Json, const Range&, glm::dvec2&);
+template void read_value(Json, const Range&, glm::dvec3&);
 
 std::array<Json, 2> read_pair(Json json, std::string_view form) {
   if (!json.is(JsonKind::array) || json.size() != 2) json.fail_expected(form);

@@ -17,8 +17,8 @@ inline constexpr std::size_t most_keys = 40;
 void read_value(Json json, const Range& range, bool& value);
 void read_value(Json json, const Range& range, int& value);
 void read_value(Json json, const Range& range, double& value);
-void read_value(Json json, const Range& range, glm::dvec2& value);
-void read_value(Json json, const Range& range, glm::dvec3& value);
+template <int size>
+void read_value(Json json, const Range& range, glm::vec<size, double>& value);
 
 /// The items of a list of two, which messages describe as `form`.
 std::array<Json, 2> read_pair(Json json, std::string_view form);

@@ -20,10 +20,7 @@ Bounds edge_extents(const Scene& scene, double time, const glm::dmat4& to_view, 
   return scene_bounds(scene, time, edges * to_view);
 }
 
-bool anything_moves(const Scene& scene) {
-  const std::vector<bool> moving = moving_objects(scene);
-  return std::find(moving.begin(), moving.end(), true) != moving.end();
-}
+bool anything_moves(const Scene& scene) { return std::ranges::any_of(moving_objects(scene), std::identity()); }
 
 }  // namespace
 
