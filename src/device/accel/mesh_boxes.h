@@ -31,8 +31,8 @@ CUTRACE_FN void intersect_mesh(const SceneView& scene, const MeshBox& mesh, cons
     const Reconverge<F> after_octant;
     const int octant = step ^ nearest;
     const Box box = octant_box(mesh, octant);
-    if (split && !intersect_box(box.low, box.high, ray, query.closest.distance)) continue;
-    const uint32_t end = split ? mesh.octants[octant + 1] : mesh.first + mesh.count;
+    const bool missed = split && !intersect_box(box.low, box.high, ray, query.closest.distance);
+    const uint32_t end = missed ? 0 : split ? mesh.octants[octant + 1] : mesh.first + mesh.count;
     for (uint32_t i = split ? mesh.octants[octant] : mesh.first; i < end; ++i) {
       const Reconverge<F> after_triangle;
       const uint32_t primitive = split ? scene.accel.octant_entries[i] : i;
@@ -54,9 +54,10 @@ CUTRACE_FN void intersect_mesh_boxes(const SceneView& scene, RayQuery<F>& query,
     const Reconverge<F> after_object;
     const uint32_t instance = i < world_meshes ? none : i - world_meshes;
     const uint32_t root = instance == none ? i : query.intersect_leaf(scene, PrimitiveKind::instance, instance);
-    if (root == none) continue;
-    const Ray ray = instance == none ? query.ray : query.instance_ray(scene, instance);
-    intersect_mesh(scene, scene.accel.meshes[root], ray, instance, query);
+    if (root != none) {
+      const Ray ray = instance == none ? query.ray : query.instance_ray(scene, instance);
+      intersect_mesh(scene, scene.accel.meshes[root], ray, instance, query);
+    }
   }
 }
 

@@ -26,8 +26,8 @@ CUTRACE_RARE bool alpha_test(const SceneView& scene, Ray ray, Hit hit, AlphaMode
          (alpha_mode == AlphaMode::opaque ? 0.01F : unit_float(hash));
 }
 
-/// The lanes of a warp that enter its scope together leave it together. The compiler sees to that by itself, except in
-/// the loops that may call `alpha_test`, where lanes that have parted would stay apart until the loop ends.
+/// The lanes of a warp that enter its scope together wait for each other at its end, which must be its only exit. The
+/// compiler sees to that by itself, except in the loops that may call `alpha_test`.
 template <Features F>
 struct Reconverge {
   static constexpr bool needed = (F & feature::cut_outs) != 0;
