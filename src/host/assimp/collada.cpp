@@ -3,12 +3,16 @@
 #include <algorithm>
 #include <map>
 #include <pugixml.hpp>
-#include <sstream>
 
 #include "host/assimp/reader.h"
 
 namespace cutrace {
 namespace {
+
+struct StringWriter : pugi::xml_writer {
+  void write(const void* data, std::size_t size) override { text.append(static_cast<const char*>(data), size); }
+  std::string text;
+};
 
 std::ptrdiff_t line_at(std::string_view text, std::size_t offset) {
   return 1 + std::ranges::count(text.substr(0, offset), '\n');
@@ -77,9 +81,10 @@ std::string prepare_collada(std::string_view text, Import& import) {
   check_accessors(root, text, import);
   keep_bind_pose(root);
   name_pathless_images(root);
-  std::ostringstream rewritten;
+  StringWriter rewritten;
+  rewritten.text.reserve(text.size());
   root.print(rewritten, "", pugi::format_raw);
-  return std::move(rewritten).str();
+  return std::move(rewritten.text);
 }
 
 }  // namespace cutrace

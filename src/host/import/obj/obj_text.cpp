@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <glm/gtc/type_precision.hpp>
 #include <istream>
+#include <mutex>
 #include <numeric>
 #include <span>
 
@@ -72,10 +74,13 @@ bool ends_within_corner(std::string_view corners) {
 /// file's lists, after those of the earlier parts.
 class ObjPartReader : std::streambuf {
  public:
-  ObjPartReader(const StatementText& text, std::string_view part, StatementCounts before, ObjText& obj)
-      : text_(text), statement_(part), read_(before), obj_(obj) {}
+  ObjPartReader(const StatementText& text, std::string_view part, StatementCounts before, ObjText& obj,
+                std::once_flag& colors_made)
+      : text_(text), statement_(part), read_(before), obj_(obj), colors_made_(colors_made) {}
 
-  ObjPart read() {
+  ObjPart read(std::size_t face_count) {
+    part_.runs[0].corners.reserve(3 * face_count);
+    part_.runs[0].sizes.reserve(face_count);
     static constexpr auto self = [](void* user) { return static_cast<ObjPartReader*>(user); };
     tinyobj::callback_t callbacks;
     callbacks.vertex_cb = [](void* user, double x, double y, double z, double /*w*/) {
@@ -144,7 +149,7 @@ class ObjPartReader : std::streambuf {
     }
     if (scan.words < least) refuse(fmt::format("'{}' needs {} numbers", statement_.keyword(), least));
     if (scan.words >= 6 && statement_.keyword() == "v") {
-      part_.has_colors = true;
+      std::call_once(colors_made_, [&] { obj_.colors.resize(obj_.positions.size(), glm::vec3(-1)); });
       rest = statement_.arguments();
       for (int i = 0; i < 3; ++i) take_word(rest);
       for (int i = 0; i < 3; ++i) obj_.colors[read_.x][i] = static_cast<float>(number(take_word(rest)));
@@ -158,10 +163,9 @@ class ObjPartReader : std::streambuf {
     if (!scan.plain && corners.find_first_not_of("0123456789/+- \t") != std::string_view::npos) {
       refuse(fmt::format("'{}' is not a list of vertices", printable(corners)));
     }
-    int digits = 0;
-    for (const char letter : corners) {
-      digits = letter >= '0' ? digits + 1 : 0;
-      if (digits > 9) refuse("an index is out of range");  // It would wrap round.
+    // An index of ten digits could wrap round.
+    if (std::search_n(corners.begin(), corners.end(), 10, '0', std::greater_equal()) != corners.end()) {
+      refuse("an index is out of range");
     }
     if (statement_.unfinished() && (scan.words < 3 || ends_within_corner(corners))) refuse("a face is not whole");
     if (static_cast<std::size_t>(scan.words) > limits::polygon_corners) {
@@ -198,6 +202,7 @@ class ObjPartReader : std::streambuf {
   Statements statement_;
   StatementCounts read_;
   ObjText& obj_;
+  std::once_flag& colors_made_;  ///< The first part that meets a colour makes the list.
   ObjPart part_;
   std::string line_;  ///< The statement that tinyobjloader is reading.
 };
@@ -213,13 +218,13 @@ ObjText parse_obj(const StatementText& text) {
   ObjText obj{.face_count = static_cast<std::size_t>(before.back().w)};
   if (obj.face_count == 0) return obj;
   obj.positions.resize(before.back().x);
-  obj.colors.resize(before.back().x, glm::vec3(-1));
   obj.uvs.resize(before.back().y);
   obj.normals.resize(before.back().z);
   obj.parts.resize(parts.size());
-  each_in_parallel(parts.size(),
-                   [&](std::size_t i) { obj.parts[i] = ObjPartReader(text, parts[i], before[i], obj).read(); });
-  if (std::ranges::none_of(obj.parts, &ObjPart::has_colors)) obj.colors = std::vector<glm::vec3>();
+  std::once_flag colors_made;
+  each_in_parallel(parts.size(), [&](std::size_t i) {
+    obj.parts[i] = ObjPartReader(text, parts[i], before[i], obj, colors_made).read(before[i + 1].w - before[i].w);
+  });
   return obj;
 }
 

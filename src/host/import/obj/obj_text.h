@@ -29,7 +29,6 @@ struct ObjRun {
 struct ObjPart {
   std::vector<ObjRun> runs{1};
   std::size_t short_faces = 0;  ///< Those of fewer than three corners, which are left out.
-  bool has_colors = false;
 };
 
 struct ObjText {
