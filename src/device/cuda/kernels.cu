@@ -28,7 +28,7 @@ __device__ __forceinline__ void count_rays(uint32_t rays, unsigned long long* to
 template <class... Parameters>
 cudaError_t launch_kernel(void (*kernel)(uint32_t, Parameters...), cudaStream_t stream, uint32_t threads,
                           std::type_identity_t<Parameters>... arguments) {
-  void* addresses[] = {&threads, &arguments...};
+  void* addresses[] = {&threads, static_cast<void*>(&arguments)...};
   return cudaLaunchKernel(kernel, (threads + block_threads - 1) / block_threads, block_threads, addresses, 0, stream);
 }
 
