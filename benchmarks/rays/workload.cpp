@@ -29,7 +29,7 @@ Workload make_workload(const std::string& file) {
   std::vector<PathState> paths;
   for (uint32_t i = 0; i < settings.layout.tiles() * tile_pixels; ++i) {
     const Pixel pixel = pixel_of(settings.layout, i / tile_pixels, static_cast<int>(i % tile_pixels));
-    for (uint32_t sample = 0; sample < tile_samples; ++sample) {
+    for (uint32_t sample = 0; sample < sample_block; ++sample) {
       const Sampler sampler = make_sampler(pixel_key(scene, settings, pixel), sample);
       paths.push_back({sample_camera<0>(scene, settings, 0, vec2(pixel.x, pixel.y), sampler), sampler});
     }

@@ -76,7 +76,6 @@ class Renderer {
   explicit Renderer(const std::string& device = "auto", int threads = 0);
   /// For the project's own programs, which may have devices on other machines.
   explicit Renderer(Devices devices);
-  ~Renderer();
 
   /// Such as "cpu" or "cuda:0,cuda:1".
   [[nodiscard]] std::string device() const;
@@ -96,10 +95,9 @@ class Renderer {
 
  private:
   friend class RenderContext;
-  [[nodiscard]] const Devices& devices() const;
 
-  struct State;
-  std::unique_ptr<State> state_;
+  std::shared_ptr<void> thread_limit_;
+  std::shared_ptr<const Devices> devices_;
   RenderStats stats_;
 };
 

@@ -66,7 +66,7 @@ TEST_P(Repeatability, WorkCutAtSampleBlocksGivesTheSameBytesAndRays) {
   scene.film.height = 9;
   on_each_device([&](Device& device) {
     const Rig rig(device, scene);
-    const std::uint32_t block = device.traits().sample_block;
+    const std::uint32_t block = sample_block;
     std::vector<std::uint32_t> tiles = rig.all_tiles();
     const RenderBuffers whole = rig.make_buffers();
     const std::uint64_t rays = device.trace(rig.job({0, 3 * block + 1}, whole, true), tiles);
@@ -92,7 +92,7 @@ TEST(Launches, GiveTheSameBytesWhereverTheySplit) {
     const RenderBuffers buffers = rig.make_buffers();
     std::vector<std::uint32_t> tiles = rig.all_tiles();
     if (!packed) std::ranges::reverse(tiles);
-    TraceJob job = rig.job({5, 3 * device->traits().sample_block}, buffers, true);
+    TraceJob job = rig.job({5, 3 * sample_block}, buffers, true);
     job.packed = packed;
     std::uint64_t rays = device->trace(job, tiles);
     job.aovs = buffers.aovs;

@@ -79,15 +79,14 @@ TEST(Scheduler, GivesEverySampleOnceAndCutsOnlyAtBlocks) {
   std::mt19937 random(1);
   const auto up_to = [&](int most) { return static_cast<std::uint32_t>(1 + random() % most); };
   for (int trial = 0; trial < 200; ++trial) {
-    const Device::Traits traits{
-        .sample_block = up_to(32), .full_load = up_to(300), .callers = static_cast<int>(up_to(2))};
+    const Device::Traits traits{.full_load = up_to(300), .callers = static_cast<int>(up_to(2))};
     RecordingDevice first(traits);
     RecordingDevice second(traits);
     Bench bench(trial % 2 == 0 ? std::vector<Device*>{&first} : std::vector<Device*>{&first, &second}, up_to(150),
                 up_to(90), up_to(3));
     const std::uint32_t tiles = bench.settings.layout.tiles();
     // The second call goes on from the first, so tiles take their sums from one device to the other.
-    const std::uint32_t earlier = traits.sample_block * (up_to(3) - 1);
+    const std::uint32_t earlier = sample_block * (up_to(3) - 1);
     const std::uint32_t spp = earlier + up_to(3000);
     const std::uint64_t rays = bench.sample({static_cast<int>(earlier)}).rays;
     EXPECT_EQ(rays + bench.sample({static_cast<int>(spp)}).rays, std::uint64_t{spp} * tiles);
@@ -98,12 +97,10 @@ TEST(Scheduler, GivesEverySampleOnceAndCutsOnlyAtBlocks) {
       ASSERT_EQ(bench.buffers.sums[tile * tile_pixels].r, spp * (spp - 1.0) / 2);
       ASSERT_EQ(bench.buffers.aovs[tile * tile_pixels + tile_pixels - 1].id, tile);
     }
-    const auto blocks = [&](std::uint32_t samples) {
-      return (samples + traits.sample_block - 1) / traits.sample_block;
-    };
+    const auto blocks = [](std::uint32_t samples) { return (samples + sample_block - 1) / sample_block; };
     for (const RecordingDevice* device : {&first, &second}) {
       for (const RecordingDevice::Task& task : device->tasks) {
-        ASSERT_EQ(task.samples.first % traits.sample_block, 0U);
+        ASSERT_EQ(task.samples.first % sample_block, 0U);
         const std::uint32_t round = task.samples.first < earlier ? earlier : spp - earlier;
         ASSERT_GE(task.tiles.size() * blocks(task.samples.count),
                   std::min(traits.full_load / 8, tiles * blocks(round)));
@@ -113,7 +110,7 @@ TEST(Scheduler, GivesEverySampleOnceAndCutsOnlyAtBlocks) {
 }
 
 TEST(Scheduler, StartsSmallAndThenFillsTheDevice) {
-  RecordingDevice device({.sample_block = 16, .full_load = 4000});
+  RecordingDevice device({.full_load = 4000});
   Bench bench({&device}, 1000, 1000);
   bench.sample({256});
   const auto load = [](const RecordingDevice::Task& task) { return task.tiles.size() * task.samples.count / 16; };
@@ -159,8 +156,8 @@ TEST(Scheduler, PassesOnADevicesFailure) {
 }
 
 TEST(Scheduler, GoesOnFromAnyStop) {
-  RecordingDevice first({.sample_block = 4, .full_load = 3});
-  RecordingDevice second({.sample_block = 4, .full_load = 3});
+  RecordingDevice first({.full_load = 3});
+  RecordingDevice second({.full_load = 3});
   Bench bench({&first, &second}, 64, 40);
   double last_share = 0;
   const RenderGoal one_task{.spp = 50, .progressive = true, .progress = [&](double share) {
@@ -174,7 +171,7 @@ TEST(Scheduler, GoesOnFromAnyStop) {
 }
 
 TEST(Scheduler, DoublesTheSamplesUnderATimeLimit) {
-  RecordingDevice device({.sample_block = 16, .full_load = 1000});
+  RecordingDevice device({.full_load = 1000});
   Bench({&device}, 16, 16).sample({40, 1000});
   std::vector<std::uint32_t> counts;
   counts.reserve(device.tasks.size());

@@ -48,6 +48,10 @@ struct TraceSettings {
   bool transparent = false;
 };
 
+/// Samples are summed in floats from one multiple of this to the next, by one CUDA thread or in one batch of the CPU.
+/// Work that is cut only there gives the same bytes however it is cut. With more, one warp could hold up a small job.
+inline constexpr std::uint32_t sample_block = 16;
+
 struct SampleRange {
   std::uint32_t first = 0;
   std::uint32_t count = 0;

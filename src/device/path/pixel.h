@@ -7,9 +7,6 @@
 
 namespace cutrace::device {
 
-/// The samples in a block, which one thread sums in floats. With more, the slowest warp would hold up a small job.
-inline constexpr uint32_t thread_samples = 16;
-
 /// Thread t has pixel t % 64 of tile t / 64 % tile_count, in block t / 64 / tile_count of the samples.
 struct Launch {
   SceneView scene;
@@ -78,7 +75,7 @@ CUTRACE_FN vec4 trace_pixel(const Launch& launch, uint32_t thread, const SharedS
   const TraceSettings& settings = launch.settings;
   const Pixel pixel = launch.pixel(thread);
   if (!pixel.inside) return vec4(0);
-  const SampleRange samples = launch.samples.block(thread / tile_pixels / launch.tile_count, thread_samples);
+  const SampleRange samples = launch.samples.block(thread / tile_pixels / launch.tile_count, sample_block);
   uint32_t next = samples.first;
   vec3 sum(0);
   float alpha = 0;

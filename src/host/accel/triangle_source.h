@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <vector>
 
 #include "cutrace/records/scene_view.h"
 #include "host/accel/aabb.h"

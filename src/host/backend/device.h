@@ -35,9 +35,6 @@ class Device {
     std::string id;    ///< "cpu" or "cuda:N".
     std::string name;  ///< For people: the card, or the threads and the instruction set.
     BvhLayout bvh_layout = BvhLayout::floats;
-    /// Samples are summed in floats from one multiple of this to the next. Work that is cut only there gives the same
-    /// bytes however it is cut.
-    std::uint32_t sample_block = 1;
     /// Less work than this, in tiles times sample blocks, leaves part of the device idle.
     std::uint32_t full_load = 1;
     /// This many threads should call `trace` at once, on different tiles, so that a GPU never waits for the host.
@@ -108,7 +105,6 @@ struct GpuSurvey {
     std::string problem;  ///< Why it cannot be used; empty if it can.
   };
   std::vector<Gpu> gpus;
-  bool has_driver = false;
   std::string problem;        ///< Why no GPU is listed.
   bool gpu_unusable = false;  ///< There is a GPU or its driver, but CUDA cannot use it. That deserves a warning.
 };

@@ -1,7 +1,5 @@
 #include "host/import/statements.h"
 
-#include <cstring>
-
 #include "host/import/words.h"
 #include "host/system/fail.h"
 

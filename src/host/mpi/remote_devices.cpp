@@ -9,7 +9,7 @@
 namespace cutrace {
 
 void transfer(Serializer& serializer, Device::Traits& traits) {
-  serializer(traits.id, traits.name, traits.bvh_layout, traits.sample_block, traits.full_load, traits.callers);
+  serializer(traits.id, traits.name, traits.bvh_layout, traits.full_load, traits.callers);
 }
 
 namespace {

@@ -1,7 +1,6 @@
 #include "host/render/checkpoint_file.h"
 
 #include <array>
-#include <cstddef>
 #include <fstream>
 
 #include "host/system/fail.h"

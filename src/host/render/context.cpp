@@ -86,7 +86,7 @@ RenderContext::RenderContext(const Devices& devices, const FilmSettings& film, c
     : state_(new State{devices, film, options}) {}
 
 RenderContext::RenderContext(const Scene& scene, const Renderer& renderer, const RenderOptions& options, double seconds)
-    : RenderContext(renderer.devices(), scene.film, options) {
+    : RenderContext(*renderer.devices_, scene.film, options) {
   // The denoiser is first, so that a missing library is told before a long build.
   if (options.denoise) state_->denoiser = std::make_unique<Denoiser>(state_->buffers.device().traits().gpu);
   const ScopedTimer timer("build");

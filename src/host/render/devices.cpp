@@ -1,6 +1,5 @@
 #include "host/render/devices.h"
 
-#include <algorithm>
 #include <charconv>
 #include <optional>
 #include <sstream>

@@ -134,7 +134,7 @@ class FrameLoop {
 }  // namespace
 
 void Renderer::render_frames(const Scene& scene, const RenderOptions& options, const Frames& frames) {
-  stats_ = FrameLoop(devices(), scene, options, frames).run();
+  stats_ = FrameLoop(*devices_, scene, options, frames).run();
 }
 
 }  // namespace cutrace

@@ -32,24 +32,17 @@ bool render_with_checkpoint(RenderContext& context, const RenderGoal& whole, con
 
 }  // namespace
 
-struct Renderer::State {
-  std::optional<tbb::global_control> thread_limit;
-  Devices devices;
-};
-
-Renderer::Renderer(const std::string& device, int threads) : state_(std::make_unique<State>()) {
-  if (threads > 0) state_->thread_limit.emplace(tbb::global_control::max_allowed_parallelism, threads);
-  state_->devices = open_devices(device);
+Renderer::Renderer(const std::string& device, int threads) {
+  using Limit = tbb::global_control;
+  if (threads > 0) thread_limit_ = std::make_shared<Limit>(Limit::max_allowed_parallelism, threads);
+  devices_ = std::make_shared<Devices>(open_devices(device));
 }
 
-Renderer::Renderer(Devices devices) : state_(std::make_unique<State>()) { state_->devices = std::move(devices); }
+Renderer::Renderer(Devices devices) : devices_(std::make_shared<Devices>(std::move(devices))) {}
 
-Renderer::~Renderer() = default;
-
-const Devices& Renderer::devices() const { return state_->devices; }
-std::string Renderer::device() const { return devices().ids(); }
-std::string Renderer::device_name() const { return devices().names(); }
-const std::vector<std::string>& Renderer::warnings() const { return devices().warnings; }
+std::string Renderer::device() const { return devices_->ids(); }
+std::string Renderer::device_name() const { return devices_->names(); }
+const std::vector<std::string>& Renderer::warnings() const { return devices_->warnings; }
 
 Picture Renderer::render(const Scene& scene, const RenderOptions& options, const Still& still) {
   if (still.checkpoint) check_writable(still.checkpoint->file);

@@ -40,9 +40,9 @@ ActiveTiles find_active_tiles(const RenderBuffers& buffers, std::uint32_t spp) {
 /// Doubles the samples, up to rounds of a few hundred, where the caches have nothing more to gain.
 std::uint32_t progressive_end(const ActiveTiles& active, const Device::Traits& traits) {
   const std::uint64_t blocks_to_fill = std::uint64_t{16} * traits.full_load / active.tiles.size();
-  const std::uint64_t longest = std::max<std::uint64_t>(256, blocks_to_fill * traits.sample_block);
+  const std::uint64_t longest = std::max<std::uint64_t>(256, blocks_to_fill * sample_block);
   const std::uint64_t end = active.have + std::clamp<std::uint64_t>(active.have, 1, longest);
-  const std::uint64_t edge = end / traits.sample_block * traits.sample_block;
+  const std::uint64_t edge = end / sample_block * sample_block;
   return static_cast<std::uint32_t>(edge > active.have ? edge : end);
 }
 

@@ -6,30 +6,32 @@
 namespace cutrace {
 namespace {
 
+using M = Material;
+
 /// The material parameters that always count, in the order in which stored checkpoints hashed them.
 /// This list never changes: a later parameter counts only where it differs from its default.
-constexpr auto first_members = std::to_array<MaterialMember>({&Material::color,
-                                                              &Material::roughness,
-                                                              &Material::ior,
-                                                              &Material::emission,
-                                                              &Material::emits_from_back,
-                                                              &Material::opacity,
-                                                              &Material::alpha_cutoff,
-                                                              &Material::one_sided,
-                                                              &Material::spread,
-                                                              &Material::axis,
-                                                              &Material::metallic,
-                                                              &Material::specular,
-                                                              &Material::specular_color,
-                                                              &Material::transmission,
-                                                              &Material::thin,
-                                                              &Material::attenuation_color,
-                                                              &Material::attenuation_distance,
-                                                              &Material::clearcoat,
-                                                              &Material::clearcoat_roughness,
-                                                              &Material::anisotropy,
-                                                              &Material::anisotropy_rotation,
-                                                              &Material::unlit});
+constexpr MaterialMember first_members[] = {&M::color,
+                                            &M::roughness,
+                                            &M::ior,
+                                            &M::emission,
+                                            &M::emits_from_back,
+                                            &M::opacity,
+                                            &M::alpha_cutoff,
+                                            &M::one_sided,
+                                            &M::spread,
+                                            &M::axis,
+                                            &M::metallic,
+                                            &M::specular,
+                                            &M::specular_color,
+                                            &M::transmission,
+                                            &M::thin,
+                                            &M::attenuation_color,
+                                            &M::attenuation_distance,
+                                            &M::clearcoat,
+                                            &M::clearcoat_roughness,
+                                            &M::anisotropy,
+                                            &M::anisotropy_rotation,
+                                            &M::unlit};
 
 /// Numbers, and glm's vectors and matrices of them.
 template <class T>

@@ -19,7 +19,7 @@ std::size_t divide_up(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
 /// task, and a launch cannot be interrupted, so that task is small. A slow scene's tasks stay small too.
 std::size_t least_load(const Device::Traits& traits, double budget) {
   const double least = std::max(traits.full_load / (budget > 0 ? 4 : 8), 1U);
-  return static_cast<std::size_t>(std::clamp<double>(budget / traits.sample_block, least, traits.full_load));
+  return static_cast<std::size_t>(std::clamp<double>(budget / sample_block, least, traits.full_load));
 }
 
 /// What the callers have in common while they do one Work.
@@ -61,9 +61,9 @@ class Round {
     const std::scoped_lock lock(mutex_);
     const std::size_t left = stopped_ ? 0 : work_.tiles.size() - taken_;
     const std::size_t load = least_load(traits, budget);
-    const std::size_t least = divide_up(load, divide_up(work_.samples.count, traits.sample_block));
+    const std::size_t least = divide_up(load, divide_up(work_.samples.count, sample_block));
     // With only a bare load of tiles, a CPU's threads would idle for a few percent of each task while the last ends.
-    const double ample = std::min(4.0 * traits.full_load, budget / traits.sample_block);
+    const double ample = std::min(4.0 * traits.full_load, budget / sample_block);
     auto count = static_cast<std::size_t>(std::max({budget / work_.samples.count, ample, static_cast<double>(load)}));
     // The callers take fewer toward the end, so that they all finish together.
     if (callers_ > 1) count = std::min(count, std::max(left / (2 * callers_), least));
@@ -77,10 +77,9 @@ class Round {
                                          double budget) const {
     const std::uint32_t end = work_.samples.first + work_.samples.count;
     const std::size_t least = divide_up(least_load(traits, budget), tiles);
-    const auto affordable = std::llround(budget / static_cast<double>(tiles * traits.sample_block));
-    const std::size_t cut =
-        (first / traits.sample_block + std::max<std::size_t>(least, affordable)) * traits.sample_block;
-    const bool fills_another = cut + (least - 1) * traits.sample_block < end;
+    const auto affordable = std::llround(budget / static_cast<double>(tiles * sample_block));
+    const std::size_t cut = (first / sample_block + std::max<std::size_t>(least, affordable)) * sample_block;
+    const bool fills_another = cut + (least - 1) * sample_block < end;
     return {first, (fills_another && work_.pass == Pass::color ? static_cast<std::uint32_t>(cut) : end) - first};
   }
 

@@ -15,7 +15,7 @@ struct Work {
 };
 
 /// Cuts work into tasks of about 80 ms, which the devices take as they come free. A range of samples is cut only at
-/// multiples of the devices' sample block, and a tile's sums go with it from device to device. So the result does not
+/// multiples of the sample block, and a tile's sums go with it from device to device. So the result does not
 /// depend on timing.
 class Scheduler {
  public:

@@ -19,7 +19,6 @@ class CpuDevice final : public HostDevice {
     const int threads = thread_count();
     traits_ = {.id = "cpu",
                .name = fmt::format("{} thread{}, {}", threads, threads == 1 ? "" : "s", renderer.instruction_set),
-               .sample_block = tile_samples,
                .full_load = static_cast<std::uint32_t>(16 * threads),
                .host_memory = true};
   }
@@ -53,8 +52,8 @@ class CpuDevice final : public HostDevice {
       return renderer_.trace_aovs({job.scene, job.settings, tile, job.samples}, job.aovs + start, workspace);
     std::uint64_t rays = 0;
     std::array<glm::vec4, tile_pixels> sums;
-    for (std::uint32_t block = 0; block < job.samples.blocks(tile_samples); ++block) {
-      const SampleRange samples = job.samples.block(block, tile_samples);
+    for (std::uint32_t block = 0; block < job.samples.blocks(sample_block); ++block) {
+      const SampleRange samples = job.samples.block(block, sample_block);
       rays += renderer_.trace({job.scene, job.settings, tile, samples}, sums.data(), workspace);
       const device::Accumulate accumulate{1, 1, sums.data(), {job.sums + start}, job.overwrite && block == 0};
       for (int pixel = 0; pixel < tile_pixels; ++pixel) accumulate(0, pixel);

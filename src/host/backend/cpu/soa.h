@@ -10,7 +10,7 @@
 
 namespace cutrace::cpu {
 
-inline constexpr int batch_paths = tile_pixels * tile_samples;
+inline constexpr int batch_paths = tile_pixels * sample_block;
 
 /// Each group of like paths is padded to whole chunks.
 inline constexpr int max_groups = 41;

@@ -50,8 +50,8 @@ class TileTracer {
     }
     trace_paths({0, tile_pixels}, AlphaMode::opaque);
     for (int i = 0; i < tile_pixels; ++i) results[i] = start_aovs(scene_, pixels_[i], rays[i], hits[i]);
-    for (uint32_t index = 0; index < samples.blocks(tile_samples); ++index) {
-      const SampleRange block = samples.block(index, tile_samples);
+    for (uint32_t index = 0; index < samples.blocks(sample_block); ++index) {
+      const SampleRange block = samples.block(index, sample_block);
       trace_paths(start(block));
       for_samples(block.count, [&](int pixel, int lane) {
         add_to_aovs(scene_, rays[lane], hits[lane], 1 / static_cast<float>(samples.count), results[pixel]);
@@ -74,7 +74,7 @@ class TileTracer {
     for (const Pixel& pixel : pixels_) {
       if (!pixel.inside) continue;
       const uint32_t key = pixel_key(scene_, settings_, pixel);
-      for (uint32_t i = 0; i < tile_samples; ++i)
+      for (uint32_t i = 0; i < sample_block; ++i)
         batch_.starts.set(Lane{count} + i, {vec2(pixel.x, pixel.y), key, samples.first + i});
       count += static_cast<int>(samples.count);
     }

@@ -12,9 +12,6 @@ namespace cutrace {
 
 class Device;
 
-/// The samples in a block. A tile's paths of one block are traced together.
-inline constexpr std::uint32_t tile_samples = 16;
-
 struct TileJob {
   const SceneView& scene;
   const TraceSettings& settings;

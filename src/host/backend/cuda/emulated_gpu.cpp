@@ -23,7 +23,7 @@ std::uint64_t run_threads(std::uint32_t threads, const Body& body) {
 class EmulatedGpu final : public HostDevice {
  public:
   explicit EmulatedGpu(std::uint32_t max_threads) : max_threads_(max_threads) {
-    traits_ = {"emulated", "the GPU's code on the CPU", BvhLayout::compressed, device::thread_samples, 16, 2};
+    traits_ = {"emulated", "the GPU's code on the CPU", BvhLayout::compressed, 16, 2};
   }
 
   std::uint64_t trace(const TraceJob& job, std::span<const std::uint32_t> tiles) override {

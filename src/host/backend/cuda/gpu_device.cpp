@@ -22,7 +22,7 @@ constexpr std::uint32_t max_launch_threads = 1 << 21;
 class CudaGpu final : public Device {
  public:
   explicit CudaGpu(const GpuSurvey::Gpu& gpu) {
-    traits_ = {fmt::format("cuda:{}", gpu.index), gpu.name, BvhLayout::compressed, device::thread_samples};
+    traits_ = {fmt::format("cuda:{}", gpu.index), gpu.name, BvhLayout::compressed};
     traits_.gpu = gpu.index;
     traits_.callers = callers;
     try {

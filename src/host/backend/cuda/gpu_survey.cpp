@@ -28,8 +28,7 @@ GpuSurvey::Gpu describe_gpu(int index) {
 GpuSurvey survey_gpus() {
   GpuSurvey survey;
   int driver = 0;
-  survey.has_driver = cudaDriverGetVersion(&driver) == cudaSuccess && driver > 0;
-  if (!survey.has_driver) {
+  if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) {
     std::error_code ignored;
     survey.gpu_unusable = std::filesystem::exists("/dev/nvidiactl", ignored);
     survey.problem = survey.gpu_unusable ? "there is an NVIDIA GPU, but its driver's libcuda.so.1 was not found"

@@ -23,10 +23,10 @@ void for_each_launch(const TraceJob& job, std::span<const std::uint32_t> tiles, 
       trace_aovs(launch, device::TileOutput<Aovs>{job.aovs + start, slots});
       continue;
     }
-    const std::uint32_t max_samples = max_tiles / count * device::thread_samples;
+    const std::uint32_t max_samples = max_tiles / count * sample_block;
     for (std::uint32_t part = 0; part < job.samples.blocks(max_samples); ++part) {
       launch.samples = job.samples.block(part, max_samples);
-      const std::uint32_t blocks = launch.samples.blocks(device::thread_samples);
+      const std::uint32_t blocks = launch.samples.blocks(sample_block);
       trace_paths(launch,
                   device::Accumulate{count, blocks, block_sums, {job.sums + start, slots}, job.overwrite && part == 0});
     }

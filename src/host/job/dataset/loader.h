@@ -1,8 +1,6 @@
-// A data set's models are read and baked in worker processes.
+// A data set's models are read and baked in worker processes. These are the messages to and from them.
 #pragma once
 
-#include <functional>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -31,7 +29,6 @@ struct LoadRequest {
 CUTRACE_MEMBERS(LoadRequest, file, setup, bake, threads)
 
 struct LoadReply {
-  std::optional<std::string> failure;
   Normalisation fit;
   CullingBoxes boxes;
   std::vector<std::string> repairs;
@@ -40,27 +37,14 @@ struct LoadReply {
   double load_seconds = 0;
   double build_seconds = 0;
 };
-CUTRACE_MEMBERS(LoadReply, failure, fit, boxes, repairs, warnings, sources, load_seconds, build_seconds)
+CUTRACE_MEMBERS(LoadReply, fit, boxes, repairs, warnings, sources, load_seconds, build_seconds)
 
 struct LoadedModel {
   LoadReply reply;
-  Message message;  ///< It is empty after a failure.
+  Message message;
 
   [[nodiscard]] std::string_view ply() const { return message.text(ply_part); }
   [[nodiscard]] BakedScene baked() const { return BakedScene(message.part(buffer_part)); }
-};
-
-/// Loads models in one long-lived worker process. It is tied to the thread that uses it.
-class Loader {
- public:
-  explicit Loader(const LoadLimits& limits)
-      : worker_(dataset_service, {limits.seconds, limits.gigabytes, "see --load-timeout", "see --load-memory"}) {}
-
-  /// Gives a failure for the model's faults, and throws Error for the machine's. Gives nothing once `go_on` is false.
-  std::optional<LoadedModel> load(const LoadRequest& request, const std::function<bool()>& go_on);
-
- private:
-  Worker worker_;
 };
 
 }  // namespace cutrace

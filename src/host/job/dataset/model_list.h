@@ -1,7 +1,6 @@
 // From the files, folders and lists that a user names to models with names.
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <vector>

@@ -2,7 +2,9 @@
 
 #include "host/job/dataset/model_folder.h"
 #include "host/system/output_file.h"
+#include "host/system/read_file.h"
 #include "host/system/scoped_timer.h"
+#include "host/system/serializer.h"
 
 namespace cutrace {
 
@@ -11,7 +13,7 @@ ModelPreparer::ModelPreparer(const DatasetJob& job, std::uint64_t settings, BvhL
       settings_(settings),
       file_names_(model_file_names(job)),
       request_{.setup = job.setup, .bake = {job.render.accel, layout}, .threads = threads},
-      loader_(job.limits) {}
+      loader_(dataset_service, {job.limits.seconds, job.limits.gigabytes, "see --load-timeout", "see --load-memory"}) {}
 
 std::optional<PreparedModel> ModelPreparer::prepare(const ModelEntry& model, const std::function<bool()>& go_on) {
   const ScopedTimer timer("prepare model");
@@ -28,18 +30,24 @@ std::optional<PreparedModel> ModelPreparer::prepare(const ModelEntry& model, con
     return PreparedModel{success(ModelStatus::kept, *folder, *folder->record())};
 
   request_.file = model.file;
-  std::optional<LoadedModel> loaded = loader_.load(request_, go_on);
-  if (!loaded) return std::nullopt;
-  const LoadReply& reply = loaded->reply;
-  if (reply.failure) return failure(*reply.failure);
+  LoadedModel loaded;
+  try {
+    std::optional<Message> message = loader_.call(model.file, {bytes_of(Serializer::pack(request_))}, go_on);
+    if (!message) return std::nullopt;
+    loaded.message = std::move(*message);
+    Serializer::unpack(loaded.message.text(fields_part), loaded.reply);
+  } catch (const FileError& error) {
+    return failure(error.what());
+  }
+  const LoadReply& reply = loaded.reply;
 
   ModelRecord record{.model = model.path, .settings = settings_, .repairs = reply.repairs, .warnings = reply.warnings};
   record.stamp_files(reply.sources);
   if (!folder->begin(record)) return prepare(model, go_on);
-  if (job_.setup.mesh) write_file(folder->path() / mesh_name, loaded->ply());
+  if (job_.setup.mesh) write_file(folder->path() / mesh_name, loaded.ply());
   const ModelStatus status = folder->record() && !current ? ModelStatus::replaced : ModelStatus::rendered;
   return PreparedModel{success(status, *folder, record), folder->path(),
-                       plan_viewpoints(job_.views, folder->name(), job_.aspect()), std::move(*loaded)};
+                       plan_viewpoints(job_.views, folder->name(), job_.aspect()), std::move(loaded)};
 }
 
 }  // namespace cutrace

@@ -21,7 +21,7 @@ struct PreparedModel {
   LoadedModel loaded;
 };
 
-/// All that happens to a model before its first ray. One thread uses one.
+/// All that happens to a model before its first ray. It is tied to the thread that uses it.
 class ModelPreparer {
  public:
   ModelPreparer(const DatasetJob& job, std::uint64_t settings, BvhLayout layout, int threads);
@@ -35,7 +35,7 @@ class ModelPreparer {
   std::uint64_t settings_;
   std::set<std::string> file_names_;
   LoadRequest request_;
-  Loader loader_;
+  Worker loader_;
 };
 
 }  // namespace cutrace
