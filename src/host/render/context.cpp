@@ -63,6 +63,7 @@ struct RenderContext::State {
   TraceSettings settings = trace_settings(film, options);
   std::vector<DeviceScene> scenes = [this] {
     std::vector<DeviceScene> each;
+    each.reserve(devices.all.size());
     for (const auto& device : devices.all) each.emplace_back(*device);
     return each;
   }();

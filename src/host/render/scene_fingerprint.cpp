@@ -6,33 +6,6 @@
 namespace cutrace {
 namespace {
 
-using M = Material;
-
-/// The material parameters that always count, in the order in which stored checkpoints hashed them.
-/// This list never changes: a later parameter counts only where it differs from its default.
-constexpr MaterialMember first_members[] = {&M::color,
-                                            &M::roughness,
-                                            &M::ior,
-                                            &M::emission,
-                                            &M::emits_from_back,
-                                            &M::opacity,
-                                            &M::alpha_cutoff,
-                                            &M::one_sided,
-                                            &M::spread,
-                                            &M::axis,
-                                            &M::metallic,
-                                            &M::specular,
-                                            &M::specular_color,
-                                            &M::transmission,
-                                            &M::thin,
-                                            &M::attenuation_color,
-                                            &M::attenuation_distance,
-                                            &M::clearcoat,
-                                            &M::clearcoat_roughness,
-                                            &M::anisotropy,
-                                            &M::anisotropy_rotation,
-                                            &M::unlit};
-
 /// Numbers, and glm's vectors and matrices of them.
 template <class T>
 constexpr bool is_plain = std::is_scalar_v<T> || requires { typename T::length_type; };
@@ -94,28 +67,26 @@ void add_value(SceneHash& hash, const T& value) {
   }
 }
 
-SceneHash& add_member(SceneHash& hash, const Material& material, const MaterialMember& member) {
-  visit_member(material, member, [&](const auto& value) { add_value(hash, value); });
-  return hash;
-}
-
-void add_material(SceneHash& hash, const Material& material) {
-  static const Material defaults;
-  hash.add(material.type);
-  for (const MaterialMember& member : first_members) add_member(hash, material, member);
+void add_material(SceneHash& hash, const Material& m) {
+  // The table's first rows always count, in the order in which stored checkpoints hashed them. This never changes.
+  constexpr std::size_t first_rows = 26;
+  const auto add = [&](const auto&... parts) { (add_value(hash, parts), ...); };
+  add(m.type, m.color, m.roughness, m.ior, m.emission, m.emits_from_back, m.opacity, m.alpha_cutoff, m.one_sided,
+      m.spread, m.axis, m.metallic, m.specular, m.specular_color, m.transmission, m.thin, m.attenuation_color,
+      m.attenuation_distance, m.clearcoat, m.clearcoat_roughness, m.anisotropy, m.anisotropy_rotation, m.unlit);
   for (int slot = 0; slot < slot_count; ++slot) {
-    if (material.textures[slot].bitmap < 0) continue;
-    hash.add(slot);
-    add_value(hash, material.textures[slot]);
+    if (m.textures[slot].bitmap >= 0) add(slot, m.textures[slot]);
   }
-  for (const MaterialParameter& parameter : material_parameters) {
-    if (std::ranges::count(first_members, parameter.member) > 0) continue;
-    SceneHash own;
-    SceneHash usual;
-    if (add_member(own, material, parameter.member).value() == add_member(usual, defaults, parameter.member).value())
-      continue;
+  // A later parameter counts only where it differs from its default.
+  for (const MaterialParameter& parameter : std::span(material_parameters).subspan(first_rows)) {
+    const auto hash_in = [&](const Material& source) {
+      SceneHash own;
+      visit_member(source, parameter.member, [&](const auto& value) { add_value(own, value); });
+      return own.value();
+    };
+    if (hash_in(m) == hash_in(Material{})) continue;
     hash.add_bytes(parameter.name);
-    add_member(hash, material, parameter.member);
+    visit_member(m, parameter.member, add);
   }
 }
 

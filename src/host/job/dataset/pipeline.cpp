@@ -121,7 +121,7 @@ class Pipeline {
       if (works) return;
       // The last device to fail goes back to the pool, so that no thread waits there for ever.
       if (--working_devices_ == 0) halted_ = true;
-      if (!halted_) static_cast<void>(sampler.release());
+      if (!halted_) sampler.release();  // NOLINT(bugprone-unused-return-value): the pool still owns it
     }
   }
 
