@@ -12,8 +12,8 @@
 
 namespace cutrace {
 
-/// Reads a scene file and all that it names. Throws Error.
-Scene load_scene(const std::filesystem::path& file);
+/// Reads a scene file and all that it names. `root` is as Staging::root, for the models that it places. Throws Error.
+Scene load_scene(const std::filesystem::path& file, const std::filesystem::path& root = {});
 
 enum class UpAxis : std::uint8_t { x, y, z, minus_x, minus_y, minus_z };
 
@@ -27,6 +27,9 @@ struct Staging {
   double turntable = 0;                    ///< Seconds for one turn; 0 for none.
   bool ortho = false;
   bool floor = true;
+  /// The folder in which a model may read textures, buffers and libraries. By default it is the folder above the
+  /// model's own, but it never takes in the home folder.
+  std::filesystem::path root;
 };
 
 /// Reads model files, frames them together and lights them. Throws Error.

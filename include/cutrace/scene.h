@@ -83,6 +83,8 @@ struct Scene {
   std::vector<std::string> warnings;           ///< What a user should hear about the files that were loaded.
   std::vector<std::string> repairs;            ///< The faults in those files that were mended.
   std::vector<std::filesystem::path> sources;  ///< Every file that was read, so that none is overwritten.
+  /// Each path at which a model's file was looked for, if that file was absent, unreadable or outside the root.
+  std::vector<std::filesystem::path> missing_sources;
 };
 
 }  // namespace cutrace

@@ -132,7 +132,8 @@ TEST_F(GltfGeometry, BuffersComeFromUrisWithinTheRoot) {
   folder.write("my mesh+1.bin", buffer);
   EXPECT_EQ(load("inner/a.gltf", "\xef\xbb\xbf" + json.dump()).size(), 1);
   options.root = folder.path() / "inner";
-  EXPECT_THAT(refusal("inner/a.gltf", json.dump()), HasSubstr("cannot find the buffer '../my mesh+1.bin'"));
+  EXPECT_THAT(refusal("inner/a.gltf", json.dump()),
+              AllOf(HasSubstr("'../my mesh+1.bin' lies outside"), HasSubstr("--root")));
   json["buffers"][0]["uri"] = "data:application/x-any;base64,AAAAAAAAAAAAAAAAAACAPwAAAAAAAAAAAAAAAAAAgD8AAAAA";
   EXPECT_THAT(load("inner/a.gltf", json.dump()).at(0).area(), near(0, 0, 0.5));
 }

@@ -49,10 +49,7 @@ void read_views(const Arguments& arguments, DatasetJob& job) {
 ModelSetup read_model_setup(const Arguments& arguments) {
   ModelSetup setup{
       .up = arguments.choice<UpAxis>("up"), .environment = read_environment(arguments), .mesh = arguments.has("mesh")};
-  if (const std::optional<std::string> root = arguments.text("root")) {
-    if (!std::filesystem::is_directory(*root)) arguments.refuse("root", "a folder");
-    setup.root = std::filesystem::canonical(*root);
-  }
+  setup.root = read_root(arguments);
   return setup;
 }
 
@@ -77,7 +74,7 @@ std::vector<OptionGroup> dataset_options() {
       {{"list", "FILE", "More models or folders, one on a line"},
        {"shard", "I/N", "Take every Nth model, from the Ith; I counts from 0"},
        up_option,
-       {"root", "FOLDER", "What models may read (default: the folder above each model's own)"},
+       root_option,
        {"load-timeout", "SECONDS", "Fail a model that takes longer to read and index (default: 300)"},
        {"load-memory", "GB", "Fail one that needs more memory for that (default: 16, or half of the machine's)"}}};
   const OptionGroup output{

@@ -103,7 +103,7 @@ Command info_command() {
   return {.name = "info",
           .operands = "INPUT...",
           .summary = "Print the triangles, materials, bounds, index sizes and repairs",
-          .groups = {{"Scene", {accel_option, up_option}}},
+          .groups = {{"Scene", {accel_option, up_option, root_option}}},
           .examples = {"cutrace info model.obj --accel octant"},
           .run = run_info};
 }

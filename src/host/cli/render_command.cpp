@@ -94,7 +94,7 @@ Command render_command(const CommandHooks& hooks) {
        {"checkpoint-interval", "SECONDS", "Between those saves (default: 60)"}}};
   return {.operands = "INPUT...",
           .summary = "Render one scene file (.json), or model files together, framed and lit",
-          .groups = {output, film_options(), sampling_options(), staging_options(), time},
+          .groups = {output, film_options(), sampling_options(), staging_options(), {"Files", {root_option}}, time},
           .examples = {"cutrace scene.json -o out.png", "cutrace model.glb --view 30,15 --size 1024x1024 --transparent",
                        "cutrace model.glb --turntable 4 -o turn.mp4",
                        "cutrace scene.json --frames 0:99 --aov depth,normal -o frame-####.exr",

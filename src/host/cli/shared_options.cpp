@@ -47,6 +47,7 @@ Staging read_staging(const Arguments& arguments) {
   if (staging.view && std::abs(staging.view->y) > 90) arguments.refuse("view", "an elevation from -90 to 90");
   staging.camera = arguments.text("camera");
   staging.turntable = arguments.number("turntable", 0.01, 86'400.0).value_or(0);
+  staging.root = read_root(arguments);
   staging.ortho = arguments.has("ortho");
   staging.floor = !arguments.has("no-floor") && !arguments.has("transparent") && !arguments.has("background");
   for (const char* other : {"view", "ortho", "turntable"}) {
@@ -109,6 +110,13 @@ OptionGroup staging_options() {
            {"ortho", "", "An orthographic camera"},
            {"turntable", "SECONDS", "An animation of one turn"},
            {"no-floor", "", "Leave out the floor"}}};
+}
+
+std::filesystem::path read_root(const Arguments& arguments) {
+  const std::optional<std::string> root = arguments.text("root");
+  if (!root) return {};
+  if (!std::filesystem::is_directory(*root)) arguments.refuse("root", "a folder");
+  return std::filesystem::canonical(*root);
 }
 
 Inputs read_inputs(const Arguments& arguments) {

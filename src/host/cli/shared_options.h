@@ -19,6 +19,11 @@ inline constexpr Option up_option{"up", "x|y|z|-x|-y|-z",
                                   "The models' upward axis (default: what the file says, or y)"};
 OptionGroup staging_options();
 
+inline constexpr Option root_option{
+    "root", "FOLDER", "What models may read (default: the folder above each one's own, but never the home folder)"};
+/// Empty if the option is not given.
+std::filesystem::path read_root(const Arguments& arguments);
+
 /// Reads the operands, with the options for the film, the environment and the staging.
 Inputs read_inputs(const Arguments& arguments);
 

@@ -1,8 +1,11 @@
 #include "host/import/file_search.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <vector>
 
+#include "host/import/import.h"
 #include "host/import/words.h"
 
 namespace cutrace {
@@ -25,37 +28,41 @@ std::vector<Path> likely_paths(const Path& written) {
   return paths;
 }
 
-/// Follows `relative` from `place`, taking for each step that is missing the first name that differs only by case.
-Path follow_in_any_case(Path place, const Path& relative, const Path& root) {
+/// Lists a folder once. Of names that differ only by case, the first in order is kept.
+const std::map<std::string, std::string>& listing_of(const Path& folder, FileSearch& search) {
+  std::error_code error;
+  const auto [listing, is_new] = search.listings.try_emplace(canonical(folder, error));
+  if (!is_new || !search.root.holds(folder)) return listing->second;
+  for (std::filesystem::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+    const std::string name = entry->path().filename();
+    std::string& kept = listing->second[lower_case(name)];
+    if (kept.empty() || name < kept) kept = name;
+  }
+  return listing->second;
+}
+
+/// Follows `relative` from `place`, taking for each step that is missing the name that differs only by case.
+Path follow_in_any_case(Path place, const Path& relative, FileSearch& search) {
   for (const Path& step : relative) {
     std::error_code error;
-    Path next = place / step;
-    if (!exists(next, error)) {
-      if (!lies_within(place, root)) return {};
-      next.clear();
-      const std::string wanted = lower_case(step.string());
-      for (std::filesystem::directory_iterator entry(place, error), end; !error && entry != end;
-           entry.increment(error)) {
-        const Path& found = entry->path();
-        if (lower_case(found.filename().string()) == wanted && (next.empty() || found < next)) next = found;
-      }
-      if (next.empty()) return {};
+    if (exists(place / step, error)) {
+      place /= step;
+      continue;
     }
-    place = next;
+    const auto& names = listing_of(place, search);
+    const auto name = names.find(lower_case(step.native()));
+    if (name == names.end()) return {};
+    place /= name->second;
   }
   return place;
 }
 
 }  // namespace
 
-bool lies_within(const Path& file, const Path& root) {
-  if (root.empty()) return true;
-  std::error_code file_error;
-  std::error_code root_error;
-  const Path real_file = canonical(file, file_error);
-  const Path real_root = canonical(root, root_error);
-  return !file_error && !root_error &&
-         std::mismatch(real_root.begin(), real_root.end(), real_file.begin(), real_file.end()).first == real_root.end();
+std::string FileSearch::why_missing(std::string_view kind, std::string_view written) const {
+  if (!outside_root.contains(written)) return fmt::format("cannot find the {} '{}'", kind, printable(written));
+  return fmt::format("the {} '{}' lies outside what the model may read; --root FOLDER allows it", kind,
+                     printable(written));
 }
 
 std::optional<Path> find_named_file(std::string_view written, const Path& folder, Import& import) {
@@ -65,14 +72,18 @@ std::optional<Path> find_named_file(std::string_view written, const Path& folder
   if (name.empty() || name.size() > longest_path || name.find('\0') != std::string::npos) return std::nullopt;
   std::ranges::replace(name, '\\', '/');
 
-  const Path& root = import.options.root;
   const Path start = folder.empty() ? "." : folder;
   const std::vector<Path> paths = likely_paths(name);
   for (const bool any_case : {false, true}) {
     for (const Path& path : paths) {
-      Path found = any_case ? follow_in_any_case(start, path, root) : folder / path;
+      Path found = any_case ? follow_in_any_case(start, path, import.search) : folder / path;
       std::error_code error;
-      if (!is_regular_file(found, error) || !lies_within(found, root)) continue;
+      if (!is_regular_file(found, error)) continue;
+      if (!import.search.root.holds(found)) {
+        import.search.outside_root.emplace(written);
+        continue;
+      }
+      if (access(found.c_str(), R_OK) != 0) import.scene.missing_sources.push_back(found);
       if (any_case) import.warn("'{}' is there only in another letter case, as {}", printable(written), found.string());
       if (any_case || path.string() != written)
         import.note_repair("found '{}' at {}", printable(written), found.string());
@@ -80,6 +91,7 @@ std::optional<Path> find_named_file(std::string_view written, const Path& folder
       return found;
     }
   }
+  for (const Path& path : paths) import.scene.missing_sources.push_back(folder / path);
   return std::nullopt;
 }
 

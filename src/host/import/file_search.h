@@ -2,17 +2,31 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
+#include <set>
+#include <string>
 #include <string_view>
 
-#include "host/import/import.h"
+#include "host/import/model_root.h"
 
 namespace cutrace {
 
-/// Whether the file, with its links followed, lies in or below `root`. An empty root holds everything.
-bool lies_within(const std::filesystem::path& file, const std::filesystem::path& root);
+struct Import;
+
+/// Where one model's files may lie, and what has been learnt in looking for them.
+struct FileSearch {
+  ModelRoot root;
+  /// The names in each folder that was listed, by their lower case.
+  std::map<std::filesystem::path, std::map<std::string, std::string>> listings;
+  std::set<std::string, std::less<>> outside_root;  ///< Paths, as written, that led only to a file outside the root.
+
+  /// Says why find_named_file found nothing. `kind` is a noun, such as "texture".
+  [[nodiscard]] std::string why_missing(std::string_view kind, std::string_view written) const;
+};
 
 /// Looks for a regular file within the import's root, starting from `folder`, and notes any repair to its path.
+/// It adds to the scene's `sources` or `missing_sources`.
 std::optional<std::filesystem::path> find_named_file(std::string_view written, const std::filesystem::path& folder,
                                                      Import& import);
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include "host/import/file_search.h"
 #include "host/import/model.h"
 #include "host/system/fail.h"
 
@@ -16,6 +17,7 @@ struct Import {
   ModelOptions options;
   Scene scene;
   Model model;
+  FileSearch search;
 
   template <class... Args>
   [[noreturn]] void refuse(fmt::format_string<Args...> cause, Args&&... args) const {

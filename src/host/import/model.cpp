@@ -72,8 +72,9 @@ void read_model(Import& import) {
   // A misspelt folder is not to be blamed for its ending.
   if (!exists(std::filesystem::status(import.file, error))) import.refuse("cannot read: {}", error.message());
   if (read == nullptr) import.refuse("not a model: its name must end in .obj, .gltf, .glb, .ply, .stl, .fbx or .dae");
-  if (!lies_within(import.file, import.options.root)) {
-    import.refuse("it lies outside {}", import.options.root.string());
+  import.search.root = ModelRoot(import.file, import.options.root);
+  if (!import.options.named_by_user && !import.search.root.holds(import.file)) {
+    import.refuse("it lies outside the folder that may be read, or links to outside; --root FOLDER allows it");
   }
   std::string bytes = read_file(import.file);
   refuse_failed_download(bytes, import);
@@ -128,6 +129,9 @@ Model move_into(Import& import, Scene& scene) {
   add_distinct(import.scene.repairs, scene.repairs);
   scene.sources.push_back(import.file);
   std::ranges::move(import.scene.sources, std::back_inserter(scene.sources));
+  std::vector<std::filesystem::path>& missing = import.scene.missing_sources;
+  std::ranges::sort(missing);
+  std::ranges::unique_copy(missing, std::back_inserter(scene.missing_sources));
   return std::move(import.model);
 }
 

@@ -14,7 +14,8 @@ namespace cutrace {
 struct ModelOptions {
   bool smooth = false;         ///< Gives smooth normals to faces that have none.
   bool materials = true;       ///< If false, no material library or texture is looked for.
-  std::filesystem::path root;  ///< If set, no file outside this folder is read.
+  std::filesystem::path root;  ///< What the model may read; see ModelRoot for the default.
+  bool named_by_user = false;  ///< The model's own file may then lie outside the root, or be a link that leads there.
 };
 
 struct NamedCamera {

@@ -46,7 +46,7 @@ int TextureSet::add_file(const std::string& name, const std::filesystem::path& f
   if (!is_new) return entry->second;
   const auto file = find_named_file(name, folder, import_);
   if (!file) {
-    import_.warn("cannot find the texture '{}'", printable(name));
+    import_.warn("{}", import_.search.why_missing("texture", name));
     import_.note_repair("left out the missing texture '{}'", printable(name));
     return -1;
   }

@@ -33,7 +33,7 @@ struct Inputs {
   std::vector<std::filesystem::path> files;  ///< One scene file, or models.
   FilmOverrides film;
   std::optional<EnvironmentChoice> environment;
-  Staging staging;  ///< It applies to models. Its film and environment come from the above.
+  Staging staging;  ///< A scene file uses only its root. Its film and environment come from the above.
 
   [[nodiscard]] bool has_scene_file() const;
 };

@@ -41,7 +41,7 @@ void add_picture_settings(Fingerprint& hash, const FilmSettings& film, const Ren
 }
 
 void add_file_settings(Fingerprint& hash, const SaveOptions& options) {
-  const auto& [background, half] = options;
+  const auto& [background, half, mark] = options;
   const glm::vec3 color = background.value_or(glm::vec3(-1));
   hash.add(half, color.r, color.g, color.b);
 }

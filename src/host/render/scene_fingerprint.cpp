@@ -93,8 +93,8 @@ void add_material(SceneHash& hash, const Material& m) {
 }  // namespace
 
 std::uint64_t scene_fingerprint(const Scene& scene, double time, AnimatedValues* set_aside) {
-  const auto& [film, camera, environment, animation, objects, materials, meshes, bitmaps, warnings, repairs, sources] =
-      scene;
+  const auto& [film, camera, environment, animation, objects, materials, meshes, bitmaps, warnings, repairs, sources,
+               missing_sources] = scene;
   SceneHash hash{.set_aside = set_aside};
   const auto add = [&](const auto&... parts) { (add_value(hash, parts), ...); };
   add(time, camera, environment, set_aside != nullptr ? Animation{0, animation.fps, animation.shutter} : animation);

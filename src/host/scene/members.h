@@ -28,7 +28,7 @@ CUTRACE_MEMBERS(ImageSky, image, scale, rotate)
 CUTRACE_MEMBERS(Camera, position, look_at, up, fov, height, aperture, focus_distance, parent)
 CUTRACE_MEMBERS(Animation, duration, fps, shutter)
 CUTRACE_MEMBERS(Scene, film, camera, environment, animation, objects, materials, meshes, bitmaps, warnings, repairs,
-                sources)
+                sources, missing_sources)
 
 /// Whether any Keyed value inside a material, shape, transform, camera or environment has keys.
 template <class T>

@@ -35,6 +35,12 @@ bool shape_moves(const Shape& shape) {
   return !std::holds_alternative<Sun>(shape) && is_animated(shape);
 }
 
+/// Whether the matrix leaves no area to any surface. Files hide a node by giving it a scale of 0.
+bool collapses(const glm::dmat3& matrix) {
+  const auto parallel = [&](int a, int b) { return glm::cross(matrix[a], matrix[b]) == glm::dvec3(0); };
+  return parallel(0, 1) && parallel(1, 2) && parallel(2, 0);
+}
+
 void add_box(Bounds& bounds, const glm::dmat4& matrix, const Bounds& box) {
   for (int corner = 0; corner < 8; ++corner) {
     const glm::bvec3 high((corner & 1) != 0, (corner & 2) != 0, (corner & 4) != 0);
@@ -124,6 +130,7 @@ Bounds scene_bounds(const Scene& scene, double time, const glm::dmat4& frame) {
   const std::vector<glm::dmat4> matrices = world_matrices(scene, time);
   Bounds bounds;
   for (std::size_t i = 0; i < matrices.size(); ++i) {
+    if (collapses(matrices[i])) continue;
     const Shape& shape = scene.objects[i].shape;
     const glm::dmat4 matrix = frame * matrices[i] * shape_matrix(scene, shape, time);
     if (std::holds_alternative<Sphere>(shape)) {

@@ -42,8 +42,8 @@ struct Bounds {
   void add(const Bounds& other) { *this = {glm::min(min, other.min), glm::max(max, other.max)}; }
 };
 
-/// A box around the surfaces, lights left out. It is tight, except around copies of a much used mesh.
-/// The box is in the coordinates that `frame` takes the world to.
+/// A box around the surfaces, without lights and what a scale of 0 hides. It is tight, except around copies of a much
+/// used mesh. The box is in the coordinates that `frame` takes the world to.
 Bounds scene_bounds(const Scene& scene, double time, const glm::dmat4& frame = glm::dmat4(1));
 
 /// ceil(duration x fps), and 1 for a still.

@@ -112,7 +112,7 @@ std::string decode_data_uri(std::string_view uri) {
 std::string read_buffer(const std::string& uri, Import& import) {
   if (uri.starts_with("data:")) return decode_data_uri(uri);
   const auto file = find_named_file(path_from_uri(uri), import.file.parent_path(), import);
-  if (!file) import.refuse("cannot find the buffer '{}'", printable(path_from_uri(uri)));
+  if (!file) import.refuse("{}", import.search.why_missing("buffer", path_from_uri(uri)));
   return read_file(*file);
 }
 

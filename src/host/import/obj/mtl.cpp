@@ -53,7 +53,7 @@ class MtlLibraries {
       if (name != line && add_file(name)) {
         start = rest;
       } else if (rest.empty() || lower_case(word).ends_with(".mtl")) {
-        import_.warn("cannot find the material library '{}'", printable(name));
+        import_.warn("{}", import_.search.why_missing("material library", name));
         import_.note_repair("left out the missing material library '{}'", printable(name));
         complete_ = false;
         start = rest;

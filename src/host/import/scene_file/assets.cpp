@@ -62,7 +62,10 @@ int Assets::name_bitmap(Json file) {
 int Assets::name_model(Json file, bool smooth, bool own_materials) {
   const std::size_t index = file_index(file);
   const auto [request, new_request] = request_by_file_.try_emplace({index, smooth}, requests_.size());
-  if (new_request) requests_.push_back({files_[index].path, {.smooth = smooth, .materials = false}});
+  if (new_request) {
+    requests_.push_back(
+        {files_[index].path, {.smooth = smooth, .materials = false, .root = root_, .named_by_user = true}});
+  }
   requests_[request->second].options.materials |= own_materials;
   return model_by_use_.try_emplace({request->second, own_materials}, std::ssize(model_by_use_)).first->second;
 }

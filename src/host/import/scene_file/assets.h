@@ -17,7 +17,9 @@ namespace cutrace::scene_file {
 /// The files that a scene names. They are noted while it is read, and then loaded together, each once.
 class Assets {
  public:
-  explicit Assets(std::filesystem::path folder) : folder_(std::move(folder)) {}
+  /// Names start from `folder`. `root` is what the models may read.
+  Assets(std::filesystem::path folder, std::filesystem::path root)
+      : folder_(std::move(folder)), root_(std::move(root)) {}
 
   /// Returns the index that the image will have in Scene::bitmaps.
   int name_bitmap(Json file);
@@ -43,6 +45,7 @@ class Assets {
   std::size_t file_index(Json name);
 
   std::filesystem::path folder_;
+  std::filesystem::path root_;
   std::vector<File> files_;
   std::map<std::string_view, std::size_t> file_by_name_;
   std::map<std::filesystem::path, std::size_t> file_by_path_;

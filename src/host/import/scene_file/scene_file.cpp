@@ -10,7 +10,7 @@
 
 namespace cutrace {
 
-Scene parse_scene(std::string_view text, const std::filesystem::path& file) {
+Scene parse_scene(std::string_view text, const std::filesystem::path& file, const std::filesystem::path& root) {
   using namespace scene_file;
   const JsonTree tree = parse_json({file.string(), text});
   Fields fields{Json(tree)};
@@ -25,7 +25,7 @@ Scene parse_scene(std::string_view text, const std::filesystem::path& file) {
 
   Scene scene;
   scene.sources.push_back(file);
-  Assets assets(file.parent_path());
+  Assets assets(file.parent_path(), root);
   MaterialReader materials(scene, assets);
   Draft draft;
   if (film) scene.film = read_film(*film);
@@ -41,6 +41,8 @@ Scene parse_scene(std::string_view text, const std::filesystem::path& file) {
   return scene;
 }
 
-Scene load_scene(const std::filesystem::path& file) { return parse_scene(read_file(file), file); }
+Scene load_scene(const std::filesystem::path& file, const std::filesystem::path& root) {
+  return parse_scene(read_file(file), file, root);
+}
 
 }  // namespace cutrace

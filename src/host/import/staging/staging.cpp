@@ -73,7 +73,9 @@ Scene load_models(const std::vector<std::filesystem::path>& files, const Staging
   }
   std::vector<ModelRequest> requests;
   requests.reserve(files.size());
-  for (const std::filesystem::path& file : files) requests.push_back({file});
+  for (const std::filesystem::path& file : files) {
+    requests.push_back({file, {.root = staging.root, .named_by_user = true}});
+  }
   Scene scene{.film = staging.film};
   const std::vector<NamedCamera> cameras = place_upright(import_models(requests, scene), staging, scene);
   if (staging.turntable > 0) scene.animation.duration = staging.turntable;
