@@ -81,11 +81,58 @@ TEST_F(Failures, ARefusedModelFailsAloneAndIsTriedAgain) {
   folder.write("models/01.obj", "v 0 0 0\nf 1 2 3\n");
   expect_failure(run(command({"models", "-q"})), 1, "1 of 3 models failed");
   expect_only_failure("models/01.obj", "models/01.obj");
-  EXPECT_THAT(listing(file("out")), ElementsAre("00", "02", "report.jsonl"));
+  EXPECT_THAT(listing(file("out")), ElementsAre(".cutrace-options.json", ".cutrace.lock", "00", "02", "report.jsonl"));
   folder.write("models/01.obj", triangle);
   EXPECT_EQ(stats_of(command({"models"})).at("rendered"), 1);
   EXPECT_EQ(report().at("models/01.obj").at("status"), "ok");
   expect_failure(run(command({"absent/a.glb"})), 1, "absent/a.glb: cannot read");
+}
+
+TEST_F(Failures, AModelThatBreaksLaterNamesItsFolder) {
+  expect_success(command({"models"}));
+  folder.write("models/01.obj", "f 1 2 3\n");
+  EXPECT_EQ(run(command({"models"})).status, 1);
+  EXPECT_EQ(report().at("models/01.obj").at("name"), "01");
+}
+
+TEST_F(Failures, AFormatThatIsNotReadFailsAloneAndTakesNoName) {
+  remove(file("models/02.obj"));
+  folder.write("models/00.BLEND", "BLENDER");
+  folder.write("models/readme.txt", "no model");
+  EXPECT_EQ(run(command({"models"})).status, 1);
+  expect_only_failure("models/00.BLEND", "does not read this format");
+  EXPECT_EQ(report().at("models/00.obj").at("name"), "00");
+  rename(file("models"), file("moved"));
+  EXPECT_EQ(run(command({"moved"})).status, 1);
+  expect_only_failure("moved/00.BLEND", "does not read this format");
+}
+
+TEST_F(Failures, AFolderThatCannotBeReadFailsAlone) {
+  remove(file("models/02.obj"));
+  create_directory(file("models/locked"));
+  permissions(file("models/locked"), std::filesystem::perms::none);
+  const Words unprivileged =
+      geteuid() == 0 ? Words{"setpriv", "--bounding-set=-dac_override,-dac_read_search", "--inh-caps=-all"} : Words{};
+  EXPECT_EQ(run_any(unprivileged + program() + command({"models"})).status, 1);
+  permissions(file("models/locked"), std::filesystem::perms::owner_all);
+  expect_only_failure("models/locked", "cannot read: Permission denied");
+}
+
+TEST_F(Failures, StatisticsReplaceNoFileOfAModel) {
+  folder.write("models/a.mtl", "newmtl a\n");
+  expect_failure(run(command({"models", "--stats", "models/a.mtl"})), 1, "a.mtl: it holds no earlier statistics");
+  EXPECT_EQ(content("models/a.mtl"), "newmtl a\n");
+}
+
+TEST_F(Failures, EmptyViewsAreReported) {
+  folder.write("cameras.json", R"({"camera_angle_x": 0.7, "frames": [
+      {"transform_matrix": [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 3]]},
+      {"transform_matrix": [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, -3]]}]})");
+  const std::string warning = "models/00.obj: nothing of it is seen in 1 of its 2 views";
+  const Words words{"dataset", "models/00.obj", "-o",  "out",       "--device",
+                    "cpu",     "--size",        "8x8", "--cameras", "cameras.json"};
+  EXPECT_THAT(expect_success(words).errors, HasSubstr(warning));
+  EXPECT_THAT(report().at("models/00.obj").at("warnings"), ElementsAre(warning));
 }
 
 TEST_F(Failures, AModelThatCrashesItsLoaderFailsAlone) {

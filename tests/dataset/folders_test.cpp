@@ -13,19 +13,22 @@ struct Folders : DatasetTest {
     for (const auto& entry : std::filesystem::recursive_directory_iterator(file("out"))) {
       const std::filesystem::path name = entry.path().lexically_relative(file("out"));
       if (!name.has_parent_path() || name.filename().native().starts_with(".cutrace-")) continue;
+      // A record gets the hashes of the views only when they are all there.
+      if (name.filename() == ".cutrace.json" && !exists(entry.path().parent_path() / "transforms.json")) continue;
       EXPECT_TRUE(read_file(entry.path()) == content("alone" / name)) << name;
       if (name.filename() != "transforms.json") continue;
       EXPECT_EQ(listing(entry.path().parent_path()), listing(file("alone" / name.parent_path())));
     }
   }
 
-  static auto suffixed(const std::string& name) { return testing::MatchesRegex(name + "-[0-9a-f]{8}"); }
+  static auto suffixed(const std::string& name) { return testing::MatchesRegex(name + "-[0-9a-f]{16}"); }
 };
 
 TEST_F(Folders, NoTwoModelsShareOne) {
-  for (const char* name : {"m/a.OBJ", "m/a.obj", "m/b.obj", "m/b/000.png.obj", "other/a.obj", "other/a/c.obj"}) {
+  for (const char* name : {"m/a.OBJ", "m/a.obj", "m/b.obj", "m/b/000.png.obj", "other/a/c.obj"}) {
     folder.write(name, box_obj());
   }
+  folder.write("other/a.obj", box_obj({0, 0, 0}, {3, 2, 1}));
   expect_success(command({"m", "./m/a.obj"}));
   EXPECT_EQ(report().size(), 4U);
   EXPECT_EQ(name_of("m/a.OBJ"), "a");
@@ -77,7 +80,8 @@ TEST_F(Folders, ListsAreReadAsPeopleSaveThemAndOutputIsNoInput) {
   folder.write("m/d/._e.obj", "a resource fork");
   folder.write("m/list.txt", "\xef\xbb\xbf\"m/a b.obj\"\r\n\r\n# a note\r\nc.obj \rm\\d");
   expect_success(command({"--list", "m/list.txt"}));
-  EXPECT_THAT(listing(file("out")), ElementsAre("a b", "c", "e", "report.jsonl"));
+  EXPECT_THAT(listing(file("out")),
+              ElementsAre(".cutrace-options.json", ".cutrace.lock", "a b", "c", "e", "report.jsonl"));
   for (int round = 0; round < 2; ++round) EXPECT_EQ(stats_of(command({"m", "--mesh"}, "m/out")).at("models"), 3);
   expect_failure(run(command({"--list", "absent.txt"})), 1, "absent.txt: cannot read");
   expect_failure(run(command({"misspelt"})), 1, "misspelt: cannot read: No such file");
@@ -108,7 +112,8 @@ TEST_F(Folders, OnlyWhatIsWholeAndOfTheSameSettingsAndFilesIsKept) {
                                                 {"--background", "white"},
                                                 {"--views", "1"}}) {
     words = words + change;
-    EXPECT_THAT(expect_success(words).errors, HasSubstr("a was made with other settings")) << change[0];
+    expect_failure(run(words), 1, "a was made with other settings");
+    EXPECT_EQ(stats_of(words + Words{"--replace"}).at("rendered"), 1) << change[0];
   }
   EXPECT_THAT(listing(file("out/a")), ElementsAre(".cutrace.json", "000.png", "transforms.json"));
   expect_success(words + Words{"-o", "fresh"});
@@ -130,7 +135,11 @@ TEST_F(Folders, TwentyKillsLoseAndCorruptNothing) {
   const Words options{"--views", "3", "--aov", "depth", "--mesh", "--threads", "2", "--environment", "1"};
   const double seconds = stats_of(command({"models"}, "alone", options), 1).at("render_seconds");
   const Words words = command({"models"}, "out", options);
-  const auto begun = [&] { return exists(file("out")) ? listing(file("out")).size() : 0; };
+  const auto begun = [&] {
+    const std::set<std::string> names = exists(file("out")) ? listing(file("out")) : std::set<std::string>();
+    return static_cast<std::size_t>(
+        std::ranges::count_if(names, [](const std::string& name) { return name[0] != '.'; }));
+  };
   std::mt19937 random(1);
   int kept = 0;
   for (int killed = 0; killed < 20; remove_all(file("out"))) {

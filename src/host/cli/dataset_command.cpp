@@ -8,9 +8,11 @@
 #include "host/cli/console.h"
 #include "host/cli/dataset_options.h"
 #include "host/cli/interruption.h"
-#include "host/job/dataset/model_folder.h"
+#include "host/job/dataset/file_state.h"
+#include "host/job/dataset/folder_search.h"
 #include "host/job/dataset/work_list.h"
 #include "host/job/output_check.h"
+#include "host/system/fail.h"
 #include "host/system/output_file.h"
 #include "host/system/scoped_timer.h"
 
@@ -23,7 +25,7 @@ void report_model(Console& console, const ModelOutcome& outcome, const ModelCoun
   if (outcome.status >= ModelStatus::failed) console.error(outcome.message);
   if (outcome.status == ModelStatus::replaced && counts.replaced == 1) {
     console.warn(
-        fmt::format("{} was made with other settings, or from files that have changed, and is rendered again. "
+        fmt::format("{} was made with other settings or from other files, or is damaged, and is rendered again. "
                     "So is any other such model",
                     outcome.name));
   }
@@ -77,19 +79,45 @@ void check_stats_file(const Arguments& arguments, const DatasetJob& job, const s
   for (const char* option : {"list", "cameras", "environment"}) {
     std::ranges::copy(arguments.all(option), std::back_inserter(inputs));
   }
+  const std::filesystem::path stats = *arguments.text("stats");
   std::error_code ignored;  // check_outputs reports a folder that cannot be made.
   create_directories(job.folder, ignored);
-  check_outputs(std::vector<std::filesystem::path>{job.folder / report_name, *arguments.text("stats")}, inputs);
+  check_outputs(std::vector<std::filesystem::path>{job.folder / report_name, stats}, inputs);
+  // Which files the models read is not known until all are loaded, so only earlier statistics are replaced.
+  const std::string older = is_stream(stats) ? "" : file_start(stats, 4096);
+  if (!older.empty() && older.find("\"render_seconds\"") == std::string::npos) {
+    fail("{}: it holds no earlier statistics, and would be lost: remove it, or name another output", stats.string());
+  }
+}
+
+/// Refuses to mix settings, and returns the models of this run's shard. It changes nothing.
+std::vector<ModelEntry> choose_models(const Arguments& arguments, const StoredOptions& stored,
+                                      const SettingsHash& settings, DatasetJob& job) {
+  const Shard shard = read_shard(arguments);
+  const std::vector<ModelEntry> all = read_dataset_models(arguments);
+  std::ranges::transform(all, std::back_inserter(job.listed), &ModelEntry::place);
+  std::ranges::sort(job.listed);
+  std::vector<ModelEntry> own = take_shard(all, shard);
+  // A shard that has the data set's settings leaves the other models to the other shards.
+  if (stored.begun && !job.replace) refuse_other_settings(job, settings, settings.matches(stored.settings) ? own : all);
+  return own;
 }
 
 int run_dataset(const CommandHooks& hooks, const Arguments& arguments, Console& console) {
-  DatasetJob job = read_dataset_job(arguments);
+  StoredOptions stored = read_dataset_options(arguments);
+  DatasetJob job = read_dataset_job(arguments, stored);
   auto opening = std::async(std::launch::async, hooks.open_dataset_devices, arguments.text("device").value_or("auto"));
-  std::vector<ModelEntry> models = read_dataset_models(arguments);
+  const SettingsHash settings = dataset_fingerprint(job);
+  std::vector<ModelEntry> models = choose_models(arguments, stored, settings, job);
   const Devices devices = opening.get();
   for (const std::string& warning : devices.warnings) console.warn(warning);
   if (arguments.has("stats")) check_stats_file(arguments, job, models);
   WorkList work_list(job.folder, std::move(models), std::bind_front(report_model, std::ref(console)));
+  if (!stored.begun || job.replace) stored.settings = settings.value;
+  if (!settings.matches(stored.settings)) {
+    console.warn(fmt::format("{} was begun with other settings than this run's", job.folder.string()));
+  }
+  write_stored_options(job.folder, stored);
   const GentleStop stop;
   console.note(fmt::format("Rendering {} of {}, {}x{} at {} on {} ({})", counted(job.views.count, "view"),
                            counted(work_list.counts().listed, "model"), job.film.width, job.film.height,

@@ -26,14 +26,32 @@ OptionGroup planned_view_options() {
        {"random-turn", "", "Turn each model's cameras about the vertical by an angle of its own"}}};
 }
 
+/// Reads the options that a data set stores. What is not given stays as it is.
+void read_lasting_options(const Arguments& arguments, DatasetJob& job) {
+  job.film = read_film(arguments).applied_to(job.film);
+  if (arguments.has("seed")) job.render.seed = read_render_options(arguments).seed;
+  if (const auto format = arguments.choice<std::size_t>("format")) job.ending = std::array{".png", ".jpg", ".exr"}.at(*format);
+  ViewPlan& views = job.views;
+  views.count = arguments.number("views", 1, most_views).value_or(views.count);
+  views.layout = arguments.choice<ViewLayout>("layout").value_or(views.layout);
+  views.fov = arguments.range<Interval>("fov", 0.01, 179.0).value_or(views.fov);
+}
+
+void apply_stored_options(const OptionValues& options, const Command& command, DatasetJob& job) {
+  std::vector<std::string> texts;
+  texts.reserve(options.size());
+  std::vector<const char*> words{"cutrace"};
+  words.reserve(options.size() + 1);
+  for (const auto& [name, value] : options) words.push_back(texts.emplace_back(fmt::format("--{}={}", name, value)).c_str());
+  const Commands commands{command};
+  read_lasting_options(Arguments(words, commands), job);
+}
+
 void read_views(const Arguments& arguments, DatasetJob& job) {
   ViewPlan& views = job.views;
   if (!arguments.has("cameras")) {
-    views.count = arguments.number("views", 1, most_views).value_or(views.count);
-    views.layout = arguments.choice<ViewLayout>("layout").value_or(views.layout);
     views.elevation = arguments.range<Interval>("elevation", -90.0, 90.0);
     views.distance = arguments.range<Interval>("distance", 1e-3, 1e4);
-    views.fov = arguments.range<Interval>("fov", 0.01, 179.0).value_or(views.fov);
     views.random_turn = arguments.has("random-turn");
     return;
   }
@@ -60,13 +78,18 @@ LoadLimits read_load_limits(const Arguments& arguments) {
           arguments.number("load-memory", 0.001, 1e6).value_or(std::min(defaults.gigabytes, half_of_memory))};
 }
 
+std::filesystem::path read_folder(const Arguments& arguments) {
+  if (!arguments.has("output")) fail_usage("name the data set's folder with -o DIR");
+  return *arguments.text("output");
+}
+
+}  // namespace
+
 Shard read_shard(const Arguments& arguments) {
   const glm::ivec2 shard = arguments.numbers<2>("shard", "/", 0, 1'000'000).value_or(glm::ivec2(0, 1));
   if (shard[0] >= shard[1]) arguments.refuse("shard", "I/N with I from 0 to N - 1");
   return {shard[0], shard[1]};
 }
-
-}  // namespace
 
 std::vector<OptionGroup> dataset_options() {
   const OptionGroup models{
@@ -80,6 +103,7 @@ std::vector<OptionGroup> dataset_options() {
   const OptionGroup output{
       "Output",
       {{"output", "DIR", "The data set: a folder for each model, and report.jsonl", 'o'},
+       {"replace", "", "Render again the models that were finished with other settings"},
        {"format", "png|jpg|exr", "Of the views (default: png); jpg needs --background"},
        {"mesh", "", "Also write the normalised triangles as mesh.ply"},
        environment_option,
@@ -95,24 +119,31 @@ std::vector<OptionGroup> dataset_options() {
   return {models, output, cameras, film, sampling_options()};
 }
 
-DatasetJob read_dataset_job(const Arguments& arguments) {
-  if (!arguments.has("output")) fail_usage("name the data set's folder with -o DIR");
-  DatasetJob job{.folder = *arguments.text("output"),
+StoredOptions read_dataset_options(const Arguments& arguments) {
+  StoredOptions stored = read_stored_options(read_folder(arguments));
+  if (stored.begun && !arguments.has("replace")) return stored;
+  stored.options = stored.defaults;
+  for (auto& [name, value] : stored.options) value = arguments.text(name).value_or(value);
+  return stored;
+}
+
+DatasetJob read_dataset_job(const Arguments& arguments, const StoredOptions& stored) {
+  DatasetJob job{.folder = read_folder(arguments),
                  .render = read_render_options(arguments),
                  .save = read_save_options(arguments),
                  .setup = read_model_setup(arguments),
-                 .limits = read_load_limits(arguments)};
+                 .limits = read_load_limits(arguments),
+.replace = arguments.has("replace")};
   job.render.transparent = true;
-  job.ending = std::array{".png", ".jpg", ".exr"}.at(arguments.choice<std::size_t>("format").value_or(0));
+  apply_stored_options(stored.options, arguments.command(), job);
   read_views(arguments, job);
-  job.film = read_film(arguments).applied_to(job.film);
+  read_lasting_options(arguments, job);
   const Region region = trace_settings(job.film, job.render).layout.region;
   check_format(job.view_name(0), region.width, region.height, !job.save.background);
   return job;
 }
 
 std::vector<ModelEntry> read_dataset_models(const Arguments& arguments) {
-  const Shard shard = read_shard(arguments);
   std::vector<std::filesystem::path> operands = arguments.operands();
   if (operands.empty() && !arguments.has("list")) fail_usage("name models, folders of them, or a --list");
   for (const std::string& list : arguments.all("list"))
@@ -122,7 +153,7 @@ std::vector<ModelEntry> read_dataset_models(const Arguments& arguments) {
     fail("{}: there is no .obj, .gltf, .glb, .ply, .stl, .fbx or .dae file in it",
          operands.empty() ? *arguments.text("list") : operands.front().string());
   }
-  return take_shard(std::move(models), shard);
+  return models;
 }
 
 }  // namespace cutrace

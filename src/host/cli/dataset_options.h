@@ -2,15 +2,22 @@
 
 #include "host/cli/arguments.h"
 #include "host/job/dataset/dataset_job.h"
+#include "host/job/dataset/stored_options.h"
 
 namespace cutrace {
 
 std::vector<OptionGroup> dataset_options();
 
-/// Sets everything but the progress callback, and reads the file of `--cameras`.
-DatasetJob read_dataset_job(const Arguments& arguments);
+/// What the data set has stored. If this run begins it, or has `--replace`, the options are this run's own.
+StoredOptions read_dataset_options(const Arguments& arguments);
 
-/// The models of the operands and the lists, or the shard of them that was asked for.
+/// Sets everything but the progress callback and `listed`, and reads the file of `--cameras`. An option that is not
+/// given has its stored value.
+DatasetJob read_dataset_job(const Arguments& arguments, const StoredOptions& stored);
+
+Shard read_shard(const Arguments& arguments);
+
+/// The models of the operands and the lists, for all shards.
 std::vector<ModelEntry> read_dataset_models(const Arguments& arguments);
 
 }  // namespace cutrace

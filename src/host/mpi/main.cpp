@@ -31,7 +31,7 @@ void serve_request(World& world, Request request, std::span<const char* const> w
   if (request == Request::lend_devices) {
     lend_devices(world, devices);
   } else {
-    work_on_models(world, read_dataset_job(arguments), devices);
+    work_on_models(world, read_dataset_job(arguments, read_dataset_options(arguments)), devices);
   }
 }
 

@@ -2,11 +2,12 @@
 
 #include "host/job/dataset/pipeline.h"
 #include "host/mpi/requests.h"
+#include "host/system/fail.h"
 #include "host/system/together.h"
 
 namespace cutrace {
 
-CUTRACE_MEMBERS(ModelEntry, file, path, name, lost_name)
+CUTRACE_MEMBERS(ModelEntry, file, path, name, lost_name, tail, problem)
 CUTRACE_MEMBERS(ModelOutcome, model, status, name, message, repairs, warnings, seconds)
 
 namespace {
@@ -30,6 +31,8 @@ DatasetStats serve_worker(const Channel& channel, const DatasetJob& job, const M
 
 DatasetStats lead_models(World& world, const DatasetJob& job, const Devices& devices, const ModelQueue& queue) {
   request_of_all(world, Request::render_models);
+  const std::uint64_t settings = dataset_fingerprint(job).value;
+  for (int rank = 1; rank < world.size(); ++rank) control_channel(world, rank).send(settings, job.listed);
   std::vector<DatasetStats> parts(world.size());
   run_together(parts.size(), [&](std::size_t rank) {
     world.or_abort([&] {
@@ -42,8 +45,13 @@ DatasetStats lead_models(World& world, const DatasetJob& job, const Devices& dev
   return stats;
 }
 
-void work_on_models(World& world, const DatasetJob& job, const Devices& devices) {
+void work_on_models(World& world, DatasetJob job, const Devices& devices) {
   const Channel channel = control_channel(world, 0);
+  std::uint64_t settings = 0;
+  channel.receive(settings, job.listed);
+  if (settings != dataset_fingerprint(job).value) {
+    fail("{}: this rank sees other files than rank 0, and would render with other settings", job.folder.string());
+  }
   const std::optional<ModelOutcome> no_outcome;
   const std::optional<DatasetStats> no_stats;
   std::mutex turn;

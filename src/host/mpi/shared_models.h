@@ -11,6 +11,6 @@ namespace cutrace {
 DatasetStats lead_models(World& world, const DatasetJob& job, const Devices& devices, const ModelQueue& queue);
 
 /// Every other rank calls this, and renders the models that rank 0 hands it.
-void work_on_models(World& world, const DatasetJob& job, const Devices& devices);
+void work_on_models(World& world, DatasetJob job, const Devices& devices);
 
 }  // namespace cutrace

@@ -23,7 +23,7 @@ inline constexpr int dataset_format = 1;
 struct ModelSetup {
   std::optional<UpAxis> up;
   std::optional<EnvironmentChoice> environment;  ///< In place of the studio.
-  std::filesystem::path root;                    ///< What a model may read. If empty, the folder above its own.
+  std::filesystem::path root;                    ///< What a model may read. If empty, the importer's default.
   bool mesh = false;                             ///< Whether mesh.ply is wanted.
 };
 
@@ -42,17 +42,30 @@ struct DatasetJob {
   ViewPlan views;
   ModelSetup setup;
   LoadLimits limits;
+  bool replace = false;               ///< Whether a model that is finished with other settings may be rendered again.
+  std::vector<std::uint64_t> listed;  ///< The place() of each model of all shards, sorted.
 
+  [[nodiscard]] bool lists(std::uint64_t place) const;
   [[nodiscard]] double aspect() const { return 1.0 * film.width / film.height; }
   [[nodiscard]] std::string view_name(int view) const;
 };
 
-/// A hash of all in the job that decides what a model's files hold. It reads the environment, and so checks it.
-std::uint64_t dataset_fingerprint(const DatasetJob& job);
+std::string view_file_name(int view, std::string_view ending);
+
+/// A hash of all in a job that decides what a model's files hold.
+struct SettingsHash {
+  std::uint64_t value = 0;
+  std::uint64_t with_root = 0;  ///< What release 0.1.0 stored, which counted the root as a setting.
+
+  [[nodiscard]] bool matches(std::uint64_t stored) const { return stored == value || stored == with_root; }
+};
+
+/// It reads the environment, and so checks it.
+SettingsHash dataset_fingerprint(const DatasetJob& job);
 
 enum class ModelStatus : std::uint8_t {
   rendered,
-  replaced,  ///< Rendered over views that were made with other settings or from an older file.
+  replaced,  ///< Rendered over views that were made with other settings or from other files, or were damaged.
   kept,      ///< An earlier run had finished it.
   failed,
   downed_device

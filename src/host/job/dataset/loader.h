@@ -6,6 +6,7 @@
 
 #include "host/bake/bake.h"
 #include "host/job/dataset/dataset_job.h"
+#include "host/job/dataset/model_sources.h"
 #include "host/job/dataset/normalise.h"
 #include "host/render/tile_culling.h"
 #include "host/system/reflection.h"
@@ -20,6 +21,8 @@ enum LoaderPart : std::uint8_t { fields_part, buffer_part, ply_part };
 
 CUTRACE_MEMBERS(ModelSetup, up, environment, root, mesh)
 
+CUTRACE_MEMBERS(ModelSources, files, missing, own_content, content, stamp)
+
 struct LoadRequest {
   std::string file;
   ModelSetup setup;
@@ -33,7 +36,7 @@ struct LoadReply {
   CullingBoxes boxes;
   std::vector<std::string> repairs;
   std::vector<std::string> warnings;
-  std::vector<std::filesystem::path> sources;
+  ModelSources sources;
   double load_seconds = 0;
   double build_seconds = 0;
 };

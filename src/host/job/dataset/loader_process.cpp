@@ -17,6 +17,7 @@ void bake_and_send(const LoadRequest& request, Scene& scene, const Descriptor& s
   LoadReply reply;
   std::optional<ScopedTimer> timer(std::in_place, "load");
   reply.fit = import_normalised(request.file, request.setup, scene);
+  reply.sources = SourceReader(request.file, request.setup.root).sources_of(scene);
   const std::string ply = request.setup.mesh ? mesh_ply(scene) : "";
   reply.load_seconds = timer->seconds();
 
@@ -27,7 +28,6 @@ void bake_and_send(const LoadRequest& request, Scene& scene, const Descriptor& s
   reply.build_seconds = timer->seconds();
   reply.repairs = scene.repairs;
   reply.warnings = scene.warnings;
-  reply.sources = scene.sources;
   Message::send(socket, {bytes_of(Serializer::pack(reply)), baked.bytes(), bytes_of(ply)});
 }
 

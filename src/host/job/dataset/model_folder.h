@@ -1,53 +1,74 @@
 // A model's folder in a data set. A hidden record in it says whose it is, and what its views were made from.
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <set>
 #include <string>
 #include <string_view>
 
-#include "host/job/dataset/dataset_job.h"
 #include "host/job/dataset/model_record.h"
+#include "host/system/descriptor.h"
 
 namespace cutrace {
 
 inline constexpr std::string_view report_name = "report.jsonl";
-inline constexpr std::string_view model_record_name = ".cutrace.json";
-inline constexpr std::string_view transforms_name = "transforms.json";
-inline constexpr std::string_view mesh_name = "mesh.ply";
 
-/// The names of the files in a finished model's folder.
-std::set<std::string> model_file_names(const DatasetJob& job);
-
+/// The folder as it was when this was made. Whoever changes it must hold its lock.
 class ModelFolder {
  public:
-  /// The folder that the model has, or else one that is free, which stays so until `begin`. It is never reached through
-  /// a link, holds nothing of the user's, and lies in no other model's. Nothing if all its names are taken.
-  static std::optional<ModelFolder> find(const std::filesystem::path& data_set, const ModelEntry& model);
+  ModelFolder(std::filesystem::path data_set, std::string name);
 
   [[nodiscard]] const std::string& name() const { return name_; }
-  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  [[nodiscard]] std::filesystem::path path() const { return data_set_ / name_; }
 
   /// What an earlier run left, if it was finished or not.
   [[nodiscard]] const std::optional<ModelRecord>& record() const { return record_; }
 
-  /// Whether the record is of these settings, and of the model's files as they are now.
-  [[nodiscard]] bool is_current(std::uint64_t settings) const;
+  /// Whether it has a transforms.json, which is written last.
+  [[nodiscard]] bool is_finished() const { return finished_; }
 
-  [[nodiscard]] bool holds(const std::set<std::string>& names) const;
+  /// Whether it is absent or holds nothing worth keeping.
+  [[nodiscard]] bool is_free() const;
 
-  /// Removes older views, transforms.json first, and stores the record. False if another run took the folder meanwhile.
-  [[nodiscard]] bool begin(const ModelRecord& record) const;
+  /// Whether cutrace wrote into it, but its record is damaged or gone.
+  [[nodiscard]] bool has_lost_record() const;
+
+  /// Checks the record's files, or for an old record the `expected` ones. Returns nothing unless all are whole.
+  [[nodiscard]] std::optional<ModelFiles> whole_files(ModelFiles expected) const;
+
+  /// The name of a file of the user's that one of `files` would replace, if there is one.
+  [[nodiscard]] std::optional<std::string> file_in_the_way(const ModelFiles& files) const;
+
+  /// Waits until no other thread or run works on the folder. The lock is held while the result lives, and ends with its
+  /// process. Returns nothing once `go_on` is false.
+  [[nodiscard]] std::optional<Descriptor> lock(const std::function<bool()>& go_on) const;
+
+  /// Whether another run has written to it since this was made.
+  [[nodiscard]] bool is_outdated() const;
+
+  /// Replaces the record, if it differs.
+  void update(const ModelRecord& record) const;
+
+  /// Removes what cutrace wrote here, transforms.json first, and stores the record.
+  void begin(const ModelRecord& record) const;
+
+  /// Waits until the record's files are on the disk, and only then writes transforms.json.
+  void finish(ModelRecord record, std::string_view transforms) const;
 
  private:
-  ModelFolder(const std::filesystem::path& data_set, std::string name, std::string model_path);
+  [[nodiscard]] bool has_own_transforms() const;
+  [[nodiscard]] std::set<std::string> own_names(const ModelFiles& planned) const;
 
+  std::filesystem::path data_set_;
   std::string name_;
-  std::filesystem::path path_;
-  std::string model_path_;
+  std::optional<std::string> record_text_;
   std::optional<ModelRecord> record_;
+  bool finished_;
 };
+
+/// Writes a whole file, and waits until its bytes are on the disk. A link of that name is replaced, and not followed.
+void write_synced(const std::filesystem::path& file, std::string_view bytes);
 
 }  // namespace cutrace

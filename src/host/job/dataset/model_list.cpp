@@ -4,6 +4,7 @@
 #include <cerrno>
 #include <fstream>
 #include <map>
+#include <optional>
 #include <sstream>
 #include <unordered_set>
 
@@ -18,22 +19,39 @@ namespace {
 
 namespace fs = std::filesystem;
 
+struct Found {
+  fs::path file;
+  std::string problem;
+};
+
+/// Endings that other kinds of file share, such as .x or .bin, are left out.
+bool is_unread_format(const fs::path& file) {
+  static const std::unordered_set<std::string> endings{
+      ".3dm", ".3ds", ".3mf", ".abc", ".ac",   ".amf",  ".b3d",  ".blend", ".c4d",  ".drc",  ".dwg", ".dxf",
+      ".ifc", ".iges", ".igs", ".lwo", ".lws", ".lxo",  ".ma",   ".max",   ".mb",   ".md2",  ".md3", ".md5mesh",
+      ".ms3d", ".off", ".pmx", ".skp", ".sldasm", ".sldprt", ".splat", ".step", ".stp", ".usd", ".usda", ".usdc",
+      ".usdz", ".vdb", ".vox", ".vrm", ".vrml", ".wrl", ".x3d", ".x3db", ".x3dv", ".ztl"};
+  return endings.contains(lower_case(file.extension().native()));
+}
+
 /// Links to folders are not followed: a stranger's archive may point anywhere.
-void find_models(const fs::path& folder, std::vector<fs::path>& found) {
+void find_models(const fs::path& folder, std::vector<Found>& found) {
   std::vector<fs::directory_entry> entries;
   std::error_code error;
   for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
     if (entry->path().filename() == model_record_name) return;
     entries.push_back(*entry);
   }
-  if (error) fail("{}: cannot read: {}", folder.string(), error.message());
+  if (error) found.push_back({folder, "cannot read: " + error.message()});
   std::ranges::sort(entries, {}, [](const fs::directory_entry& entry) -> auto& { return entry.path().native(); });
   for (const fs::directory_entry& entry : entries) {
     const bool resource_fork = entry.path().filename().native().starts_with("._");
     if (!entry.is_symlink(error) && entry.is_directory(error)) {
       find_models(entry.path(), found);
     } else if (is_model_file(entry.path()) && !resource_fork) {
-      found.push_back(entry.path());
+      found.push_back({entry.path()});
+    } else if (is_unread_format(entry.path()) && !resource_fork) {
+      found.push_back({entry.path(), "cutrace does not read this format: export it as glTF"});
     }
   }
 }
@@ -76,9 +94,22 @@ void rank_names(std::vector<ModelEntry>& models) {
   for (ModelEntry& model : models) model.lost_name = !taken.insert(model.name).second;
 }
 
+void set_tails(std::vector<ModelEntry>& models) {
+  std::optional<std::string_view> common;
+  for (const ModelEntry& model : models) {
+    if (!model.problem.empty()) continue;
+    const std::string_view path = common.value_or(model.path);
+    common = path.substr(0, std::ranges::mismatch(path, model.path).in1 - path.begin());
+  }
+  const std::string_view folder = common.value_or("").substr(0, common.value_or("").rfind('/') + 1);
+  for (ModelEntry& model : models) {
+    model.tail = model.path.substr(model.path.starts_with(folder) ? folder.size() : 0);
+  }
+}
+
 }  // namespace
 
-std::string ModelEntry::id() const { return fmt::format("{:016x}", Fingerprint().add_bytes(path).value()); }
+std::uint64_t ModelEntry::place() const { return Fingerprint().add_bytes(path).value(); }
 
 std::vector<fs::path> read_model_list(const fs::path& list) {
   std::ifstream stream(list);  // It may be a pipe.
@@ -103,24 +134,26 @@ std::vector<ModelEntry> list_models(const std::vector<fs::path>& operands) {
   std::vector<ModelEntry> models;
   std::map<std::string, fs::path> real_folders;
   std::unordered_set<std::string> seen;
-  const auto add = [&](const fs::path& file, const fs::path& relative) {
+  const auto add = [&](const fs::path& file, const fs::path& relative, const std::string& problem) {
     std::error_code error;
     fs::path& folder = real_folders[file.parent_path()];
     if (folder.empty()) folder = weakly_canonical(absolute(file).parent_path(), error);
     const std::string path = error ? absolute(file) : folder / file.filename();
-    if (seen.insert(path).second) models.push_back({file, path, folder_name(relative)});
+    if (!seen.insert(path).second) return;
+    models.push_back({.file = file, .path = path, .name = problem.empty() ? folder_name(relative) : "", .problem = problem});
   };
   for (const fs::path& operand : operands) {
     if (operand.empty()) fail("a model's name is empty");
     if (std::error_code absent; !is_directory(operand, absent)) {
-      add(operand, operand.filename());
+      add(operand, operand.filename(), "");
       continue;
     }
-    std::vector<fs::path> found;
+    std::vector<Found> found;
     find_models(operand, found);
-    for (const fs::path& file : found) add(file, file.lexically_relative(operand));
+    for (const auto& [file, problem] : found) add(file, file.lexically_relative(operand), problem);
   }
   rank_names(models);
+  set_tails(models);
   return models;
 }
 

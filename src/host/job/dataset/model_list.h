@@ -1,6 +1,7 @@
 // From the files, folders and lists that a user names to models with names.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -12,9 +13,11 @@ struct ModelEntry {
   std::string path;        ///< Absolute, with no link among its folders: the same however the model was named.
   std::string name;        ///< The folder that it asks for: relative, and with no part that starts with a dot.
   bool lost_name = false;  ///< Another model of the list has the better claim to that name.
+  std::string tail;        ///< `path` from the folder that holds all of the list, so it stays when that folder moves.
+  std::string problem;     ///< Why it fails without being tried, if it does.
 
-  /// A hash of `path`, as sixteen hexadecimal digits.
-  [[nodiscard]] std::string id() const;
+  /// A hash of `path`.
+  [[nodiscard]] std::uint64_t place() const;
 };
 
 /// The lines of a list, each a file or a folder. A relative one starts from the current folder, or else from the
@@ -22,7 +25,8 @@ struct ModelEntry {
 std::vector<std::filesystem::path> read_model_list(const std::filesystem::path& list);
 
 /// Lists each file once, in the order given, and a folder's models in the order of their paths. The folders of finished
-/// models, which hold meshes too, are left out. A file that is missing stays in, to fail alone.
+/// models, which hold meshes too, are left out. A file that is missing stays in, to fail alone, and so do a folder
+/// that cannot be read and a file of a 3D format that cutrace does not read.
 std::vector<ModelEntry> list_models(const std::vector<std::filesystem::path>& operands);
 
 struct Shard {

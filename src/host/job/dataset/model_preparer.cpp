@@ -1,53 +1,157 @@
 #include "host/job/dataset/model_preparer.h"
 
-#include "host/job/dataset/model_folder.h"
+#include "host/job/dataset/transforms_file.h"
 #include "host/system/output_file.h"
 #include "host/system/read_file.h"
 #include "host/system/scoped_timer.h"
 #include "host/system/serializer.h"
 
 namespace cutrace {
+namespace {
 
-ModelPreparer::ModelPreparer(const DatasetJob& job, std::uint64_t settings, BvhLayout layout, int threads)
+PreparedModel failure(const ModelEntry& model, const std::optional<ModelFolder>& folder, const std::string& message) {
+  return {{.model = model, .name = folder ? folder->name() : "", .message = message}};
+}
+
+/// The model's sources as they are now, if they are those of the record. Nothing may also mean that only a load can tell.
+std::optional<ModelSources> same_sources(const ModelRecord& record, SourceReader& reader, const LoadReply* loaded) {
+  const ModelSources& stored = record.sources;
+  if (loaded != nullptr) return loaded->sources.content == stored.content ? std::optional(loaded->sources) : std::nullopt;
+  if (reader.stamp(stored) == stored.stamp) return stored;
+  if (!stored.missing.empty()) return std::nullopt;
+  const ModelSources now = reader.refreshed(stored);
+  return now.content == stored.content ? std::optional(now) : std::nullopt;
+}
+
+/// The same for an old record. Only its warnings hint at a missing file, and only its stamp at a change.
+std::optional<ModelSources> same_old_sources(const ModelRecord& record, bool moved, SourceReader& reader,
+                                             const LoadReply* loaded) {
+  if (!moved && !record.old_stamp_holds) return std::nullopt;
+  if (!moved && record.warnings.empty()) return reader.refreshed(record.sources);
+  if (loaded == nullptr || loaded->sources.files.size() > record.sources.files.size()) return std::nullopt;
+  return loaded->sources;
+}
+
+}  // namespace
+
+void PreparedModel::warn(const std::string& cause) {
+  outcome.warnings.push_back(outcome.model.file + ": " + cause);
+  record.warnings.push_back(record.model + ": " + cause);
+}
+
+ModelPreparer::ModelPreparer(const DatasetJob& job, const SettingsHash& settings, FolderSearch& search,
+                             BvhLayout layout, int threads)
     : job_(job),
       settings_(settings),
-      file_names_(model_file_names(job)),
+      search_(search),
+      files_(files_of(job)),
       request_{.setup = job.setup, .bake = {job.render.accel, layout}, .threads = threads},
       loader_(dataset_service, {job.limits.seconds, job.limits.gigabytes, "see --load-timeout", "see --load-memory"}) {}
 
 std::optional<PreparedModel> ModelPreparer::prepare(const ModelEntry& model, const std::function<bool()>& go_on) {
+  if (!model.problem.empty()) return failure(model, std::nullopt, model.file + ": " + model.problem);
   const ScopedTimer timer("prepare model");
-  const auto failure = [&](const std::string& message) {
-    return PreparedModel{{.model = model, .message = message, .seconds = timer.seconds()}};
-  };
-  const auto success = [&](ModelStatus status, const ModelFolder& folder, const ModelRecord& record) {
-    return ModelOutcome{model, status, folder.name(), "", record.repairs, record.warnings, timer.seconds()};
-  };
-  const std::optional<ModelFolder> folder = ModelFolder::find(job_.folder, model);
-  if (!folder) return failure(model.file + ": every name that its folder could have is taken");
-  const bool current = folder->is_current(settings_);
-  if (current && folder->holds(file_names_))
-    return PreparedModel{success(ModelStatus::kept, *folder, *folder->record())};
+  std::optional<PreparedModel> prepared = settle(model, go_on);
+  if (prepared) prepared->outcome.seconds = timer.seconds();
+  return prepared;
+}
 
-  request_.file = model.file;
-  LoadedModel loaded;
-  try {
-    std::optional<Message> message = loader_.call(model.file, {bytes_of(Serializer::pack(request_))}, go_on);
-    if (!message) return std::nullopt;
-    loaded.message = std::move(*message);
-    Serializer::unpack(loaded.message.text(fields_part), loaded.reply);
-  } catch (const FileError& error) {
-    return failure(error.what());
+/// It starts over after the load, and whenever another run has been at the folder.
+std::optional<PreparedModel> ModelPreparer::settle(const ModelEntry& model, const std::function<bool()>& go_on) {
+  Candidate candidate{model, SourceReader(model.file, job_.setup.root)};
+  std::optional<LoadedModel>& loaded = candidate.loaded;
+  // A model that only seems to be an old record's has to have its bounds too.
+  const auto fits = [&](const ModelFolder& folder) {
+    const std::optional<ModelRecord>& record = folder.record();
+    return !loaded || !record || !record->is_old() || record->place == model.place() ||
+           !has_other_fit(folder.path() / transforms_name, loaded->reply.fit);
+  };
+  while (true) {
+    std::optional<ModelFolder> folder = search_.find(model, candidate.reader, fits);
+    if (folder && !job_.replace && (folder->has_lost_record() || has_other_settings(*folder, settings_))) {
+      return failure(model, folder,
+                     fmt::format("{}: {} {}: add --replace to render it again", model.file, folder->name(),
+                                 folder->record() ? "was made with other settings" : "has lost its .cutrace.json"));
+    }
+    const std::optional<ModelRecord> kept = folder ? kept_record(*folder, candidate) : std::nullopt;
+    if (!kept && !loaded) {
+      request_.file = model.file;
+      try {
+        std::optional<Message> message = loader_.call(model.file, {bytes_of(Serializer::pack(request_))}, go_on);
+        if (!message) return std::nullopt;
+        loaded.emplace().message = std::move(*message);
+        Serializer::unpack(loaded->message.text(fields_part), loaded->reply);
+      } catch (const FileError& error) {
+        return failure(model, folder, error.what());
+      }
+      continue;
+    }
+    if (!folder) {
+      folder = search_.find_free(model, loaded->reply.sources.content);
+      // Another run may have given this very model a folder since the search.
+      if (search_.find(model, candidate.reader, fits)) continue;
+    }
+    if (!folder) return failure(model, folder, model.file + ": every name that its folder could have is taken");
+    if (!kept || folder->record()->is_old() || kept->json() != folder->record()->json()) {
+      std::optional<Descriptor> lock = folder->lock(go_on);
+      if (!lock) return std::nullopt;
+      if (folder->is_outdated()) continue;
+      if (!kept) return begin(*folder, std::move(*lock), candidate);
+      folder->update(*kept);
+    }
+    return PreparedModel{{model, ModelStatus::kept, folder->name(), "", kept->repairs, kept->warnings}};
   }
-  const LoadReply& reply = loaded.reply;
+}
 
-  ModelRecord record{.model = model.path, .settings = settings_, .repairs = reply.repairs, .warnings = reply.warnings};
-  record.stamp_files(reply.sources);
-  if (!folder->begin(record)) return prepare(model, go_on);
-  if (job_.setup.mesh) write_file(folder->path() / mesh_name, loaded.ply());
-  const ModelStatus status = folder->record() && !current ? ModelStatus::replaced : ModelStatus::rendered;
-  return PreparedModel{success(status, *folder, record), folder->path(),
-                       plan_viewpoints(job_.views, folder->name(), job_.aspect()), std::move(loaded)};
+/// The folder's record, brought up to date, if its views can be kept.
+std::optional<ModelRecord> ModelPreparer::kept_record(const ModelFolder& folder, Candidate& candidate) const {
+  if (!folder.record() || !settings_.matches(folder.record()->settings)) return std::nullopt;
+  const ModelRecord& record = *folder.record();
+  const ModelEntry& model = candidate.model;
+  const LoadReply* loaded = candidate.loaded ? &candidate.loaded->reply : nullptr;
+  const std::optional<ModelSources> sources =
+      record.is_old() ? same_old_sources(record, record.place != model.place(), candidate.reader, loaded)
+                      : same_sources(record, candidate.reader, loaded);
+  const std::optional<ModelFiles> files = sources ? folder.whole_files(files_) : std::nullopt;
+  if (!files) return std::nullopt;
+  ModelRecord kept = record.is_old() && loaded != nullptr
+                         ? new_record(model, *sources, loaded->repairs, loaded->warnings)
+                         : new_record(model, *sources, record.repairs, record.warnings);
+  kept.files = *files;
+  return kept;
+}
+
+ModelRecord ModelPreparer::new_record(const ModelEntry& model, ModelSources sources, std::vector<std::string> repairs,
+                                      std::vector<std::string> warnings) const {
+  for (std::vector<std::string>* notes : {&repairs, &warnings}) {
+    for (std::string& note : *notes) note = with_relative_paths(note, model, "");
+  }
+  return {.model = std::filesystem::path(model.file).filename(),
+          .place = model.place(),
+          .settings = settings_.value,
+          .sources = std::move(sources),
+          .files = files_,
+          .repairs = std::move(repairs),
+          .warnings = std::move(warnings)};
+}
+
+PreparedModel ModelPreparer::begin(const ModelFolder& folder, Descriptor lock, Candidate& candidate) const {
+  const ModelEntry& model = candidate.model;
+  if (const std::optional<std::string> name = folder.file_in_the_way(files_)) {
+    return failure(model, folder,
+                   fmt::format("{}: {}/{} is not cutrace's, and would be lost: move it", model.file, folder.name(), *name));
+  }
+  const LoadReply& reply = candidate.loaded->reply;
+  const ModelRecord record = new_record(model, reply.sources, reply.repairs, reply.warnings);
+  folder.begin(record);
+  if (job_.setup.mesh) write_file(folder.path() / mesh_name, candidate.loaded->ply());
+  const ModelStatus status = folder.is_finished() ? ModelStatus::replaced : ModelStatus::rendered;
+  return {{model, status, folder.name(), "", reply.repairs, reply.warnings},
+          folder,
+          std::move(lock),
+          record,
+          plan_viewpoints(job_.views, folder.name(), job_.aspect()),
+          std::move(*candidate.loaded)};
 }
 
 }  // namespace cutrace

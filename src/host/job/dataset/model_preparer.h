@@ -1,39 +1,57 @@
 #pragma once
 
-#include <cstdint>
-#include <filesystem>
 #include <functional>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
 #include "host/job/dataset/dataset_job.h"
+#include "host/job/dataset/folder_search.h"
 #include "host/job/dataset/loader.h"
 
 namespace cutrace {
 
 /// A model on its way to a device.
 struct PreparedModel {
-  ModelOutcome outcome;  ///< Final if the model is kept or has failed.
-  std::filesystem::path folder;
+  ModelOutcome outcome;  ///< Final if the model is kept or has failed, and then the rest is empty.
+  std::optional<ModelFolder> folder;
+  Descriptor lock;
+  ModelRecord record;
   std::vector<Viewpoint> viewpoints;
   LoadedModel loaded;
+
+  /// Adds a warning to the outcome and the record.
+  void warn(const std::string& cause);
 };
 
 /// All that happens to a model before its first ray. It is tied to the thread that uses it.
 class ModelPreparer {
  public:
-  ModelPreparer(const DatasetJob& job, std::uint64_t settings, BvhLayout layout, int threads);
+  ModelPreparer(const DatasetJob& job, const SettingsHash& settings, FolderSearch& search, BvhLayout layout,
+                int threads);
 
-  /// Finds the model's folder and, unless it is finished, loads the model and clears the folder. Returns nothing once
-  /// `go_on` is false.
+  /// Finds the model's folder and, unless it is finished, loads the model, and locks and clears the folder. Returns
+  /// nothing once `go_on` is false.
   std::optional<PreparedModel> prepare(const ModelEntry& model, const std::function<bool()>& go_on);
 
  private:
+  /// One model, and what is known of it so far.
+  struct Candidate {
+    const ModelEntry& model;
+    SourceReader reader;
+    std::optional<LoadedModel> loaded;
+  };
+
+  std::optional<PreparedModel> settle(const ModelEntry& model, const std::function<bool()>& go_on);
+  [[nodiscard]] std::optional<ModelRecord> kept_record(const ModelFolder& folder, Candidate& candidate) const;
+  [[nodiscard]] ModelRecord new_record(const ModelEntry& model, ModelSources sources, std::vector<std::string> repairs,
+                                       std::vector<std::string> warnings) const;
+  [[nodiscard]] PreparedModel begin(const ModelFolder& folder, Descriptor lock, Candidate& candidate) const;
+
   const DatasetJob& job_;
-  std::uint64_t settings_;
-  std::set<std::string> file_names_;
+  SettingsHash settings_;
+  FolderSearch& search_;
+  ModelFiles files_;
   LoadRequest request_;
   Worker loader_;
 };

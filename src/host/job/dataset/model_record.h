@@ -3,30 +3,51 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "host/job/dataset/dataset_job.h"
+#include "host/job/dataset/model_sources.h"
+
 namespace cutrace {
 
-/// What a model's views were made from.
+inline constexpr std::string_view model_record_name = ".cutrace.json";
+inline constexpr std::string_view transforms_name = "transforms.json";
+inline constexpr std::string_view mesh_name = "mesh.ply";
+
+/// The files that cutrace writes into a model's folder. Any other is the user's.
+struct ModelFiles {
+  int views = 0;
+  std::vector<std::string> endings;  ///< Of each view's files, such as ".png" and ".depth.exr".
+  bool mesh = false;
+  std::uint64_t sizes = 0;    ///< A hash of their sizes, once all are written.
+  std::uint64_t content = 0;  ///< A hash of their bytes then, or 0 if release 0.1.0 wrote them.
+
+  [[nodiscard]] std::set<std::string> names() const;
+};
+
+ModelFiles files_of(const DatasetJob& job);
+
+/// Whose a folder is, and what its views were made from.
 struct ModelRecord {
-  std::string model;                 ///< ModelEntry::path.
-  std::uint64_t settings = 0;        ///< dataset_fingerprint().
-  std::vector<std::string> sources;  ///< The files that were read, from the model's folder.
-  std::uint64_t stamp = 0;           ///< A hash of their sizes and times.
+  std::string model;           ///< The name of its file.
+  std::uint64_t place = 0;     ///< ModelEntry::place(), as of the last run that met it.
+  std::uint64_t settings = 0;  ///< SettingsHash::value.
+  ModelSources sources;
+  ModelFiles files;
   std::vector<std::string> repairs;
   std::vector<std::string> warnings;
 
-  /// Sets the sources and the stamp.
-  void stamp_files(const std::vector<std::filesystem::path>& files);
+  /// Release 0.1.0 stored the model's absolute path, and no `files` and no hashes of content. Empty for later records.
+  std::string old_path;
+  bool old_stamp_holds = false;  ///< Whether the files at `old_path` have the sizes and times that they had then.
 
-  /// Whether a model at this path has the same files.
-  [[nodiscard]] bool matches_files(const std::filesystem::path& model_path) const;
-
+  [[nodiscard]] bool is_old() const { return !old_path.empty(); }
   [[nodiscard]] std::string json() const;
 };
 
-/// Returns nothing if the file is missing, a link, or no record.
-std::optional<ModelRecord> read_model_record(const std::filesystem::path& file);
+/// Returns nothing if the text is no record.
+std::optional<ModelRecord> parse_model_record(std::string_view text);
 
 }  // namespace cutrace

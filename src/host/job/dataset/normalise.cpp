@@ -10,8 +10,12 @@
 namespace cutrace {
 namespace {
 
-/// The model's own lamps light it as they did at its own size.
-void rescale_lamps(double scale, Scene& scene) {
+/// Scales what is given in the world's units, so that the model's lamps and glass look as they did at its own size.
+void rescale_lengths(double scale, Scene& scene) {
+  for (Material& material : scene.materials) {
+    if (material.attenuation_color.at(0) == glm::dvec3(1)) continue;
+    material.attenuation_distance = std::clamp(material.attenuation_distance.at(0) * scale, 1e-12, 1e18);
+  }
   for (Object& object : scene.objects) {
     PointLight* bulb = bulb_of(object.shape);
     if (bulb == nullptr) continue;
@@ -28,9 +32,7 @@ void append_raw(const T& value, std::string& bytes) {
 }  // namespace
 
 Normalisation import_normalised(const std::filesystem::path& file, const ModelSetup& setup, Scene& scene) {
-  const std::filesystem::path root =
-      setup.root.empty() ? weakly_canonical(absolute(file).parent_path()).parent_path() : setup.root;
-  const Model model = import_model(file, {.root = root}, scene);
+  const Model model = import_model(file, {.root = setup.root}, scene);
   const int fit = append(scene.objects, {});
   const glm::dquat turn = turn_to_y_up(setup.up.value_or(model.up.value_or(UpAxis::y)));
   place_model(model, append(scene.objects, {.transform = {.orientation = turn}, .parent = fit}), -1, 1, scene);
@@ -40,7 +42,7 @@ Normalisation import_normalised(const std::filesystem::path& file, const ModelSe
   const double longest = std::max({sides.x, sides.y, sides.z});
   if (!(longest > 1e-30 && longest < 1e30)) fail("{}: it has no size, or one beyond 1e30", file.string());
   if (!setup.environment) dim_glaring_lights(bounds, file, scene);
-  rescale_lamps(1 / longest, scene);
+  rescale_lengths(1 / longest, scene);
   const glm::dvec3 offset = 0.0 - bounds.center() / longest;
   scene.objects[fit].transform = {.scale = glm::dvec3(1 / longest), .translate = offset};
   return {1 / longest, to_z_up(offset)};

@@ -7,13 +7,11 @@
 #include <atomic>
 #include <mutex>
 
-#include "host/job/dataset/model_folder.h"
 #include "host/job/dataset/model_preparer.h"
 #include "host/job/dataset/transforms_file.h"
 #include "host/render/denoiser.h"
 #include "host/render/render_buffers.h"
 #include "host/render/scene_source.h"
-#include "host/system/output_file.h"
 #include "host/system/pool.h"
 #include "host/system/scoped_timer.h"
 #include "host/system/thread_count.h"
@@ -50,6 +48,7 @@ class Pipeline {
         queue_(queue),
         layout_(devices.bvh_layout()),
         settings_(dataset_fingerprint(job)),
+        search_(job),
         batch_(views_in_batch(job, devices.all.front()->traits())),
         working_devices_(devices.all.size()) {
     if (job.render.denoise) denoiser_.emplace(devices.all.front()->traits().gpu);
@@ -87,10 +86,11 @@ class Pipeline {
     PreparedModel prepared;
     std::atomic<int> unwritten_views;
     std::atomic<double> seconds;
+    std::atomic<int> empty_views;
   };
 
   void prepare_models(ThreadPool& renderers, ThreadPool& writers) {
-    ModelPreparer preparer(job_, settings_, layout_, thread_count());
+    ModelPreparer preparer(job_, settings_, search_, layout_, thread_count());
     while (go_on(0)) {
       const std::optional<ModelEntry> model = queue_.next();
       auto prepared = model ? preparer.prepare(*model, [this] { return go_on(0); }) : std::nullopt;
@@ -101,7 +101,7 @@ class Pipeline {
         queue_.done(prepared->outcome);
         continue;
       }
-      const auto task = std::make_shared<ModelTask>(std::move(*prepared), job_.views.count, 0);
+      const auto task = std::make_shared<ModelTask>(std::move(*prepared), job_.views.count, 0, 0);
       renderers.submit([this, task, &writers, sampler = samplers_.take()](std::size_t) mutable {
         if (!halted_) guarded([&] { render_or_fail(sampler, task, writers); });
         task->prepared.loaded.message = {};
@@ -150,14 +150,19 @@ class Pipeline {
   void write_view(ModelTask& task, int view, Picture& picture) {
     const ScopedTimer timer("write view");
     PreparedModel& model = task.prepared;
+    const auto is_blank = [](const glm::vec4& pixel) { return pixel == glm::vec4(0); };
+    if (std::ranges::all_of(picture.color.pixels, is_blank)) ++task.empty_views;
     if (denoiser_) denoiser_->denoise(picture);
     if (job_.render.aovs.normal) {
       for (Aovs& pixel : picture.aovs.pixels) pixel.normal = to_z_up(pixel.normal);
     }
-    save(picture, model.folder / job_.view_name(view), job_.save);
+    save(picture, model.folder->path() / job_.view_name(view), job_.save);
     task.seconds += timer.seconds();
     if (--task.unwritten_views == 0) {
-      write_file(model.folder / transforms_name, transforms_json(job_, model.loaded.reply.fit, model.viewpoints));
+      if (const int empty = task.empty_views; empty > 0) {
+        model.warn(fmt::format("nothing of it is seen in {} of its {} views", empty, job_.views.count));
+      }
+      model.folder->finish(model.record, transforms_json(job_, model.loaded.reply.fit, model.viewpoints));
       model.outcome.seconds += task.seconds;
       queue_.done(model.outcome);
     }
@@ -188,7 +193,8 @@ class Pipeline {
   const DatasetJob& job_;
   const ModelQueue& queue_;
   BvhLayout layout_;
-  std::uint64_t settings_;
+  SettingsHash settings_;
+  FolderSearch search_;
   int batch_;
   std::optional<Denoiser> denoiser_;
   Pool<Sampler> samplers_;

@@ -12,6 +12,7 @@
 
 #include "host/job/dataset/model_folder.h"
 #include "host/system/fail.h"
+#include "host/system/fingerprint.h"
 #include "host/system/output_file.h"
 
 namespace cutrace {
@@ -68,6 +69,7 @@ struct ReportLine {
   std::string_view text;
   std::string id;
   std::string name;
+  std::string file_id;
   bool ok = false;
   int device_failures = 0;
 };
@@ -86,13 +88,32 @@ std::vector<ReportLine> report_lines(std::string_view text, const std::filesyste
     if (json.is_discarded() && cut_short) continue;
     try {
       lines.push_back(
-          {line, json.at("id"), json.at("name"), json.at("status") == "ok", json.value("device_failures", 0)});
+          {line, json.at("id"), json.at("name"), json.value("file_id", ""), json.at("status") == "ok", json.value("device_failures", 0)});
     } catch (const nlohmann::json::exception&) {
       fail("{}:{}: this is no line of a data set's report. The file is left as it is: move it, or name another folder",
            file.string(), number);
     }
   }
   return lines;
+}
+
+std::string id_of(const ModelEntry& model) { return fmt::format("{:016x}", model.place()); }
+
+/// Stands for a file in whichever folder the list lies. A model that fails has no record to be known by.
+std::string file_id_of(const ModelEntry& model) {
+  std::error_code absent;
+  return fmt::format("{:016x}", Fingerprint().add_bytes(model.tail).add(std::filesystem::file_size(model.file, absent)).value());
+}
+
+/// A report holds an absolute path only if the model was given by one.
+std::string as_given(const std::string& message, const ModelEntry& model) {
+  const std::filesystem::path file = model.file;
+  return file.is_absolute() ? message : with_relative_paths(message, model, file.parent_path());
+}
+
+std::vector<std::string> as_given(std::vector<std::string> messages, const ModelEntry& model) {
+  for (std::string& message : messages) message = as_given(message, model);
+  return messages;
 }
 
 }  // namespace
@@ -106,21 +127,22 @@ Report::Report(const std::filesystem::path& data_set) : file_(data_set / report_
 }
 
 int Report::device_failures(const ModelEntry& model) const {
-  const auto found = earlier_.find(model.id());
+  const auto found = earlier_.find(id_of(model));
   return found == earlier_.end() ? 0 : found->second.device_failures;
 }
 
 void Report::add(const ModelOutcome& outcome) const {
-  const std::string id = outcome.model.id();
+  const std::string id = id_of(outcome.model);
   if (outcome.status == ModelStatus::kept && earlier_.contains(id) && earlier_.at(id).ok) return;
   nlohmann::ordered_json json{{"model", outcome.model.file},
                               {"status", outcome.status < ModelStatus::failed ? "ok" : "failed"},
                               {"name", outcome.name},
-                              {"message", outcome.message},
-                              {"repairs", outcome.repairs},
-                              {"warnings", outcome.warnings},
+                              {"message", as_given(outcome.message, outcome.model)},
+                              {"repairs", as_given(outcome.repairs, outcome.model)},
+                              {"warnings", as_given(outcome.warnings, outcome.model)},
                               {"seconds", std::round(outcome.seconds * 1e4) / 1e4},
                               {"id", id},
+{"file_id", file_id_of(outcome.model)},
                               {"cutrace_format", dataset_format}};
   if (outcome.status == ModelStatus::downed_device) json["device_failures"] = device_failures(outcome.model) + 1;
   LockedReport(file_).append(json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
@@ -133,9 +155,12 @@ void Report::tidy() const {
   const std::vector<ReportLine> lines = report_lines(text, file_);
   std::unordered_set<std::string_view> ids;
   std::unordered_set<std::string_view> names;  // A model that was moved has a new id, and its old folder.
+  std::unordered_set<std::string_view> files;  // One that failed may have no folder.
   std::vector<std::string_view> current;
   for (auto line = lines.rbegin(); line != lines.rend(); ++line) {
-    if (ids.insert(line->id).second && (!line->ok || names.insert(line->name).second)) current.push_back(line->text);
+    const bool is_new_file = line->file_id.empty() || files.insert(line->file_id).second;
+    if (!ids.insert(line->id).second) continue;
+    if (line->name.empty() ? is_new_file : names.insert(line->name).second) current.push_back(line->text);
   }
   std::ranges::sort(current);
   std::string tidied;

@@ -136,6 +136,19 @@ std::string transforms_json(const DatasetJob& job, const Normalisation& fit, con
   return text + "\n]}\n";
 }
 
+bool has_other_fit(const std::filesystem::path& file, const Normalisation& fit) {
+  if (std::error_code absent; !is_regular_file(file, absent)) return false;
+  try {
+    const nlohmann::json json = nlohmann::json::parse(read_file(file));
+    const nlohmann::json& offset = json.at("offset");
+    const glm::dvec3 stored(offset.at(0).get<double>(), offset.at(1).get<double>(), offset.at(2).get<double>());
+    return std::abs(json.at("scale").get<double>() / fit.scale - 1) > 1e-6 ||
+           glm::distance(stored, fit.offset) > 1e-6 * (1 + glm::length(stored));
+  } catch (const nlohmann::json::exception&) {
+    return false;
+  }
+}
+
 CameraFile read_cameras(const std::filesystem::path& file) {
   nlohmann::json top;
   const auto limit_depth = [&](int depth, nlohmann::json::parse_event_t, nlohmann::json&) {

@@ -13,6 +13,9 @@ namespace cutrace {
 
 std::string transforms_json(const DatasetJob& job, const Normalisation& fit, const std::vector<Viewpoint>& viewpoints);
 
+/// Whether a transforms.json records another normalisation. One that cannot be read records none.
+bool has_other_fit(const std::filesystem::path& file, const Normalisation& fit);
+
 struct CameraFile {
   std::vector<Viewpoint> viewpoints;
   std::optional<glm::ivec2> size;

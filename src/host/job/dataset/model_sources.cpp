@@ -1,0 +1,129 @@
+#include "host/job/dataset/model_sources.h"
+
+#include <algorithm>
+#include <set>
+
+#include "host/import/words.h"
+#include "host/job/dataset/file_state.h"
+
+namespace cutrace {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Finds the folders that change when a missing file appears, in any letter case.
+class NearestFolders {
+ public:
+  explicit NearestFolders(fs::path start) : start_(std::move(start)) {}
+
+  /// The last folder that exists on the way to the file.
+  fs::path of(const fs::path& file) {
+    fs::path place = ".";
+    for (const fs::path& step : file.parent_path()) {
+      std::error_code absent;
+      const fs::path next = is_directory(start_ / place / step, absent) ? step : subfolders(place)[lower_case(step.native())];
+      if (next.empty()) break;
+      place /= next;
+    }
+    return place;
+  }
+
+ private:
+  std::map<std::string, fs::path>& subfolders(const fs::path& place) {
+    const auto [listing, is_new] = listings_.try_emplace(place);
+    if (!is_new) return listing->second;
+    std::error_code error;
+    for (fs::directory_iterator entry(start_ / place, error), end; !error && entry != end; entry.increment(error)) {
+      const fs::path name = entry->path().filename();
+      if (std::error_code broken; entry->is_directory(broken)) listing->second[lower_case(name.native())] = name;
+    }
+    return listing->second;
+  }
+
+  fs::path start_;
+  std::map<fs::path, std::map<std::string, fs::path>> listings_;
+};
+
+/// Replaces the folder where a path starts with it.
+void replace_folder(std::string& text, const std::string& folder, const fs::path& replacement) {
+  const auto is_break = [&](std::size_t at) {
+    return at >= text.size() || std::string_view(" '\"():;,").find(text[at]) != std::string_view::npos;
+  };
+  for (std::size_t at = text.find(folder); at != std::string::npos; at = text.find(folder, at + 1)) {
+    if (at > 0 && !is_break(at - 1)) continue;
+    const std::size_t end = at + folder.size();
+    if (is_break(end)) {
+      text.replace(at, folder.size(), replacement.empty() ? "." : replacement.native());
+    } else if (text[end] == '/') {
+      text.replace(at, folder.size() + 1, (replacement / "").native());
+    }
+  }
+}
+
+}  // namespace
+
+SourceReader::SourceReader(const fs::path& model, fs::path root)
+    : folder_(model.parent_path()), name_(model.filename()), root_(std::move(root)) {}
+
+std::uint64_t SourceReader::hash_of(const std::string& file) {
+  const auto [entry, is_new] = hashes_.try_emplace(file);
+  if (is_new) entry->second = content_hash(folder_ / file);
+  return entry->second;
+}
+
+std::uint64_t SourceReader::stamp(const ModelSources& sources) const {
+  Fingerprint stamp;
+  add_stamp(stamp, folder_ / name_);
+  for (const std::string& file : sources.files) add_stamp(stamp, folder_ / file);
+  for (const std::string& file : sources.missing) add_stamp(stamp, folder_ / file);
+  // Another root may allow what was missing.
+  if (!sources.missing.empty()) stamp.add_bytes(root_.native());
+  return stamp.value();
+}
+
+ModelSources SourceReader::refreshed(ModelSources sources) {
+  sources.stamp = stamp(sources);
+  sources.own_content = own_content();
+  Fingerprint content;
+  content.add(sources.own_content);
+  for (const std::string& file : sources.files) content.add(hash_of(file));
+  sources.content = content.value();
+  return sources;
+}
+
+/// A relative path keeps the links that it goes through, since those move with the model.
+fs::path SourceReader::from_folder(const fs::path& file) const {
+  if (std::mismatch(folder_.begin(), folder_.end(), file.begin(), file.end()).first == folder_.end() &&
+      file.is_absolute() == folder_.is_absolute()) {
+    return file.lexically_proximate(folder_);
+  }
+  std::error_code error;
+  return proximate(file, folder_ / ".", error);
+}
+
+ModelSources SourceReader::sources_of(const Scene& scene) {
+  std::set<std::string> files;
+  for (const fs::path& file : scene.sources) files.insert(from_folder(file));
+  files.erase(name_);
+  std::set<std::string> missing;
+  NearestFolders folders(folder_);
+  for (const fs::path& sought : scene.missing_sources) {
+    const fs::path file = from_folder(sought);
+    missing.insert({file, folders.of(file)});
+  }
+  return refreshed({{files.begin(), files.end()}, {missing.begin(), missing.end()}});
+}
+
+std::string with_relative_paths(std::string message, const ModelEntry& model, const fs::path& start) {
+  for (const fs::path file : {model.file, model.path}) {
+    fs::path replacement = start;
+    for (fs::path folder = file.parent_path(); file.is_absolute() && folder.has_relative_path();
+         folder = folder.parent_path()) {
+      replace_folder(message, folder, replacement);
+      replacement /= "..";
+    }
+  }
+  return message;
+}
+
+}  // namespace cutrace

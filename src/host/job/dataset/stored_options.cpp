@@ -1,0 +1,72 @@
+#include "host/job/dataset/stored_options.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "host/job/dataset/file_state.h"
+#include "host/job/dataset/folder_search.h"
+
+namespace cutrace {
+namespace {
+
+constexpr std::string_view file_name = ".cutrace-options.json";
+constexpr std::size_t largest_file = 65536;
+
+/// These never change. An option that a later release adds goes here too, with the value that gives what 0.1.0 did,
+/// since a data set that has stored nothing for an option gets this value.
+OptionValues first_defaults() {
+  return {{"size", "512x512"},    {"spp", "64"}, {"max-bounces", "8"}, {"filter", "box"},    {"exposure", "0"},
+          {"tonemap", "neutral"}, {"seed", "0"}, {"views", "24"},      {"layout", "sphere"}, {"fov", "40"},
+          {"format", "png"}};
+}
+
+OptionValues todays_defaults() {
+  const DatasetJob job;
+  const FilmSettings& film = job.film;
+  const auto word = [](const auto& words, auto choice) { return words.at(static_cast<std::size_t>(choice)); };
+  return {{"size", fmt::format("{}x{}", film.width, film.height)},
+          {"spp", fmt::format("{}", film.spp)},
+          {"max-bounces", fmt::format("{}", film.max_bounces)},
+          {"filter", word(std::array{"box", "gaussian"}, film.filter)},
+          {"exposure", fmt::format("{}", film.exposure)},
+          {"tonemap", word(std::array{"neutral", "aces", "none"}, film.tonemap)},
+          {"seed", fmt::format("{}", job.render.seed)},
+          {"views", fmt::format("{}", job.views.count)},
+          {"layout", word(std::array{"sphere", "ring"}, job.views.layout)},
+          {"fov", fmt::format("{}:{}", job.views.fov.least, job.views.fov.most)},
+          {"format", job.ending.substr(1)}};
+}
+
+OptionValues read_values(const nlohmann::json& json) {
+  OptionValues values = first_defaults();
+  for (auto& [name, value] : values) value = json.value(name, value);
+  return values;
+}
+
+}  // namespace
+
+StoredOptions read_stored_options(const std::filesystem::path& data_set) {
+  const std::optional<ModelRecord> finished = any_finished_model(data_set);
+  if (!finished) return {todays_defaults(), todays_defaults()};
+  try {
+    const nlohmann::json json = nlohmann::json::parse(file_start(data_set / file_name, largest_file));
+    return {read_values(json.at("defaults")), read_values(json.at("options")), json.at("settings"), true};
+  } catch (const nlohmann::json::exception&) {
+    // Release 0.1.0 wrote no such file. If a later one's is lost and this guess is wrong, the run is refused.
+    const OptionValues defaults = finished->is_old() ? first_defaults() : todays_defaults();
+    return {defaults, defaults, finished->settings, true};
+  }
+}
+
+void write_stored_options(const std::filesystem::path& data_set, const StoredOptions& stored) {
+  const nlohmann::ordered_json json{{"cutrace_format", dataset_format},
+                                    {"options", stored.options},
+                                    {"defaults", stored.defaults},
+                                    {"settings", stored.settings}};
+  const std::string text = json.dump(2) + "\n";
+  if (file_start(data_set / file_name, largest_file) != text) write_synced(data_set / file_name, text);
+}
+
+}  // namespace cutrace

@@ -1,0 +1,27 @@
+// The options that a data set was begun with. They outlast a release's defaults, so that no data set is mixed.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <string>
+
+namespace cutrace {
+
+/// Values by the long names of their options, as they are written on a command line.
+using OptionValues = std::map<std::string, std::string>;
+
+struct StoredOptions {
+  OptionValues defaults;       ///< Those of the release that began the data set.
+  OptionValues options;        ///< The defaults, with the values that were given in their place.
+  std::uint64_t settings = 0;  ///< SettingsHash::value of the run that stored them.
+  bool begun = false;          ///< Whether the data set has a finished model. Until then, any run begins it anew.
+};
+
+/// The data set's options, or today's defaults for one that is not begun.
+StoredOptions read_stored_options(const std::filesystem::path& data_set);
+
+/// Changes nothing if the file is the same already.
+void write_stored_options(const std::filesystem::path& data_set, const StoredOptions& stored);
+
+}  // namespace cutrace
