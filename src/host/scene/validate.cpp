@@ -7,6 +7,7 @@
 #include <limits>
 #include <string_view>
 
+#include "host/scene/extent.h"
 #include "host/scene/members.h"
 #include "host/scene/pose.h"
 #include "host/system/fail.h"
@@ -176,13 +177,17 @@ std::optional<std::string> camera_fault(const Camera& camera, const Animation& a
   return {};
 }
 
-void validate(const Scene& scene) {
+void validate(const Scene& scene) try {
   validate_settings(scene);
   validate_environment(scene.environment);
   for (int i = 0; i < std::ssize(scene.bitmaps); ++i) ScenePart{"bitmap", i}.require_raster(scene.bitmaps[i]);
   for (int i = 0; i < std::ssize(scene.meshes); ++i) validate_mesh({"mesh", i}, scene.meshes[i], scene);
   for (int i = 0; i < std::ssize(scene.materials); ++i) validate_material({"material", i}, scene.materials[i], scene);
   for (int i = 0; i < std::ssize(scene.objects); ++i) validate_object({"object", i}, scene.objects[i], scene);
+  check_extent(scene);
+} catch (const Error& error) {
+  if (scene.sources.empty()) throw;
+  fail("{}: {}", scene.sources.front().string(), error.what());
 }
 
 }  // namespace cutrace

@@ -8,7 +8,7 @@
 namespace cutrace {
 
 /// Throws an Error that names the first handle, size or number with which the scene cannot be rendered.
-/// One pass over everything but the pixels of bitmaps.
+/// It starts with the scene's first source, if it has one. One pass over everything but the pixels of bitmaps.
 void validate(const Scene& scene);
 
 /// Why the camera has no view at one of its keys or in one of the frames, if that is so.
