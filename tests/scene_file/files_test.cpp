@@ -1,3 +1,4 @@
+#include "cutrace/load.h"
 #include "host/scene/pose.h"
 #include "host/scene/validate.h"
 #include "scene_file/scene_text.h"
@@ -112,6 +113,13 @@ TEST_F(SceneFiles, AScatterInstancesAMesh) {
   ASSERT_EQ(scene.objects.size(), 51);
   EXPECT_EQ(mesh_of(scene, 50).triangles.size(), 1);
   EXPECT_EQ(scene.objects[50].transform.translate.at(0).y, 0);
+}
+
+TEST(SceneFileSize, IsCheckedBeforeTheFileIsRead) {
+  ScratchFolder folder;
+  const std::filesystem::path file = folder.write("long.json", "");
+  resize_file(file, std::uintmax_t{1} << 40);
+  EXPECT_THAT(message_of([&] { load_scene(file); }), testing::HasSubstr("long.json: a scene file may have at most"));
 }
 
 }  // namespace

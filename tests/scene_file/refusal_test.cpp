@@ -140,5 +140,29 @@ TEST(SceneRefusal, DamagedTextIsRefusedByNameOrGivesAValidScene) {
   EXPECT_GT(accepted, 30);
 }
 
+TEST(SceneRefusal, CoordinatesMayOverflowAtNoTime) {
+  const auto verdict = [](const std::string& outer, const std::string& inner) {
+    return message_of([&] {
+      validate(
+          parse_scene(with_objects(R"({"type": "group", "scale": )" + outer + R"(, "objects": [)" + inner + "]}")));
+    });
+  };
+  const std::string growing = R"({"keys": [[0, 1], [5, 1e18], [9, 1]]})";
+  EXPECT_EQ(verdict(growing, R"({"type": "sphere"})"), "accepted");
+  for (const char* inner : {R"({"type": "sphere", "radius": 1e18})", R"({"type": "box", "scale": 1e18})",
+                            R"({"type": "point_light", "translate": [0, 1e18, 0]})"}) {
+    for (const std::string& outer : {growing, std::string("-1e18")}) {
+      EXPECT_THAT(verdict(outer, inner), StartsWith("scene.json: object 1 is too large or too far away"));
+    }
+  }
+}
+
+TEST(SceneRefusal, TooManyObjectsAreRefusedBeforeAnyIsPlaced) {
+  // The inner scatter has no room for its copies, which would be the error if it were expanded first.
+  const std::string scatter = R"({"type": "scatter", "count": 10000, "min": [0, 0, 0], "max": [1, 1, 1])";
+  EXPECT_THAT(message_of([&] { parse_scene(with_objects(scatter + R"(, "object": )" + scatter + "}}")); }),
+              testing::HasSubstr("at most 20000000 objects"));
+}
+
 }  // namespace
 }  // namespace cutrace

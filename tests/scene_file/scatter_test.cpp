@@ -146,5 +146,25 @@ TEST(Scatter, NestedCountsAreRefusedBeforeTheyAreMade) {
               testing::HasSubstr("at most 20000000 objects"));
 }
 
+TEST(ManyScatters, TheSharedTreeGivesThePlacesThatAListGives) {
+  // Empty scatters use up the passes that are listed, so that the last ones search the tree.
+  const auto places = [](int empty_scatters) {
+    std::string objects = R"({"type": "sphere", "center": [0, -100, 0], "radius": 100}, {"type": "box", "scale": 2})";
+    const auto add = [&](int count, int seed) {
+      objects += R"(, {"type": "scatter", "min": [-6, 0, -6], "max": [6, 0, 6], "size": 0.1, "count": )" +
+                 std::to_string(count) + R"(, "seed": )" + std::to_string(seed) + R"(, "rotate": [0, )" +
+                 std::to_string(7 * seed) + ", 0]}";
+    };
+    for (int i = 0; i < empty_scatters; ++i) add(0, 0);
+    for (int seed = 0; seed < 20; ++seed) add(40, seed);
+    const Scene scene = parse_scene(with_objects(objects));
+    std::vector<glm::dvec3> found;
+    found.reserve(800);
+    for (const Object& copy : std::span(scene.objects).last(800)) found.push_back(copy.transform.translate.at(0));
+    return found;
+  };
+  EXPECT_TRUE(places(0) == places(600));
+}
+
 }  // namespace
 }  // namespace cutrace

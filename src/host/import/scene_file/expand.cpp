@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "host/import/scene_file/obstacles.h"
+#include "host/import/scene_file/obstacle_search.h"
 #include "host/scene/members.h"
 #include "host/system/limits.h"
 
@@ -22,9 +22,24 @@ void make_room(auto& list, std::size_t size) {
 }
 
 /// Whether a model is one object with no transform, and so can take the place of the group that would carry it.
-bool is_bare(const Model& model) {
-  return model.objects.size() == 1 && !is_animated(model.objects[0].transform) &&
-         matrix_at(model.objects[0].transform, 0) == glm::dmat4(1);
+bool is_bare(const std::vector<Object>& objects) {
+  return objects.size() == 1 && !is_animated(objects[0].transform) &&
+         matrix_at(objects[0].transform, 0) == glm::dmat4(1);
+}
+
+/// Returns how many objects a draft will make, and refuses too many before any is made.
+std::size_t count_objects(const Draft& draft, const Assets& assets) {
+  std::size_t total = draft.objects.size();
+  for (const ModelUse& use : draft.models) {
+    const std::vector<Object>& parts = assets.model(use.model).objects;
+    check_room(use.place, total += is_bare(parts) ? 0 : parts.size());
+  }
+  for (const ScatterUse& scatter : draft.scatters) {
+    const std::size_t parts = count_objects(*scatter.original, assets);
+    const std::size_t each = parts == 1 && is_bare(scatter.original->objects) ? 1 : 1 + parts;
+    check_room(scatter.place, total += scatter.packing.count * each);
+  }
+  return total;
 }
 
 /// The model's parts get the group's id and, if it has one, its material.
@@ -46,18 +61,17 @@ int draw_material(const std::vector<ScatterUse::Choice>& choices, const std::vec
   return choice.redrawn ? materials.read(*choice.redrawn, &random) : choice.material;
 }
 
-void expand_scatter(ScatterUse& scatter, const Assets& assets, MaterialReader& materials, Scene& scene) {
+void expand_scatter(ScatterUse& scatter, ObstacleSearch& search, const Assets& assets, MaterialReader& materials,
+                    Scene& scene) {
   std::vector<Object> others = std::exchange(scene.objects, {});
   expand(std::move(*scatter.original), assets, materials, scene);
   const BoundingBall original_ball = bounding_ball(scene);
   const Model original{.objects = std::exchange(scene.objects, std::move(others))};
 
-  const bool bare = is_bare(original);
+  const bool bare = is_bare(original.objects);
   const std::size_t count = scatter.packing.count;
-  const std::size_t total = scene.objects.size() + count * (bare ? 1 : 1 + original.objects.size());
-  check_room(scatter.place, total);
-  const std::vector<CopyPose> poses = pack(
-      scatter.packing, original_ball, scatter.avoid ? obstacles_around(scene, scatter.group) : std::vector<Obstacle>{});
+  const std::vector<CopyPose> poses =
+      pack(scatter.packing, original_ball, scatter.avoid ? search.around(scene, scatter.group) : Surroundings{});
   if (poses.size() < count) {
     scatter.place.fail(fmt::format(
         R"(only {} of the {} copies fit without overlap; lower "count" or "size", or widen "min" and "max")",
@@ -69,7 +83,6 @@ void expand_scatter(ScatterUse& scatter, const Assets& assets, MaterialReader& m
   for (const auto& choice : scatter.materials) sums.push_back((sums.empty() ? 0 : sums.back()) + choice.weight);
   Random random(~scatter.packing.seed);
   std::uint32_t id = scene.objects[scatter.group].id;
-  make_room(scene.objects, total);
   if (std::ranges::any_of(scatter.materials, [](const auto& choice) { return choice.redrawn.has_value(); })) {
     make_room(scene.materials, scene.materials.size() + count);
   }
@@ -86,13 +99,14 @@ void expand_scatter(ScatterUse& scatter, const Assets& assets, MaterialReader& m
 }  // namespace
 
 void expand(Draft draft, const Assets& assets, MaterialReader& materials, Scene& scene) {
+  const std::size_t total = count_objects(draft, assets);
   scene.objects = std::move(draft.objects);
-  std::size_t total = scene.objects.size();
-  for (const ModelUse& use : draft.models) check_room(use.place, total += assets.model(use.model).objects.size());
+  scene.objects.reserve(total);
   for (const ModelUse& use : draft.models) {
-    fill_group(assets.model(use.model), is_bare(assets.model(use.model)), use.group, scene);
+    fill_group(assets.model(use.model), is_bare(assets.model(use.model).objects), use.group, scene);
   }
-  for (ScatterUse& scatter : draft.scatters) expand_scatter(scatter, assets, materials, scene);
+  ObstacleSearch search;
+  for (ScatterUse& scatter : draft.scatters) expand_scatter(scatter, search, assets, materials, scene);
 }
 
 }  // namespace cutrace::scene_file

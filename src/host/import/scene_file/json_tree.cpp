@@ -137,11 +137,14 @@ class TreeBuilder : std::streambuf {
 
 }  // namespace
 
+void check_file_size(const std::string& name, std::uintmax_t bytes) {
+  if (bytes > limits::scene_file_bytes)
+    fail("{}: a scene file may have at most {} bytes", name, limits::scene_file_bytes);
+}
+
 JsonTree parse_json(Source source) {
   source.text = without_byte_order_mark(source.text);
-  if (source.text.size() > limits::scene_file_bytes) {
-    fail("{}: a scene file may have at most {} bytes", source.name, limits::scene_file_bytes);
-  }
+  check_file_size(source.name, source.text.size());
   // The library would take a zero byte for the end of the file.
   if (const std::size_t zero = source.text.find('\0'); zero != std::string_view::npos) {
     fail("{}: not UTF-8 text, since byte {} is zero; save a scene as UTF-8, not UTF-16", source.name, zero + 1);

@@ -41,6 +41,9 @@ struct JsonTree {
 /// Allows comments and a byte order mark. The text must outlive the tree. Throws Error.
 JsonTree parse_json(Source source);
 
+/// Throws Error if a scene file cannot be so long.
+void check_file_size(const std::string& name, std::uintmax_t bytes);
+
 /// A value in a tree. Asking it for a kind that it is not throws an Error with its place.
 class Json {
  public:

@@ -7,13 +7,6 @@
 namespace cutrace::scene_file {
 namespace {
 
-/// A box around a unit shape, and the radius of a ball about the box's centre that holds the shape too.
-struct UnitBounds {
-  glm::dvec3 center{0};
-  glm::dvec3 half_sides{0};
-  double radius = 0;
-};
-
 UnitBounds mesh_bounds(const Mesh& mesh) {
   Bounds box;
   for (const glm::vec3& position : mesh.positions) box.add(position);
@@ -31,10 +24,6 @@ double stretch(const glm::dmat3& matrix) {
   double most = 0;
   for (int axis = 0; axis < 3; ++axis) most = std::max(most, glm::dot(glm::abs(products[axis]), glm::dvec3(1)));
   return std::sqrt(most);
-}
-
-glm::dvec3 transformed_half_sides(const glm::dmat3& matrix, const glm::dvec3& half_sides) {
-  return glm::dmat3(glm::abs(matrix[0]), glm::abs(matrix[1]), glm::abs(matrix[2])) * half_sides;
 }
 
 glm::dmat3 axes_along(const glm::dmat3& matrix) {
@@ -58,10 +47,38 @@ Obstacle make_obstacle(const UnitBounds& unit, const glm::dmat4& matrix, bool sp
 
 }  // namespace
 
+glm::dvec3 transformed_half_sides(const glm::dmat3& matrix, const glm::dvec3& half_sides) {
+  return glm::dmat3(glm::abs(matrix[0]), glm::abs(matrix[1]), glm::abs(matrix[2])) * half_sides;
+}
+
 bool Obstacle::meets(const glm::dvec3& ball_center, double ball_radius) const {
   const glm::dvec3 offset = ball_center - center;
   if (glm::length(offset) >= radius + ball_radius) return false;
   return glm::length(glm::max(glm::abs(offset * axes) - half_sides, 0.0)) < ball_radius;
+}
+
+std::optional<Obstacle> ObstacleMaker::make(const Scene& scene, const Shape& shape, const glm::dmat4& world,
+                                            const glm::dmat4& to_space) {
+  glm::dmat4 matrix = world * shape_matrix(scene, shape, 0);
+  UnitBounds unit;
+  if (std::holds_alternative<Sphere>(shape)) {
+    unit = {glm::dvec3(0), glm::dvec3(1), 1};
+  } else if (std::holds_alternative<Quad>(shape) || std::holds_alternative<Box>(shape)) {
+    const glm::dvec3 half(0.5, 0.5, std::holds_alternative<Box>(shape) ? 0.5 : 0);
+    unit = {half, half, glm::length(half)};
+  } else if (const auto* instance = std::get_if<MeshInstance>(&shape)) {
+    const auto [known, is_new] = meshes_.try_emplace(instance->mesh);
+    if (is_new) known->second = mesh_bounds(scene.meshes[instance->mesh]);
+    unit = known->second;
+  } else if (const PointLight* bulb = bulb_of(shape)) {
+    // A transform does not change a bulb's radius.
+    unit = {matrix[3], glm::dvec3(bulb->radius.at(0)), bulb->radius.at(0)};
+    matrix = glm::dmat4(1);
+  }
+  if (unit.radius == 0) return std::nullopt;
+  const Obstacle obstacle = make_obstacle(unit, to_space * matrix, std::holds_alternative<Sphere>(shape));
+  if (!(obstacle.radius > 0 && std::isfinite(obstacle.radius + glm::length(obstacle.center)))) return std::nullopt;
+  return obstacle;
 }
 
 std::vector<Obstacle> obstacles_around(const Scene& scene, int object) {
@@ -69,31 +86,11 @@ std::vector<Obstacle> obstacles_around(const Scene& scene, int object) {
   if (glm::determinant(from_space) == 0) return {};
   const glm::dmat4 to_space = glm::inverse(from_space);
   const std::vector<glm::dmat4> matrices = world_matrices(scene, 0);
-  std::vector<std::optional<UnitBounds>> known_meshes(scene.meshes.size());
+  ObstacleMaker maker;
   std::vector<Obstacle> obstacles;
   for (std::size_t i = 0; i < matrices.size(); ++i) {
-    const Shape& shape = scene.objects[i].shape;
-    glm::dmat4 matrix = matrices[i] * shape_matrix(scene, shape, 0);
-    UnitBounds unit;
-    if (std::holds_alternative<Sphere>(shape)) {
-      unit = {glm::dvec3(0), glm::dvec3(1), 1};
-    } else if (std::holds_alternative<Quad>(shape) || std::holds_alternative<Box>(shape)) {
-      const glm::dvec3 half(0.5, 0.5, std::holds_alternative<Box>(shape) ? 0.5 : 0);
-      unit = {half, half, glm::length(half)};
-    } else if (const auto* instance = std::get_if<MeshInstance>(&shape)) {
-      auto& known = known_meshes[instance->mesh];
-      if (!known) known = mesh_bounds(scene.meshes[instance->mesh]);
-      unit = *known;
-    } else if (const PointLight* bulb = bulb_of(shape)) {
-      // A transform does not change a bulb's radius.
-      unit = {matrix[3], glm::dvec3(bulb->radius.at(0)), bulb->radius.at(0)};
-      matrix = glm::dmat4(1);
-    }
-    if (unit.radius == 0) continue;
-    const Obstacle obstacle = make_obstacle(unit, to_space * matrix, std::holds_alternative<Sphere>(shape));
-    if (obstacle.radius > 0 && std::isfinite(obstacle.radius + glm::length(obstacle.center))) {
-      obstacles.push_back(obstacle);
-    }
+    if (const auto obstacle = maker.make(scene, scene.objects[i].shape, matrices[i], to_space))
+      obstacles.push_back(*obstacle);
   }
   return obstacles;
 }

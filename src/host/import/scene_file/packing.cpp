@@ -19,31 +19,35 @@ struct Ball {
 };
 
 /// The largest sphere whose top touches the region's floor and that is wider than the region.
-const Obstacle* round_ground(const Bounds& region, const std::vector<Obstacle>& obstacles) {
-  const Obstacle* ground = nullptr;
-  for (const Obstacle& obstacle : obstacles) {
+std::optional<Obstacle> round_ground(const Bounds& region, const Surroundings& surroundings) {
+  std::optional<Obstacle> ground;
+  const auto consider = [&](const Obstacle& obstacle) {
     const glm::dvec3 farthest = glm::max(region.max - obstacle.center, obstacle.center - region.min);
     if (obstacle.round && std::abs(obstacle.bounds.max.y - region.min.y) <= 1e-6 * obstacle.radius &&
         glm::length(glm::dvec2(farthest.x, farthest.z)) < obstacle.radius &&
-        (ground == nullptr || obstacle.radius > ground->radius)) {
-      ground = &obstacle;
+        (!ground || obstacle.radius > ground->radius)) {
+      ground = obstacle;
     }
-  }
+    return false;
+  };
+  for (const Obstacle& obstacle : surroundings.listed) consider(obstacle);
+  if (surroundings.any_near) surroundings.any_near({region.min, region.min}, consider);
   return ground;
 }
 
 class Packer {
  public:
-  Packer(const Packing& packing, const BoundingBall& original_ball, const std::vector<Obstacle>& obstacles)
+  Packer(const Packing& packing, const BoundingBall& original_ball, const Surroundings& surroundings)
       : packing_(packing),
         original_(original_ball),
-        obstacles_(obstacles),
-        ground_(packing.rest ? round_ground(packing.region, obstacles) : nullptr),
+        surroundings_(surroundings),
+        ground_(packing.rest ? round_ground(packing.region, surroundings) : std::nullopt),
         random_(packing.seed),
-        obstacle_grid_(packing.region, obstacles.size(), widest()),
+        obstacle_grid_(packing.region, surroundings.listed.size(), widest()),
         ball_grid_(packing.region, packing.count, widest()) {
+    const std::vector<Obstacle>& obstacles = surroundings.listed;
     for (std::size_t i = 0; i < obstacles.size(); ++i) {
-      if (&obstacles[i] != ground_ && is_near_region(obstacles[i].bounds)) obstacle_grid_.add(obstacles[i].bounds, i);
+      if (is_near_region(obstacles[i].bounds)) obstacle_grid_.add(obstacles[i].bounds, i);
     }
   }
 
@@ -67,15 +71,19 @@ class Packer {
 
   [[nodiscard]] bool is_near_region(const Bounds& bounds) const {
     glm::dvec3 apart = glm::max(bounds.min - packing_.region.max, packing_.region.min - bounds.max);
-    if (ground_ != nullptr) apart.y = 0;
+    if (ground_) apart.y = 0;
     return glm::all(glm::lessThanEqual(apart, glm::dvec3(widest())));
+  }
+
+  [[nodiscard]] bool is_ground(const Obstacle& obstacle) const {
+    return ground_ && obstacle.round && obstacle.center == ground_->center && obstacle.radius == ground_->radius;
   }
 
   glm::dvec3 draw_center(double size) {
     glm::dvec3 center = random_.between(packing_.region.min, packing_.region.max);
     if (!packing_.rest) return center;
     double lift = (original_.center.y - original_.bottom) * size;
-    if (ground_ != nullptr) {
+    if (ground_) {
       const glm::dvec2 aside(center.x - ground_->center.x, center.z - ground_->center.z);
       const double apart = ground_->radius + lift;
       lift = std::sqrt(apart * apart - glm::dot(aside, aside)) - ground_->radius;
@@ -93,16 +101,19 @@ class Packer {
     };
     // A ball around a copy extends into the floor on which the copy stands.
     const double foot = ball.center.y + (original_.bottom - original_.center.y) * size + 1e-6 * ball.radius;
-    const auto meets_obstacle = [&](std::size_t i) {
-      return (!packing_.rest || obstacles_[i].bounds.max.y > foot) && obstacles_[i].meets(room.center, room.radius);
+    const auto meets_obstacle = [&](const Obstacle& obstacle) {
+      return (!packing_.rest || obstacle.bounds.max.y > foot) && obstacle.meets(room.center, room.radius) &&
+             !is_ground(obstacle);
     };
-    return !ball_grid_.any(room.bounds(), meets_ball) && !obstacle_grid_.any(room.bounds(), meets_obstacle);
+    if (ball_grid_.any(room.bounds(), meets_ball)) return false;
+    if (surroundings_.any_near) return !surroundings_.any_near(room.bounds(), meets_obstacle);
+    return !obstacle_grid_.any(room.bounds(), [&](std::size_t i) { return meets_obstacle(surroundings_.listed[i]); });
   }
 
   const Packing& packing_;
   const BoundingBall& original_;
-  const std::vector<Obstacle>& obstacles_;
-  const Obstacle* ground_;
+  const Surroundings& surroundings_;
+  std::optional<Obstacle> ground_;
   Random random_;
   BoxGrid obstacle_grid_;
   BoxGrid ball_grid_;
@@ -112,8 +123,8 @@ class Packer {
 }  // namespace
 
 std::vector<CopyPose> pack(const Packing& packing, const BoundingBall& original_ball,
-                           const std::vector<Obstacle>& obstacles) {
-  Packer packer(packing, original_ball, obstacles);
+                           const Surroundings& surroundings) {
+  Packer packer(packing, original_ball, surroundings);
   std::vector<CopyPose> poses;
   for (int i = 0; i < packing.count; ++i) {
     const std::optional<CopyPose> pose = packer.place();

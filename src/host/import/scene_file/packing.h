@@ -5,7 +5,7 @@
 #include <glm/glm.hpp>
 #include <vector>
 
-#include "host/import/scene_file/obstacles.h"
+#include "host/import/scene_file/obstacle_search.h"
 #include "host/scene/pose.h"
 
 namespace cutrace::scene_file {
@@ -28,7 +28,6 @@ struct CopyPose {
 };
 
 /// Stops at the first copy for which no room is found. A smaller count gives the first of the same poses.
-std::vector<CopyPose> pack(const Packing& packing, const BoundingBall& original_ball,
-                           const std::vector<Obstacle>& obstacles);
+std::vector<CopyPose> pack(const Packing& packing, const BoundingBall& original_ball, const Surroundings& surroundings);
 
 }  // namespace cutrace::scene_file

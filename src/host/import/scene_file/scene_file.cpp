@@ -42,6 +42,8 @@ Scene parse_scene(std::string_view text, const std::filesystem::path& file, cons
 }
 
 Scene load_scene(const std::filesystem::path& file, const std::filesystem::path& root) {
+  std::error_code unreadable;
+  if (const std::uintmax_t bytes = file_size(file, unreadable); !unreadable) scene_file::check_file_size(file, bytes);
   return parse_scene(read_file(file), file, root);
 }
 
