@@ -100,5 +100,24 @@ TEST_F(Animations, AnFfmpegThatFailsLaterLeavesTheOlderVideo) {
   EXPECT_THAT(listing(folder.path()), ElementsAre("a.mp4", "ball.json", "bin", "rolling.json"));
 }
 
+TEST_F(Animations, ALoadersNoticeIsNoFailure) {
+  const std::string script = R"(echo ERROR: ld.so: object cannot be preloaded: ignored >&2; exec ffmpeg "$@")";
+  EXPECT_EQ(run_with_ffmpeg(script, {"rolling.json", "--spp", "1", "-o", "a.mp4"}).status, 0);
+  EXPECT_EQ(probe("a.mp4").at("nb_read_frames"), "12");
+}
+
+TEST_F(Animations, AnEmptyOrCutVideoReplacesNoOlderOne) {
+  const std::string only_the_trial = R"(rm bin/tried && exec cat >/dev/null; touch bin/tried; exec ffmpeg "$@")";
+  const std::string cut = R"(ffmpeg "$@"; for last; do :; done; truncate -s -9 "${last#file:}")";
+  for (const std::string name : {"a.mp4", "a.webm", "a.gif"}) {
+    folder.write(name, "older");
+    for (const std::string& script : {only_the_trial, cut}) {
+      expect_failure(run_with_ffmpeg(script, {"rolling.json", "--spp", "1", "--frames", "0:1", "-o", name}), 1,
+                     "empty or cut short");
+      EXPECT_EQ(content(name), "older");
+    }
+  }
+}
+
 }  // namespace
 }  // namespace cutrace

@@ -19,8 +19,12 @@ class Ffmpeg {
   void feed(std::span<const std::uint8_t> bytes);
   void finish();
 
+  /// Throws an Error with the cause and with what ffmpeg printed.
+  [[noreturn]] void refuse(const std::string& cause) const;
+
  private:
   int wait();
+  [[nodiscard]] std::string messages() const;
   [[noreturn]] void report(int status) const;
 
   std::string subject_;

@@ -5,6 +5,7 @@
 
 #include "host/image/formats.h"
 #include "host/image/screen.h"
+#include "host/image/video_check.h"
 #include "host/system/scoped_timer.h"
 #include "host/system/usage_error.h"
 
@@ -38,7 +39,8 @@ std::string encoder_options(Format format, const VideoShape& shape) {
 /// Only the program's own options are split at spaces. The name of the target is added whole.
 std::vector<std::string> ffmpeg_arguments(Format format, const VideoShape& shape, const std::string& target) {
   std::istringstream words(fmt::format(
-      "-nostdin -v error -xerror -y -f rawvideo -pixel_format {} -video_size {}x{} -framerate {} -i pipe:0 "
+      "-nostdin -xerror -abort_on empty_output -y -f rawvideo -pixel_format {} -video_size {}x{} -framerate {} -i "
+      "pipe:0 "
       "-fflags +bitexact {}",
       shape.alpha ? "rgba" : "rgb24", shape.width, shape.height, shape.fps, encoder_options(format, shape)));
   std::vector<std::string> arguments(std::istream_iterator<std::string>(words), {});
@@ -49,16 +51,18 @@ std::vector<std::string> ffmpeg_arguments(Format format, const VideoShape& shape
 }  // namespace
 
 VideoFile::VideoFile(const std::filesystem::path& file, const VideoShape& shape, const SaveOptions& options)
-    : options_(options),
+    : format_(format_of(file)),
+      options_(options),
       channels_(shape.alpha ? 4 : 3),
       bytes_(std::size_t{1} * shape.width * shape.height * channels_),
       output_(file) {
   const ScopedTimer timer("start ffmpeg");
   if (is_stream(file)) fail_usage("{}: a video must go to a regular file", file.string());
-  const std::vector<std::string> arguments = ffmpeg_arguments(format_of(file), shape, output_.draft_name());
+  const std::vector<std::string> arguments = ffmpeg_arguments(format_, shape, output_.draft_name());
   Ffmpeg trial(arguments, file.string());
   trial.feed(bytes_);
   trial.finish();
+  std::filesystem::resize_file(output_.draft_name(), 0);  // The trial must not pass for the video.
   ffmpeg_.emplace(arguments, file.string());
 }
 
@@ -70,6 +74,7 @@ void VideoFile::add(const Picture& frame) {
 
 void VideoFile::finish() {
   ffmpeg_->finish();
+  if (!is_whole_video(output_.draft_name(), format_)) ffmpeg_->refuse("the video is empty or cut short");
   output_.commit();
 }
 

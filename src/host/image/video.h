@@ -7,6 +7,7 @@
 
 #include "cutrace/save.h"
 #include "host/image/ffmpeg.h"
+#include "host/image/formats.h"
 #include "host/system/output_file.h"
 
 namespace cutrace {
@@ -32,6 +33,7 @@ class VideoFile {
   void finish();
 
  private:
+  Format format_;
   SaveOptions options_;
   int channels_;
   std::vector<std::uint8_t> bytes_;
