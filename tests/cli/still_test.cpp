@@ -137,5 +137,41 @@ TEST_F(Stills, InfoDiffAndDevicesPrintTheirFacts) {
   EXPECT_THAT(expect_success({"devices"}).out, testing::StartsWith("cpu "));
 }
 
+TEST_F(Stills, TheDefaultOutputReplacesOnlyWhatCutraceWrote) {
+  const Words words{"ball.json", "-q", "--aov", "depth"};
+  expect_success(words);
+  EXPECT_EQ(expect_success(words + Words{"--size", "8x8"}).errors, "");
+  EXPECT_EQ(load_bitmap(file("ball.png")).width, 8);
+
+  std::string edited = content("ball.png");
+  edited[45] ^= 1;
+  folder.write("ball.png", edited);
+  folder.write("ball.render.depth.exr", "mine");
+  for (int pass = 0; pass < 2; ++pass) EXPECT_THAT(expect_success(words).errors, HasSubstr("writing ball.render2.png"));
+  EXPECT_EQ(load_bitmap(file("ball.render2.png")).width, 37);
+  EXPECT_TRUE(content("ball.png") == edited);
+  EXPECT_EQ(content("ball.render.depth.exr"), "mine");
+
+  folder.write("rolling-0002.png", "mine");
+  expect_success({"rolling.json", "--frames", "1:2"});
+  EXPECT_EQ(content("rolling-0002.png"), "mine");
+  EXPECT_TRUE(exists(file("rolling.render-0001.png")));
+}
+
+TEST_F(Stills, ALoneHashSignIsALetter) {
+  expect_success({"ball.json", "-o", "take #2.png"});
+  EXPECT_TRUE(exists(file("take #2.png")));
+  EXPECT_THAT(expect_success({"ball.json", "-q", "-o", "f##.png"}).errors, HasSubstr("writing f00.png"));
+  EXPECT_TRUE(exists(file("f00.png")));
+}
+
+TEST_F(Stills, TheRootOptionWidensWhatAModelMayRead) {
+  folder.write("far.mtl", "newmtl paint\nKd 1 0 0\n");
+  folder.write("a/b/c.obj", "mtllib ../../far.mtl\nusemtl paint\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+  EXPECT_THAT(expect_success({"a/b/c.obj", "--size", "8x8"}).errors, HasSubstr("far.mtl' lies outside"));
+  EXPECT_EQ(expect_success({"a/b/c.obj", "--size", "8x8", "-q", "--root", "."}).errors, "");
+  EXPECT_THAT(expect_success({"info", "a/b/c.obj", "--root", "."}).out, HasSubstr("paint: principled"));
+}
+
 }  // namespace
 }  // namespace cutrace

@@ -136,6 +136,7 @@ DatasetJob read_dataset_job(const Arguments& arguments, const StoredOptions& sto
 .replace = arguments.has("replace")};
   job.render.transparent = true;
   apply_stored_options(stored.options, arguments.command(), job);
+  job.save.mark = false;  // No plain render may take a view for its own earlier picture.
   read_views(arguments, job);
   read_lasting_options(arguments, job);
   const Region region = trace_settings(job.film, job.render).layout.region;

@@ -8,6 +8,7 @@
 #include "host/cli/shared_options.h"
 #include "host/image/formats.h"
 #include "host/job/output_check.h"
+#include "host/job/output_choice.h"
 #include "host/job/render_job.h"
 #include "host/system/output_file.h"
 #include "host/system/scoped_timer.h"
@@ -16,7 +17,7 @@
 namespace cutrace {
 namespace {
 
-RenderJob read_job(const Arguments& arguments, const Inputs& inputs) {
+RenderJob read_job(const Arguments& arguments) {
   RenderJob job{.render = read_render_options(arguments),
                 .save = read_save_options(arguments),
                 .time = arguments.number("time", 0.0, 1e9),
@@ -24,22 +25,19 @@ RenderJob read_job(const Arguments& arguments, const Inputs& inputs) {
                 .checkpoint = arguments.text("checkpoint")};
   job.checkpoint_interval = arguments.number("checkpoint-interval", 1e-3, 1e9).value_or(job.checkpoint_interval);
   if (arguments.has("checkpoint-interval") && !job.checkpoint) fail_usage("--checkpoint-interval needs --checkpoint");
-  const std::string stem = inputs.files.front().stem();
-  if (const std::optional<std::string> output = arguments.text("output")) {
-    job.output = OutputName::parse(*output);
-  } else {
-    job.output = job.frames && job.frames->count() > 1 ? OutputName(stem + "-", 4, ".png") : OutputName(stem + ".png");
-  }
   return job;
 }
 
 int run_render(const CommandHooks& hooks, const Arguments& arguments, Console& console) {
   const Inputs inputs = read_inputs(arguments);
-  RenderJob job = read_job(arguments, inputs);
+  RenderJob job = read_job(arguments);
   const std::optional<std::string> stats_file = arguments.text("stats");
   // The commonest mistakes are reported before a long load.
-  format_of(job.output.pattern());
-  check_writable(job.output.at(job.frames ? job.frames->first : 0));
+  const std::optional<std::string> pattern = arguments.text("output");
+  if (pattern) {
+    format_of(*pattern);
+    check_writable(OutputName::parse(*pattern).at(job.frames ? job.frames->first : 0));
+  }
 
   // A GPU takes about as long to start as a large scene takes to load.
   auto opening = std::async(std::launch::async, [&hooks, device = arguments.text("device").value_or("auto")] {
@@ -51,6 +49,10 @@ int run_render(const CommandHooks& hooks, const Arguments& arguments, Console& c
   loading.reset();
   for (const std::string& warning : scene.warnings) console.warn(warning);
 
+  const OutputChoice output =
+      pattern ? named_output(*pattern, job, scene) : default_output(inputs.files.front().stem(), job, scene);
+  if (!output.warning.empty()) console.warn(output.warning);
+  job.output = output.name;
   const JobPlan plan = plan_job(job, scene);
   std::vector<std::filesystem::path> outputs = plan.outputs;
   if (stats_file) outputs.emplace_back(*stats_file);

@@ -4,6 +4,7 @@
 
 #include "host/image/encoders.h"
 #include "host/image/formats.h"
+#include "host/image/mark.h"
 #include "host/image/picture_files.h"
 #include "host/image/screen.h"
 #include "host/system/output_file.h"
@@ -71,9 +72,12 @@ void save(const Picture& picture, const std::filesystem::path& file, const SaveO
   check_picture(picture, file);
   check_format(file, picture.color.width, picture.color.height, keeps_alpha(picture, options));
   std::deque<OutputFile> outputs;
-  outputs.emplace_back(file).write(encode(picture, format_of(file), options));
+  const auto write = [&, mark = options.mark && format_of(file) == Format::png](const auto& name, std::string bytes) {
+    outputs.emplace_back(name).write(mark ? with_mark(std::move(bytes)) : std::move(bytes));
+  };
+  write(file, encode(picture, format_of(file), options));
   for (const Sidecar& sidecar : sidecars(file, picture.aov_set)) {
-    outputs.emplace_back(sidecar.file).write(encode_exr(nullptr, false, picture.aovs, sidecar.content, options.half));
+    write(sidecar.file, encode_exr(nullptr, false, picture.aovs, sidecar.content, options.half));
   }
   // None appears before all are written, and the image comes last, so whoever sees it finds its AOVs.
   for (auto output = outputs.rbegin(); output != outputs.rend(); ++output) output->commit();

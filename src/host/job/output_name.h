@@ -15,6 +15,7 @@ class OutputName {
   /// The last run of # in the file's own name stands for the number. One in a folder's name is only a letter.
   static OutputName parse(const std::string& pattern);
 
+  [[nodiscard]] int digits() const { return digits_; }
   [[nodiscard]] bool numbered() const { return digits_ > 0; }
   [[nodiscard]] std::filesystem::path at(int frame) const;
   [[nodiscard]] std::filesystem::path pattern() const { return before_ + std::string(digits_, '#') + after_; }
