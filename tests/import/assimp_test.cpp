@@ -190,5 +190,9 @@ TEST_F(Fbx, DamageIsRefused) {
   EXPECT_NE(refusal("a.fbx", text + repeated("A: {\n", 100'000) + repeated("}\n", 100'000)), "accepted");
 }
 
+TEST_F(Collada, TwoListsOfIndicesEndNoProgram) {
+  EXPECT_THAT(refusal("a.dae", replaced(seed_file("card.dae"), "</p>", "</p><p>0 1 2</p>")), HasSubstr("a.dae: "));
+}
+
 }  // namespace
 }  // namespace cutrace

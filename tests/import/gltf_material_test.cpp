@@ -99,5 +99,46 @@ TEST_F(GltfMaterial, ASpotLightShinesAlongMinusZ) {
   EXPECT_NEAR(spot.angle.at(0), 45, 1e-6);
 }
 
+TEST_F(GltfMaterial, ATextureReadsTheSetThatItNames) {
+  for (int set = 0; set < 4; ++set) {
+    primitive()["attributes"]["TEXCOORD_" + std::to_string(set)] =
+        accessor(std::vector(6, static_cast<float>(set)), "VEC2");
+  }
+  const auto on = [](int set) { return R"({"index": 0, "texCoord": )" + std::to_string(set) + "}"; };
+  const auto set_of = [&](const Texture& texture) {
+    return (texture.second_uvs ? scene.meshes[0].second_uvs : scene.meshes[0].uvs).at(0).x;
+  };
+  for (int color = 0; color < 4; ++color) {
+    for (int normal = 0; normal < 4; ++normal) {
+      const Material& own = material(R"({"normalTexture": )" + on(normal) +
+                                     R"(, "pbrMetallicRoughness": {"baseColorTexture": )" + on(color) + "}}");
+      EXPECT_EQ(set_of(own.texture(Slot::color)), color);
+      EXPECT_EQ(set_of(own.texture(Slot::normal)), normal);
+      EXPECT_THAT(scene.warnings, IsEmpty());
+    }
+  }
+  const Material& own =
+      material(R"({"normalTexture": )" + on(0) + R"(, "pbrMetallicRoughness": {"baseColorTexture": )" + on(3) +
+               R"(, "metallicRoughnessTexture": )" + on(1) + "}}");
+  EXPECT_EQ(set_of(own.texture(Slot::color)), 3);
+  EXPECT_EQ(own.texture(Slot::normal).bitmap, -1);
+  EXPECT_THAT(scene.warnings, Contains(HasSubstr("TEXCOORD_0 are left out")));
+  material(R"({"normalTexture": )" + on(7) + "}");
+  EXPECT_THAT(scene.warnings, Contains(HasSubstr("TEXCOORD_7, which a mesh lacks")));
+}
+
+TEST_F(GltfMaterial, AnIntegerMayHaveAPoint) {
+  material(R"({"extensions": {"KHR_materials_clearcoat": {"clearcoatFactor": 1, "clearcoatTexture": {"index": 0}}}})");
+  json = json.flatten();
+  for (nlohmann::json& value : json) {
+    if (value.is_number()) value = value.get<double>();
+  }
+  json = json.unflatten();
+  const Material& own = *faces().at(0).material;
+  EXPECT_EQ(own.clearcoat.at(0), 1);
+  EXPECT_EQ(texel(own, Slot::clearcoat).x, 10);
+  EXPECT_EQ(own.texture(Slot::clearcoat).wrap_u, Wrap::clamp);
+}
+
 }  // namespace
 }  // namespace cutrace

@@ -79,7 +79,9 @@ TEST_F(ImageFile, TheBadValuesOfASkyAreMadeHarmless) {
     output.setFrameBuffer(pixels.data() - 3, 1, 0);
     output.writePixels(1);
   }
-  EXPECT_THAT(load_image(file).pixels, testing::ElementsAre(glm::vec4(0, 0, 8, 1), glm::vec4(0.5, 2, 8, 1)));
+  EXPECT_THAT(load_image(file).pixels, testing::ElementsAre(glm::vec4(0, 0, 65504, 1), glm::vec4(0.5, 2, 8, 1)));
+  const std::filesystem::path lit = folder.write("a.json", R"({"environment": {"type": "image", "file": "sky.exr"}})");
+  EXPECT_THAT(load_scene(lit).warnings, Contains(HasSubstr("sky.exr: 2 of its values")));
   EXPECT_EQ(load_stored_image(file).pixels[0].y, -1);
   const std::string bytes = read_file(file);
   EXPECT_THAT(image_refusal(folder.write("cut.exr", bytes.substr(0, bytes.size() - 4))), HasSubstr("cut.exr:"));

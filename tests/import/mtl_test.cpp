@@ -1,5 +1,6 @@
 #include <sys/stat.h>
 
+#include "host/import/import.h"
 #include "imported.h"
 
 namespace cutrace {
@@ -145,6 +146,27 @@ TEST_F(Mtl, NothingOutsideTheRootIsRead) {
     }
   }
   EXPECT_THAT(refusal("b.obj", one_triangle), HasSubstr("outside"));
+}
+
+TEST_F(Mtl, TheColoursOwnImageIsAMaskOnlyByItsAlpha) {
+  for (const char* name : {"paint.tga", "copy.tga"}) folder.write(name, tga_bytes(1, {{60, 90, 200, 255}}));
+  folder.write("leaf.tga", tga_bytes(1, {{60, 90, 200, 10}}));
+  for (const std::string mask : {"paint.tga", "./PAINT.tga", "copy.tga"}) {
+    const Material& material = load_mtl("map_Kd paint.tga\nmap_d " + mask);
+    EXPECT_EQ(material.texture(Slot::opacity).bitmap, -1) << mask;
+    EXPECT_EQ(material.opacity.at(0), 1);
+  }
+  EXPECT_EQ(load_mtl("map_Kd leaf.tga\nmap_d leaf.tga").texture(Slot::opacity).channel, 3);
+  EXPECT_EQ(load_mtl("map_Kd paint.tga\nmap_d -imfchan b paint.tga").texture(Slot::opacity).channel, 2);
+}
+
+TEST_F(Mtl, AFolderIsListedOnceForNamesInAnotherCase) {
+  Import import{.search = {.root = ModelRoot(folder.path() / "a.obj", folder.path())}};
+  for (const char* name : {"A.TGA", "B.TGA"}) folder.write(name, red_image);
+  EXPECT_EQ(find_named_file("a.tga", folder.path(), import), folder.path() / "A.TGA");
+  folder.write("LATE.TGA", red_image);
+  EXPECT_EQ(find_named_file("b.tga", folder.path(), import), folder.path() / "B.TGA");
+  EXPECT_EQ(find_named_file("late.tga", folder.path(), import), std::nullopt);
 }
 
 }  // namespace

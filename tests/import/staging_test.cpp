@@ -100,7 +100,8 @@ TEST_F(Staged, OnlyLightsThatWouldBurnTheStudioAreDimmed) {
     return std::get<Sun>(load_models({folder.write("a.glb", glb())}, staging).objects.at(2).shape).irradiance.at(0).x;
   };
   EXPECT_DOUBLE_EQ(shown(2, {}), 2);
-  EXPECT_DOUBLE_EQ(shown(683, {}), 3);
+  for (const double lux : {3.0, 3.1, 9.0, 11.0, 683.0}) EXPECT_DOUBLE_EQ(shown(lux, {}), 3);
+  EXPECT_THAT(load_models({folder.path() / "a.glb"}).warnings, Contains(HasSubstr("dimmed its lights 228 times")));
   EXPECT_DOUBLE_EQ(shown(683, {.environment = ConstantSky{}}), 683);
 }
 

@@ -37,7 +37,7 @@ void set_texture(Material& material, Slot slot, Texture texture, TextureSet& tex
   if (slot == Slot::normal) texture.bitmap = textures.as_normal_map(texture.bitmap);
   if (slot == Slot::opacity) {
     texture.channel = textures.opacity_channel(texture.bitmap);
-    if (texture.channel != 3 && texture.bitmap == material.texture(Slot::color).bitmap) return;
+    if (textures.is_opaque_copy(texture.bitmap, material.texture(Slot::color).bitmap)) return;
     material.opacity = 1.0;
   }
   material.texture(slot) = texture;

@@ -5,6 +5,7 @@
 
 #include "cutrace/load.h"
 #include "host/import/image/decoders.h"
+#include "host/scene/range.h"
 #include "host/system/read_file.h"
 
 namespace cutrace {
@@ -42,14 +43,30 @@ Image load_stored_image(const std::filesystem::path& file) {
   return linear_image(decode_bitmap(bytes, file.string()));
 }
 
-Image load_image(const std::filesystem::path& file) {
+Image load_sky_image(const std::filesystem::path& file, std::vector<std::string>& warnings) {
+  constexpr float largest_half = 65'504;
+  constexpr auto largest = static_cast<float>(largest_number);
   Image image = load_stored_image(file);
   const std::span<float> values(&image.pixels[0].x, image.pixels.size() * 4);
-  // An infinity is a sun that overflowed 16 bits, so it stays the brightest thing.
-  float brightest = 0;
-  for (const float value : values) brightest = std::isfinite(value) ? std::max(brightest, value) : brightest;
+  // An infinity is a sun that overflowed 16 bits, so it is at least that bright, and the brightest thing.
+  float brightest = largest_half;
+  std::size_t faults = 0;
+  for (const float value : values) {
+    if (std::isfinite(value)) brightest = std::max(brightest, std::min(value, largest));
+    if (!(std::abs(value) <= largest)) ++faults;
+  }
   for (float& value : values) value = value > 0 ? std::min(value, brightest) : 0;
+  if (faults > 0) {
+    warnings.push_back(
+        fmt::format("{}: {} of its values are infinite or not numbers; they are taken for {:g} and for 0",
+                    file.string(), faults, brightest));
+  }
   return image;
+}
+
+Image load_image(const std::filesystem::path& file) {
+  std::vector<std::string> warnings;
+  return load_sky_image(file, warnings);
 }
 
 }  // namespace cutrace

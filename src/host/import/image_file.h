@@ -4,6 +4,7 @@
 #include <glm/gtc/color_space.hpp>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "cutrace/image.h"
 
@@ -16,6 +17,9 @@ Bitmap load_bitmap(const std::filesystem::path& file);
 
 /// Reads an image as load_image does, but keeps the values that are negative or not finite.
 Image load_stored_image(const std::filesystem::path& file);
+
+/// Reads an image as load_image does, and adds a warning if some of its values are not finite.
+Image load_sky_image(const std::filesystem::path& file, std::vector<std::string>& warnings);
 
 /// Alpha stays as it is.
 inline glm::vec4 linear_from_srgb(const glm::vec4& color) {

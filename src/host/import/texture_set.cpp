@@ -87,6 +87,12 @@ std::uint8_t TextureSet::opacity_channel(int bitmap) const {
   return std::ranges::any_of(import_.scene.bitmaps[bitmap].pixels, is_clear) ? 3 : 1;
 }
 
+bool TextureSet::is_opaque_copy(int opacity, int color) const {
+  if (opacity < 0 || color < 0) return false;
+  const std::vector<Bitmap>& bitmaps = import_.scene.bitmaps;
+  return (opacity == color || bitmaps[opacity].pixels == bitmaps[color].pixels) && opacity_channel(opacity) != 3;
+}
+
 int TextureSet::as_normal_map(int bitmap) {
   const auto [entry, is_new] = normal_maps_.try_emplace(bitmap, bitmap);
   std::vector<Bitmap>& bitmaps = import_.scene.bitmaps;

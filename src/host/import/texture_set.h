@@ -29,6 +29,9 @@ class TextureSet {
   /// The channel that holds an opacity map's values: alpha where the image uses it, or else its grey.
   [[nodiscard]] std::uint8_t opacity_channel(int bitmap) const;
 
+  /// Whether an opacity map is the same picture as the colour's, with no transparency. Its grey is then no mask.
+  [[nodiscard]] bool is_opaque_copy(int opacity, int color) const;
+
   /// Returns a normal map as it is. A grey image is taken for heights, and gives a normal map made from it.
   int as_normal_map(int bitmap);
 

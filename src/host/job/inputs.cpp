@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "host/import/image_file.h"
 #include "host/import/words.h"
 #include "host/system/usage_error.h"
 
@@ -35,9 +36,10 @@ FilmSettings FilmOverrides::applied_to(FilmSettings film) const {
   return film;
 }
 
-Environment load_environment(const EnvironmentChoice& choice) {
+Environment load_environment(const EnvironmentChoice& choice, std::vector<std::string>* warnings) {
   if (const auto* radiance = std::get_if<glm::dvec3>(&choice)) return ConstantSky{*radiance};
-  return ImageSky{load_image(std::get<std::filesystem::path>(choice))};
+  const auto& file = std::get<std::filesystem::path>(choice);
+  return ImageSky{warnings != nullptr ? load_sky_image(file, *warnings) : load_image(file)};
 }
 
 bool is_scene_file(const std::filesystem::path& file) {
@@ -53,7 +55,8 @@ Scene load_inputs(const Inputs& inputs) {
                inputs.files[1].string());
   }
   std::optional<Environment> environment;
-  if (inputs.environment) environment = load_environment(*inputs.environment);
+  std::vector<std::string> sky_warnings;
+  if (inputs.environment) environment = load_environment(*inputs.environment, &sky_warnings);
   Scene scene;
   if (inputs.has_scene_file()) {
     scene = load_scene(inputs.files.front(), inputs.staging.root);
@@ -65,6 +68,7 @@ Scene load_inputs(const Inputs& inputs) {
     staging.environment = std::move(environment);
     scene = load_models(inputs.files, staging);
   }
+  std::ranges::move(sky_warnings, std::back_inserter(scene.warnings));
   if (!has_light(scene)) {
     scene.warnings.push_back(
         inputs.files.front().string() +

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <string>
 #include <variant>
 #include <vector>
 
@@ -24,7 +25,8 @@ struct FilmOverrides {
 /// A constant radiance, or an image.
 using EnvironmentChoice = std::variant<glm::dvec3, std::filesystem::path>;
 
-Environment load_environment(const EnvironmentChoice& choice);
+/// What a user should hear about the image is added to `warnings`, unless that is null.
+Environment load_environment(const EnvironmentChoice& choice, std::vector<std::string>* warnings = nullptr);
 
 /// Whether the name ends as a scene file's does.
 bool is_scene_file(const std::filesystem::path& file);

@@ -1,6 +1,7 @@
 #include "host/import/gltf/document.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <nlohmann/json.hpp>
 #include <set>
@@ -51,6 +52,23 @@ void check_bracket_depth(std::string_view json, const Import& import) {
     if (letter == ']' || letter == '}') --depth;
     if ((letter == '[' || letter == '{') && ++depth > std::ptrdiff_t{limits::nesting}) {
       import.refuse("at byte {} of the JSON, brackets nest deeper than the limit of {}", i, limits::nesting);
+    }
+  }
+}
+
+/// JSON has one kind of number, so 1.0 is the integer 1, but tinygltf takes it for no integer. It holds the integers of
+/// extensions in 32 bits, so only a count of bytes may be larger.
+void make_whole_numbers_integers(nlohmann::json& value, double limit = 0x1p31) {
+  if (value.is_object()) {
+    for (auto& [key, item] : value.get_ref<nlohmann::json::object_t&>()) {
+      make_whole_numbers_integers(item, key.starts_with("byte") ? 0x1p53 : 0x1p31);
+    }
+  } else if (value.is_array()) {
+    for (nlohmann::json& item : value) make_whole_numbers_integers(item);
+  } else if (value.is_number_float()) {
+    const double number = value;
+    if (!std::signbit(number) && number < limit && number == std::floor(number)) {
+      value = static_cast<std::uint64_t>(number);
     }
   }
 }
@@ -126,6 +144,7 @@ Gltf::Gltf(std::string bytes, Import& into) : import(into) {
     if (const std::string version = root.at("asset").at("version"); !version.starts_with('2')) {
       import.refuse("this is glTF {}, and only version 2 is read", printable(version));
     }
+    make_whole_numbers_integers(root);
     check_extensions(root, import);
     list_indices_as_attributes(root);
     const nlohmann::json image_list = take_list(root, "images");

@@ -1,8 +1,10 @@
 #include "host/import/gltf/parts.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "host/import/texture_set.h"
+#include "host/import/words.h"
 
 namespace cutrace {
 namespace {
@@ -26,9 +28,36 @@ glm::mat3x2 uv_transform(const tinygltf::Value& move) {
 /// Gives a material whose textures hold the file's image numbers.
 class GltfMaterialReader {
  public:
-  GltfMaterialReader(const Gltf& gltf, const tinygltf::Material& source) : gltf_(gltf), source_(source) {}
+  GltfMaterialReader(const Gltf& gltf, const tinygltf::Material& source) : gltf_(gltf), source_(source) {
+    read();
+    const std::array<int, 2> held = uv_sets();
+    for (const auto& [slot, set] : named_sets_) {
+      material_.texture(slot).second_uvs = set == held[1];
+      if (set != held[0] && set != held[1]) material_.texture(slot) = {};
+    }
+  }
 
-  Material read() {
+  [[nodiscard]] const Material& material() const { return material_; }
+
+  /// The TEXCOORD sets that the textures name, each once, starting with the base colour's.
+  [[nodiscard]] std::vector<int> used_sets() const {
+    std::vector<int> used;
+    for (const auto& [slot, set] : named_sets_) {
+      if (std::ranges::count(used, set) == 0) used.push_back(set);
+    }
+    return used;
+  }
+
+  /// A mesh holds two sets, so these are the first two that are used. Sets 0 and 1 keep their own places.
+  [[nodiscard]] std::array<int, 2> uv_sets() const {
+    const std::vector<int> used = used_sets();
+    if (used.empty() || (used.size() == 1 && used[0] <= 1)) return {0, 1};
+    if (used.size() == 1) return {used[0], 1};
+    return used[0] == 1 || used[1] == 0 ? std::array{used[1], used[0]} : std::array{used[0], used[1]};
+  }
+
+ private:
+  void read() {
     material_.name = source_.name;
     material_.type = MaterialType::principled;
     if (const tinygltf::Value& old = part("pbrSpecularGlossiness"); old.IsObject()) {
@@ -37,7 +66,7 @@ class GltfMaterialReader {
       read_metallic_roughness();
     }
     material_.unlit = part("unlit").IsObject();
-    if (material_.unlit) return material_;
+    if (material_.unlit) return;
     const double strength = number_or(member(part("emissive_strength"), "emissiveStrength"), 1);
     material_.emission = glm::dvec3(vector_or(source_.emissiveFactor, glm::dvec4(0))) * strength;
     if (material_.emission.at(0) != glm::dvec3(0)) set_map(Slot::emission, source_.emissiveTexture);
@@ -45,10 +74,8 @@ class GltfMaterialReader {
     material_.texture(Slot::normal).strength = static_cast<float>(source_.normalTexture.scale);
     read_transmission();
     read_layers();
-    return material_;
   }
 
- private:
   [[nodiscard]] const tinygltf::Value& part(const std::string& name) const {
     return extension(source_.extensions, "KHR_materials_" + name);
   }
@@ -58,10 +85,10 @@ class GltfMaterialReader {
     const tinygltf::Texture& source = gltf_.item(gltf_.model.textures, index, "texture");
     const int webp = index_or_none(member(extension(source.extensions, "EXT_texture_webp"), "source"));
     Texture& texture = material_.texture(slot);
-    texture = {.bitmap = source.source >= 0 ? source.source : webp,
-               .transform = uv_transform(move),
-               .second_uvs = number_or(member(move, "texCoord"), uv_set) == 1,
-               .channel = channel};
+    texture = {
+        .bitmap = source.source >= 0 ? source.source : webp, .transform = uv_transform(move), .channel = channel};
+    const int moved_set = index_or_none(member(move, "texCoord"));
+    named_sets_.emplace_back(slot, std::max(moved_set >= 0 ? moved_set : uv_set, 0));
     if (source.sampler < 0) return;
     const tinygltf::Sampler& sampler = gltf_.item(gltf_.model.samplers, source.sampler, "sampler");
     texture.wrap_u = wrap_of(sampler.wrapS);
@@ -144,7 +171,29 @@ class GltfMaterialReader {
   const Gltf& gltf_;
   const tinygltf::Material& source_;
   Material material_;
+  std::vector<std::pair<Slot, int>> named_sets_;
 };
+
+/// Warns of the textures that cannot read the TEXCOORD set that they name.
+void check_uv_sets(const Gltf& gltf, const std::map<int, std::vector<int>>& sets_by_material) {
+  for (const tinygltf::Mesh& mesh : gltf.model.meshes) {
+    for (const tinygltf::Primitive& primitive : mesh.primitives) {
+      const auto sets = sets_by_material.find(primitive.material);
+      if (sets == sets_by_material.end()) continue;
+      const std::string name = printable(gltf.model.materials[primitive.material].name);
+      for (std::size_t i = 0; i < sets->second.size(); ++i) {
+        const std::string attribute = fmt::format("TEXCOORD_{}", sets->second[i]);
+        if (i >= 2) {
+          gltf.import.warn(
+              "the material '{}' has more than two sets of texture coordinates, so its textures on {} are left out",
+              name, attribute);
+        } else if (sets->second[i] > 0 && !primitive.attributes.contains(attribute)) {
+          gltf.import.warn("the material '{}' reads {}, which a mesh lacks, so it gets another set", name, attribute);
+        }
+      }
+    }
+  }
+}
 
 /// The alpha of a specular-glossiness texture, times the factor, is one minus the roughness.
 void roughness_from_glossiness(Material& material, std::map<std::pair<int, int>, int>& made,
@@ -163,6 +212,10 @@ void roughness_from_glossiness(Material& material, std::map<std::pair<int, int>,
 
 }  // namespace
 
+std::array<int, 2> gltf_uv_sets(const Gltf& gltf, int material) {
+  return GltfMaterialReader(gltf, gltf.item(gltf.model.materials, material, "material")).uv_sets();
+}
+
 void read_gltf_materials(const Gltf& gltf) {
   Scene& scene = gltf.import.scene;
   const std::filesystem::path folder = gltf.import.file.parent_path();
@@ -171,8 +224,13 @@ void read_gltf_materials(const Gltf& gltf) {
     for (const std::int32_t material : mesh.materials) used[material] = true;
   }
   TextureSet textures(gltf.import);
+  std::map<int, std::vector<int>> sets_by_material;
   for (const tinygltf::Material& source : gltf.model.materials) {
-    scene.materials.push_back(used[scene.materials.size()] ? GltfMaterialReader(gltf, source).read() : Material{});
+    const int index = append(scene.materials, {});
+    if (!used[index]) continue;
+    const GltfMaterialReader reader(gltf, source);
+    scene.materials.back() = reader.material();
+    sets_by_material[index] = reader.used_sets();
     for (Texture& texture : scene.materials.back().textures) {
       if (texture.bitmap < 0) continue;
       const Gltf::ImageSource& image = gltf.item(gltf.images, texture.bitmap, "image");
@@ -180,6 +238,7 @@ void read_gltf_materials(const Gltf& gltf) {
           image.embedded ? textures.add_embedded(image.name, image.bytes) : textures.add_file(image.name, folder);
     }
   }
+  check_uv_sets(gltf, sets_by_material);
   textures.decode();
   std::map<std::pair<int, int>, int> roughness_maps;
   for (Material& material : scene.materials) {

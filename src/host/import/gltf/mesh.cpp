@@ -36,11 +36,7 @@ class PrimitiveReader {
     if (!mesh_.normals.empty()) mesh_.tangents = morphed<glm::vec4>("TANGENT");
     if (pose_.joints != nullptr && accessors_.contains("JOINTS_0")) apply_skin(positions);
     set_positions(mesh_, positions);
-    mesh_.uvs = morphed<glm::vec2>("TEXCOORD_0");
-    mesh_.second_uvs = morphed<glm::vec2>("TEXCOORD_1");
-    for (std::vector<glm::vec2>* uvs : {&mesh_.uvs, &mesh_.second_uvs}) {
-      for (glm::vec2& uv : *uvs) uv.y = 1 - uv.y;
-    }
+    read_uvs();
     mesh_.colors = morphed<glm::vec4>("COLOR_0");
     set_material();
     return std::move(mesh_);
@@ -87,6 +83,17 @@ class PrimitiveReader {
     vertices_.erase(std::unique(vertices_.begin(), vertices_.end()), vertices_.end());
     for (glm::uvec3& triangle : mesh_.triangles) {
       for (int i = 0; i < 3; ++i) triangle[i] = std::ranges::lower_bound(vertices_, triangle[i]) - vertices_.begin();
+    }
+  }
+
+  void read_uvs() {
+    const bool textured = gltf_.import.options.materials && primitive_.material >= 0;
+    const std::array<int, 2> sets = textured ? gltf_uv_sets(gltf_, primitive_.material) : std::array{0, 1};
+    mesh_.uvs = morphed<glm::vec2>(fmt::format("TEXCOORD_{}", sets[0]));
+    if (mesh_.uvs.empty()) mesh_.uvs = morphed<glm::vec2>("TEXCOORD_0");
+    mesh_.second_uvs = morphed<glm::vec2>(fmt::format("TEXCOORD_{}", sets[1]));
+    for (std::vector<glm::vec2>* uvs : {&mesh_.uvs, &mesh_.second_uvs}) {
+      for (glm::vec2& uv : *uvs) uv.y = 1 - uv.y;
     }
   }
 

@@ -1,6 +1,7 @@
 // The steps of reading a glTF file that have files of their own.
 #pragma once
 
+#include <array>
 #include <glm/glm.hpp>
 #include <map>
 #include <optional>
@@ -26,6 +27,9 @@ Mesh read_gltf_mesh(const Gltf& gltf, const GltfPose& pose);
 /// Stores the file's materials in the import's scene, with their textures, and after them the default for faces
 /// without vertex colours and the one for faces with them.
 void read_gltf_materials(const Gltf& gltf);
+
+/// The numbers of the TEXCOORD sets that a material's meshes hold as their `uvs` and their `second_uvs`.
+std::array<int, 2> gltf_uv_sets(const Gltf& gltf, int material);
 
 struct NodeTracks {
   std::optional<Vector> scale;

@@ -89,8 +89,17 @@ void set_highlight(const MtlEntry& entry, Material& material) {
   if (entry.has("Pr")) material.transmission = mean(glm::make_vec3(mtl.transmittance));
 }
 
-void set_opacity(const MtlEntry& entry, Material& material, Import& import) {
+/// Blender names the colour's image as `map_d` too, and means its alpha, even if it has none.
+bool has_opaque_color_as_mask(const MtlEntry& entry, TextureSet& textures) {
+  const tinyobj::material_t& mtl = entry.values;
+  if (mtl.diffuse_texname.empty() || mtl.alpha_texname.empty() || mtl.alpha_texopt.imfchan != 'm') return false;
+  const auto bitmap = [&](const std::string& name) { return textures.bitmap(textures.add_file(name, entry.folder)); };
+  return textures.is_opaque_copy(bitmap(mtl.alpha_texname), bitmap(mtl.diffuse_texname));
+}
+
+void set_opacity(const MtlEntry& entry, Material& material, TextureSet& textures, Import& import) {
   material.opacity = is_mapped(material, Slot::opacity) ? 1 : entry.values.dissolve;
+  if (has_opaque_color_as_mask(entry, textures)) material.texture(Slot::opacity) = {};
   if (!entry.has("d") && material.opacity.at(0) <= 0) {
     material.opacity = 1.0;
     import.warn("the material '{}' has Tr 1 and no d, which is taken for opaque", printable(entry.name));
@@ -142,7 +151,7 @@ Material mtl_material(const MtlEntry& entry, TextureSet& textures, Import& impor
   const glm::dvec3 emission = glm::make_vec3(mtl.emission);
   material.emission = is_mapped(material, Slot::emission) && largest(emission) <= 0 ? glm::dvec3(1) : emission;
   set_highlight(entry, material);
-  set_opacity(entry, material, import);
+  set_opacity(entry, material, textures, import);
   set_mirror_or_glass(entry, material);
   return material;
 }

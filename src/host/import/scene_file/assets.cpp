@@ -6,7 +6,6 @@
 #include <system_error>
 
 #include "cutrace/error.h"
-#include "cutrace/load.h"
 #include "host/import/each_in_parallel.h"
 #include "host/import/image_file.h"
 
@@ -83,13 +82,16 @@ void Assets::load(Scene& scene) {
       }
     });
   };
-  if (sky_) add_image(*sky_, std::get<ImageSky>(scene.environment).image, load_image);
+  std::vector<std::string> sky_warnings;
+  const auto load_sky = [&](const std::filesystem::path& file) { return load_sky_image(file, sky_warnings); };
+  if (sky_) add_image(*sky_, std::get<ImageSky>(scene.environment).image, load_sky);
   // The models add theirs meanwhile, after these places.
   std::vector<Bitmap> bitmaps(bitmap_by_file_.size());
   scene.bitmaps.resize(bitmaps.size());
   for (const auto& [file, bitmap] : bitmap_by_file_) add_image(file, bitmaps[bitmap], load_bitmap);
   each_in_parallel(tasks.size(), [&](std::size_t i) { tasks[i](); });
   std::ranges::move(bitmaps, scene.bitmaps.begin());
+  std::ranges::move(sky_warnings, std::back_inserter(scene.warnings));
 
   models_.resize(model_by_use_.size());
   for (const auto& [use, handle] : model_by_use_) {

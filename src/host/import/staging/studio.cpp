@@ -73,7 +73,6 @@ ImageSky studio_sky() {
 }
 
 void dim_glaring_lights(const Bounds& bounds, const std::string& files, Scene& scene) {
-  constexpr double glaring = 10;
   constexpr double bright = 3;
   std::vector<Color*> powers;
   double irradiance = 0;
@@ -89,10 +88,12 @@ void dim_glaring_lights(const Bounds& bounds, const std::string& files, Scene& s
       add(bulb->intensity, 1 / (distance * distance));
     }
   }
-  if (irradiance <= glaring) return;
+  if (irradiance <= bright) return;
   for (Color* power : powers) *power = power->at(0) * (bright / irradiance);
-  scene.repairs.push_back(
-      fmt::format("{}: dimmed its lights {:.3g} times to suit the studio", files, irradiance / bright));
+  const std::string note =
+      fmt::format("{}: dimmed its lights {:.3g} times to suit the studio", files, irradiance / bright);
+  scene.repairs.push_back(note);
+  scene.warnings.push_back(note + "; with --environment they keep their strength");
 }
 
 }  // namespace cutrace

@@ -13,6 +13,7 @@ inline constexpr double studio_floor_albedo = 0.38;
 /// it makes a floor of `studio_floor_albedo`, so that the floor has no edge to be seen.
 ImageSky studio_sky();
 
+/// Holds the irradiance that the scene's lights give the model to a limit, with a warning if that dims them.
 /// Exporters disagree by a factor of 683 on a light's unit, and the brighter reading would burn the picture white.
 void dim_glaring_lights(const Bounds& bounds, const std::string& files, Scene& scene);
 
