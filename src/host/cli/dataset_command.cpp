@@ -107,7 +107,9 @@ int run_dataset(const CommandHooks& hooks, const Arguments& arguments, Console& 
   StoredOptions stored = read_dataset_options(arguments);
   DatasetJob job = read_dataset_job(arguments, stored);
   auto opening = std::async(std::launch::async, hooks.open_dataset_devices, arguments.text("device").value_or("auto"));
-  const SettingsHash settings = dataset_fingerprint(job);
+  std::vector<std::string> sky_warnings;
+  const SettingsHash settings = dataset_fingerprint(job, &sky_warnings);
+  for (const std::string& warning : sky_warnings) console.warn(warning);
   std::vector<ModelEntry> models = choose_models(arguments, stored, settings, job);
   const Devices devices = opening.get();
   for (const std::string& warning : devices.warnings) console.warn(warning);

@@ -43,9 +43,9 @@ std::string DatasetJob::view_name(int view) const { return view_file_name(view, 
 
 bool DatasetJob::lists(std::uint64_t place) const { return std::ranges::binary_search(listed, place); }
 
-SettingsHash dataset_fingerprint(const DatasetJob& job) {
+SettingsHash dataset_fingerprint(const DatasetJob& job, std::vector<std::string>* warnings) {
   const auto* file = job.setup.environment ? std::get_if<std::filesystem::path>(&*job.setup.environment) : nullptr;
-  const Image sky = file != nullptr ? load_image(*file) : Image();
+  const Image sky = file != nullptr ? std::get<ImageSky>(load_environment(*file, warnings)).image : Image();
   return {hash_settings(job, {}, sky), hash_settings(job, job.setup.root, sky)};
 }
 

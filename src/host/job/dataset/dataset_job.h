@@ -60,8 +60,8 @@ struct SettingsHash {
   [[nodiscard]] bool matches(std::uint64_t stored) const { return stored == value || stored == with_root; }
 };
 
-/// It reads the environment, and so checks it.
-SettingsHash dataset_fingerprint(const DatasetJob& job);
+/// It reads the environment, and so checks it. Any warning about it goes to `warnings`, unless that is null.
+SettingsHash dataset_fingerprint(const DatasetJob& job, std::vector<std::string>* warnings = nullptr);
 
 enum class ModelStatus : std::uint8_t {
   rendered,
