@@ -219,6 +219,13 @@ TEST_F(OldDataSet, IsKeptAndCompletedWithTheDefaultsThatItWasBegunWith) {
   }
 }
 
+TEST_F(OldDataSet, TheRootThatItWasMadeWithIsNoSetting) {
+  json record = read_json("out/wedge/.cutrace.json");
+  record["settings"] = 17811049772665562546U;  // This is what 0.1.0 stores with --root /.
+  folder.write("out/wedge/.cutrace.json", record.dump());
+  EXPECT_EQ(stats_of(words + Words{"--root", "."}).at("kept"), 2);
+}
+
 TEST_F(OldDataSet, ItsCutFilesAreMadeAgain) {
   for (const std::string name : {"001.png", "000.depth.exr", "mesh.ply", "transforms.json"}) {
     remove_all(file("out"));

@@ -99,7 +99,8 @@ std::vector<ModelEntry> choose_models(const Arguments& arguments, const StoredOp
   std::ranges::sort(job.listed);
   std::vector<ModelEntry> own = take_shard(all, shard);
   // A shard that has the data set's settings leaves the other models to the other shards.
-  if (stored.begun && !job.replace) refuse_other_settings(job, settings, settings.matches(stored.settings) ? own : all);
+  if (stored.begun && !job.replace)
+    refuse_other_settings(job, settings, settings.value() == stored.settings ? own : all);
   return own;
 }
 
@@ -108,15 +109,15 @@ int run_dataset(const CommandHooks& hooks, const Arguments& arguments, Console& 
   DatasetJob job = read_dataset_job(arguments, stored);
   auto opening = std::async(std::launch::async, hooks.open_dataset_devices, arguments.text("device").value_or("auto"));
   std::vector<std::string> sky_warnings;
-  const SettingsHash settings = dataset_fingerprint(job, &sky_warnings);
+  const SettingsHash settings(job, &sky_warnings);
   for (const std::string& warning : sky_warnings) console.warn(warning);
   std::vector<ModelEntry> models = choose_models(arguments, stored, settings, job);
   const Devices devices = opening.get();
   for (const std::string& warning : devices.warnings) console.warn(warning);
   if (arguments.has("stats")) check_stats_file(arguments, job, models);
   WorkList work_list(job.folder, std::move(models), std::bind_front(report_model, std::ref(console)));
-  if (!stored.begun || job.replace) stored.settings = settings.value;
-  if (!settings.matches(stored.settings)) {
+  if (stored.settings == 0 || job.replace) stored.settings = settings.value();
+  if (settings.value() != stored.settings) {
     console.warn(fmt::format("{} was begun with other settings than this run's", job.folder.string()));
   }
   write_stored_options(job.folder, stored);

@@ -1,6 +1,7 @@
 #include "host/mpi/shared_models.h"
 
 #include "host/job/dataset/pipeline.h"
+#include "host/job/dataset/settings_hash.h"
 #include "host/mpi/requests.h"
 #include "host/system/fail.h"
 #include "host/system/together.h"
@@ -31,7 +32,7 @@ DatasetStats serve_worker(const Channel& channel, const DatasetJob& job, const M
 
 DatasetStats lead_models(World& world, const DatasetJob& job, const Devices& devices, const ModelQueue& queue) {
   request_of_all(world, Request::render_models);
-  const std::uint64_t settings = dataset_fingerprint(job).value;
+  const std::uint64_t settings = SettingsHash(job).value();
   for (int rank = 1; rank < world.size(); ++rank) control_channel(world, rank).send(settings, job.listed);
   std::vector<DatasetStats> parts(world.size());
   run_together(parts.size(), [&](std::size_t rank) {
@@ -49,7 +50,7 @@ void work_on_models(World& world, DatasetJob job, const Devices& devices) {
   const Channel channel = control_channel(world, 0);
   std::uint64_t settings = 0;
   channel.receive(settings, job.listed);
-  if (settings != dataset_fingerprint(job).value) {
+  if (settings != SettingsHash(job).value()) {
     fail("{}: this rank sees other files than rank 0, and would render with other settings", job.folder.string());
   }
   const std::optional<ModelOutcome> no_outcome;

@@ -52,17 +52,6 @@ struct DatasetJob {
 
 std::string view_file_name(int view, std::string_view ending);
 
-/// A hash of all in a job that decides what a model's files hold.
-struct SettingsHash {
-  std::uint64_t value = 0;
-  std::uint64_t with_root = 0;  ///< What release 0.1.0 stored, which counted the root as a setting.
-
-  [[nodiscard]] bool matches(std::uint64_t stored) const { return stored == value || stored == with_root; }
-};
-
-/// It reads the environment, and so checks it. Any warning about it goes to `warnings`, unless that is null.
-SettingsHash dataset_fingerprint(const DatasetJob& job, std::vector<std::string>* warnings = nullptr);
-
 enum class ModelStatus : std::uint8_t {
   rendered,
   replaced,  ///< Rendered over views that were made with other settings or from other files, or were damaged.

@@ -86,7 +86,8 @@ const FolderSearch::Namesakes& FolderSearch::namesakes(const fs::path& stem) {
     if (record.is_old()) {
       group.by_reversed_old_path.emplace(reversed(record.old_path), name);
     } else if (!job_.lists(record.place)) {
-      group.by_own_content.emplace(record.sources.own_content, name);
+      group.by_content.emplace(record.sources.content, name);
+      group.source_lists[record.sources.own_content].insert(record.sources.files);
     }
   }
   return group;
@@ -98,7 +99,11 @@ std::vector<std::string> FolderSearch::likely_namesakes(const ModelEntry& model,
   for (const fs::path& stem : stems_of(model)) {
     const Namesakes& group = namesakes(stem);
     add_matches(group.by_place, model.place(), names);
-    if (!group.by_own_content.empty()) add_matches(group.by_own_content, reader.own_content(), names);
+    if (!group.source_lists.empty() && group.source_lists.contains(reader.own_content())) {
+      for (const std::vector<std::string>& files : group.source_lists.at(reader.own_content())) {
+        add_matches(group.by_content, reader.refreshed({files}).content, names);
+      }
+    }
     const auto& old = group.by_reversed_old_path;
     for (auto entry = old.lower_bound(tail); entry != old.end() && entry->first.starts_with(tail); ++entry) {
       names.push_back(entry->second);
@@ -119,7 +124,7 @@ bool FolderSearch::is_same_model(const ModelRecord& record, const ModelEntry& mo
     return record.old_path.ends_with("/" + model.tail);
   }
   return SourceReader(record.old_path, {}).refreshed(record.sources).content ==
-                                       reader.refreshed(record.sources).content;
+         reader.refreshed(record.sources).content;
 }
 
 std::optional<ModelFolder> FolderSearch::find(const ModelEntry& model, SourceReader& reader, const Filter& filter) {
@@ -147,7 +152,9 @@ std::optional<ModelFolder> FolderSearch::find(const ModelEntry& model, SourceRea
   const std::array<Filter, 3> claims{
       [&](const ModelFolder& folder) { return folder.record() && is_same_model(*folder.record(), model, reader); },
       is_here,
-      [&](const ModelFolder& folder) { return folder.has_lost_record() && std::ranges::count(usual, folder.name()) > 0; }};
+      [&](const ModelFolder& folder) {
+        return folder.has_lost_record() && std::ranges::count(usual, folder.name()) > 0;
+      }};
   for (const Filter& claim : claims) {
     if (const auto found = std::ranges::find_if(folders, claim); found != folders.end()) return *found;
   }
@@ -169,7 +176,7 @@ std::optional<ModelFolder> FolderSearch::find_free(const ModelEntry& model, std:
 }
 
 bool has_other_settings(const ModelFolder& folder, const SettingsHash& settings) {
-  return folder.is_finished() && folder.record() && !settings.matches(folder.record()->settings);
+  return folder.is_finished() && folder.record() && !settings.matches(*folder.record());
 }
 
 void refuse_other_settings(const DatasetJob& job, const SettingsHash& settings, const std::vector<ModelEntry>& models) {
@@ -183,7 +190,8 @@ void refuse_other_settings(const DatasetJob& job, const SettingsHash& settings, 
     if (!search.find(model, reader, differs)) continue;
     if (const std::optional<ModelFolder> folder = search.find(model, reader, any); folder && differs(*folder)) {
       fail(
-          "{} was made with other settings, so nothing is changed. Give the options that it was made with, name another "
+          "{} was made with other settings, so nothing is changed. Give the options that it was made with, name "
+          "another "
           "folder, or add --replace to render it again",
           folder->path().string());
     }

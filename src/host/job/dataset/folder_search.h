@@ -6,10 +6,12 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "host/job/dataset/model_folder.h"
+#include "host/job/dataset/settings_hash.h"
 
 namespace cutrace {
 
@@ -20,8 +22,8 @@ class FolderSearch {
 
   explicit FolderSearch(const DatasetJob& job) : job_(job) {}
 
-  /// The folder that the model has, among those that pass the filter. That is one of a model with the same file name and
-  /// content, or else of the model that was last at this path, or else one that has lost its record.
+  /// The folder that the model has, among those that pass the filter. That is one of a model with the same file name
+  /// and content, or else of the model that was last at this path, or else one that has lost its record.
   std::optional<ModelFolder> find(const ModelEntry& model, SourceReader& reader, const Filter& filter);
 
   /// A folder for a model that has none. `content` is ModelSources::content.
@@ -32,7 +34,8 @@ class FolderSearch {
   struct Namesakes {
     std::vector<std::string> unread;
     std::multimap<std::uint64_t, std::string> by_place;
-    std::multimap<std::uint64_t, std::string> by_own_content;
+    std::multimap<std::uint64_t, std::string> by_content;
+    std::map<std::uint64_t, std::set<std::vector<std::string>>> source_lists;  // By ModelSources::own_content.
     std::multimap<std::string, std::string> by_reversed_old_path;
   };
 

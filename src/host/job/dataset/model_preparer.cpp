@@ -13,10 +13,12 @@ PreparedModel failure(const ModelEntry& model, const std::optional<ModelFolder>&
   return {{.model = model, .name = folder ? folder->name() : "", .message = message}};
 }
 
-/// The model's sources as they are now, if they are those of the record. Nothing may also mean that only a load can tell.
+/// The model's sources as they are now, if they are those of the record. Nothing may also mean that only a load can
+/// tell.
 std::optional<ModelSources> same_sources(const ModelRecord& record, SourceReader& reader, const LoadReply* loaded) {
   const ModelSources& stored = record.sources;
-  if (loaded != nullptr) return loaded->sources.content == stored.content ? std::optional(loaded->sources) : std::nullopt;
+  if (loaded != nullptr)
+    return loaded->sources.content == stored.content ? std::optional(loaded->sources) : std::nullopt;
   if (reader.stamp(stored) == stored.stamp) return stored;
   if (!stored.missing.empty()) return std::nullopt;
   const ModelSources now = reader.refreshed(stored);
@@ -105,7 +107,7 @@ std::optional<PreparedModel> ModelPreparer::settle(const ModelEntry& model, cons
 
 /// The folder's record, brought up to date, if its views can be kept.
 std::optional<ModelRecord> ModelPreparer::kept_record(const ModelFolder& folder, Candidate& candidate) const {
-  if (!folder.record() || !settings_.matches(folder.record()->settings)) return std::nullopt;
+  if (!folder.record() || !settings_.matches(*folder.record())) return std::nullopt;
   const ModelRecord& record = *folder.record();
   const ModelEntry& model = candidate.model;
   const LoadReply* loaded = candidate.loaded ? &candidate.loaded->reply : nullptr;
@@ -128,7 +130,7 @@ ModelRecord ModelPreparer::new_record(const ModelEntry& model, ModelSources sour
   }
   return {.model = std::filesystem::path(model.file).filename(),
           .place = model.place(),
-          .settings = settings_.value,
+          .settings = settings_.value(),
           .sources = std::move(sources),
           .files = files_,
           .repairs = std::move(repairs),
@@ -138,8 +140,9 @@ ModelRecord ModelPreparer::new_record(const ModelEntry& model, ModelSources sour
 PreparedModel ModelPreparer::begin(const ModelFolder& folder, Descriptor lock, Candidate& candidate) const {
   const ModelEntry& model = candidate.model;
   if (const std::optional<std::string> name = folder.file_in_the_way(files_)) {
-    return failure(model, folder,
-                   fmt::format("{}: {}/{} is not cutrace's, and would be lost: move it", model.file, folder.name(), *name));
+    return failure(
+        model, folder,
+        fmt::format("{}: {}/{} is not cutrace's, and would be lost: move it", model.file, folder.name(), *name));
   }
   const LoadReply& reply = candidate.loaded->reply;
   const ModelRecord record = new_record(model, reply.sources, reply.repairs, reply.warnings);

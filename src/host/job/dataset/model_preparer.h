@@ -49,7 +49,7 @@ class ModelPreparer {
   [[nodiscard]] PreparedModel begin(const ModelFolder& folder, Descriptor lock, Candidate& candidate) const;
 
   const DatasetJob& job_;
-  SettingsHash settings_;
+  const SettingsHash& settings_;
   FolderSearch& search_;
   ModelFiles files_;
   LoadRequest request_;

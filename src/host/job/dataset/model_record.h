@@ -33,7 +33,7 @@ ModelFiles files_of(const DatasetJob& job);
 struct ModelRecord {
   std::string model;           ///< The name of its file.
   std::uint64_t place = 0;     ///< ModelEntry::place(), as of the last run that met it.
-  std::uint64_t settings = 0;  ///< SettingsHash::value.
+  std::uint64_t settings = 0;  ///< SettingsHash::value().
   ModelSources sources;
   ModelFiles files;
   std::vector<std::string> repairs;

@@ -47,7 +47,7 @@ class Pipeline {
       : job_(job),
         queue_(queue),
         layout_(devices.bvh_layout()),
-        settings_(dataset_fingerprint(job)),
+        settings_(job),
         search_(job),
         batch_(views_in_batch(job, devices.all.front()->traits())),
         working_devices_(devices.all.size()) {

@@ -17,9 +17,9 @@ constexpr std::size_t largest_file = 65536;
 /// These never change. An option that a later release adds goes here too, with the value that gives what 0.1.0 did,
 /// since a data set that has stored nothing for an option gets this value.
 OptionValues first_defaults() {
-  return {{"size", "512x512"},    {"spp", "64"}, {"max-bounces", "8"}, {"filter", "box"},    {"exposure", "0"},
-          {"tonemap", "neutral"}, {"seed", "0"}, {"views", "24"},      {"layout", "sphere"}, {"fov", "40"},
-          {"format", "png"}};
+  return {{"size", "512x512"},  {"spp", "64"},          {"max-bounces", "8"}, {"filter", "box"},
+          {"exposure", "0"},    {"tonemap", "neutral"}, {"seed", "0"},        {"views", "24"},
+          {"layout", "sphere"}, {"fov", "40"},          {"format", "png"}};
 }
 
 OptionValues todays_defaults() {
@@ -56,7 +56,7 @@ StoredOptions read_stored_options(const std::filesystem::path& data_set) {
   } catch (const nlohmann::json::exception&) {
     // Release 0.1.0 wrote no such file. If a later one's is lost and this guess is wrong, the run is refused.
     const OptionValues defaults = finished->is_old() ? first_defaults() : todays_defaults();
-    return {defaults, defaults, finished->settings, true};
+    return {defaults, defaults, 0, true};
   }
 }
 

@@ -14,7 +14,7 @@ using OptionValues = std::map<std::string, std::string>;
 struct StoredOptions {
   OptionValues defaults;       ///< Those of the release that began the data set.
   OptionValues options;        ///< The defaults, with the values that were given in their place.
-  std::uint64_t settings = 0;  ///< SettingsHash::value of the run that stored them.
+  std::uint64_t settings = 0;  ///< SettingsHash::value() of the run that stored them; 0 if unknown.
   bool begun = false;          ///< Whether the data set has a finished model. Until then, any run begins it anew.
 };
 
