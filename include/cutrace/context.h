@@ -68,7 +68,8 @@ class RenderContext {
   /// Keeps the samples in a checkpoint. `load` does nothing if there is no such file, and refuses one of another
   /// render.
   void save(const std::filesystem::path& file);
-  void load(const std::filesystem::path& file);
+  /// With `of_any_scene` only the settings must match, which is for resolving what the file holds.
+  void load(const std::filesystem::path& file, bool of_any_scene = false);
 
   /// The times and the rays are totals over the context's life.
   [[nodiscard]] RenderStats stats() const;

@@ -19,7 +19,7 @@ enum class UpAxis : std::uint8_t { x, y, z, minus_x, minus_y, minus_z };
 
 /// How to show models that come with no scene.
 struct Staging {
-  FilmSettings film{.max_bounces = 16};    ///< The framing depends on its shape. Hollow glass needs many bounces.
+  FilmSettings film;                       ///< The framing depends on its shape.
   std::optional<UpAxis> up;                ///< By default what the file says, or else +Y.
   std::optional<glm::dvec2> view;          ///< The camera's azimuth and elevation, in degrees.
   std::optional<std::string> camera;       ///< The name or number of one of the file's own cameras.

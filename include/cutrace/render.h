@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "cutrace/error.h"
 #include "cutrace/picture.h"
 #include "cutrace/scene.h"
 
@@ -35,6 +36,9 @@ struct Checkpoint {
   std::filesystem::path file;
   double interval = 60;  ///< Seconds between saves. It is also saved at the end or when cancelled.
   std::function<void(const Picture&)> preview;  ///< Gets the picture so far after each save at an interval.
+  /// If set, it is told when a save fails, and the render goes on. Otherwise the render throws that Error.
+  std::function<void(const Error&)> save_failed;
+  bool as_saved = false;  ///< Gives the picture that the file holds, whatever its scene, and leaves the file as it is.
 };
 
 /// One picture.

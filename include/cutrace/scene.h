@@ -21,10 +21,13 @@ struct FilmSettings {
   int width = 1280;
   int height = 720;
   int spp = 64;
-  int max_bounces = 8;  ///< Scattering events: 0 shows only what emits.
+  int max_bounces = 64;  ///< Scattering events: 0 shows only what emits. Roulette ends nearly all paths sooner.
   Filter filter = Filter::box;
   double exposure = 0;  ///< Stops.
   Tonemap tonemap = Tonemap::neutral;
+  /// While `max_bounces` is the default, a checkpoint that was begun with an earlier default goes on with that. Set
+  /// this to have such a checkpoint refused instead.
+  bool max_bounces_chosen = false;
 };
 
 struct Camera {

@@ -70,6 +70,50 @@ TEST_F(Resuming, GoesOnFromTheFirstFormat) {
   EXPECT_EQ(resumed.pixels.at(0), glm::vec4(0.25, 0.25, 0.25, 1));
 }
 
+TEST_F(Resuming, GoesOnWithTheDefaultThatItWasBegunWith) {
+  scene.film = {.width = 16, .height = 16, .spp = 16};
+  scene.materials[scene.objects[0].material].color = scene.materials[scene.objects[1].material].color = glm::dvec3(1);
+  scene.objects.push_back({Box{glm::dvec3(-6), glm::dvec3(6)}, {}, -1, scene.objects[0].material});
+  for (const int earlier_default : {8, 16}) {
+    Scene earlier = scene;
+    earlier.film.max_bounces = earlier_default;
+    remove(still.checkpoint->file);
+    renderer.render(earlier, {}, still);
+    earlier.film.spp = scene.film.spp = 32;
+    EXPECT_LT(largest_gap(render(), renderer.render(earlier).color), summation_gap);
+    EXPECT_GT(largest_gap(render(), renderer.render(scene).color), 0.1F) << "the limit matters in a white room";
+    scene.film.spp = 16;
+  }
+  scene.film.max_bounces_chosen = true;
+  expect_refused({}, "other settings");
+}
+
+TEST_F(Resuming, GivesThePictureOfASceneThatItCanNoLongerDraw) {
+  const Image saved = render();
+  const std::string bytes = read_file(still.checkpoint->file);
+  scene.materials.back().emission = glm::dvec3(13);
+  scene.film.spp = 100;
+  expect_refused({}, "--as-saved");
+  still.checkpoint->as_saved = true;
+  EXPECT_EQ(render().pixels, saved.pixels);
+  EXPECT_EQ(read_file(still.checkpoint->file), bytes);
+  expect_refused({.seed = 1}, "other settings");
+}
+
+TEST_F(Resuming, ThePictureOutlivesACheckpointThatCannotBeSaved) {
+  const std::filesystem::path disk = folder.path() / "disk";
+  still.checkpoint->file = disk / "saved";
+  const RenderOptions lose_disk{.progress = [&](double) { return remove_all(disk), true; }};
+  create_directory(disk);
+  EXPECT_THROW(render(lose_disk), Error);
+
+  create_directory(disk);
+  std::string told;
+  still.checkpoint->save_failed = [&](const Error& error) { told = error.what(); };
+  EXPECT_LT(largest_gap(render(lose_disk), renderer.render(scene).color), summation_gap);
+  EXPECT_THAT(told, testing::HasSubstr("saved"));
+}
+
 TEST_F(Resuming, ShowsThePictureAtIntervals) {
   std::vector<Image> previews;
   still.checkpoint->interval = 0;

@@ -88,6 +88,17 @@ TEST_F(Rendering, ATimeLimitEndsAnEndlessRender) {
   EXPECT_NEAR(pixel_at(image, 36, 0).b, 0.4, 1e-5);
 }
 
+TEST_F(Rendering, FivePanesOfGlassPassAWhiteSkyAtTheDefaultLimit) {
+  Scene panes{.film = {16, 16, 256}, .environment = ConstantSky{glm::dvec3(1)}};
+  panes.materials.push_back({.type = MaterialType::glass, .color = glm::dvec3(1)});
+  for (int i = 0; i < 5; ++i)
+    panes.objects.push_back({Box{glm::dvec3(-9, -9, -0.2 * i), glm::dvec3(9, 9, 0.05 - 0.2 * i)}, {}, -1, 0});
+  double sum = 0;
+  const Picture picture = Renderer("cpu").render(panes);
+  for (const glm::vec4& pixel : picture.color.pixels) sum += pixel.g;
+  EXPECT_NEAR(sum / 256, 1, 0.02);
+}
+
 TEST_F(Rendering, CanBeCancelled) {
   scene.film.spp = 1'000'000'000;
   int calls = 0;

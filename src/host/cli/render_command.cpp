@@ -25,6 +25,8 @@ RenderJob read_job(const Arguments& arguments) {
                 .checkpoint = arguments.text("checkpoint")};
   job.checkpoint_interval = arguments.number("checkpoint-interval", 1e-3, 1e9).value_or(job.checkpoint_interval);
   if (arguments.has("checkpoint-interval") && !job.checkpoint) fail_usage("--checkpoint-interval needs --checkpoint");
+  job.as_saved = arguments.has("as-saved");
+  if (job.as_saved && !job.checkpoint) fail_usage("--as-saved needs --checkpoint");
   return job;
 }
 
@@ -64,6 +66,7 @@ int run_render(const CommandHooks& hooks, const Arguments& arguments, Console& c
     console.progress(fraction);
     return !GentleStop::asked();
   };
+  job.warn = [&](const std::string& text) { console.warn(text); };
   const JobResult result = run_job(*renderer, scene, job, plan);
   report_job(console, scene, job, plan, result);
   if (result.stats.cancelled) return exit_interrupted;
@@ -93,7 +96,8 @@ Command render_command(const CommandHooks& hooks) {
        {"frames", "A:B", "Frames A to B, both included, from 0"},
        {"time-limit", "SECONDS", "Stop sampling a picture then, and write what there is"},
        {"checkpoint", "FILE", "Save the samples at intervals and when interrupted, and go on from them"},
-       {"checkpoint-interval", "SECONDS", "Between those saves (default: 60)"}}};
+       {"checkpoint-interval", "SECONDS", "Between those saves (default: 60)"},
+       {"as-saved", "", "Write the picture that the checkpoint holds, and take no more samples"}}};
   return {.operands = "INPUT...",
           .summary = "Render one scene file (.json), or model files together, framed and lit",
           .groups = {output, film_options(), sampling_options(), staging_options(), {"Files", {root_option}}, time},

@@ -18,6 +18,7 @@ std::string after_interruption(const RenderJob& job, const JobPlan& plan, const 
                        result.stats.frames + result.kept_frames, plan.frames.count());
   }
   if (!job.checkpoint) return "nothing was written";
+  if (result.checkpoint_failed) return "the picture is written, but " + job.checkpoint->string() + " may lack samples";
   return fmt::format("{} holds {:.1f} samples a pixel, and the same command goes on from there",
                      job.checkpoint->string(), result.stats.samples);
 }

@@ -30,6 +30,7 @@ FilmSettings FilmOverrides::applied_to(FilmSettings film) const {
   film.height = sides.y;
   film.spp = spp.value_or(film.spp);
   film.max_bounces = max_bounces.value_or(film.max_bounces);
+  film.max_bounces_chosen |= max_bounces.has_value();
   film.filter = filter.value_or(film.filter);
   film.exposure = exposure.value_or(film.exposure);
   film.tonemap = tonemap.value_or(film.tonemap);

@@ -61,6 +61,7 @@ JobPlan plan_job(const RenderJob& job, const Scene& scene) {
     const auto files = picture_files(job.output.at(plan.frames.first + i), job.render.aovs);
     plan.outputs.insert(plan.outputs.end(), files.begin(), files.end());
   }
+  if (job.as_saved && plan.kind != JobKind::still) fail_usage("--as-saved is for the checkpoint of one picture");
   if (job.checkpoint) plan.outputs.push_back(*job.checkpoint);
   return plan;
 }

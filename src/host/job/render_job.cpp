@@ -45,7 +45,11 @@ JobResult run_still(Renderer& renderer, const Scene& scene, const RenderJob& job
     result.write_seconds += timer.seconds();
   };
   Still still{plan.time};
-  if (job.checkpoint) still.checkpoint = {*job.checkpoint, job.checkpoint_interval, write};
+  const auto save_failed = [&](const Error& error) {
+    if (!std::exchange(result.checkpoint_failed, true) && job.warn)
+      job.warn(error.what() + std::string(". The render goes on"));
+  };
+  if (job.checkpoint) still.checkpoint = {*job.checkpoint, job.checkpoint_interval, write, save_failed, job.as_saved};
   const Picture picture = renderer.render(scene, job.render, still);
   result.stats = renderer.stats();
   if (!result.stats.cancelled || job.checkpoint) write(picture);

@@ -27,6 +27,8 @@ struct RenderJob {
   std::optional<FrameRange> frames;
   std::optional<std::filesystem::path> checkpoint;
   double checkpoint_interval = Checkpoint().interval;
+  bool as_saved = false;
+  std::function<void(const std::string&)> warn;  ///< It is told when the checkpoint cannot be saved.
 };
 
 enum class JobKind : std::uint8_t { still, numbered, video };
@@ -44,8 +46,9 @@ JobPlan plan_job(const RenderJob& job, const Scene& scene);
 
 struct JobResult {
   RenderStats stats;
-  double write_seconds = 0;  ///< Summed over frames, though they are written while others render.
-  int kept_frames = 0;       ///< The frames that an earlier run had finished.
+  double write_seconds = 0;        ///< Summed over frames, though they are written while others render.
+  int kept_frames = 0;             ///< The frames that an earlier run had finished.
+  bool checkpoint_failed = false;  ///< A save failed, so the checkpoint may lack samples.
 };
 
 /// Returns a function for Frames::next that counts through the range.

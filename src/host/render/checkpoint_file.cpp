@@ -1,7 +1,6 @@
 #include "host/render/checkpoint_file.h"
 
 #include <array>
-#include <fstream>
 
 #include "host/system/fail.h"
 #include "host/system/fingerprint.h"
@@ -56,17 +55,11 @@ void save_checkpoint(const std::filesystem::path& file, const SampleIdentity& id
   output.commit();
 }
 
-void load_checkpoint(const std::filesystem::path& file, const SampleIdentity& identity, RenderBuffers& buffers) {
-  const auto refuse = [&](std::string_view cause) {
-    fail("{}: {}. It is left as it is: remove it or name another checkpoint", file.string(), cause);
-  };
+CheckpointReader::CheckpointReader(std::filesystem::path file) : file_(std::move(file)) {
   std::error_code error;
-  const std::filesystem::file_status status = std::filesystem::status(file, error);
-  if (status.type() == std::filesystem::file_type::not_found) return;
-  if (!is_regular_file(status)) refuse("a checkpoint must be a regular file");
-  std::ifstream input(file, std::ios::binary);
-  if (!input) refuse("the checkpoint cannot be opened");
-  const auto read = [&](std::span<char> part) { input.read(part.data(), static_cast<std::streamsize>(part.size())); };
+  if (!is_regular_file(file_, error)) refuse("a checkpoint must be a regular file");
+  input_.open(file_, std::ios::binary);
+  if (!input_) refuse("the checkpoint cannot be opened");
 
   const CheckpointHeader expected;
   CheckpointHeader header{.magic{}};
@@ -77,10 +70,23 @@ void load_checkpoint(const std::filesystem::path& file, const SampleIdentity& id
                        expected.version));
   }
   if (header.own_checksum != header.checksum()) refuse("the checkpoint is damaged");
-  if (header.identity.settings != identity.settings) {
+  identity_ = header.identity;
+  body_checksum_ = header.body_checksum;
+}
+
+void CheckpointReader::refuse(std::string_view cause, std::string_view other_way) const {
+  fail("{}: {}. It is left as it is: remove it or name another checkpoint{}", file_.string(), cause, other_way);
+}
+
+void CheckpointReader::read_samples(const SampleIdentity& expected, RenderBuffers& buffers) {
+  if (identity_.settings != expected.settings)
     refuse("the checkpoint was made with other settings (size, region, seed, bounces, filter, alpha, clamp or noise)");
+  if (identity_.scene != expected.scene) {
+    refuse(
+        "the checkpoint is of another scene, or of another time in it, or an earlier release drew this scene otherwise",
+        ", or add --as-saved to write the picture that it holds");
   }
-  if (header.identity.scene != identity.scene) refuse("the checkpoint is of another scene, or of another time in it");
+
   // The buffers count as empty until the whole file has proved sound.
   buffers.reset(buffers.layout());
   std::vector<std::uint32_t> samples = buffers.samples;
@@ -88,8 +94,8 @@ void load_checkpoint(const std::filesystem::path& file, const SampleIdentity& id
   const std::span<glm::dvec4> sums = buffers.host_sums();
   const CheckpointBody body = checkpoint_body(samples, sums, adaptive);
   for (const std::span<char> part : body) read(part);
-  if (!input) refuse("the checkpoint is damaged: it is cut short");
-  if (input.peek() != std::ifstream::traits_type::eof() || body_checksum(body) != header.body_checksum) {
+  if (!input_) refuse("the checkpoint is damaged: it is cut short");
+  if (input_.peek() != std::ifstream::traits_type::eof() || body_checksum(body) != body_checksum_) {
     refuse("the checkpoint is damaged: its checksum is wrong");
   }
   if (sums.data() != buffers.sums) buffers.device().upload(buffers.sums, sums.data(), sums.size_bytes());

@@ -2,6 +2,8 @@
 // memory.
 #pragma once
 
+#include <fstream>
+
 #include "host/render/identity.h"
 #include "host/render/render_buffers.h"
 
@@ -9,7 +11,24 @@ namespace cutrace {
 
 void save_checkpoint(const std::filesystem::path& file, const SampleIdentity& identity, RenderBuffers& buffers);
 
-/// Does nothing if there is no such file. Throws Error for one that is damaged or of another render.
-void load_checkpoint(const std::filesystem::path& file, const SampleIdentity& identity, RenderBuffers& buffers);
+/// Reads a checkpoint in two steps, since its header may decide the settings. Both throw Error if it is damaged.
+class CheckpointReader {
+ public:
+  explicit CheckpointReader(std::filesystem::path file);
+
+  [[nodiscard]] const SampleIdentity& identity() const { return identity_; }
+
+  /// Also throws Error for the checkpoint of another render.
+  void read_samples(const SampleIdentity& expected, RenderBuffers& buffers);
+
+ private:
+  void read(std::span<char> bytes) { input_.read(bytes.data(), static_cast<std::streamsize>(bytes.size())); }
+  [[noreturn]] void refuse(std::string_view cause, std::string_view other_way = "") const;
+
+  std::filesystem::path file_;
+  std::ifstream input_;
+  SampleIdentity identity_;
+  std::uint64_t body_checksum_ = 0;
+};
 
 }  // namespace cutrace

@@ -51,9 +51,9 @@ struct RenderContext::State {
     has_portals = true;
   }
 
-  SampleIdentity identity() {
+  SampleIdentity identity(const FilmSettings& with_film) {
     if (!scene_hash) scene_hash = scene_fingerprint(*source->scene, time);
-    return sample_identity(*scene_hash, std::span(views).subspan(first_view, views.empty() ? 0 : view_count), film,
+    return sample_identity(*scene_hash, std::span(views).subspan(first_view, views.empty() ? 0 : view_count), with_film,
                            options);
   }
 
@@ -194,11 +194,19 @@ void RenderContext::resolve(const ResolveTarget& target) {
 }
 
 void RenderContext::save(const std::filesystem::path& file) {
-  save_checkpoint(file, state_->identity(), state_->current_buffers());
+  save_checkpoint(file, state_->identity(state_->film), state_->current_buffers());
 }
 
-void RenderContext::load(const std::filesystem::path& file) {
-  load_checkpoint(file, state_->identity(), state_->current_buffers());
+void RenderContext::load(const std::filesystem::path& file, bool of_any_scene) {
+  if (std::error_code error; status(file, error).type() == std::filesystem::file_type::not_found) return;
+  State& state = *state_;
+  CheckpointReader reader(file);
+  const FilmSettings film = with_defaults_of(reader.identity(), state.film, state.options);
+  SampleIdentity expected = state.identity(film);
+  if (of_any_scene) expected.scene = reader.identity().scene;
+  reader.read_samples(expected, state.current_buffers());
+  state.film = film;
+  state.settings = trace_settings(film, state.options, state.view_count);
 }
 
 RenderStats RenderContext::stats() const {

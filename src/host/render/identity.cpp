@@ -10,7 +10,7 @@ struct SettingHashes {
 
 /// The structured bindings stop compiling when a struct gains a member, so that none can be forgotten.
 SettingHashes hash_settings(Fingerprint picture, const FilmSettings& film, const RenderOptions& options) {
-  const auto& [width, height, spp, max_bounces, filter, exposure, tonemap] = film;
+  const auto& [width, height, spp, max_bounces, filter, exposure, tonemap, max_bounces_chosen] = film;
   // Every acceleration structure finds the same hits, so `accel` does not count.
   const auto& [seed, accel, chosen_region, transparent, aovs, denoise, clamp, noise, time_limit, progress] = options;
   const auto& [depth, normal, albedo, id] = aovs;
@@ -34,6 +34,17 @@ SampleIdentity sample_identity(std::uint64_t scene, std::span<const View> views,
     scene = hash.value();
   }
   return {scene, hash_settings({}, film, options).samples.value()};
+}
+
+FilmSettings with_defaults_of(const SampleIdentity& stored, FilmSettings film, const RenderOptions& options) {
+  if (film.max_bounces_chosen || film.max_bounces != FilmSettings().max_bounces) return film;
+  // Release 0.1.0 gave scene files 8 bounces, and models 16.
+  for (const int bounces : {8, 16}) {
+    FilmSettings earlier = film;
+    earlier.max_bounces = bounces;
+    if (hash_settings({}, earlier, options).samples.value() == stored.settings) return earlier;
+  }
+  return film;
 }
 
 void add_picture_settings(Fingerprint& hash, const FilmSettings& film, const RenderOptions& options) {

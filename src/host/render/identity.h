@@ -22,6 +22,9 @@ struct SampleIdentity {
 SampleIdentity sample_identity(std::uint64_t scene, std::span<const View> views, const FilmSettings& film,
                                const RenderOptions& options);
 
+/// Returns the film with the defaults that a stored render was begun with, where an earlier release had other ones.
+FilmSettings with_defaults_of(const SampleIdentity& stored, FilmSettings film, const RenderOptions& options);
+
 /// Adds all the settings that decide a Picture.
 void add_picture_settings(Fingerprint& hash, const FilmSettings& film, const RenderOptions& options);
 

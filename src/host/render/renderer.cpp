@@ -2,6 +2,7 @@
 
 #include "cutrace/context.h"
 #include "host/render/devices.h"
+#include "host/system/fail.h"
 #include "host/system/output_file.h"
 #include "host/system/scoped_timer.h"
 
@@ -11,7 +12,10 @@ namespace {
 /// Renders in stretches, and saves after each. It leaves the AOVs filled, even when it is cancelled.
 bool render_with_checkpoint(RenderContext& context, const RenderGoal& whole, const Checkpoint& checkpoint,
                             Picture& picture) {
-  context.load(checkpoint.file);
+  if (checkpoint.as_saved && !exists(checkpoint.file))
+    fail("{}: there is no such checkpoint", checkpoint.file.string());
+  context.load(checkpoint.file, checkpoint.as_saved);
+  if (checkpoint.as_saved) return context.render({.spp = 0});
   bool cancelled = false;
   for (RenderGoal goal{whole.spp, whole.seconds, true};;) {
     const ScopedTimer stretch("until the next checkpoint");
@@ -21,7 +25,12 @@ bool render_with_checkpoint(RenderContext& context, const RenderGoal& whole, con
     };
     const bool finished = context.render(goal);
     if (goal.seconds) *goal.seconds -= stretch.seconds();
-    context.save(checkpoint.file);
+    try {
+      context.save(checkpoint.file);
+    } catch (const Error& error) {
+      if (!checkpoint.save_failed) throw;
+      checkpoint.save_failed(error);
+    }
     context.render({.spp = 0});
     if (finished || cancelled) return finished;
     if (!checkpoint.preview) continue;
@@ -45,7 +54,7 @@ std::string Renderer::device_name() const { return devices_->names(); }
 const std::vector<std::string>& Renderer::warnings() const { return devices_->warnings; }
 
 Picture Renderer::render(const Scene& scene, const RenderOptions& options, const Still& still) {
-  if (still.checkpoint) check_writable(still.checkpoint->file);
+  if (still.checkpoint && !still.checkpoint->as_saved) check_writable(still.checkpoint->file);
   RenderContext context(scene, *this, options, still.time);
   const ScopedTimer timer("still");
   Picture picture;

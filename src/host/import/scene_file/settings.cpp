@@ -16,7 +16,10 @@ FilmSettings read_film(Json json) {
   fields.read("width", film.width, side);
   fields.read("height", film.height, side);
   fields.read("spp", film.spp, {1, 1e9});
-  fields.read("max_bounces", film.max_bounces, {0, 1e4});
+  int max_bounces = -1;
+  fields.read("max_bounces", max_bounces, {0, 1e4});
+  film.max_bounces_chosen = max_bounces >= 0;
+  if (film.max_bounces_chosen) film.max_bounces = max_bounces;
   fields.choose("filter", film.filter, {"box", "gaussian"});
   fields.read("exposure", film.exposure, {-64, 64});
   fields.choose("tonemap", film.tonemap, {"neutral", "aces", "none"});
