@@ -30,7 +30,8 @@ OptionGroup planned_view_options() {
 void read_lasting_options(const Arguments& arguments, DatasetJob& job) {
   job.film = read_film(arguments).applied_to(job.film);
   if (arguments.has("seed")) job.render.seed = read_render_options(arguments).seed;
-  if (const auto format = arguments.choice<std::size_t>("format")) job.ending = std::array{".png", ".jpg", ".exr"}.at(*format);
+  if (const auto format = arguments.choice<std::size_t>("format"))
+    job.ending = std::array{".png", ".jpg", ".exr"}.at(*format);
   ViewPlan& views = job.views;
   views.count = arguments.number("views", 1, most_views).value_or(views.count);
   views.layout = arguments.choice<ViewLayout>("layout").value_or(views.layout);
@@ -42,7 +43,8 @@ void apply_stored_options(const OptionValues& options, const Command& command, D
   texts.reserve(options.size());
   std::vector<const char*> words{"cutrace"};
   words.reserve(options.size() + 1);
-  for (const auto& [name, value] : options) words.push_back(texts.emplace_back(fmt::format("--{}={}", name, value)).c_str());
+  for (const auto& [name, value] : options)
+    words.push_back(texts.emplace_back(fmt::format("--{}={}", name, value)).c_str());
   const Commands commands{command};
   read_lasting_options(Arguments(words, commands), job);
 }
@@ -133,7 +135,7 @@ DatasetJob read_dataset_job(const Arguments& arguments, const StoredOptions& sto
                  .save = read_save_options(arguments),
                  .setup = read_model_setup(arguments),
                  .limits = read_load_limits(arguments),
-.replace = arguments.has("replace")};
+                 .replace = arguments.has("replace")};
   job.render.transparent = true;
   apply_stored_options(stored.options, arguments.command(), job);
   job.save.mark = false;  // No plain render may take a view for its own earlier picture.

@@ -27,10 +27,10 @@ struct Found {
 /// Endings that other kinds of file share, such as .x or .bin, are left out.
 bool is_unread_format(const fs::path& file) {
   static const std::unordered_set<std::string> endings{
-      ".3dm", ".3ds", ".3mf", ".abc", ".ac",   ".amf",  ".b3d",  ".blend", ".c4d",  ".drc",  ".dwg", ".dxf",
-      ".ifc", ".iges", ".igs", ".lwo", ".lws", ".lxo",  ".ma",   ".max",   ".mb",   ".md2",  ".md3", ".md5mesh",
-      ".ms3d", ".off", ".pmx", ".skp", ".sldasm", ".sldprt", ".splat", ".step", ".stp", ".usd", ".usda", ".usdc",
-      ".usdz", ".vdb", ".vox", ".vrm", ".vrml", ".wrl", ".x3d", ".x3db", ".x3dv", ".ztl"};
+      ".3dm",  ".3ds",  ".3mf", ".abc", ".ac",     ".amf",    ".b3d",   ".blend", ".c4d",  ".drc", ".dwg",  ".dxf",
+      ".ifc",  ".iges", ".igs", ".lwo", ".lws",    ".lxo",    ".ma",    ".max",   ".mb",   ".md2", ".md3",  ".md5mesh",
+      ".ms3d", ".off",  ".pmx", ".skp", ".sldasm", ".sldprt", ".splat", ".step",  ".stp",  ".usd", ".usda", ".usdc",
+      ".usdz", ".vdb",  ".vox", ".vrm", ".vrml",   ".wrl",    ".x3d",   ".x3db",  ".x3dv", ".ztl"};
   return endings.contains(lower_case(file.extension().native()));
 }
 
@@ -140,7 +140,8 @@ std::vector<ModelEntry> list_models(const std::vector<fs::path>& operands) {
     if (folder.empty()) folder = weakly_canonical(absolute(file).parent_path(), error);
     const std::string path = error ? absolute(file) : folder / file.filename();
     if (!seen.insert(path).second) return;
-    models.push_back({.file = file, .path = path, .name = problem.empty() ? folder_name(relative) : "", .problem = problem});
+    models.push_back(
+        {.file = file, .path = path, .name = problem.empty() ? folder_name(relative) : "", .problem = problem});
   };
   for (const fs::path& operand : operands) {
     if (operand.empty()) fail("a model's name is empty");

@@ -21,7 +21,8 @@ class NearestFolders {
     fs::path place = ".";
     for (const fs::path& step : file.parent_path()) {
       std::error_code absent;
-      const fs::path next = is_directory(start_ / place / step, absent) ? step : subfolders(place)[lower_case(step.native())];
+      const fs::path next =
+          is_directory(start_ / place / step, absent) ? step : subfolders(place)[lower_case(step.native())];
       if (next.empty()) break;
       place /= next;
     }

@@ -87,8 +87,8 @@ std::vector<ReportLine> report_lines(std::string_view text, const std::filesyste
         report_line_start.starts_with(line.substr(0, std::min(line.find('\0'), report_line_start.size())));
     if (json.is_discarded() && cut_short) continue;
     try {
-      lines.push_back(
-          {line, json.at("id"), json.at("name"), json.value("file_id", ""), json.at("status") == "ok", json.value("device_failures", 0)});
+      lines.push_back({line, json.at("id"), json.at("name"), json.value("file_id", ""), json.at("status") == "ok",
+                       json.value("device_failures", 0)});
     } catch (const nlohmann::json::exception&) {
       fail("{}:{}: this is no line of a data set's report. The file is left as it is: move it, or name another folder",
            file.string(), number);
@@ -102,7 +102,8 @@ std::string id_of(const ModelEntry& model) { return fmt::format("{:016x}", model
 /// Stands for a file in whichever folder the list lies. A model that fails has no record to be known by.
 std::string file_id_of(const ModelEntry& model) {
   std::error_code absent;
-  return fmt::format("{:016x}", Fingerprint().add_bytes(model.tail).add(std::filesystem::file_size(model.file, absent)).value());
+  return fmt::format("{:016x}",
+                     Fingerprint().add_bytes(model.tail).add(std::filesystem::file_size(model.file, absent)).value());
 }
 
 /// A report holds an absolute path only if the model was given by one.
@@ -142,7 +143,7 @@ void Report::add(const ModelOutcome& outcome) const {
                               {"warnings", as_given(outcome.warnings, outcome.model)},
                               {"seconds", std::round(outcome.seconds * 1e4) / 1e4},
                               {"id", id},
-{"file_id", file_id_of(outcome.model)},
+                              {"file_id", file_id_of(outcome.model)},
                               {"cutrace_format", dataset_format}};
   if (outcome.status == ModelStatus::downed_device) json["device_failures"] = device_failures(outcome.model) + 1;
   LockedReport(file_).append(json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
