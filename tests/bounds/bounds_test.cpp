@@ -78,8 +78,7 @@ TEST(BoundsDeathTest, TheCpusTraversalStack) {
   work->chosen.count = 1;
   work->hits.set(0, no_hit(far_away));
   work->traversal.prepared.set(0, cpu::make_traversal_ray({vec3(-1), vec3(1), 0}));
-  EXPECT_DEATH((work->traversal.run<false, 0>(scene, work->rays, work->hits, work->chosen, AlphaMode::stochastic)),
-               "<= stack_size");
+  EXPECT_DEATH((work->traversal.run<false, 0>(scene, work->rays, work->hits, work->chosen, {})), "<= stack_size");
 }
 
 }  // namespace

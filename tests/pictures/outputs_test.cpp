@@ -76,14 +76,27 @@ TEST_P(Outputs, DepthAndIdAreThoseOfThePixelsCentre) {
   }
 }
 
-TEST_P(Outputs, AHalfTransparentSurfaceIsInTheDepthAndAHoleIsNot) {
+TEST_P(Outputs, DepthAndIdAreThoseOfTheFirstSurfaceThatIsHalfOpaque) {
   Scene scene = empty_scene(0);
   add(scene, Box{dvec3(-3), dvec3(3, 3, 2)}, {.opacity = 0.3, .alpha_cutoff = 0.5});
   add(scene, Box{dvec3(-3), dvec3(3, 3, 1)}, {.opacity = 0.5});
+  add(scene, Box{dvec3(-3), dvec3(3, 3, 2.5)}, {.opacity = 0.49});
   on_each_device([&](Device& device) {
     for (const Aovs& pixel : Rig(device, scene).trace_aovs({0, 1}).pixels) {
       ASSERT_NEAR(pixel.depth, 3, 1e-5);
       ASSERT_EQ(pixel.id, 2);
+    }
+  });
+}
+
+TEST_P(Outputs, TheSamplesOfAPixelMeetAVeilEvenly) {
+  Scene scene = empty_scene(0);
+  add(scene, Quad{dvec3(-3, -3, 0), dvec3(6, 0, 0), dvec3(0, 6, 0)}, {.opacity = 0.3});
+  on_each_device([&](Device& device) {
+    for (const Accel accel : {Accel::wide, Accel::none}) {
+      Rig rig(device, scene, 0, accel);
+      rig.settings.transparent = true;
+      for (const glm::dvec4& sum : rig.trace({0, 16}).pixels) ASSERT_NEAR(sum.a, 16 * 0.3, 1);
     }
   });
 }

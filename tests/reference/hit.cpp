@@ -1,6 +1,7 @@
 #include "reference/hit.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "reference/lookup.h"
 
@@ -12,6 +13,37 @@ bool meets_box(const TriangleRun& run, const Ray& ray) {
   const dvec3 to_low = (run.low - ray.origin) / ray.direction;
   const dvec3 to_high = (run.high - ray.origin) / ray.direction;
   return std::max(largest(min(to_low, to_high)), 0.0) <= -largest(-max(to_low, to_high));
+}
+
+/// The area in the world of the flat surface that a hit is on: a square, or the triangles of a mesh that lie in the
+/// hit's plane and have its material.
+double flat_area(const Hit& hit) {
+  const Body& body = *hit.body;
+  if (body.form == Body::Form::square) return length(cross(dvec3(body.to_world[0]), dvec3(body.to_world[1])));
+  const Mesh& mesh = hit.world->scene->meshes[body.mesh];
+  double area = 0;
+  for (std::size_t i = 0; i < mesh.triangles.size(); ++i) {
+    const auto corner = [&](int k) { return move_point(body.to_world, mesh.positions[mesh.triangles[i][k]]); };
+    const auto in_plane = [&](int k) {
+      return std::abs(dot(corner(k) - hit.position, hit.normal)) < 1e-7 * hit.distance;
+    };
+    const bool alike = mesh.materials.empty() || mesh.materials[i] == hit.mesh_material;
+    if (alike && in_plane(0) && in_plane(1) && in_plane(2))
+      area += length(cross(corner(1) - corner(0), corner(2) - corner(0))) / 2;
+  }
+  return area;
+}
+
+/// Of surfaces in one plane, the least shows: a lamp, from a side on which it shines if there is one, then what is not
+/// glass, and then the smallest.
+auto rank_in_plane(const Hit& hit) {
+  const Material& material = *hit.material;
+  const double time = hit.world->frame_time;
+  const bool lamp = !material.unlit && material.emission.at(time) != dvec3(0);
+  const bool shines = lamp && (material.emits_from_back || hit.front());
+  const bool glass = material.type == MaterialType::glass ||
+                     (material.type == MaterialType::principled && material.transmission.at(time) > 0);
+  return std::tuple(!shines, !lamp, glass && !lamp, flat_area(hit));
 }
 
 /// Keeps the nearest of the crossings that one ray finds.
@@ -39,7 +71,16 @@ class Search {
 
  private:
   [[nodiscard]] const Mesh& mesh_of(const Body& body) const { return world_.scene->meshes[body.mesh]; }
-  [[nodiscard]] bool in_reach(double distance) const { return distance > 0 && distance < limit_; }
+  [[nodiscard]] bool in_reach(double distance) const { return distance > 0 && distance < limit_ + rounding(); }
+
+  /// Crossings that are no farther than this from the nearest are in its plane.
+  [[nodiscard]] double rounding() const { return nearest_ ? 1e-12 * (largest(abs(ray_.origin)) + 100 * limit_) : 0; }
+
+  [[nodiscard]] bool wins(const Hit& hit) const {
+    const bool tie = nearest_ && hit.distance > limit_ - rounding() && hit.body->form != Body::Form::sphere &&
+                     nearest_->body->form != Body::Form::sphere;
+    return tie ? rank_in_plane(hit) < rank_in_plane(*nearest_) : hit.distance < limit_;
+  }
 
   void try_sphere(const Body& body, const Ray& ray) {
     const double speed_squared = dot(ray.direction, ray.direction);
@@ -148,6 +189,7 @@ class Search {
     if (body.bulb >= 0) hit.material = &black;
     hit.world = &world_;
     hit.body = &body;
+    hit.mesh_material = mesh_material;
     hit.toward_viewer = -ray_.direction;
 
     const dmat3 for_normals = transpose(dmat3(body.to_local));
@@ -156,7 +198,7 @@ class Search {
     hit.smooth_normal = normalize(for_normals * hit.smooth_normal);
     hit.tangent = move_vector(body.to_world, hit.tangent);
     hit.bitangent = move_vector(body.to_world, hit.bitangent);
-    if (!stops_ray(hit)) return;
+    if (!wins(hit) || !stops_ray(hit)) return;
     limit_ = hit.distance;
     nearest_ = hit;
   }

@@ -13,6 +13,7 @@ struct Hit {
   const World* world = nullptr;
   const Body* body = nullptr;
   const Material* material = nullptr;
+  int mesh_material = -1;  ///< The material that the mesh itself gives the triangle.
   double distance = 0;
   dvec3 position{0};
   dvec3 normal{0};         ///< Of the front.

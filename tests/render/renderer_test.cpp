@@ -147,5 +147,19 @@ TEST_F(Rendering, DenoisingCutsTheErrorFivefold) {
   for (const glm::vec4& pixel : clean.pixels) ASSERT_EQ(pixel.a, 1);
 }
 
+TEST_F(Rendering, DenoisingCleansSoftAlphaAndKeepsASharpOutline) {
+  if (std::getenv("CUTRACE_OIDN") == nullptr) GTEST_SKIP() << "CUTRACE_OIDN does not name Open Image Denoise";
+  scene = {.film = {.width = 48, .height = 48, .spp = 8},
+           .environment = ConstantSky{glm::dvec3(1)},
+           .objects = {{.shape = Sphere{.radius = 1.3}, .material = 0}},
+           .materials = {{}}};
+  const Image plain = renderer.render(scene, {.transparent = true}).color;
+  const Image sharp = renderer.render(scene, {.transparent = true, .denoise = true}).color;
+  for (std::size_t i = 0; i < plain.pixels.size(); ++i) ASSERT_EQ(sharp.pixels[i].a, plain.pixels[i].a);
+  scene.materials[0].opacity = 0.3;
+  const Image soft = renderer.render(scene, {.transparent = true, .denoise = true}).color;
+  for (int x = 14; x < 34; ++x) EXPECT_NEAR(soft.pixels[24 * 48 + x].a, 1 - 0.7 * 0.7, 0.06);
+}
+
 }  // namespace
 }  // namespace cutrace

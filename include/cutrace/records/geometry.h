@@ -21,6 +21,12 @@ struct alignas(16) Quad {
   glm::vec4 v;
 };
 
+/// A copy of a quad that is in no BVH. Copies that are coplanar have the very same `height`.
+struct RankedQuad {
+  Quad quad;
+  std::uint32_t primitive;
+};
+
 /// A sphere is anchored at its point nearest to the origin, so that a huge one is as exact there as a small one.
 struct alignas(16) Sphere {
   glm::vec3 anchor;

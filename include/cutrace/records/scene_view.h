@@ -44,12 +44,16 @@ struct SceneView {
   Span<device::Vertex> vertices;
   Span<glm::vec2> second_uvs;  ///< Empty, or one for each vertex.
   Span<std::uint32_t> primitive_materials;
+  /// The area of the surface that each primitive is part of. The lowest two bits are the axis that it faces along.
+  Span<float> surface_areas;
+  float plane_error = 0;  ///< How far rounding may move the plane of any quad or triangle.
   Span<device::Part> parts;
   Span<device::Instance> instances;
   Span<device::Affine> poses;
   device::AccelView accel;
 
   Span<device::Material> materials;
+  Span<device::RankedQuad> ranked_quads;  ///< The quads that are in no BVH, in the order in which they win ties.
   Span<device::Texture> textures;
   Span<device::Tables> tables;
   device::Lighting lighting;

@@ -28,6 +28,7 @@ inline constexpr std::uint32_t unlit = 1 << 9;
 inline constexpr std::uint32_t thin = 1 << 10;
 inline constexpr std::uint32_t soft_shadow_edge = 1 << 11;
 inline constexpr std::uint32_t schlick = 1 << 12;  ///< A mirror that whitens at grazing angles, as polished metal does.
+inline constexpr std::uint32_t refracts = 1 << 13;
 }  // namespace trait
 
 struct Texture {

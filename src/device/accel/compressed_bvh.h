@@ -141,8 +141,8 @@ struct Uncounted {
 };
 
 template <Features F, class Counter>
-CUTRACE_FN void intersect_compressed_bvh(const SceneView& scene, RayQuery<F>& query, bool any_hit,
-                                         const SharedStack& shared, Counter& counter) {
+CUTRACE_FN void intersect_compressed_bvh(const SceneView& scene, RayQuery<F>& query, const SharedStack& shared,
+                                         Counter& counter) {
   constexpr uint32_t node_bits = 0xff000000;
   constexpr uint32_t root_bits = 0x80000000;
   std::array<StackEntry, TraversalStack::capacity - CUTRACE_SHARED_STACK> local;
@@ -170,7 +170,7 @@ CUTRACE_FN void intersect_compressed_bvh(const SceneView& scene, RayQuery<F>& qu
       const uint32_t slot = (bit ^ ray.flips) & 7;
       const uint32_t base = nodes.base + count_bits(nodes.bits & ((1U << slot) - 1)) * (sizeof(CompressedNode) / 16);
       const CompressedNode node = in_buffer<CompressedNode>(scene, std::size_t{base} * 16)[0];
-      const uint32_t hits = intersect_node(node, ray, query.closest.distance * (1 + box_slack));
+      const uint32_t hits = intersect_node(node, ray, query.t_max());
       counter.node();
       nodes = {node.nodes, (hits & node_bits) | node.exponents >> 24};
       items = {node.leaves, hits & ~node_bits};
@@ -200,7 +200,7 @@ CUTRACE_FN void intersect_compressed_bvh(const SceneView& scene, RayQuery<F>& qu
       }
     }
     // A shadow ray finishes the leaf loop too, because leaving it early would keep its warp from reconverging.
-    if (any_hit && query.closest.found()) return;
+    if (query.any_hit && query.closest.found()) return;
   }
 }
 

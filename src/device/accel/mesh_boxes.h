@@ -23,7 +23,7 @@ CUTRACE_FN Box octant_box(const MeshBox& mesh, int octant) {
 template <Features F>
 CUTRACE_FN void intersect_mesh(const SceneView& scene, const MeshBox& mesh, const Ray& ray, uint32_t instance,
                                RayQuery<F>& query) {
-  if (mesh.boxed != 0 && !intersect_box(mesh.min, mesh.max, ray, query.closest.distance)) return;
+  if (mesh.boxed != 0 && !intersect_box(mesh.min, mesh.max, ray, query.t_max())) return;
   const ShearedRay sheared = make_sheared_ray(ray);
   const bool split = mesh.octants[8] != 0;
   const int nearest = (ray.direction.x < 0 ? 1 : 0) | (ray.direction.y < 0 ? 2 : 0) | (ray.direction.z < 0 ? 4 : 0);
@@ -31,7 +31,7 @@ CUTRACE_FN void intersect_mesh(const SceneView& scene, const MeshBox& mesh, cons
     const Reconverge<F> after_octant;
     const int octant = step ^ nearest;
     const Box box = octant_box(mesh, octant);
-    const bool missed = split && !intersect_box(box.low, box.high, ray, query.closest.distance);
+    const bool missed = split && !intersect_box(box.low, box.high, ray, query.t_max());
     const uint32_t end = missed ? 0 : split ? mesh.octants[octant + 1] : mesh.first + mesh.count;
     for (uint32_t i = split ? mesh.octants[octant] : mesh.first; i < end; ++i) {
       const Reconverge<F> after_triangle;
@@ -47,10 +47,10 @@ CUTRACE_FN void intersect_mesh(const SceneView& scene, const MeshBox& mesh, cons
 }
 
 template <Features F>
-CUTRACE_FN void intersect_mesh_boxes(const SceneView& scene, RayQuery<F>& query, bool any_hit) {
+CUTRACE_FN void intersect_mesh_boxes(const SceneView& scene, RayQuery<F>& query) {
   query.intersect_shapes(scene, scene.quads.size, scene.spheres.size - 1);
   const uint32_t world_meshes = scene.accel.world_meshes;
-  for (uint32_t i = 0; i < world_meshes + scene.instances.size && !(any_hit && query.closest.found()); ++i) {
+  for (uint32_t i = 0; i < world_meshes + scene.instances.size && !(query.any_hit && query.closest.found()); ++i) {
     const Reconverge<F> after_object;
     const uint32_t instance = i < world_meshes ? none : i - world_meshes;
     const uint32_t root = instance == none ? i : query.intersect_leaf(scene, PrimitiveKind::instance, instance);

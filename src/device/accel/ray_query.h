@@ -1,29 +1,35 @@
 // What every traversal does with a primitive that it reaches. They share it so that they all find the same hits.
 #pragma once
 
+#include "device/geometry/coplanar.h"
 #include "device/material/texture.h"
 #include "device/sampling/sobol.h"
 
 namespace cutrace::device {
 
-/// A half-transparent surface stops a ray either at random, or always unless it is all but invisible.
-enum class AlphaMode : std::uint8_t { stochastic, opaque };
+/// When a half-transparent surface stops a ray: at random; at random, but evenly over the samples of a pixel, which is
+/// for camera rays; or whenever its opacity is at least a half.
+enum class AlphaMode : std::uint8_t { stochastic, stratified, threshold };
 
-/// Returns whether a surface that is cut out or one-sided stops the ray. The random number is a hash of the ray, the
-/// primitive and which of a sphere's two crossings this is, so the result does not depend on the order of the tests.
+/// Returns whether a surface that is cut out or one-sided stops the ray. Each primitive, and each of a sphere's two
+/// crossings, has a random number of its own, so the result does not depend on the order of the tests.
 template <Features F>
-CUTRACE_RARE bool alpha_test(const SceneView& scene, Ray ray, Hit hit, AlphaMode alpha_mode, uint32_t crossing) {
+CUTRACE_RARE bool alpha_test(const SceneView& scene, Ray ray, Hit hit, AlphaMode alpha_mode, Sampler sampler,
+                             uint32_t crossing) {
   const Material& material = scene.materials[material_of<F>(scene, hit)];
   if ((material.traits & trait::one_sided) != 0) {
     const HitGeometry<F> at{scene, ray, hit};
     if (dot(eval_local_point(at).normal, local_ray(at).direction) >= 0) return false;
   }
   if ((material.traits & trait::cut_out) == 0) return true;
+  const float opacity = TextureContext<F>{scene, material, ray, hit}.opacity();
+  if (alpha_mode == AlphaMode::threshold) return opacity >= 0.5F;
   uint32_t hash = mix_bits(2 * hit.primitive + crossing) + hit.instance;
+  if (alpha_mode == AlphaMode::stratified)
+    return opacity > Sampler{mix_bits(hash) ^ sampler.key, sampler.reversed_sample}.get_2d(Dimension::opacity).x;
   for (int axis = 0; axis < 3; ++axis)
     hash = mix_bits(mix_bits(hash ^ as_bits(ray.origin[axis])) + as_bits(ray.direction[axis]));
-  return TextureContext<F>{scene, material, ray, hit}.opacity() >
-         (alpha_mode == AlphaMode::opaque ? 0.01F : unit_float(hash));
+  return opacity > unit_float(hash);
 }
 
 /// The lanes of a warp that enter its scope together wait for each other at its end, which must be its only exit. The
@@ -43,14 +49,31 @@ struct RayQuery {
   Ray ray;  ///< In world space.
   Hit closest;
   AlphaMode alpha_mode;
+  Sampler sampler{};     ///< Only AlphaMode::stratified needs it.
+  bool any_hit = false;  ///< Whether any hit will do, so that ties need no ranking.
 
-  /// Keeps the hit if it is the closest so far and passes the alpha test, and returns whether it did.
-  CUTRACE_FN bool commit_hit(const SceneView& scene, const Hit& hit, uint32_t crossing = 0) {
-    if (!(hit.distance > 0) || !precedes(hit, closest)) return false;
-    if (has<F>(scene, feature::cut_outs) && !alpha_test<F>(scene, ray, hit, alpha_mode, crossing)) return false;
+  /// Keeps the hit if it passes the alpha test, and returns whether it did.
+  CUTRACE_FN bool keep_hit(const SceneView& scene, const Hit& hit, uint32_t crossing) {
+    if (has<F>(scene, feature::cut_outs) && !alpha_test<F>(scene, ray, hit, alpha_mode, sampler, crossing))
+      return false;
     closest = hit;
     return true;
   }
+
+  /// Offers a hit on a quad or a triangle, and returns whether it is now the closest.
+  CUTRACE_FN bool commit_hit(const SceneView& scene, const Hit& hit) {
+    if (!(hit.distance > 0)) return false;
+    const bool wins = !any_hit && ties(scene, hit, closest) ? outranks<F>(scene, hit, closest, ray.direction)
+                                                            : hit.distance <= closest.distance;
+    return wins && keep_hit(scene, hit, 0);
+  }
+
+  CUTRACE_FN bool commit_sphere_hit(const SceneView& scene, const Hit& hit, uint32_t crossing) {
+    return hit.distance > 0 && precedes(hit, closest) && keep_hit(scene, hit, crossing);
+  }
+
+  /// No hit that is farther than this can win.
+  [[nodiscard]] CUTRACE_FN float t_max() const { return tie_limit(closest.distance); }
 
   /// Tests the quad, sphere or instance of a leaf. For an instance of a mesh it only returns the root of the mesh's
   /// BVH, which the caller must then traverse; for all else it returns `none`.
@@ -65,9 +88,9 @@ struct RayQuery {
     const SphereHits hits =
         intersect_sphere(sphere_of(scene, hit.primitive), instanced ? instance_ray(scene, index) : ray);
     hit.distance = hits.first();
-    if (!commit_hit(scene, hit) && has<F>(scene, feature::cut_outs) && hits.entry > 0) {
+    if (!commit_sphere_hit(scene, hit, 0) && has<F>(scene, feature::cut_outs) && hits.entry > 0) {
       hit.distance = hits.exit;
-      commit_hit(scene, hit, 1);
+      commit_sphere_hit(scene, hit, 1);
     }
     return none;
   }

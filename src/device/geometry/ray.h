@@ -23,10 +23,13 @@ struct Hit {
 
 CUTRACE_FN Hit no_hit(float t_max) { return {t_max, none, none, 0, 0}; }
 
+CUTRACE_FN bool is_numbered_before(const Hit& a, const Hit& b) {
+  return a.primitive != b.primitive ? a.primitive < b.primitive : a.instance < b.instance;
+}
+
 /// Whether `a` is the closer hit. Ties go to the lowest primitive, so that the order of the tests does not matter.
 CUTRACE_FN bool precedes(const Hit& a, const Hit& b) {
-  if (a.distance != b.distance) return a.distance < b.distance;
-  return a.primitive != b.primitive ? a.primitive < b.primitive : a.instance < b.instance;
+  return a.distance != b.distance ? a.distance < b.distance : is_numbered_before(a, b);
 }
 
 /// What the search for portals learns of a ray.

@@ -1,6 +1,7 @@
 // The side of a surface that a ray has hit, as shading needs it.
 #pragma once
 
+#include "device/geometry/coplanar.h"
 #include "device/material/texture.h"
 
 namespace cutrace::device {
@@ -13,6 +14,7 @@ struct Surface {
   float ray_offset;
   float terminator_offset;  ///< How much higher a grazing ray starts, so that the shadow's edge is smooth.
   uint32_t front;
+  float setback = 0;  ///< How far `origin` has been moved back along the ray that arrived.
 };
 
 CUTRACE_FN Surface make_surface(const SurfacePoint& point, const vec3& direction, const vec3& color) {
@@ -27,6 +29,18 @@ CUTRACE_FN Surface make_surface(const SurfacePoint& point, const vec3& direction
           static_cast<uint32_t>(front)};
 }
 
+/// The surface at a hit, with its origin before every surface that may have tied with it. The origin moves back along
+/// the ray, and so crosses nothing else.
+template <class Geometry>
+CUTRACE_FN Surface make_surface(const Geometry& at, const vec3& color) {
+  Surface surface = make_surface(eval_surface_point(at), at.ray.direction, color);
+  if (at.kind() != PrimitiveKind::sphere) {
+    surface.setback = 1.5F * tie_tolerance(at.scene, at.hit.distance);
+    surface.origin -= at.ray.direction * surface.setback;
+  }
+  return surface;
+}
+
 /// Bends a shading normal just enough that it reflects `wo` above the geometric surface.
 CUTRACE_FN vec3 ensure_valid_reflection(const vec3& shading, const vec3& normal, const vec3& wo) {
   const vec3 reflection = reflect(wo, shading);
@@ -37,7 +51,7 @@ CUTRACE_FN vec3 ensure_valid_reflection(const vec3& shading, const vec3& normal,
 
 template <Features F>
 CUTRACE_FN Surface find_surface(const HitGeometry<F>& at, const Material& material) {
-  Surface surface = make_surface(eval_surface_point(at), at.ray.direction, material.color);
+  Surface surface = make_surface(at, material.color);
   if ((material.traits & (trait::textured | trait::vertex_colors)) != 0)
     surface.color = TextureContext<F>{at.scene, material, at.ray, at.hit}.color();
   if ((F & feature::principled) != 0 && (material.traits & trait::soft_shadow_edge) != 0)

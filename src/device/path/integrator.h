@@ -176,12 +176,16 @@ struct SpawnedRay {
   float kept;  ///< 0 if the direction is lost under the surface, or else 1.
 };
 
-CUTRACE_FN SpawnedRay spawn_ray(const Surface& surface, Underside underside, const vec3& direction) {
+CUTRACE_FN SpawnedRay spawn_ray(const Surface& surface, Underside underside, const vec3& arrival,
+                                const vec3& direction) {
   const float cosine = dot(surface.normal, direction);
   float height = 0;
   if (underside == Underside::traced) height = surface.terminator_offset * saturate(2 - 8 * cosine);
-  if (underside == Underside::entered && cosine < 0) height = -2 * surface.ray_offset;
-  return {surface.normal * height, static_cast<float>(cosine > 0 || underside != Underside::lost)};
+  const bool enters = underside == Underside::entered && cosine < 0;
+  if (enters) height = -2 * surface.ray_offset;
+  const vec3 shift = surface.normal * height;
+  return {select(enters, shift + arrival * surface.setback, shift),
+          static_cast<float>(cosine > 0 || underside != Underside::lost)};
 }
 
 /// The sample gains `light` times the transmittance along the ray.
@@ -191,17 +195,18 @@ struct ShadowRay {
   vec3 light;
 };
 
-CUTRACE_FN ShadowRay make_shadow_ray(const TraceSettings& settings, const PathState& path, const Surface& surface,
-                                     const DirectLight& direct, const ShadingResult& shaded) {
+CUTRACE_FN ShadowRay make_shadow_ray(const SceneView& scene, const TraceSettings& settings, const PathState& path,
+                                     const Surface& surface, const DirectLight& direct, const ShadingResult& shaded) {
   const LightSample& sample = direct.sample;
-  const SpawnedRay spawned = spawn_ray(surface, shaded.underside, sample.direction);
+  const SpawnedRay spawned = spawn_ray(surface, shaded.underside, path.ray.direction, sample.direction);
   const float pmf = direct.pick.pmf;
   const float weight = sample.pdf > 0 ? mis_weight(settings, sample.pdf * pmf, shaded.to_light.pdf) : 1;
   const vec3 value = path.throughput * shaded.transmittance * shaded.to_light.value * sample.weight;
   const vec3 light =
       clamp_contribution(settings, value * (pmf > 0 ? weight * spawned.kept / pmf : 0), path.bounces + 1);
+  // The ray ends before the surfaces that tie with the light.
+  const float t_max = max(sample.t_max - tie_tolerance(scene, sample.t_max), tiny);
   // The direction is corrected so that the ray still ends at the same point when its origin is shifted.
-  const float t_max = max(sample.t_max, tiny);
   const vec3 direction = sample.direction - spawned.shift * (1 / max(t_max, max_component(absolute(spawned.shift))));
   return {{surface.origin + spawned.shift, direction, path.ray.time}, max_component(light) > 0 ? t_max : 0, light};
 }
@@ -212,7 +217,7 @@ CUTRACE_FN PathState continue_path(const SceneView& scene, const TraceSettings& 
                                    const Surface& surface, const DirectLight& direct, const ShadingResult& shaded,
                                    const BounceSamples& samples) {
   const BsdfSample& next = shaded.next;
-  const SpawnedRay spawned = spawn_ray(surface, shaded.underside, next.wi);
+  const SpawnedRay spawned = spawn_ray(surface, shaded.underside, path.ray.direction, next.wi);
   const vec3 throughput = path.throughput * shaded.transmittance * next.weight;
   const float threshold = min(0.12F * static_cast<float>(path.bounces), 0.8F);
   const float survival = std::sqrt(min(max_component(throughput) / threshold, 1));

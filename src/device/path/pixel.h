@@ -55,7 +55,7 @@ CUTRACE_FN ShadowRay bounce(const SceneView& scene, const TraceSettings& setting
       const ShadingResult shaded =
           with_shading(type, TextureContext<F>{scene, material, path.ray, hit}, surface,
                        [&](const auto& shading) { return shade(shading, path, direct, samples); });
-      const ShadowRay shadow = make_shadow_ray(settings, path, surface, direct, shaded);
+      const ShadowRay shadow = make_shadow_ray(scene, settings, path, surface, direct, shaded);
       path = continue_path(scene, settings, path, surface, direct, shaded, samples);
       return shadow;
     }
@@ -85,7 +85,8 @@ CUTRACE_FN vec4 trace_pixel(const Launch& launch, uint32_t thread, const SharedS
       const Sampler sampler = make_sampler(path.sampler.key, next++);
       path = {sample_camera<F>(scene, settings, pixel.view, vec2(pixel.x, pixel.y), sampler), sampler};
     }
-    const Hit hit = intersect_closest<F>(scene, path.ray, stack);
+    const Hit hit = intersect_closest<F>(
+        scene, path.ray, stack, path.bounces == 0 ? AlphaMode::stratified : AlphaMode::stochastic, path.sampler);
     ++rays;
     alpha += coverage(settings, path, hit);
     const ShadowRay shadow = bounce<F>(scene, settings, hit, path, sum);
@@ -104,13 +105,13 @@ CUTRACE_FN Aovs trace_pixel_aovs(const Launch& launch, uint32_t thread, const Sh
   const Pixel pixel = launch.pixel(thread);
   if (!pixel.inside) return {};
   const Ray center = center_ray(scene, launch.settings.layout, pixel);
-  Aovs aovs = start_aovs(scene, pixel, center, intersect_closest<all>(scene, center, stack, AlphaMode::opaque));
+  Aovs aovs = start_aovs(scene, pixel, center, intersect_closest<all>(scene, center, stack, AlphaMode::threshold));
   const uint32_t key = pixel_key(scene, launch.settings, pixel);
   for (uint32_t i = 0; i < launch.samples.count; ++i) {
-    const Ray ray = sample_camera<all>(scene, launch.settings, pixel.view, vec2(pixel.x, pixel.y),
-                                       make_sampler(key, launch.samples.first + i));
-    add_to_aovs(scene, ray, intersect_closest<all>(scene, ray, stack), 1 / static_cast<float>(launch.samples.count),
-                aovs);
+    const Sampler sampler = make_sampler(key, launch.samples.first + i);
+    const Ray ray = sample_camera<all>(scene, launch.settings, pixel.view, vec2(pixel.x, pixel.y), sampler);
+    add_to_aovs(scene, ray, intersect_closest<all>(scene, ray, stack, AlphaMode::stratified, sampler),
+                1 / static_cast<float>(launch.samples.count), aovs);
   }
   rays += launch.samples.count + 1;
   return aovs;

@@ -35,8 +35,8 @@ CUTRACE_FN uint32_t second_dimension(uint32_t index) {
   return index ^ index >> 16;
 }
 
-/// What a pair of random numbers is for. Those from `light` on are drawn anew at each bounce.
-enum class Dimension : std::uint8_t { pixel, lens, time, light, light_point, scatter, choices };
+/// What a pair of random numbers is for. Those from `light` to `choices` are drawn anew at each bounce.
+enum class Dimension : std::uint8_t { pixel, lens, time, light, light_point, scatter, choices, opacity };
 
 /// The random numbers of one sample of one pixel.
 struct Sampler {

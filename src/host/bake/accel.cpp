@@ -5,6 +5,7 @@
 #include "host/accel/encode.h"
 #include "host/accel/mesh_box.h"
 #include "host/accel/triangle_refs.h"
+#include "host/bake/coplanar.h"
 #include "host/bake/geometry.h"
 
 namespace cutrace {
@@ -17,6 +18,20 @@ std::uint32_t brute_force_count(std::span<const ObjectPrimitives> parts, const M
   const bool cut_out =
       std::ranges::any_of(parts, [&](const ObjectPrimitives& entry) { return materials.may_cut_out(entry.material); });
   return cut_out || parts.empty() ? 0 : parts.back().range.end() - parts.front().range.first;
+}
+
+/// Whether two of the first `count` quads are coplanar lamps of which each shows on one side. Only BVH traversal ranks
+/// hits by the side that a ray comes from.
+bool has_coplanar_lamps(std::span<const Face> faces, std::uint32_t count, const MaterialBaker& materials,
+                        std::span<const std::uint32_t> primitive_materials) {
+  const auto shines_forward = [&](std::uint32_t i) { return materials.emits_only_forward(primitive_materials[i]); };
+  for (std::uint32_t i = 0; i < count; ++i) {
+    for (std::uint32_t j = 0; j < count && shines_forward(i); ++j) {
+      if (j == i || !materials.may_emit(primitive_materials[j]) || !are_coplanar(faces[i], faces[j])) continue;
+      if (!shines_forward(j) || glm::dot(faces[i].front(), faces[j].front()) < 0) return true;
+    }
+  }
+  return false;
 }
 
 Aabb instance_box(const PosedInstances& instances, const device::Instance& instance, std::span<const Aabb> hull) {
@@ -64,6 +79,8 @@ void AccelBaker::build_bvhs(const Plan& plan, std::span<const Face> faces, const
                             SceneBuffer& buffer, SceneView& view) {
   const std::uint32_t sphere_count = view.spheres.size - 1;
   view.accel.brute_force_quads = brute_force_count(std::span(plan.quads).first(plan.brute_force_quads), materials);
+  if (has_coplanar_lamps(faces, view.accel.brute_force_quads, materials, buffer[view.primitive_materials]))
+    view.accel.brute_force_quads = 0;
   view.accel.brute_force_spheres =
       brute_force_count(std::span(plan.spheres).first(plan.brute_force_spheres), materials);
   const std::uint32_t world_end = plan.meshes.empty() ? view.first_triangle : plan.meshes.back().range.end();

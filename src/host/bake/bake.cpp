@@ -1,6 +1,7 @@
 #include "host/bake/bake.h"
 
 #include "host/bake/accel.h"
+#include "host/bake/coplanar.h"
 #include "host/bake/geometry.h"
 #include "host/bake/lights.h"
 #include "host/bake/sky.h"
@@ -74,7 +75,10 @@ struct Baker::State {
     // The table of materials keeps its size, so it can be rewritten under the sections that follow it.
     if (first || materials_vary) {
       buffer.resize(sections[0].end);
-      rebuild(1, with_materials, [&](SceneView& view) { materials.pose(time, matrices, buffer, view); });
+      rebuild(1, with_materials, [&](SceneView& view) {
+        materials.pose(time, matrices, buffer, view);
+        rank_quads(faces, buffer, view);
+      });
       if (!first) buffer.resize(end);
     }
     const Shutter shutter = shutter_at(scene.animation, time);
@@ -83,7 +87,10 @@ struct Baker::State {
     // The other two may change size, so one that varies lies after one that does not.
     const auto pose_lights = [&] { rebuild(2, with_lights, [&](SceneView& view) { bake_lights(time, view); }); };
     const auto pose_tlas = [&] {
-      rebuild(3, with_instances, [&](SceneView& view) { accel.pose(instances, buffer, view); });
+      rebuild(3, with_instances, [&](SceneView& view) {
+        accel.pose(instances, buffer, view);
+        view.plane_error = std::max(view.plane_error, instance_plane_error(instances, accel.blas_boxes()));
+      });
     };
     if (first && !lights_vary) pose_lights();
     if (first && !instances_vary) pose_tlas();
@@ -96,6 +103,7 @@ struct Baker::State {
     SceneView view = with_instances;
     view.buffer.size = static_cast<std::uint32_t>(buffer.size() / sizeof(device::BufferLine));
     view.materials = with_materials.materials;
+    view.ranked_quads = with_materials.ranked_quads;
     view.lighting = with_lights.lighting;
     view.features |= with_materials.features | with_lights.features;
     view.emissive = with_materials.emissive || with_lights.emissive;

@@ -5,6 +5,7 @@
 #include <glm/gtc/color_space.hpp>
 
 #include "device/geometry/packed_direction.h"
+#include "host/bake/coplanar.h"
 
 namespace cutrace {
 namespace {
@@ -172,6 +173,7 @@ std::vector<Face> bake_geometry(const Scene& scene, const Plan& plan, const std:
   for (const InstancedMesh& instanced_mesh : plan.instanced_meshes)
     copies.push_back({instanced_mesh.mesh, glm::dmat4(1), device::none, instanced_mesh.range.first});
   bake_meshes(scene, std::move(copies), buffer, view);
+  measure_surfaces(plan, faces, buffer, view);
   return faces;
 }
 

@@ -102,7 +102,6 @@ void LightList::add(const Light& light, const Cluster& cluster) {
   lights_.push_back(light);
   clusters_.push_back(cluster);
   clusters_.back().power = std::min(cluster.power, max_light_power);
-  lighting_.kinds |= light.kind;
 }
 
 void LightList::add_sky(const SkyPower& power) {
@@ -233,17 +232,30 @@ void LightList::add_emitters(const Plan& plan, const Emitters& emitters, std::sp
   for (const PrimitiveRange& range : emitters.ranges) add_surfaces(range, none, faces);
 }
 
-void LightList::write(SceneBuffer& buffer, SceneView& view) {
-  const std::vector<bool> hidden = hidden_twins(lights_);
+/// Only surfaces are removed, and they are last, so the other lights keep their indices.
+void LightList::remove_hidden_twins() {
+  std::vector<Light> in_world = lights_;
+  for (Light& light : in_world) {
+    if ((light.kind & kind::instanced) != 0 && (light.kind & kind::flat) != 0)
+      light = moved_light(light, instances_.records[light.instance].to_world);
+  }
+  SceneView scene = scene_;
+  scene.instances = {{.data = instances_.records.data()}, static_cast<std::uint32_t>(instances_.records.size())};
+  const std::vector<std::uint8_t> hidden = hidden_twins(scene, in_world);
   std::size_t kept = 0;
   for (std::size_t i = 0; i < hidden.size(); ++i) {
     lights_[kept] = lights_[i];
     clusters_[kept] = clusters_[i];
-    kept += hidden[i] ? 0 : 1;
+    kept += hidden[i] != 0 ? 0 : 1;
   }
   lights_.resize(kept);
   clusters_.resize(kept);
-  lighting_.surface_count = static_cast<std::uint32_t>(kept) - lighting_.first_surface;
+}
+
+void LightList::write(SceneBuffer& buffer, SceneView& view) {
+  remove_hidden_twins();
+  lighting_.surface_count = static_cast<std::uint32_t>(lights_.size()) - lighting_.first_surface;
+  for (const Light& light : lights_) lighting_.kinds |= light.kind;
 
   static_assert(sizeof(Light) % SceneBuffer::alignment == 0 && sizeof(device::LightNode) % SceneBuffer::alignment == 0);
   // Each array is followed by room for the portals.

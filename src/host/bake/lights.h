@@ -41,6 +41,7 @@ class LightList {
   void add_sun(const Sun& sun, const glm::dmat4& world, double time);
   void add_surfaces(const PrimitiveRange& range, std::uint32_t instance, std::span<const Face> faces);
   void add_surface(device::Light light, const device::Material& material);
+  void remove_hidden_twins();
   [[nodiscard]] float mean_coverage(const device::Light& light, const device::Material& material) const;
 
   SceneView scene_;

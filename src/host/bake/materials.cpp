@@ -154,6 +154,10 @@ bool MaterialBaker::may_emit(std::uint32_t material) const {
   return bulb || emission.animated() || emission.at(0) != glm::dvec3(0);
 }
 
+bool MaterialBaker::emits_only_forward(std::uint32_t material) const {
+  return may_emit(material) && (fixed_[source_of(material)].traits & trait::emits_from_back) == 0;
+}
+
 void MaterialBaker::pose(double time, const std::vector<glm::dmat4>& matrices, SceneBuffer& buffer,
                          SceneView& view) const {
   view.materials = buffer.append<device::Material>(fixed_.size() + plan_.own_materials.size());
@@ -181,6 +185,8 @@ void MaterialBaker::pose(double time, const std::vector<glm::dmat4>& matrices, S
       }
     }
     if (material.unlit || record.emission != glm::vec3(0)) record.traits |= trait::emits;
+    if (material.type == MaterialType::glass || (material.type == MaterialType::principled && record.transmission > 0))
+      record.traits |= trait::refracts;
     record.traits |= static_cast<std::uint32_t>(choose_bsdf_type(material.type, record));
     view.features |= features_of(record);
     view.emissive |= (record.traits & trait::emits) != 0;

@@ -12,6 +12,7 @@ class MaterialBaker {
   /// Whether rays pass through the material, or it emits light, at any time.
   [[nodiscard]] bool may_cut_out(std::uint32_t material) const;
   [[nodiscard]] bool may_emit(std::uint32_t material) const;
+  [[nodiscard]] bool emits_only_forward(std::uint32_t material) const;
 
   /// Writes the materials at a time, and adds the features that they need to the view's.
   void pose(double time, const std::vector<glm::dmat4>& matrices, SceneBuffer& buffer, SceneView& view) const;

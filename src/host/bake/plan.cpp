@@ -42,8 +42,6 @@ class Planner {
 
   Plan finish() && {
     for (int object = 0; object < static_cast<int>(scene_.objects.size()); ++object) add(object);
-    put_lamps_first(plan_.quads);
-    put_lamps_first(plan_.meshes);
     plan_.brute_force_quads = choose_brute_force(plan_.quads);
     plan_.brute_force_spheres = choose_brute_force(plan_.spheres);
     std::size_t next = 0;
@@ -92,16 +90,6 @@ class Planner {
       if (!still) entry.instanced_mesh = instanced_mesh_for(scene_.meshes.size() + (box ? 1 : 0), unit_mesh(box));
       (still ? plan_.quads : plan_.instances).push_back(entry);
     }
-  }
-
-  /// The lowest primitive wins a tie, so this lets a lamp win over the ceiling that it is flush with.
-  void put_lamps_first(std::vector<ObjectPrimitives>& list) const {
-    std::ranges::sort(list, {}, [&](const ObjectPrimitives& entry) {
-      const int material = scene_.objects[entry.object].material;
-      const bool dark = material < 0 || (!scene_.materials[material].emission.animated() &&
-                                         scene_.materials[material].emission.at(0) == glm::dvec3(0));
-      return std::pair(dark, entry.object);
-    });
   }
 
   /// Chooses the objects that stay outside the BVH, moves them to the front, and returns their count. Those are all of

@@ -3,13 +3,13 @@
 #include <span>
 #include <vector>
 
-#include "cutrace/records/lighting.h"
+#include "cutrace/records/scene_view.h"
 
 namespace cutrace {
 
-/// A shadow ray stops short of both of two coincident lights, such as the faces of a flat box, but only one can be
-/// seen. Marks those that must not be sampled: all but the first where they tie exactly, and else all, since rounding
-/// decides.
-std::vector<bool> hidden_twins(std::span<const device::Light> lights);
+/// A shadow ray stops short of both of two lights that overlap in one plane, such as the faces of a flat box, but only
+/// one can be seen. Marks those that another outranks, and that must not be sampled. Rays still find what shows of
+/// them. The lights are in world space, and the scene must have its materials and instances.
+std::vector<std::uint8_t> hidden_twins(const SceneView& scene, std::span<const device::Light> lights);
 
 }  // namespace cutrace

@@ -13,6 +13,9 @@ struct Face {
   glm::dvec3 v;
   bool mirrored = false;  ///< Its front is then opposite to u x v.
 
+  /// The normal of the front, times the area.
+  [[nodiscard]] glm::dvec3 front() const { return mirrored ? glm::cross(v, u) : glm::cross(u, v); }
+
   [[nodiscard]] Face moved(const glm::dmat4& matrix) const {
     const glm::dmat3 linear(matrix);
     return {matrix * glm::dvec4(corner, 1), linear * u, linear * v, glm::determinant(linear) < 0};

@@ -2,10 +2,12 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdlib>
 #include <mutex>
 #include <string>
+#include <vector>
 
 #include "host/system/fail.h"
 #include "host/system/scoped_timer.h"
@@ -33,6 +35,37 @@ void* open_oidn() {
       "denoising needs Open Image Denoise 2 ({}). Get it with 'conda install -c conda-forge openimagedenoise', or "
       "unpack its makers' build, which also runs on GPUs, from openimagedenoise.org and set CUTRACE_OIDN to its {}",
       cause, name);
+}
+
+/// Calls `visit` with the index of each pixel that is at most three away from pixel `center`.
+template <class Visit>
+void for_neighbors(const Image& image, std::size_t center, const Visit& visit) {
+  constexpr int radius = 3;
+  const auto x = static_cast<int>(center % image.width);
+  const auto y = static_cast<int>(center / image.width);
+  for (int row = std::max(y - radius, 0); row <= std::min(y + radius, image.height - 1); ++row) {
+    for (int column = std::max(x - radius, 0); column <= std::min(x + radius, image.width - 1); ++column)
+      visit(static_cast<std::size_t>(row) * image.width + column);
+  }
+}
+
+/// Marks the pixels whose alpha may be noisy: those around a partly covered one that is not on a sharp outline, which
+/// has both empty and full pixels near it. The result is empty if there are none.
+std::vector<bool> find_soft_alpha(const Image& image) {
+  std::vector<bool> soft;
+  for (std::size_t i = 0; i < image.pixels.size(); ++i) {
+    if (image.pixels[i].a <= 0 || image.pixels[i].a >= 1) continue;
+    bool empty = false;
+    bool full = false;
+    for_neighbors(image, i, [&](std::size_t near) {
+      empty |= image.pixels[near].a <= 0;
+      full |= image.pixels[near].a >= 1;
+    });
+    if (empty && full) continue;
+    soft.resize(image.pixels.size());
+    for_neighbors(image, i, [&](std::size_t near) { soft[near] = true; });
+  }
+  return soft;
 }
 
 }  // namespace
@@ -117,11 +150,26 @@ void Denoiser::denoise(Picture& picture) {
   const auto copy = [&](const char* function, const OidnOwner& buffer, auto& pixels) {
     oidn.call(function, buffer.get(), std::size_t{0}, pixels.size() * sizeof(pixels[0]), pixels.data());
   };
-  copy("oidnWriteBuffer", oidn.colors, picture.color.pixels);
+  const auto filter = [&](auto& pixels) {
+    copy("oidnWriteBuffer", oidn.colors, pixels);
+    oidn.call("oidnExecuteFilter", oidn.filter.get());
+    copy("oidnReadBuffer", oidn.colors, pixels);
+    oidn.check();
+  };
   copy("oidnWriteBuffer", oidn.guides, picture.aovs.pixels);
-  oidn.call("oidnExecuteFilter", oidn.filter.get());
-  copy("oidnReadBuffer", oidn.colors, picture.color.pixels);
-  oidn.check();
+  filter(picture.color.pixels);
+  if (const std::vector<bool> soft = find_soft_alpha(picture.color); !soft.empty()) {
+    // The library ignores alpha, so it is filtered as a grey picture.
+    std::vector<glm::vec4> grey(soft.size());
+    std::ranges::transform(picture.color.pixels, grey.begin(),
+                           [](const glm::vec4& pixel) { return glm::vec4(pixel.a); });
+    filter(grey);
+    for (std::size_t i = 0; i < soft.size(); ++i) {
+      const float alpha = (grey[i].r + grey[i].g + grey[i].b) / 3;
+      // What 8 bits cannot tell from empty or full becomes that again.
+      if (soft[i]) picture.color.pixels[i].a = alpha < 0.002F ? 0 : (alpha > 0.998F ? 1 : alpha);
+    }
+  }
   // The filter lets a little colour leak past an outline.
   for (glm::vec4& pixel : picture.color.pixels) {
     if (pixel.a == 0) pixel = glm::vec4(0);

@@ -15,7 +15,7 @@ class Denoiser {
   explicit Denoiser(int gpu);
   ~Denoiser();
 
-  /// The albedo and the normal guide it. Alpha stays as it is. Calls from several threads take turns.
+  /// The albedo and the normal guide it. Alpha is filtered too where it is soft. Calls from several threads take turns.
   void denoise(Picture& picture);
 
  private:

@@ -31,6 +31,18 @@ CUTRACE_FN TraversalRay make_traversal_ray(const Ray& ray) {
   return {inverse, offset - error, offset + error, near_side, order_shift, make_sheared_ray(ray)};
 }
 
+/// How a batch of rays meets half-transparent surfaces.
+struct AlphaRule {
+  AlphaMode mode = AlphaMode::stochastic;
+  const Soa<Sampler>* samplers = nullptr;  ///< Only AlphaMode::stratified has them.
+};
+
+template <bool AnyHit, Features F>
+CUTRACE_FN RayQuery<F> make_query(const Soa<Ray>& rays, const Soa<Hit>& hits, const AlphaRule& alpha, Lane lane) {
+  const bool stratified = !AnyHit && (F & feature::cut_outs) != 0 && alpha.mode == AlphaMode::stratified;
+  return {rays[lane], hits[lane], alpha.mode, stratified ? (*alpha.samplers)[lane] : Sampler{}, AnyHit};
+}
+
 class BvhTraversal {
  public:
   /// The rays in world space by lane, and in the last 64 entries, each slot's ray in the space of its instance.
@@ -38,8 +50,8 @@ class BvhTraversal {
 
   template <bool AnyHit, Features F>
   CUTRACE_STAGE void run(const SceneView& __restrict scene, const Soa<Ray>& __restrict rays, Soa<Hit>& __restrict hits,
-                         const Selection& chosen, AlphaMode alpha_mode) __restrict {
-    Context context{scene, rays, hits, alpha_mode};
+                         const Selection& chosen, AlphaRule alpha) __restrict {
+    Context context{scene, rays, hits, alpha};
     const uint32_t* waiting = chosen.begin();
     next_.fill(finished);
     while (true) {
@@ -49,7 +61,7 @@ class BvhTraversal {
       for_bits(at(link::node), [&](int slot) { visit_node<AnyHit>(context, slot); });
       std::uint64_t candidates = 0;
       for_bits(at(tag_of(PrimitiveKind::triangle)),
-               [&](int slot) { candidates |= std::uint64_t{intersect_triangles(context, slot)} << slot; });
+               [&](int slot) { candidates |= std::uint64_t{intersect_triangles<AnyHit>(context, slot)} << slot; });
       for_bits(candidates, [&](int slot) { commit_triangles<AnyHit, F>(context, slot); });
       candidates = 0;
       for_bits(at(tag_of(PrimitiveKind::sphere)),
@@ -91,7 +103,7 @@ class BvhTraversal {
     const SceneView& scene;
     const Soa<Ray>& rays;
     Soa<Hit>& hits;
-    AlphaMode alpha_mode;
+    AlphaRule alpha;
   };
 
   static constexpr std::size_t offset_of(uint32_t link) {
@@ -131,6 +143,13 @@ class BvhTraversal {
     for (std::size_t line = 0; line < sizeof(FloatNode); line += 64) __builtin_prefetch(address + line);
   }
 
+  /// No hit that is farther than this can win.
+  template <bool AnyHit>
+  [[nodiscard]] CUTRACE_FN Floats8 t_max(const Context& context, int slot) const {
+    const Floats8 closest = broadcast(context.hits[ray_[slot]].distance);
+    return AnyHit ? closest : closest * tie_limit(1);
+  }
+
   template <bool AnyHit>
   CUTRACE_FN void visit_node(const Context& context, int slot) {
     const auto& node = in_buffer<FloatNode>(context.scene, offset_of(next_[slot]))[0];
@@ -145,8 +164,7 @@ class BvhTraversal {
       return load<Floats8>(bounds(axis, 1) - ray.near_side[axis]) * ray.inverse[axis] + ray.far_offset[axis];
     };
     Floats8 entry = greater(greater(near(0), near(1)), greater(Floats8{}, near(2)));
-    Floats8 exit =
-        lesser(lesser(far(0), far(1)), lesser(broadcast(context.hits[ray_[slot]].distance), far(2))) * (1 + box_slack);
+    Floats8 exit = lesser(lesser(far(0), far(1)), lesser(t_max<AnyHit>(context, slot), far(2))) * (1 + box_slack);
     auto links = load<Words8>(&node.links);
     if constexpr (!AnyHit) {
       const Words8 order = load<Words8>(&node.order) >> ray.order_shift;
@@ -176,7 +194,7 @@ class BvhTraversal {
       for (uint32_t first = 0; first < size; first += bvh_width) {
         const auto distances = load<Floats8>(&stack.distances[first]);
         const uint32_t near =
-            move_mask(distances <= hit.distance * (1 + box_slack)) & ((1U << std::min(size - first, 8U)) - 1);
+            move_mask(distances <= tie_limit(hit.distance)) & ((1U << std::min(size - first, 8U)) - 1);
         compress_store(&stack.links[kept], load<Words8>(&stack.links[first]), near);
         compress_store(&stack.distances[kept], Words8(distances), near);
         kept += std::popcount(near);
@@ -186,6 +204,7 @@ class BvhTraversal {
   }
 
   /// Leaves its hits for `commit_triangles`, since a branch on them here would hold up the next slot.
+  template <bool AnyHit>
   CUTRACE_FN bool intersect_triangles(const Context& context, int slot) {
     const auto& leaf = in_buffer<TrianglePacket>(context.scene, offset_of(next_[slot]))[0];
     const ShearedRay ray = prepared[column_[slot]].sheared;
@@ -200,8 +219,7 @@ class BvhTraversal {
     const uint32_t inside = move_mask(lesser(lesser(edges.a, edges.b), edges.c) < 0) ^
                             move_mask(greater(greater(edges.a, edges.b), edges.c) > 0);
     const Floats8 distances = plane_distance(ray, x, y, z);
-    const uint32_t ahead =
-        inside & move_mask(distances > 0) & move_mask(distances <= context.hits[ray_[slot]].distance);
+    const uint32_t ahead = inside & move_mask(distances > 0) & move_mask(distances <= t_max<AnyHit>(context, slot));
     triangle_hits_[slot] = {distances, edges, ahead};
     return ahead != 0;
   }
@@ -210,7 +228,7 @@ class BvhTraversal {
   CUTRACE_FN void commit_triangles(const Context& context, int slot) {
     const auto& leaf = in_buffer<TrianglePacket>(context.scene, offset_of(next_[slot]))[0];
     const TriangleHits& found = triangle_hits_[slot];
-    RayQuery<F> query{context.rays[ray_[slot]], context.hits[ray_[slot]], context.alpha_mode};
+    RayQuery<F> query = make_query<AnyHit, F>(context.rays, context.hits, context.alpha, ray_[slot]);
     bool better = false;
     for_bits(found.lanes, [&](int lane) {
       const auto of = [lane](const Floats8& lanes) { return reinterpret_cast<const float*>(&lanes)[lane]; };
@@ -230,12 +248,13 @@ class BvhTraversal {
   template <bool AnyHit, Features F>
   CUTRACE_FN void visit_leaf(const Context& context, int slot) {
     const uint32_t index = next_[slot] >> link::tag_bits;
-    RayQuery<F> query{context.rays[ray_[slot]], context.hits[ray_[slot]], context.alpha_mode};
+    RayQuery<F> query = make_query<AnyHit, F>(context.rays, context.hits, context.alpha, ray_[slot]);
     const Hit before = query.closest;
     const uint32_t root =
         query.intersect_leaf(context.scene, static_cast<PrimitiveKind>(next_[slot] & link::tag_mask), index);
     if (root == none) {
-      if (precedes(query.closest, before)) record<AnyHit>(context, slot, query.closest);
+      if (query.closest.primitive != before.primitive || query.closest.instance != before.instance)
+        record<AnyHit>(context, slot, query.closest);
       return;
     }
     assert(size_[slot] + 2 <= stack_size);

@@ -38,7 +38,7 @@ CUTRACE_STAGE void scatter_paths(CUTRACE_STAGE_INPUTS) {
     const BounceSamples samples = make_bounce_samples(path);
     const ShadingResult shaded = shade(shading_at<Type>(scene, batch, lane), path, direct, samples);
     if constexpr (Lit) {
-      const ShadowRay shadow = make_shadow_ray(settings, path, surface, direct, shaded);
+      const ShadowRay shadow = make_shadow_ray(scene, settings, path, surface, direct, shaded);
       batch.shadows.set(lane, shadow);
       batch.shadow_hits.set(lane, no_hit(shadow.t_max));
     }

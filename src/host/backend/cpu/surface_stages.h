@@ -39,7 +39,7 @@ CUTRACE_STAGE void find_surfaces(CUTRACE_STAGE_INPUTS) {
   });
   for_lanes(range, [&](Lane lane) {
     const Geometry at{scene, batch, lane};
-    batch.surfaces.set(lane, make_surface(eval_surface_point(at), at.ray.direction, batch.material(scene, lane).color));
+    batch.surfaces.set(lane, make_surface(at, batch.material(scene, lane).color));
   });
   if (!triangles || !has<feature::all>(scene, feature::principled)) return;
   for_lanes(range, [&](Lane lane) {

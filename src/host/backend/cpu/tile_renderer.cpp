@@ -32,7 +32,7 @@ class TileTracer {
 
   std::uint64_t render(const SampleRange& samples, vec4* sums) {
     Range range = start(samples);
-    trace_paths(range);
+    trace_camera_rays(range);
     for (int lane = 0; lane < range.end; ++lane)
       batch_.sums[lane] = vec4(0, 0, 0, coverage(settings_, paths_.states[lane], paths_.hits[lane]));
     for (range = bounce(range, true); range.end > 0; range = bounce(range, false)) trace_paths(range);
@@ -48,11 +48,11 @@ class TileTracer {
       rays.set(i, center_ray(scene_, settings_.layout, pixels_[i]));
       hits.set(i, no_hit(pixels_[i].inside ? far_away : 0));
     }
-    trace_paths({0, tile_pixels}, AlphaMode::opaque);
+    trace_paths({0, tile_pixels}, {AlphaMode::threshold});
     for (int i = 0; i < tile_pixels; ++i) results[i] = start_aovs(scene_, pixels_[i], rays[i], hits[i]);
     for (uint32_t index = 0; index < samples.blocks(sample_block); ++index) {
       const SampleRange block = samples.block(index, sample_block);
-      trace_paths(start(block));
+      trace_camera_rays(start(block));
       for_samples(block.count, [&](int pixel, int lane) {
         add_to_aovs(scene_, rays[lane], hits[lane], 1 / static_cast<float>(samples.count), results[pixel]);
       });
@@ -88,8 +88,12 @@ class TileTracer {
     return range;
   }
 
-  void trace_paths(Range range, AlphaMode alpha_mode = AlphaMode::stochastic) {
-    rays_ += batch_.tracer.trace<false>(scene_, paths_.rays(), paths_.hits, range, alpha_mode);
+  void trace_paths(Range range, AlphaRule alpha = {}) {
+    rays_ += batch_.tracer.trace<false>(scene_, paths_.rays(), paths_.hits, range, alpha);
+  }
+
+  void trace_camera_rays(Range range) {
+    trace_paths(range, {AlphaMode::stratified, &paths_.states.part(&PathState::sampler)});
   }
 
   template <class Stage, class... More>
