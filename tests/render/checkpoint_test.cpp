@@ -70,6 +70,29 @@ TEST_F(Resuming, GoesOnFromTheFirstFormat) {
   EXPECT_EQ(resumed.pixels.at(0), glm::vec4(0.25, 0.25, 0.25, 1));
 }
 
+// Release 0.1.0 wrote these, and they too must never be made again.
+TEST_F(Resuming, GoesOnFromAnEarlierReleaseOnlyIfItsSceneIsDrawnAsItWas) {
+  const std::filesystem::path stored = CUTRACE_SOURCE_DIR "/tests/render/stored";
+  for (const auto& [name, change] : {std::pair<std::string, std::string>("touching", ""),
+                                     {"rug", "surfaces that overlap"},
+                                     {"glass-on-floor", "surfaces that overlap"},
+                                     {"twin-lamps", "lights that overlap"}}) {
+    SCOPED_TRACE(name);
+    folder.write("saved", read_file(stored / (name + ".checkpoint")));
+    scene = load_scene(stored / (name + ".json"));
+    scene.film.spp = 32;
+    if (!change.empty()) expect_refused({}, change);
+    still.checkpoint->as_saved = !change.empty();
+    render();
+    EXPECT_EQ(renderer.stats().samples, change.empty() ? 32 : 16);
+
+    still.checkpoint->as_saved = false;
+    remove(still.checkpoint->file);
+    render();
+    EXPECT_NO_THROW(render()) << "this release's own checkpoint goes on";
+  }
+}
+
 TEST_F(Resuming, GoesOnWithTheDefaultThatItWasBegunWith) {
   scene.film = {.width = 16, .height = 16, .spp = 16};
   scene.materials[scene.objects[0].material].color = scene.materials[scene.objects[1].material].color = glm::dvec3(1);
@@ -142,7 +165,7 @@ TEST_F(Resuming, RefusesAnyDamage) {
   std::mt19937 random(1);
   for (std::size_t trial = 0; trial < 80; ++trial) {
     std::string damaged = sound;
-    damaged[trial < 60 ? trial : random() % sound.size()] ^= 1;
+    damaged[trial < 60 ? trial : random() % sound.size()] ^= 64;
     folder.write("saved", damaged);
     expect_refused({}, trial < 16 ? "not the checkpoint" : trial < 24 ? "version" : "damaged");
   }

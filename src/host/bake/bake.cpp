@@ -62,6 +62,7 @@ struct Baker::State {
     lights.add_lamps(scene, plan, matrices, time);
     lights.add_emitters(plan, emitters, faces);
     lights.write(buffer, view);
+    lights_overlap = lights.overlap();
     light_root = buffer[view.lighting.nodes][0];
   }
 
@@ -130,6 +131,7 @@ struct Baker::State {
   PosedInstances instances;
   SceneView with_materials, with_lights, with_instances;
   device::LightNode light_root{};
+  bool lights_overlap = false;
 };
 
 Baker::Baker(const Scene& scene, const BakeOptions& options) {
@@ -147,5 +149,7 @@ BakedScene Baker::pose(double time) {
 }
 
 AccelSummary Baker::summary() const { return state_->accel.summary(); }
+
+bool Baker::lights_overlap() const { return state_->lights_overlap; }
 
 }  // namespace cutrace

@@ -42,6 +42,9 @@ class Baker {
   /// Describes the last pose.
   [[nodiscard]] AccelSummary summary() const;
 
+  /// Whether a light of the last pose lies under another that is not its exact copy.
+  [[nodiscard]] bool lights_overlap() const;
+
  private:
   struct State;
   std::unique_ptr<State> state_;

@@ -241,12 +241,13 @@ void LightList::remove_hidden_twins() {
   }
   SceneView scene = scene_;
   scene.instances = {{.data = instances_.records.data()}, static_cast<std::uint32_t>(instances_.records.size())};
-  const std::vector<std::uint8_t> hidden = hidden_twins(scene, in_world);
+  const std::vector<Twin> hidden = hidden_twins(scene, in_world);
+  overlap_ = std::ranges::count(hidden, Twin::overlapping) > 0;
   std::size_t kept = 0;
   for (std::size_t i = 0; i < hidden.size(); ++i) {
     lights_[kept] = lights_[i];
     clusters_[kept] = clusters_[i];
-    kept += hidden[i] != 0 ? 0 : 1;
+    kept += hidden[i] == Twin::none ? 1 : 0;
   }
   lights_.resize(kept);
   clusters_.resize(kept);

@@ -36,6 +36,9 @@ class LightList {
   void add_emitters(const Plan& plan, const Emitters& emitters, std::span<const Face> faces);
   void write(SceneBuffer& buffer, SceneView& view);
 
+  /// Whether `write` left out a light that lies under another, and is not its exact copy.
+  [[nodiscard]] bool overlap() const { return overlap_; }
+
  private:
   void add(const device::Light& light, const Cluster& cluster);
   void add_sun(const Sun& sun, const glm::dmat4& world, double time);
@@ -49,6 +52,7 @@ class LightList {
   device::Lighting lighting_;
   std::vector<device::Light> lights_;
   std::vector<Cluster> clusters_;
+  bool overlap_ = false;
 };
 
 }  // namespace cutrace

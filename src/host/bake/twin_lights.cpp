@@ -82,6 +82,15 @@ bool hides(const SceneView& scene, const Light& winner, const Light& loser) {
   return a.size < b.size ? overlap_in_plane(a, b) : overlap_in_plane(b, a);
 }
 
+/// Whether two lights that stand still have the same corners and the same radiance.
+bool are_copies(const Light& a, const Light& b) {
+  if (((a.kind | b.kind) & kind::instanced) != 0 || a.color != b.color) return false;
+  const auto corners = [](const Outline& outline, const Light& light) {
+    return std::span(outline.corners).first(device::is_parallelogram(light) ? 4 : 3);
+  };
+  return std::ranges::is_permutation(corners(Outline(a), a), corners(Outline(b), b));
+}
+
 /// Whether `test` holds for any item whose leaf meets the box. It gives up when `budget` is spent.
 template <class Test>
 bool any_near(const WideBvh& bvh, std::uint32_t node, const Aabb& box, int& budget, const Test& test) {
@@ -95,19 +104,22 @@ bool any_near(const WideBvh& bvh, std::uint32_t node, const Aabb& box, int& budg
 
 }  // namespace
 
-std::vector<std::uint8_t> hidden_twins(const SceneView& scene, std::span<const Light> lights) {
+std::vector<Twin> hidden_twins(const SceneView& scene, std::span<const Light> lights) {
   std::vector<PrimitiveRef> items;
   for (std::uint32_t i = 0; i < lights.size(); ++i) {
     if ((lights[i].kind & kind::flat) != 0) items.emplace_back(Outline(lights[i]).box(), i);
   }
-  std::vector<std::uint8_t> hidden(lights.size());
+  std::vector<Twin> hidden(lights.size());
   if (items.size() < 2) return hidden;
   const WideBvh bvh = build_wide_bvh(items, {});
   tbb::parallel_for(std::size_t{0}, items.size(), [&](std::size_t item) {
     const std::uint32_t i = items[item].number();
     int budget = max_neighbors;
-    const auto hides_it = [&](std::uint32_t other) { return hides(scene, lights[other], lights[i]); };
-    hidden[i] = any_near(bvh, 0, items[item].box, budget, hides_it) ? 1 : 0;
+    any_near(bvh, 0, items[item].box, budget, [&](std::uint32_t other) {
+      if (!hides(scene, lights[other], lights[i])) return false;
+      hidden[i] = are_copies(lights[other], lights[i]) ? Twin::exact : Twin::overlapping;
+      return true;
+    });
   });
   return hidden;
 }

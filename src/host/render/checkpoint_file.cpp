@@ -12,7 +12,7 @@ namespace {
 
 struct CheckpointHeader {
   std::array<char, 16> magic{"cutrace samples"};
-  std::uint64_t version = 1;
+  std::uint64_t version = checkpoint_version();
   SampleIdentity identity;
   std::uint64_t body_checksum = 0;
   std::uint64_t own_checksum = 0;  // This tells a damaged header from that of another render.
@@ -65,11 +65,12 @@ CheckpointReader::CheckpointReader(std::filesystem::path file) : file_(std::move
   CheckpointHeader header{.magic{}};
   read(raw_bytes(std::span(&header, 1)));
   if (header.magic != expected.magic) refuse("this is not the checkpoint of a single picture");
-  if (header.version != expected.version) {
-    refuse(fmt::format("the checkpoint has version {}, and this program reads version {}", header.version,
+  if (header.version < 1 || header.version > expected.version) {
+    refuse(fmt::format("the checkpoint has version {}, and this program reads versions 1 to {}", header.version,
                        expected.version));
   }
   if (header.own_checksum != header.checksum()) refuse("the checkpoint is damaged");
+  version_ = header.version;
   identity_ = header.identity;
   body_checksum_ = header.body_checksum;
 }
@@ -78,15 +79,23 @@ void CheckpointReader::refuse(std::string_view cause, std::string_view other_way
   fail("{}: {}. It is left as it is: remove it or name another checkpoint{}", file_.string(), cause, other_way);
 }
 
-void CheckpointReader::read_samples(const SampleIdentity& expected, RenderBuffers& buffers) {
+void CheckpointReader::check_settings(const SampleIdentity& expected) const {
   if (identity_.settings != expected.settings)
     refuse("the checkpoint was made with other settings (size, region, seed, bounces, filter, alpha, clamp or noise)");
+}
+
+void CheckpointReader::check_scene(const SampleIdentity& expected, const ResumedRender& render) const {
+  constexpr std::string_view as_saved = ", or add --as-saved to write the picture that it holds";
   if (identity_.scene != expected.scene) {
     refuse(
         "the checkpoint is of another scene, or of another time in it, or an earlier release drew this scene otherwise",
-        ", or add --as-saved to write the picture that it holds");
+        as_saved);
   }
+  if (const auto change = drawing_change_since(version_, render))
+    refuse(fmt::format("an earlier release drew this scene otherwise: {}", *change), as_saved);
+}
 
+void CheckpointReader::read_samples(RenderBuffers& buffers) {
   // The buffers count as empty until the whole file has proved sound.
   buffers.reset(buffers.layout());
   std::vector<std::uint32_t> samples = buffers.samples;

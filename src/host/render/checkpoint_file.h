@@ -4,6 +4,7 @@
 
 #include <fstream>
 
+#include "host/render/drawing_changes.h"
 #include "host/render/identity.h"
 #include "host/render/render_buffers.h"
 
@@ -18,8 +19,12 @@ class CheckpointReader {
 
   [[nodiscard]] const SampleIdentity& identity() const { return identity_; }
 
-  /// Also throws Error for the checkpoint of another render.
-  void read_samples(const SampleIdentity& expected, RenderBuffers& buffers);
+  /// Throws Error if the checkpoint was made with other settings.
+  void check_settings(const SampleIdentity& expected) const;
+  /// Throws Error if it is of another scene, or if the release that wrote it drew the scene otherwise.
+  void check_scene(const SampleIdentity& expected, const ResumedRender& render) const;
+
+  void read_samples(RenderBuffers& buffers);
 
  private:
   void read(std::span<char> bytes) { input_.read(bytes.data(), static_cast<std::streamsize>(bytes.size())); }
@@ -27,6 +32,7 @@ class CheckpointReader {
 
   std::filesystem::path file_;
   std::ifstream input_;
+  std::uint64_t version_ = 0;
   SampleIdentity identity_;
   std::uint64_t body_checksum_ = 0;
 };

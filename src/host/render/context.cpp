@@ -202,11 +202,17 @@ void RenderContext::load(const std::filesystem::path& file, bool of_any_scene) {
   State& state = *state_;
   CheckpointReader reader(file);
   const FilmSettings film = with_defaults_of(reader.identity(), state.film, state.options);
-  SampleIdentity expected = state.identity(film);
-  if (of_any_scene) expected.scene = reader.identity().scene;
-  reader.read_samples(expected, state.current_buffers());
+  const TraceSettings settings = trace_settings(film, state.options, state.view_count);
+  const SampleIdentity expected = state.identity(film);
+  reader.check_settings(expected);
+  if (!of_any_scene) {
+    const std::size_t poses = state.cameras.poses;
+    const auto cameras = std::span(state.cameras.records).subspan(state.first_view * poses, state.view_count * poses);
+    reader.check_scene(expected, {*state.source->scene, state.time, *state.source->baker, cameras, settings});
+  }
+  reader.read_samples(state.current_buffers());
   state.film = film;
-  state.settings = trace_settings(film, state.options, state.view_count);
+  state.settings = settings;
 }
 
 RenderStats RenderContext::stats() const {

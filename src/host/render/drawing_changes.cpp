@@ -1,0 +1,31 @@
+#include "host/render/drawing_changes.h"
+
+#include "host/render/coplanar_probe.h"
+
+namespace cutrace {
+namespace {
+
+struct DrawingChange {
+  std::string_view what;  ///< It completes "an earlier release drew this scene otherwise: ".
+  bool (*alters)(const ResumedRender&);
+};
+
+// Checkpoints store how many rows there were, so a new row goes at the end, and none is ever removed.
+constexpr DrawingChange drawing_changes[] = {
+    {"it has lights that overlap in one plane, of which only one now shines",
+     [](const ResumedRender& render) { return render.baker.lights_overlap(); }},
+    {"it has surfaces that overlap in one plane, and their order no longer decides which shows", ranking_shows},
+};
+
+}  // namespace
+
+std::uint64_t checkpoint_version() { return 1 + std::size(drawing_changes); }
+
+std::optional<std::string_view> drawing_change_since(std::uint64_t version, const ResumedRender& render) {
+  for (const DrawingChange& change : std::span(drawing_changes).subspan(version - 1)) {
+    if (change.alters(render)) return change.what;
+  }
+  return std::nullopt;
+}
+
+}  // namespace cutrace
