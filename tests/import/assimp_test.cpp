@@ -119,6 +119,18 @@ TEST_F(Collada, AnImageWithNoPathCostsAWarning) {
   EXPECT_THAT(scene.warnings, Contains(HasSubstr("no path")));
 }
 
+TEST_F(Collada, AColourMayBeAReferenceThatItsMaterialSets) {
+  std::string text = seed_file("card.dae");
+  const std::size_t start = text.find("<diffuse>") + 9;
+  text.replace(start, text.find("</diffuse>") - start, R"(<param ref="tint"/>)");
+  text = replaced(text, "<profile_COMMON>",
+                  R"(<profile_COMMON><newparam sid="tint"><float4>0.1 0.6 0.2 1</float4></newparam>)");
+  EXPECT_THAT(load("a.dae", text).at(0).material->color.at(0), near(0.1, 0.6, 0.2));
+  text.replace(text.find("/>", text.find("<instance_effect")), 2,
+               R"(><setparam ref="tint"><float3>0.7 0.3 0</float3></setparam></instance_effect>)");
+  EXPECT_THAT(load("a.dae", text).at(0).material->color.at(0), near(0.7, 0.3, 0));
+}
+
 TEST_F(Collada, DamageIsRefusedWithItsCause) {
   const auto with = [&](const std::string& old, const std::string& by) {
     return refusal("a.dae", replaced(seed_file("card.dae"), old, by));

@@ -7,10 +7,12 @@
 
 #include <assimp/IOSystem.hpp>
 #include <assimp/Importer.hpp>
-#include <glm/gtc/matrix_transform.hpp>
 #include <glm/gtc/type_ptr.hpp>
 #include <map>
+#include <memory>
 
+#include "host/assimp/collada/collada.h"
+#include "host/assimp/fbx/fbx.h"
 #include "host/import/formats.h"
 #include "host/import/geometry/polygons.h"
 #include "host/import/geometry/vertices.h"
@@ -42,7 +44,9 @@ std::vector<T> copied(const Source* values, std::size_t count) {
 }
 
 /// Copies and triangulates a mesh. Its colours stay as the file stores them.
-Mesh read_assimp_mesh(const aiMesh& source, const Import& import) {
+Mesh read_assimp_mesh(const aiMesh& source, Import& import) {
+  if ((source.mPrimitiveTypes & aiPrimitiveType_POINT) != 0) import.leave_out("points");
+  if ((source.mPrimitiveTypes & aiPrimitiveType_LINE) != 0) import.leave_out("lines");
   Mesh mesh{.positions = copied<glm::vec3>(source.mVertices, source.mNumVertices),
             .normals = copied<glm::vec3>(source.mNormals, source.mNumVertices),
             .uvs = copied<glm::vec2>(source.mTextureCoords[0], source.mNumVertices),
@@ -68,51 +72,82 @@ Mesh read_assimp_mesh(const aiMesh& source, const Import& import) {
 /// Turns Assimp's nodes into the model's objects.
 class AssimpTree {
  public:
-  AssimpTree(const aiScene& scene, Import& import) : scene_(scene), import_(import) {}
+  AssimpTree(const aiScene& scene, AssimpFile& file, Import& import)
+      : scene_(scene),
+        file_(file),
+        import_(import),
+        grey_(append(import.scene.materials, default_material(false))),
+        white_(append(import.scene.materials, default_material(true))) {}
 
+  void place_all() {
+    const int root = add_matrix_node(file_.read_space(), -1, import_);
+    if (scene_.mRootNode != nullptr) place(*scene_.mRootNode, root, 0);
+    if (any_hidden_ && meshes_.empty()) import_.refuse("all of its meshes are hidden");
+  }
+
+ private:
   void place(const aiNode& node, int parent, std::size_t depth) {
     if (depth > limits::nesting) import_.refuse("nodes nest deeper than the limit of {}", limits::nesting);
-    const glm::dmat4 matrix = glm::transpose(glm::make_mat4(&node.mTransformation.a1));
-    const int object = add_matrix_node(matrix, parent, import_);
-    if (node.mNumMeshes > 0) {
+    const std::vector<unsigned> parts(node.mMeshes, node.mMeshes + node.mNumMeshes);
+    for (const unsigned index : parts) {
+      if (index >= scene_.mNumMeshes) import_.refuse("mesh {} is out of range: there are {}", index, scene_.mNumMeshes);
+    }
+    const NodeContent content = file_.read_node(scene_, node);
+    const int object = add_matrix_node(content.matrix, parent, import_);
+    any_hidden_ |= !parts.empty() && content.hidden;
+    if (!parts.empty() && !content.hidden) {
       // Assimp splits a mesh by its materials, but coincident faces are found only within one mesh.
-      const auto [entry, is_new] = meshes_.try_emplace({node.mMeshes, node.mMeshes + node.mNumMeshes});
-      if (is_new) entry->second = append(import_.scene.meshes, joined(entry->first, node.mName.C_Str()));
-      add_node_shape(object, MeshInstance{entry->second}, import_.model);
+      const auto [entry, is_new] = meshes_.try_emplace({parts, content.materials});
+      if (is_new) entry->second = append(import_.scene.meshes, joined(parts, content));
+      const bool offset = content.mesh_matrix != glm::dmat4(1);
+      const int holder = offset ? add_matrix_node(content.mesh_matrix, object, import_) : object;
+      add_node_shape(holder, MeshInstance{entry->second}, import_.model);
     }
     for (const aiNode* child : std::span(node.mChildren, node.mNumChildren)) place(*child, object, depth + 1);
   }
 
- private:
-  Mesh joined(const std::vector<unsigned>& parts, std::string name) {
-    Mesh whole{.name = std::move(name)};
-    for (const unsigned index : parts) {
-      if (index >= scene_.mNumMeshes) import_.refuse("mesh {} is out of range: there are {}", index, scene_.mNumMeshes);
-      const aiMesh& source = *scene_.mMeshes[index];
-      Mesh part = read_assimp_mesh(source, import_);
+  Mesh joined(const std::vector<unsigned>& parts, const NodeContent& content) {
+    Mesh whole{.name = content.name};
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+      Mesh part = read_assimp_mesh(*scene_.mMeshes[parts[i]], import_);
       check_triangle_count(triangles_ += part.triangles.size(), import_);
       // A vertex's alpha is a mask for some game's shader far more often than an opacity.
       for (glm::vec4& color : part.colors) color = linear_from_srgb({glm::vec3(color), 1});
-      const bool named = source.mMaterialIndex < scene_.mNumMaterials &&
-                         scene_.mMaterials[source.mMaterialIndex]->GetName() != aiString(AI_DEFAULT_MATERIAL_NAME);
-      const unsigned material = named ? source.mMaterialIndex : scene_.mNumMaterials + (part.colors.empty() ? 0 : 1);
-      part.materials.assign(part.triangles.size(), static_cast<std::int32_t>(material));
+      const int material = content.materials[i];
+      part.materials.assign(part.triangles.size(), material >= 0 ? material : part.colors.empty() ? grey_ : white_);
       join_meshes(whole, std::move(part));
     }
     return whole;
   }
 
   const aiScene& scene_;
+  AssimpFile& file_;
   Import& import_;
-  std::map<std::vector<unsigned>, int> meshes_;
+  int grey_;   ///< The default material.
+  int white_;  ///< The default material under vertex colours.
+  std::map<std::pair<std::vector<unsigned>, std::vector<int>>, int> meshes_;  ///< The key: parts and their materials.
   std::size_t triangles_ = 0;
+  bool any_hidden_ = false;
 };
 
 }  // namespace
 
+glm::dmat4 matrix_of(const aiNode& node) { return glm::transpose(glm::make_mat4(&node.mTransformation.a1)); }
+
+void set_opacity(Material& material, double opacity, bool masked, Import& import) {
+  if (opacity > 0) {
+    material.opacity = opacity;
+  } else if (!masked) {
+    import.warn("the material '{}' is wholly transparent, which is taken for opaque", printable(material.name));
+  }
+}
+
 std::vector<TextureRequest> read_with_assimp(std::string_view bytes, Import& import) {
-  const bool fbx = lower_case(import.file.extension().string()) == ".fbx";
-  const std::string prepared = fbx ? prepare_fbx(bytes, import) : prepare_collada(bytes, import);
+  const bool fbx = is_fbx_file(import.file);
+  std::unique_ptr<AssimpFile> file;
+  if (fbx) file = std::make_unique<FbxFile>(bytes, import);
+  if (!fbx) file = std::make_unique<ColladaFile>(bytes, import);
+  const std::string prepared = file->for_assimp();
   Assimp::Importer importer;
   importer.SetIOHandler(new NoFiles);  // The importer deletes it.
   importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
@@ -120,15 +155,11 @@ std::vector<TextureRequest> read_with_assimp(std::string_view bytes, Import& imp
   importer.SetPropertyBool("AI_CONFIG_IMPORT_FBX_IGNORE_UP_DIRECTION", true);  // Older versions never turn.
   importer.SetPropertyBool(AI_CONFIG_IMPORT_FBX_READ_ANIMATIONS, false);
   importer.SetPropertyBool(AI_CONFIG_IMPORT_FBX_READ_WEIGHTS, false);
-  importer.SetPropertyBool(AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, false);
+  importer.SetPropertyBool(AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, false);  // Each FBX node is then one of Assimp's.
   const aiScene* scene = importer.ReadFileFromMemory(prepared.data(), prepared.size(), 0, fbx ? "fbx" : "dae");
   if (scene == nullptr) import.refuse("cannot be read: {}", printable(importer.GetErrorString()));
-  if (scene->mNumMeshes == 0) import.refuse("the file has no faces");
-
-  const double metres = fbx ? read_fbx_settings(*scene, import.model) : 1;  // Assimp has applied COLLADA's unit.
-  const int root = add_matrix_node(glm::scale(glm::dmat4(1), glm::dvec3(metres)), -1, import);
-  if (scene->mRootNode != nullptr) AssimpTree(*scene, import).place(*scene->mRootNode, root, 0);
-  return import.options.materials ? read_assimp_materials(*scene, import) : std::vector<TextureRequest>();
+  AssimpTree(*scene, *file, import).place_all();
+  return std::move(file->requests);
 }
 
 void answer_assimp_request(const Message& request, const Descriptor& socket) {
@@ -140,7 +171,10 @@ void answer_assimp_request(const Message& request, const Descriptor& socket) {
   Serializer::unpack(request.text(0), import.file, import.options.materials, threads);
   const tbb::global_control thread_limit(tbb::global_control::max_allowed_parallelism, threads);
   const std::vector<TextureRequest> textures = read_with_assimp(request.text(1), import);
-  Message::send(socket, {bytes_of(Serializer::pack(import.scene, import.model.objects, import.model.up, textures))});
+  const Model& model = import.model;
+  Message::send(
+      socket,
+      {bytes_of(Serializer::pack(import.scene, model.objects, model.up, model.front, import.left_out, textures))});
 }
 
 }  // namespace cutrace

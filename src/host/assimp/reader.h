@@ -4,24 +4,52 @@
 #include "host/import/assimp_import.h"
 #include "host/system/message.h"
 
-struct aiScene;  // NOLINT(readability-identifier-naming): the name is Assimp's
+// NOLINTBEGIN(readability-identifier-naming): the names are Assimp's
+struct aiNode;
+struct aiScene;
+// NOLINTEND(readability-identifier-naming)
 
 namespace cutrace {
 
 /// Stores the nodes, meshes and materials of an FBX or COLLADA file in the import, in metres and with no axis turned.
+/// The model's first object carries all others.
 std::vector<TextureRequest> read_with_assimp(std::string_view bytes, Import& import);
 
 /// Answers one request of the `assimp_service`.
 void answer_assimp_request(const Message& request, const Descriptor& socket);
 
-/// These rewrite a file so that Assimp reads it rightly. They throw Error for one that is cut short.
-std::string prepare_fbx(std::string_view file, const Import& import);
-std::string prepare_collada(std::string_view text, Import& import);
+struct NodeContent {
+  std::string name;
+  glm::dmat4 matrix{1};
+  glm::dmat4 mesh_matrix{1};   ///< It places the node's meshes in the node, and does not move its children.
+  bool hidden = false;         ///< Its meshes are not drawn.
+  std::vector<int> materials;  ///< For each of its meshes, one of the import's materials, or -1 for the default.
+};
 
-/// Sets the model's up axis, and returns the file's unit in metres.
-double read_fbx_settings(const aiScene& scene, Model& model);
+/// What differs between the two formats.
+class AssimpFile {
+ public:
+  AssimpFile() = default;
+  AssimpFile(const AssimpFile&) = delete;
+  AssimpFile& operator=(const AssimpFile&) = delete;
+  virtual ~AssimpFile() = default;
 
-/// Stores the scene's materials, and after them the two defaults: without vertex colours, and with them.
-std::vector<TextureRequest> read_assimp_materials(const aiScene& scene, Import& import);
+  /// Returns the file, rewritten so that Assimp reads it rightly.
+  virtual std::string for_assimp() = 0;
+
+  /// Sets the model's axes, and returns the matrix that takes Assimp's root to metres.
+  virtual glm::dmat4 read_space() = 0;
+
+  /// Stores the node's materials in the import, each once, and adds their textures to `requests`.
+  virtual NodeContent read_node(const aiScene& scene, const aiNode& source) = 0;
+
+  std::vector<TextureRequest> requests;
+};
+
+glm::dmat4 matrix_of(const aiNode& node);
+
+/// Exporters disagree on which end of the scale is clear, so a material that is wholly so is taken for opaque.
+/// If it is `masked`, a texture will take the place of the value.
+void set_opacity(Material& material, double opacity, bool masked, Import& import);
 
 }  // namespace cutrace

@@ -32,6 +32,7 @@ void read_lasting_options(const Arguments& arguments, DatasetJob& job) {
   if (arguments.has("seed")) job.render.seed = read_render_options(arguments).seed;
   if (const auto format = arguments.choice<std::size_t>("format"))
     job.ending = std::array{".png", ".jpg", ".exr"}.at(*format);
+  job.setup.fbx_axes = arguments.choice<FbxAxes>("fbx-axes").value_or(job.setup.fbx_axes);
   ViewPlan& views = job.views;
   views.count = arguments.number("views", 1, most_views).value_or(views.count);
   views.layout = arguments.choice<ViewLayout>("layout").value_or(views.layout);
@@ -99,6 +100,7 @@ std::vector<OptionGroup> dataset_options() {
       {{"list", "FILE", "More models or folders, one on a line"},
        {"shard", "I/N", "Take every Nth model, from the Ith; I counts from 0"},
        up_option,
+       {"fbx-axes", "both|up", "Turn an FBX model by its up and front axes (default), or by its up axis alone"},
        root_option,
        {"load-timeout", "SECONDS", "Fail a model that takes longer to read and index (default: 300)"},
        {"load-memory", "GB", "Fail one that needs more memory for that (default: 16, or half of the machine's)"}}};

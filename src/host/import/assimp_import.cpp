@@ -20,26 +20,39 @@ std::vector<TextureRequest> read_in_worker(std::string_view bytes, Import& impor
   const std::optional<Message> reply = Worker(assimp_service, {20 + 10 * megabytes, 1 + megabytes, hint, hint})
                                            .call(import.file, {bytes_of(request), bytes_of(bytes)});
   std::vector<TextureRequest> textures;
-  if (reply) Serializer::unpack(reply->text(0), import.scene, import.model.objects, import.model.up, textures);
+  Model& model = import.model;
+  if (reply)
+    Serializer::unpack(reply->text(0), import.scene, model.objects, model.up, model.front, import.left_out, textures);
   return textures;
 }
 
+/// Sets the plain value that a slot's texture multiplies.
+void set_factor(Material& material, Slot slot, double factor) {
+  const auto* parameter = std::ranges::find(material_parameters, slot, &MaterialParameter::slot);
+  visit_member(material, parameter->member, [&]<class Value>(Value& value) {
+    if constexpr (is_instance<Value, Keyed>) value = decltype(value.at(0))(factor);
+  });
+}
+
 /// Gives a material a texture, which takes the place of its slot's plain value.
-void set_texture(Material& material, Slot slot, Texture texture, TextureSet& textures) {
+void set_texture(Material& material, const TextureRequest& request, TextureSet& textures) {
+  const Slot slot = request.slot;
+  Texture texture = request.texture;
   if (texture.bitmap < 0) {
     if (slot == Slot::color && material.color.at(0) == glm::dvec3(0)) material.color = default_material(false).color;
     return;
   }
-  if (slot == Slot::color) material.color = glm::dvec3(1);
-  if (slot == Slot::emission) material.emission = glm::dvec3(1);
-  if (slot == Slot::metallic) material.metallic = 1.0;
-  if (slot == Slot::roughness) material.roughness = material.specular = 1.0;
-  if (slot == Slot::normal) texture.bitmap = textures.as_normal_map(texture.bitmap);
+  if (request.inverted) texture.bitmap = textures.inverted(texture.bitmap);
+  if (slot == Slot::roughness && material.specular.at(0) == 0) material.specular = 1.0;
+  if (slot == Slot::normal || slot == Slot::clearcoat_normal) {
+    texture.bitmap = textures.as_normal_map(texture.bitmap);
+    texture.strength = static_cast<float>(request.factor);
+  }
   if (slot == Slot::opacity) {
     texture.channel = textures.opacity_channel(texture.bitmap);
     if (textures.is_opaque_copy(texture.bitmap, material.texture(Slot::color).bitmap)) return;
-    material.opacity = 1.0;
   }
+  set_factor(material, slot, request.factor);
   material.texture(slot) = texture;
 }
 
@@ -57,7 +70,7 @@ void read_fbx_or_collada(std::string bytes, Import& import) {
   textures.decode();
   for (TextureRequest& request : requests) {
     request.texture.bitmap = textures.bitmap(request.texture.bitmap);
-    set_texture(import.scene.materials[request.material], request.slot, request.texture, textures);
+    set_texture(import.scene.materials[request.material], request, textures);
   }
   for (Mesh& mesh : import.scene.meshes) prefer_textures_to_colors(mesh, import.scene.materials);
 }

@@ -19,9 +19,11 @@ struct TextureRequest {
   Texture texture;
   std::string name;
   bool embedded = false;
-  std::string bytes;  ///< The embedded image, in the first request that names it.
+  std::string bytes;      ///< The embedded image, in the first request that names it.
+  double factor = 1;      ///< It multiplies the texture, or is the strength of a normal map.
+  bool inverted = false;  ///< The image holds one minus the value.
 };
-CUTRACE_MEMBERS(TextureRequest, material, slot, texture, name, embedded, bytes)
+CUTRACE_MEMBERS(TextureRequest, material, slot, texture, name, embedded, bytes, factor, inverted)
 
 /// Reads a file with Assimp in this process. It is set only in a worker, which so starts no second process.
 inline std::vector<TextureRequest> (*assimp_in_this_process)(std::string_view bytes, Import& import) = nullptr;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <filesystem>
 #include <string>
 #include <utility>
@@ -18,6 +19,11 @@ struct Import {
   Scene scene;
   Model model;
   FileSearch search;
+  std::vector<std::string> left_out;  ///< The kinds of geometry in the file that are not drawn, such as "lines".
+
+  void leave_out(std::string_view kind) {
+    if (std::ranges::find(left_out, kind) == left_out.end()) left_out.emplace_back(kind);
+  }
 
   template <class... Args>
   [[noreturn]] void refuse(fmt::format_string<Args...> cause, Args&&... args) const {

@@ -1,5 +1,6 @@
 #include "host/import/model.h"
 
+#include <fmt/ranges.h>
 #include <malloc.h>
 
 #include <algorithm>
@@ -40,7 +41,9 @@ void require_faces(Import& import) {
       found = true;
     }
   }
-  if (!found) import.refuse("the file has no faces; points and lines are not drawn");
+  if (!found && import.left_out.empty()) import.refuse("the file has no faces; points and lines are not drawn");
+  if (!found) import.refuse("the file has no faces, only {}, which are not drawn", fmt::join(import.left_out, " and "));
+  if (!import.left_out.empty()) import.warn("its {} are not drawn", fmt::join(import.left_out, " and "));
 }
 
 /// The limit leaves room to multiply transforms in floats.
@@ -138,6 +141,8 @@ Model move_into(Import& import, Scene& scene) {
 }  // namespace
 
 bool is_model_file(const std::filesystem::path& file) { return reader_for(file) != nullptr; }
+
+bool is_fbx_file(const std::filesystem::path& file) { return lower_case(file.extension().string()) == ".fbx"; }
 
 Model import_model(const std::filesystem::path& file, const ModelOptions& options, Scene& scene) {
   return std::move(import_models({{file, options}}, scene)[0]);

@@ -28,12 +28,15 @@ struct NamedCamera {
 struct Model {
   std::vector<Object> objects;  ///< Parents are indices into this list.
   std::vector<NamedCamera> cameras;
-  std::optional<UpAxis> up;  ///< What the file says.
-  double duration = 0;       ///< The length of its animation, in seconds.
+  std::optional<UpAxis> up;     ///< What the file says.
+  std::optional<UpAxis> front;  ///< The side that faces a viewer, which only FBX says.
+  double duration = 0;          ///< The length of its animation, in seconds.
 };
 
 /// Whether the name ends as a model file's does.
 bool is_model_file(const std::filesystem::path& file);
+
+bool is_fbx_file(const std::filesystem::path& file);
 
 /// Reads a model and stores its meshes, materials and bitmaps in the scene, but places nothing. Throws Error.
 Model import_model(const std::filesystem::path& file, const ModelOptions& options, Scene& scene);

@@ -101,4 +101,12 @@ int TextureSet::as_normal_map(int bitmap) {
   return entry->second;
 }
 
+int TextureSet::inverted(int bitmap) {
+  const auto [entry, is_new] = negatives_.try_emplace(bitmap);
+  if (!is_new) return entry->second;
+  Bitmap negative = import_.scene.bitmaps[bitmap];
+  for (glm::u8vec4& pixel : negative.pixels) pixel = glm::u8vec4(255 - glm::ivec3(pixel), pixel.w);
+  return entry->second = append(import_.scene.bitmaps, std::move(negative));
+}
+
 }  // namespace cutrace

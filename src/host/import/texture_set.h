@@ -35,6 +35,9 @@ class TextureSet {
   /// Returns a normal map as it is. A grey image is taken for heights, and gives a normal map made from it.
   int as_normal_map(int bitmap);
 
+  /// Returns the negative of a bitmap, which makes roughness of glossiness.
+  int inverted(int bitmap);
+
  private:
   struct Source {
     std::string name;
@@ -48,6 +51,7 @@ class TextureSet {
   std::map<std::pair<std::string, std::filesystem::path>, int> source_by_name_;
   std::map<std::filesystem::path, int> source_by_file_;
   std::map<int, int> normal_maps_;
+  std::map<int, int> negatives_;
 };
 
 }  // namespace cutrace

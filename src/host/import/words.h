@@ -43,6 +43,9 @@ std::string printable(std::string_view text);
 /// Undoes the %20 escapes of a URI, and removes a leading `file://`.
 std::string path_from_uri(std::string_view uri);
 
+/// Decodes up to the first character that is not base64.
+std::string decode_base64(std::string_view text);
+
 std::string_view without_byte_order_mark(std::string_view text);
 
 }  // namespace cutrace

@@ -118,13 +118,9 @@ void list_indices_as_attributes(nlohmann::json& root) {
 
 /// Returns nothing unless the URI is base64. Its media type is ignored, since tinygltf knows only a few.
 std::string decode_data_uri(std::string_view uri) {
-  const std::size_t start = uri.find(";base64,");
-  std::vector<unsigned char> bytes;
-  std::string type;
-  if (start != std::string_view::npos) {
-    tinygltf::DecodeDataURI(&bytes, type, "data:application/octet-stream" + std::string(uri.substr(start)), 0, false);
-  }
-  return {bytes.begin(), bytes.end()};
+  constexpr std::string_view mark = ";base64,";
+  const std::size_t start = uri.find(mark);
+  return start == std::string_view::npos ? "" : decode_base64(uri.substr(start + mark.size()));
 }
 
 std::string read_buffer(const std::string& uri, Import& import) {

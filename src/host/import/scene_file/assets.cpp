@@ -8,6 +8,7 @@
 #include "cutrace/error.h"
 #include "host/import/each_in_parallel.h"
 #include "host/import/image_file.h"
+#include "host/import/staging/framing.h"
 
 namespace cutrace::scene_file {
 namespace {
@@ -26,6 +27,13 @@ void drop_vertex_colors(Model& model, Scene& scene) {
     }
     instance->mesh = entry->second;
   }
+}
+
+/// Turns an FBX model, whose first object carries all others. One that needs no turn keeps its very values.
+void stand_upright(Model& model) {
+  const glm::dquat turn = upright_turn(model);
+  Transform& root = model.objects[0].transform;
+  if (turn != glm::dquat(1, 0, 0, 0)) root.orientation = turn * root.orientation.at(0);
 }
 
 void hold_still(Model& model) {
@@ -98,6 +106,7 @@ void Assets::load(Scene& scene) {
     const auto [request, own_materials] = use;
     Model& model = models_[handle] = imported[request];
     if (!own_materials) drop_vertex_colors(model, scene);
+    if (is_fbx_file(requests_[request].file)) stand_upright(model);
     if (scene.animation.duration == 0) hold_still(model);
   }
 }

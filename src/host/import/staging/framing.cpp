@@ -32,6 +32,13 @@ glm::dquat turn_to_y_up(UpAxis up) {
   return turns.at(static_cast<std::size_t>(up));
 }
 
+glm::dquat upright_turn(const Model& model, std::optional<UpAxis> up) {
+  const glm::dquat turn = turn_to_y_up(up.value_or(model.up.value_or(UpAxis::y)));
+  if (up || !model.front) return turn;
+  const glm::dvec3 front = glm::round(turn * glm::conjugate(turn_to_y_up(*model.front)) * glm::dvec3(0, 1, 0));
+  return front.z == 1 ? turn : glm::angleAxis(-std::atan2(front.x, front.z), glm::dvec3(0, 1, 0)) * turn;
+}
+
 Bounds bounds_over_time(const Scene& scene) {
   Bounds bounds;
   const int last = anything_moves(scene) ? framing_moments : 0;

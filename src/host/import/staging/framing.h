@@ -5,6 +5,7 @@
 
 #include "cutrace/load.h"
 #include "cutrace/scene.h"
+#include "host/import/model.h"
 #include "host/scene/pose.h"
 
 namespace cutrace {
@@ -14,6 +15,9 @@ inline constexpr double turntable_degrees = -360;
 
 /// The turn that takes a model's up axis to +Y. Where that axis is +Z, the model's -Y side comes to face +Z.
 glm::dquat turn_to_y_up(UpAxis up);
+
+/// The turn that stands a model up as its file says, with its front toward +Z. A chosen `up` overrides both axes.
+glm::dquat upright_turn(const Model& model, std::optional<UpAxis> up = {});
 
 /// A box around the surfaces throughout the scene's animation.
 Bounds bounds_over_time(const Scene& scene);

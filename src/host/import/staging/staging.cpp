@@ -17,8 +17,7 @@ std::vector<NamedCamera> place_upright(const std::vector<Model>& models, const S
   std::vector<NamedCamera> cameras;
   std::uint32_t id = 0;
   for (const Model& model : models) {
-    const UpAxis up = staging.up.value_or(model.up.value_or(UpAxis::y));
-    const int stand = append(scene.objects, {.transform = {.orientation = turn_to_y_up(up)}});
+    const int stand = append(scene.objects, {.transform = {.orientation = upright_turn(model, staging.up)}});
     const int first = place_model(model, stand, -1, ++id, scene);
     for (const NamedCamera& camera : model.cameras) cameras.emplace_back(camera).camera.parent += first;
     scene.animation.duration = std::max(scene.animation.duration, model.duration);

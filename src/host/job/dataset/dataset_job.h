@@ -19,12 +19,16 @@ namespace cutrace {
 /// The version of every file that a data set stores. A model of another version is rendered again.
 inline constexpr int dataset_format = 1;
 
+/// The axes of an FBX file that are heeded. Release 0.1.0 stood a model up, but did not turn its front.
+enum class FbxAxes : std::uint8_t { both, up };
+
 /// How a model is turned into a scene.
 struct ModelSetup {
   std::optional<UpAxis> up;
   std::optional<EnvironmentChoice> environment;  ///< In place of the studio.
   std::filesystem::path root;                    ///< What a model may read. If empty, the importer's default.
   bool mesh = false;                             ///< Whether mesh.ply is wanted.
+  FbxAxes fbx_axes = FbxAxes::both;
 };
 
 /// The limits on reading and baking one model.

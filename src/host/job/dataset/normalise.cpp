@@ -32,9 +32,10 @@ void append_raw(const T& value, std::string& bytes) {
 }  // namespace
 
 Normalisation import_normalised(const std::filesystem::path& file, const ModelSetup& setup, Scene& scene) {
-  const Model model = import_model(file, {.root = setup.root}, scene);
+  Model model = import_model(file, {.root = setup.root}, scene);
+  if (setup.fbx_axes == FbxAxes::up) model.front.reset();
   const int fit = append(scene.objects, {});
-  const glm::dquat turn = turn_to_y_up(setup.up.value_or(model.up.value_or(UpAxis::y)));
+  const glm::dquat turn = upright_turn(model, setup.up);
   place_model(model, append(scene.objects, {.transform = {.orientation = turn}, .parent = fit}), -1, 1, scene);
 
   const Bounds bounds = scene_bounds(scene, 0);

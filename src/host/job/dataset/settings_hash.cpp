@@ -30,6 +30,7 @@ std::uint64_t hash_settings(const DatasetJob& job, const std::filesystem::path& 
   for (const std::optional<Interval>& range : {views.elevation, views.distance, std::optional(views.fov)}) {
     hash.add(range.has_value(), range ? range->least : 0, range ? range->most : 0);
   }
+  if (job.setup.fbx_axes != FbxAxes::up) hash.add_bytes("both FBX axes");
   if (!job.setup.environment) return hash.value();
   const auto* radiance = std::get_if<glm::dvec3>(&*job.setup.environment);
   return (radiance != nullptr ? hash.add(radiance->r, radiance->g, radiance->b) : hash.add_bytes(bytes_in(sky.pixels)))

@@ -19,7 +19,7 @@ constexpr std::size_t largest_file = 65536;
 OptionValues first_defaults() {
   return {{"size", "512x512"},  {"spp", "64"},          {"max-bounces", "8"}, {"filter", "box"},
           {"exposure", "0"},    {"tonemap", "neutral"}, {"seed", "0"},        {"views", "24"},
-          {"layout", "sphere"}, {"fov", "40"},          {"format", "png"}};
+          {"layout", "sphere"}, {"fov", "40"},          {"format", "png"},    {"fbx-axes", "up"}};
 }
 
 OptionValues todays_defaults() {
@@ -36,7 +36,8 @@ OptionValues todays_defaults() {
           {"views", fmt::format("{}", job.views.count)},
           {"layout", word(std::array{"sphere", "ring"}, job.views.layout)},
           {"fov", fmt::format("{}:{}", job.views.fov.least, job.views.fov.most)},
-          {"format", job.ending.substr(1)}};
+          {"format", job.ending.substr(1)},
+          {"fbx-axes", word(std::array{"both", "up"}, job.setup.fbx_axes)}};
 }
 
 OptionValues read_values(const nlohmann::json& json) {

@@ -3,26 +3,18 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <set>
 
-#include "host/assimp/reader.h"
-#include "host/import/words.h"
+#include "host/assimp/collada/collada.h"
 
 namespace cutrace {
 namespace {
 
 /// Of two textures for one slot the later wins.
-constexpr std::array<std::pair<aiTextureType, Slot>, 10> assimp_slots{
-    {{aiTextureType_DIFFUSE, Slot::color},
-     {aiTextureType_BASE_COLOR, Slot::color},
-     {aiTextureType_EMISSIVE, Slot::emission},
-     {aiTextureType_EMISSION_COLOR, Slot::emission},
-     {aiTextureType_OPACITY, Slot::opacity},
-     {aiTextureType_METALNESS, Slot::metallic},
-     {aiTextureType_DIFFUSE_ROUGHNESS, Slot::roughness},
-     {aiTextureType_HEIGHT, Slot::normal},
-     {aiTextureType_NORMALS, Slot::normal},
-     {aiTextureType_NORMAL_CAMERA, Slot::normal}}};
+constexpr std::array<std::pair<aiTextureType, Slot>, 5> assimp_slots{{{aiTextureType_DIFFUSE, Slot::color},
+                                                                      {aiTextureType_EMISSIVE, Slot::emission},
+                                                                      {aiTextureType_OPACITY, Slot::opacity},
+                                                                      {aiTextureType_HEIGHT, Slot::normal},
+                                                                      {aiTextureType_NORMALS, Slot::normal}}};
 
 /// The arguments after the fallback are what an AI_MATKEY_ macro expands to.
 template <class T>
@@ -55,45 +47,38 @@ Texture texture_settings(const aiMaterial& source, aiTextureType type) {
 Material plain_values(const aiMaterial& source, Import& import) {
   Material material = matte(source.GetName().C_Str(), color_or(source, 0.8F, AI_MATKEY_COLOR_DIFFUSE));
   material.emission = color_or(source, 0, AI_MATKEY_COLOR_EMISSIVE);
-  material.metallic = property_or(source, 0.0F, AI_MATKEY_METALLIC_FACTOR);
   // For a Lambert surface Assimp makes up a highlight, and calls the shading Gouraud's.
   const int shading = property_or(source, int{aiShadingMode_Phong}, AI_MATKEY_SHADING_MODEL);
   if (shading != aiShadingMode_Gouraud && color_or(source, 0, AI_MATKEY_COLOR_SPECULAR) != glm::dvec3(0)) {
     material.specular = 1.0;
   }
   const float exponent = std::max(0.0F, property_or(source, 0.0F, AI_MATKEY_SHININESS));
-  material.roughness = property_or(source, std::pow(2 / (exponent + 2), 0.25F), AI_MATKEY_ROUGHNESS_FACTOR);
-  const float opacity = property_or(source, 1.0F, AI_MATKEY_OPACITY);
-  if (opacity > 0) {
-    material.opacity = opacity;
-  } else if (texture_name(source, aiTextureType_OPACITY).empty()) {
-    // Exporters disagree on which end of the scale is clear.
-    import.warn("the material '{}' is wholly transparent, which is taken for opaque", printable(material.name));
-  }
+  material.roughness = std::pow(2 / (exponent + 2), 0.25F);
+  const bool masked = !texture_name(source, aiTextureType_OPACITY).empty();
+  set_opacity(material, property_or(source, 1.0F, AI_MATKEY_OPACITY), masked, import);
   return material;
 }
 
 }  // namespace
 
-std::vector<TextureRequest> read_assimp_materials(const aiScene& scene, Import& import) {
-  std::vector<TextureRequest> requests;
-  std::set<std::string> sent;
-  for (const aiMaterial* source : std::span(scene.mMaterials, scene.mNumMaterials)) {
-    const int material = append(import.scene.materials, plain_values(*source, import));
-    for (const auto& [type, slot] : assimp_slots) {
-      const std::string name = texture_name(*source, type);
-      if (name.empty()) continue;
-      const aiTexture* image = scene.GetEmbeddedTexture(name.c_str());
-      const bool embedded = image != nullptr && image->mHeight == 0 && image->mWidth > 0;
-      requests.push_back({material, slot, texture_settings(*source, type), name, embedded});
-      if (embedded && sent.insert(name).second) {
-        requests.back().bytes.assign(reinterpret_cast<const char*>(image->pcData), image->mWidth);
-      }
+int ColladaFile::read_material(const aiScene& scene, unsigned index) {
+  if (index >= scene.mNumMaterials || scene.mMaterials[index]->GetName() == aiString(AI_DEFAULT_MATERIAL_NAME))
+    return -1;
+  const auto [entry, is_new] = materials_.try_emplace(index);
+  if (!is_new) return entry->second;
+  const aiMaterial& source = *scene.mMaterials[index];
+  const int material = entry->second = append(import_.scene.materials, plain_values(source, import_));
+  for (const auto& [type, slot] : assimp_slots) {
+    const std::string name = texture_name(source, type);
+    if (name.empty()) continue;
+    const aiTexture* image = scene.GetEmbeddedTexture(name.c_str());
+    const bool embedded = image != nullptr && image->mHeight == 0 && image->mWidth > 0;
+    requests.push_back({material, slot, texture_settings(source, type), name, embedded});
+    if (embedded && sent_.insert(name).second) {
+      requests.back().bytes.assign(reinterpret_cast<const char*>(image->pcData), image->mWidth);
     }
   }
-  import.scene.materials.push_back(default_material(false));
-  import.scene.materials.push_back(default_material(true));
-  return requests;
+  return material;
 }
 
 }  // namespace cutrace

@@ -1,10 +1,8 @@
-#include <assimp/types.h>
+#include "host/assimp/collada/collada.h"
+
+#include <assimp/scene.h>
 
 #include <algorithm>
-#include <map>
-#include <pugixml.hpp>
-
-#include "host/assimp/reader.h"
 
 namespace cutrace {
 namespace {
@@ -67,24 +65,75 @@ void name_pathless_images(const pugi::xml_node& root) {
   }
 }
 
+/// Puts the value of each parameter in place of a reference to it, which Assimp would skip. A material's own value
+/// comes before that of its effect.
+void resolve_parameters(const pugi::xml_node& root) {
+  std::map<std::string, pugi::xml_node> effects;
+  for (const pugi::xpath_node& found : root.select_nodes("library_effects/effect")) {
+    effects[fmt::format("#{}", found.node().attribute("id").value())] = found.node();
+  }
+  for (const pugi::xpath_node& found : root.select_nodes("library_materials/material/instance_effect")) {
+    pugi::xml_node instance = found.node();
+    pugi::xml_node effect = effects[instance.attribute("url").value()];
+    const pugi::xpath_query references("profile_COMMON/technique/*/*/param[@ref]");
+    if (effect.select_nodes(references).empty()) continue;
+    // Materials that share the effect may set other values, so each gets a copy.
+    effect = effect.parent().append_copy(effect);
+    const std::string id = fmt::format("effect-at-{}", instance.offset_debug());
+    effect.attribute("id") = id.c_str();
+    instance.attribute("url") = ("#" + id).c_str();
+    std::map<std::string_view, pugi::xml_node> values;
+    constexpr const char* numbers = "*[self::float or self::float3 or self::float4]";
+    for (const pugi::xpath_node& value : effect.select_nodes(fmt::format(".//newparam/{}", numbers).c_str())) {
+      values[value.parent().attribute("sid").value()] = value.node();
+    }
+    for (const pugi::xpath_node& value : instance.select_nodes(fmt::format("setparam/{}", numbers).c_str())) {
+      values[value.parent().attribute("ref").value()] = value.node();
+    }
+    for (const pugi::xpath_node& reference : effect.select_nodes(references)) {
+      const pugi::xml_node value = values[reference.node().attribute("ref").value()];
+      if (!value) continue;
+      const std::string_view type = value.name();
+      reference.node().set_name(type == "float" ? "float" : "color");
+      reference.node().text() = fmt::format("{}{}", value.child_value(), type == "float3" ? " 1" : "").c_str();
+    }
+  }
+}
+
 }  // namespace
 
-std::string prepare_collada(std::string_view text, Import& import) {
-  pugi::xml_document document;
+ColladaFile::ColladaFile(std::string_view text, Import& import) : import_(import) {
   const pugi::xml_parse_result result =
-      document.load_buffer(text.data(), text.size(), pugi::parse_default | pugi::parse_trim_pcdata);
+      document_.load_buffer(text.data(), text.size(), pugi::parse_default | pugi::parse_trim_pcdata);
   if (!result) import.refuse("line {}: damaged or cut short: {}", line_at(text, result.offset), result.description());
-  const pugi::xml_node root = document.child("COLLADA");
-  if (!root) import.refuse("not COLLADA: it has no <COLLADA> element");
-  const std::string_view axis = root.child("asset").child_value("up_axis");
-  import.model.up = axis == "Z_UP" ? UpAxis::z : axis == "X_UP" ? UpAxis::x : UpAxis::y;
-  check_accessors(root, text, import);
+  if (!document_.child("COLLADA")) import.refuse("not COLLADA: it has no <COLLADA> element");
+  check_accessors(document_.child("COLLADA"), text, import);
+}
+
+std::string ColladaFile::for_assimp() {
+  const pugi::xml_node root = document_.child("COLLADA");
   keep_bind_pose(root);
   name_pathless_images(root);
+  resolve_parameters(root);
   StringWriter rewritten;
-  rewritten.text.reserve(text.size());
   root.print(rewritten, "", pugi::format_raw);
   return std::move(rewritten.text);
+}
+
+glm::dmat4 ColladaFile::read_space() {
+  const std::string_view axis = document_.child("COLLADA").child("asset").child_value("up_axis");
+  import_.model.up = axis == "Z_UP" ? UpAxis::z : axis == "X_UP" ? UpAxis::x : UpAxis::y;
+  return glm::dmat4(1);  // Assimp has applied the unit.
+}
+
+NodeContent ColladaFile::read_node(const aiScene& scene, const aiNode& source) {
+  NodeContent node{source.mName.C_Str(), matrix_of(source)};
+  node.materials.reserve(source.mNumMeshes);
+  for (const unsigned mesh : std::span(source.mMeshes, source.mNumMeshes)) {
+    node.materials.push_back(import_.options.materials ? read_material(scene, scene.mMeshes[mesh]->mMaterialIndex)
+                                                       : -1);
+  }
+  return node;
 }
 
 }  // namespace cutrace

@@ -1,0 +1,31 @@
+// FBX. Assimp reads the meshes. It loses or mistakes much of the nodes and materials, so those are read here.
+#pragma once
+
+#include "host/assimp/fbx/nodes.h"
+#include "host/assimp/fbx/textures.h"
+#include "host/assimp/reader.h"
+
+namespace cutrace {
+
+class FbxFile : public AssimpFile {
+ public:
+  /// The bytes must outlive this. Throws Error.
+  FbxFile(std::string_view bytes, Import& import);
+
+  std::string for_assimp() override;
+  glm::dmat4 read_space() override;
+  NodeContent read_node(const aiScene& scene, const aiNode& source) override;
+
+  FbxDocument document;
+  std::vector<FbxNode> nodes;  ///< Assimp's nodes and bones are named by their places in this list.
+
+ private:
+  int read_material(const FbxObject& source, std::string_view second_uv_set);
+
+  Import& import_;
+  std::vector<glm::dmat4> matrices_;
+  FbxTextures textures_;
+  std::map<const FbxObject*, int> materials_;
+};
+
+}  // namespace cutrace

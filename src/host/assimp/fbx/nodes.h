@@ -1,0 +1,33 @@
+// The tree of an FBX file's nodes, and their transforms. Assimp gets pivots, offsets and the inheritance of scale
+// wrong.
+#pragma once
+
+#include <functional>
+
+#include "host/assimp/fbx/document.h"
+
+namespace cutrace {
+
+struct FbxNode {
+  const FbxObject* model = nullptr;
+  int parent = -1;      ///< An earlier node; -1 for the root, which is the first.
+  bool hidden = false;  ///< Its own meshes are not drawn.
+};
+
+/// Lists the nodes, each after its parent. Throws Error if they nest too deep.
+std::vector<FbxNode> fbx_nodes(const FbxDocument& document, const Import& import);
+
+/// Gives the value of a node's property, whose value in the file is `stored`. An animation gives another.
+using FbxAnimatedValue =
+    std::function<glm::dvec3(const FbxObject& model, std::string_view property, const glm::dvec3& stored)>;
+
+/// Returns each node's matrix, from its own space to its parent's. Without `animated`, they are those of the file.
+std::vector<glm::dmat4> fbx_matrices(std::span<const FbxNode> nodes, const FbxAnimatedValue& animated = {});
+
+/// The geometric transform, which places a node's own meshes but not its children.
+glm::dmat4 fbx_geometry_matrix(const FbxObject& model);
+
+/// Sets the model's up and front axes. Returns the matrix that makes the file's space right-handed and in metres.
+glm::dmat4 read_fbx_space(const FbxDocument& document, Model& model);
+
+}  // namespace cutrace
