@@ -43,13 +43,17 @@ struct SceneSource;
 /// renderer. Use each from one thread at a time. Everything here throws Error.
 class RenderContext {
  public:
-  /// Starts with the scene's camera. The scene must outlive the context, and must not change.
+  /// Starts with the scene's camera. The scene must outlive the context, and may change only for `update_mesh`.
   RenderContext(const Scene& scene, const Renderer& renderer, const RenderOptions& options = {}, double seconds = 0);
   RenderContext(RenderContext&&) noexcept;
   RenderContext& operator=(RenderContext&&) noexcept;
   ~RenderContext();
 
   void set_time(double seconds);
+  /// Takes up new positions, normals and tangents of one of the scene's meshes, whose triangles must be as they were.
+  /// The first call for a mesh builds the scene anew, and later ones refit. It discards the samples. If the new
+  /// values are refused, put the old ones back before any other call.
+  void update_mesh(int mesh);
   /// Replaces the scene's camera by any number of views, and selects them all. With none, the scene's camera is back.
   void set_cameras(std::span<const View> views);
   /// Renders only some of the views, to save memory. Their pixels are the same as when all are selected.

@@ -30,6 +30,7 @@ struct Staging {
   /// The folder in which a model may read textures, buffers and libraries. By default it is the folder above the
   /// model's own, but it never takes in the home folder.
   std::filesystem::path root;
+  std::optional<std::string> clip;  ///< The name or number of the one animation to play, in each file that has any.
 };
 
 /// Reads model files, frames them together and lights them. Throws Error.

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "cutrace/deformation.h"
+
 namespace cutrace {
 
 /// Indexed triangles, whose front is the anticlockwise side. Each vertex attribute is empty or has an entry for
@@ -20,6 +22,7 @@ struct Mesh {
   std::vector<glm::vec4> colors;      ///< Linear, 0 to 1. Multiplies the material's colour and opacity.
   std::vector<glm::uvec3> triangles;
   std::vector<std::int32_t> materials;  ///< Empty, or an index into Scene::materials (or -1) for each triangle.
+  Deformation deformation;              ///< Unless it is empty, the vertices above are those of the rest pose.
 };
 
 }  // namespace cutrace

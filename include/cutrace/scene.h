@@ -73,6 +73,14 @@ struct Animation {
   double shutter = 0;  ///< The part of a frame for which it stays open.
 };
 
+/// One of the animations in a model file.
+struct Clip {
+  std::string name;
+  int number = 0;       ///< Its place in its file, from 0.
+  double duration = 0;  ///< Seconds.
+  bool plays = false;
+};
+
 /// A scene is plain values with integer handles. It is right-handed with +Y up. Angles are degrees, colours linear.
 struct Scene {
   FilmSettings film;
@@ -88,6 +96,7 @@ struct Scene {
   std::vector<std::filesystem::path> sources;  ///< Every file that was read, so that none is overwritten.
   /// Each path at which a model's file was looked for, if that file was absent, unreadable or outside the root.
   std::vector<std::filesystem::path> missing_sources;
+  std::vector<Clip> clips;  ///< Those that the loaded models have. The keys of those that play are in the scene.
 };
 
 }  // namespace cutrace

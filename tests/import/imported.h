@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "host/import/model.h"
+#include "host/scene/deform.h"
 #include "host/scene/pose.h"
 #include "host/scene/validate.h"
 #include "host/system/read_file.h"
@@ -57,9 +58,11 @@ class Importing : public testing::Test {
       if (instance == nullptr) continue;
       const Mesh& mesh = scene.meshes[instance->mesh];
       const glm::dmat4 matrix = world_matrix(scene, i, time) * shape_matrix(scene, *instance, time);
+      std::vector<glm::vec3> storage;
+      const std::span<const glm::vec3> positions = positions_at(mesh, time, storage);
       for (std::size_t k = 0; k < mesh.triangles.size(); ++k) {
         Face& face = faces.emplace_back(Face{.mesh = &mesh, .vertices = mesh.triangles[k]});
-        for (int c = 0; c < 3; ++c) face.corners[c] = matrix * glm::dvec4(mesh.positions[face.vertices[c]], 1);
+        for (int c = 0; c < 3; ++c) face.corners[c] = matrix * glm::dvec4(positions[face.vertices[c]], 1);
         if (!mesh.materials.empty()) face.material = &scene.materials[mesh.materials[k]];
       }
     }

@@ -49,6 +49,10 @@ struct alignas(16) Instance {
   std::uint32_t id;
   std::uint32_t first_pose;  ///< Poses are spaced evenly over the open shutter, and replace `to_world`.
   std::uint32_t pose_count;  ///< 0 if the instance does not move while the shutter is open.
+  /// A mesh that deforms while the shutter is open has a shape for each of so many equal steps of that time. If this
+  /// is not 0, their roots replace `root`.
+  std::uint32_t step_count;
+  std::uint32_t step_roots;  ///< The offset of those roots in the scene buffer, in units of 64 bytes.
 };
 
 inline constexpr std::uint32_t sphere_root = 0xfffffffe;

@@ -83,7 +83,7 @@ struct RayQuery {
       return none;
     }
     const bool instanced = (F & feature::instances) != 0 && kind == PrimitiveKind::instance;
-    if (instanced && scene.instances[index].root != sphere_root) return scene.instances[index].root;
+    if (instanced && scene.instances[index].root != sphere_root) return eval_root<F>(scene, index, ray.time);
     Hit hit{0, instanced ? unit_sphere(scene) : index, instanced ? index : none, 0, 0};
     const SphereHits hits =
         intersect_sphere(sphere_of(scene, hit.primitive), instanced ? instance_ray(scene, index) : ray);

@@ -33,4 +33,14 @@ CUTRACE_FN InstanceTransform eval_transform(const SceneView& scene, uint32_t ind
   return {{linear, lerp(a.translation, b.translation, at.fraction)}, glm::inverse(linear)};
 }
 
+/// The root of an instanced mesh, in the shape that it has at that time.
+template <Features F>
+CUTRACE_FN uint32_t eval_root(const SceneView& scene, uint32_t index, float time) {
+  const Instance& instance = scene.instances[index];
+  if ((F & feature::motion) == 0 || instance.step_count == 0) return instance.root;
+  const Span<uint32_t> roots =
+      in_buffer<uint32_t>(scene, instance.step_roots * sizeof(BufferLine), instance.step_count);
+  return roots[grid_position(instance.step_count + 1, time).index];
+}
+
 }  // namespace cutrace::device

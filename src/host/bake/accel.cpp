@@ -44,10 +44,10 @@ Aabb instance_box(const PosedInstances& instances, const device::Instance& insta
 
 AccelBaker::AccelBaker(const Scene& scene, const Plan& plan, const BakeOptions& options, std::span<const Face> faces,
                        const MaterialBaker& materials, SceneBuffer& buffer, SceneView& view)
-    : options_(options), blas_(plan.instanced_meshes.size()), blas_boxes_(plan.instanced_meshes.size()) {
+    : plan_(plan), options_(options), blas_(plan.instanced_meshes.size()), blas_boxes_(plan.instanced_meshes.size()) {
   const std::size_t start = buffer.size();
   view.accel.type = options.accel;
-  tbb::parallel_for(std::size_t{0}, blas_.size(), [&](std::size_t i) {
+  tbb::parallel_for(std::size_t{0}, plan.rigid_meshes(), [&](std::size_t i) {
     for (const glm::vec3& position : plan.instanced_meshes[i].mesh->positions) blas_boxes_[i].add(position);
   });
   if (options.accel == Accel::wide) {
@@ -85,12 +85,12 @@ void AccelBaker::build_bvhs(const Plan& plan, std::span<const Face> faces, const
       brute_force_count(std::span(plan.spheres).first(plan.brute_force_spheres), materials);
   const std::uint32_t world_end = plan.meshes.empty() ? view.first_triangle : plan.meshes.back().range.end();
 
-  // There is a BVH for the world's triangles, spheres and quads, and then one for each instanced mesh.
+  // There is a BVH for the world's triangles, spheres and quads, and then one for each rigid instanced mesh.
   constexpr std::size_t world_bvhs = 3;
   const auto kind_of = [](std::size_t job) {
     return job < world_bvhs ? static_cast<PrimitiveKind>(job) : PrimitiveKind::triangle;
   };
-  std::vector<WideBvh> bvhs(world_bvhs + blas_.size());
+  std::vector<WideBvh> bvhs(world_bvhs + plan.rigid_meshes());
   tbb::parallel_for(std::size_t{0}, bvhs.size(), [&](std::size_t job) {
     const LeafRule rule = leaf_rule(options_.layout, kind_of(job));
     std::vector<PrimitiveRef> items;
@@ -117,28 +117,82 @@ void AccelBaker::build_bvhs(const Plan& plan, std::span<const Face> faces, const
       for (const WideChild& child : bvh.nodes[0].children()) instanced_mesh.hull.push_back(child.box);
     }
   }
+  deforming_.reserve(plan.deforming_meshes.size());
+  for (const DeformingMesh& entry : plan.deforming_meshes)
+    deforming_.emplace_back(*entry.mesh, leaf_rule(options_.layout, PrimitiveKind::triangle));
 }
 
 void AccelBaker::build_mesh_boxes(const Scene& scene, const Plan& plan, SceneBuffer& buffer, SceneView& view) {
-  std::vector<device::MeshBox> boxes;
-  std::vector<std::uint32_t> entries;
-  const auto add = [&](const Mesh& mesh, const PrimitiveRange& range) {
-    const device::MeshBox& box = boxes.emplace_back(make_mesh_box({buffer, view}, range, options_.accel, entries));
-    summary_.meshes.push_back({mesh.name, range.count, box.boxed != 0, box.octants[8] - box.octants[0]});
-  };
+  std::vector<InstancedMesh> meshes;
+  meshes.reserve(plan.meshes.size() + plan.rigid_meshes());
   for (const ObjectPrimitives& entry : plan.meshes)
-    add(scene.meshes[std::get<MeshInstance>(scene.objects[entry.object].shape).mesh], entry.range);
-  view.accel.world_meshes = static_cast<std::uint32_t>(boxes.size());
-  for (std::size_t i = 0; i < blas_.size(); ++i) {
-    blas_[i].root = static_cast<std::uint32_t>(boxes.size());
-    add(*plan.instanced_meshes[i].mesh, plan.instanced_meshes[i].range);
-  }
-  view.accel.meshes = buffer.append(boxes);
-  view.accel.octant_entries = buffer.append(entries);
+    meshes.push_back({&scene.meshes[std::get<MeshInstance>(scene.objects[entry.object].shape).mesh], entry.range});
+  view.accel.world_meshes = static_cast<std::uint32_t>(meshes.size());
+  for (std::uint32_t i = 0; i < blas_.size(); ++i) blas_[i].root = view.accel.world_meshes + i;
+  std::copy_n(plan.instanced_meshes.begin(), plan.rigid_meshes(), std::back_inserter(meshes));
+  add_mesh_boxes(meshes, buffer, view);
   view.features |= device::feature::mesh_boxes;
 }
 
-void AccelBaker::pose(const PosedInstances& instances, SceneBuffer& buffer, SceneView& view) {
+/// Writes the boxes and the entries that the view has once more, followed by those of the meshes.
+void AccelBaker::add_mesh_boxes(std::span<const InstancedMesh> meshes, SceneBuffer& buffer, SceneView& view) {
+  std::vector boxes(buffer[view.accel.meshes].begin(), buffer[view.accel.meshes].end());
+  std::vector entries(buffer[view.accel.octant_entries].begin(), buffer[view.accel.octant_entries].end());
+  for (const auto& [mesh, range] : meshes) {
+    const device::MeshBox& box = boxes.emplace_back(make_mesh_box({buffer, view}, range, options_.accel, entries));
+    summary_.meshes.push_back({mesh->name, range.count, box.boxed != 0, box.octants[8] - box.octants[0]});
+  }
+  view.accel.meshes = buffer.append(boxes);
+  view.accel.octant_entries = buffer.append(entries);
+}
+
+void AccelBaker::set_deformed_boxes(std::span<const Aabb> boxes) {
+  // An instance knows its mesh by the first step, so that step's box must hold them all.
+  for (std::size_t i = 0; i < boxes.size(); ++i) {
+    Aabb& all = blas_boxes_[plan_.deforming_meshes[i / plan_.deformation_steps].first_step];
+    if (i % plan_.deformation_steps == 0) all = {};
+    all.add(boxes[i]);
+  }
+}
+
+void AccelBaker::refit_bvhs(double time, SceneBuffer& buffer, const SceneView& view) {
+  for (std::size_t step = 0; step < plan_.deformation_steps; ++step) {
+    tbb::parallel_for(std::size_t{0}, deforming_.size(), [&](std::size_t i) {
+      const PrimitiveRange& range = plan_.instanced_meshes[plan_.deforming_meshes[i].first_step + step].range;
+      if (step == 0) return deforming_[i].start_frame(time, {buffer, view}, range);
+      deforming_[i].refit({buffer, view}, range);
+    });
+    for (std::size_t i = 0; i < deforming_.size(); ++i) {
+      const WideBvh& bvh = deforming_[i].bvh();
+      const std::size_t first = plan_.deforming_meshes[i].first_step;
+      blas_[first + step].root = encode(bvh, PrimitiveKind::triangle, buffer, view);
+      std::vector<Aabb>& hull = blas_[first].hull;
+      if (step == 0) hull.assign(bvh.nodes[0].count, {});
+      for (std::size_t child = 0; child < hull.size(); ++child) hull[child].add(bvh.nodes[0].slots[child].box);
+    }
+  }
+}
+
+void AccelBaker::pose_deforming_meshes(double time, SceneBuffer& buffer, SceneView& view) {
+  const std::size_t start = buffer.size();
+  if (options_.accel == Accel::wide) {
+    refit_bvhs(time, buffer, view);
+  } else {
+    add_mesh_boxes(std::span(plan_.instanced_meshes).subspan(plan_.rigid_meshes()), buffer, view);
+  }
+  summary_.bytes += buffer.size() - start;
+  if (plan_.deformation_steps == 1) return;
+  view.features |= device::feature::motion;
+  for (const DeformingMesh& entry : plan_.deforming_meshes) {
+    const auto roots = buffer.append<std::uint32_t>(plan_.deformation_steps);
+    std::ranges::transform(std::span(blas_).subspan(entry.first_step, roots.size), buffer[roots].begin(), &Blas::root);
+    blas_[entry.first_step].step_roots = static_cast<std::uint32_t>(roots.offset / sizeof(device::BufferLine));
+  }
+}
+
+void AccelBaker::pose(const PosedInstances& instances, double time, SceneBuffer& buffer, SceneView& view) {
+  summary_ = fixed_summary_;
+  if (!plan_.deforming_meshes.empty()) pose_deforming_meshes(time, buffer, view);
   view.poses = buffer.append(instances.poses);
   view.instances = buffer.append(instances.records);
   if (view.instances.size > 0) view.features |= device::feature::instances;
@@ -152,14 +206,15 @@ void AccelBaker::pose(const PosedInstances& instances, SceneBuffer& buffer, Scen
       if (!items.empty())
         items[i] = {
             instance_box(instances, instance, sphere ? std::span(&unit_sphere_box, 1) : blas_[instance.root].hull), i};
-      if (!sphere) instance.root = blas_[instance.root].root;
+      if (sphere) continue;
+      instance.step_roots = blas_[instance.root].step_roots;
+      instance.root = blas_[instance.root].root;
     }
   });
   std::erase_if(items, [](const PrimitiveRef& item) { return item.box.empty(); });
   const std::size_t start = buffer.size();
-  summary_.nodes = fixed_summary_.nodes;
   if (!items.empty()) add_root(build_wide_bvh(std::move(items), {}), PrimitiveKind::instance, buffer, view);
-  summary_.bytes = fixed_summary_.bytes + buffer.size() - start;
+  summary_.bytes += buffer.size() - start;
 }
 
 AccelSummary AccelBaker::summary() const { return summary_; }

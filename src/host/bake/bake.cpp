@@ -14,10 +14,10 @@ namespace cutrace {
 
 // The members are made in the order in which they are written to the buffer.
 struct Baker::State {
-  State(const Scene& source, const BakeOptions& options)
+  State(const Scene& source, const BakeOptions& options, const EditedMeshes& edited_meshes)
       : scene(source),
         matrices(world_matrices(scene, 0)),
-        plan(make_plan(scene, matrices)),
+        plan(make_plan(scene, matrices, edited_meshes)),
         faces(bake_geometry(scene, plan, matrices, buffer, fixed)),
         materials(scene, plan, buffer, fixed),
         sky_power(bake_sky()),
@@ -66,9 +66,16 @@ struct Baker::State {
     light_root = buffer[view.lighting.nodes][0];
   }
 
+  void deform(const Shutter& shutter) {
+    accel.set_deformed_boxes(deform_vertices(plan, shutter, buffer, fixed));
+    const device::Span<device::Vertex> vertices = deforming_vertices(plan, fixed);
+    sections[4] = {vertices.offset, vertices.offset + buffer[vertices].size_bytes(), sections[4].version + 1};
+  }
+
   void pose(double time) {
     const bool first = !posed_time;
-    if (posed_time == time) return;
+    if (posed_time == time && !has_new_vertices) return;
+    has_new_vertices = false;
     if (anything_moves && time != posed_time.value_or(0)) matrices = world_matrices(scene, time);
     posed_time = time;
     const std::size_t end = buffer.size();
@@ -83,13 +90,14 @@ struct Baker::State {
       if (!first) buffer.resize(end);
     }
     const Shutter shutter = shutter_at(scene.animation, time);
+    if (!plan.deforming_meshes.empty()) deform(shutter);
     if (first || instances_vary) instances = pose_instances(scene, plan, accel.blas_boxes(), matrices, shutter);
 
     // The other two may change size, so one that varies lies after one that does not.
     const auto pose_lights = [&] { rebuild(2, with_lights, [&](SceneView& view) { bake_lights(time, view); }); };
     const auto pose_tlas = [&] {
       rebuild(3, with_instances, [&](SceneView& view) {
-        accel.pose(instances, buffer, view);
+        accel.pose(instances, time, buffer, view);
         view.plane_error = std::max(view.plane_error, instance_plane_error(instances, accel.blas_boxes()));
       });
     };
@@ -126,7 +134,8 @@ struct Baker::State {
 
   // These hold the last pose. Each view is the static part with one more section.
   std::optional<double> posed_time;
-  std::array<BufferSection, 4> sections;
+  std::array<BufferSection, 5> sections;
+  bool has_new_vertices = false;
   std::size_t varying_begin = 0;
   PosedInstances instances;
   SceneView with_materials, with_lights, with_instances;
@@ -134,10 +143,10 @@ struct Baker::State {
   bool lights_overlap = false;
 };
 
-Baker::Baker(const Scene& scene, const BakeOptions& options) {
+Baker::Baker(const Scene& scene, const BakeOptions& options) : options_(options) {
   const ScopedTimer timer("bake");
   validate(scene);
-  state_ = std::make_unique<State>(scene, options);
+  state_ = std::make_unique<State>(scene, options, edited_meshes_);
 }
 
 Baker::~Baker() = default;
@@ -146,6 +155,19 @@ BakedScene Baker::pose(double time) {
   const ScopedTimer timer("pose");
   state_->pose(time);
   return BakedScene(state_->buffer.bytes());
+}
+
+bool Baker::update_mesh(int mesh) {
+  const Scene& scene = state_->scene;
+  validate_changed_mesh(scene, mesh);
+  state_->has_new_vertices = true;
+  const std::pair sizes(scene.meshes[mesh].positions.size(), scene.meshes[mesh].triangles.size());
+  if (edited_meshes_.contains(mesh) && edited_meshes_[mesh] == sizes) return false;
+  EditedMeshes edited = edited_meshes_;
+  edited[mesh] = sizes;
+  state_ = std::make_unique<State>(scene, options_, edited);
+  edited_meshes_ = std::move(edited);
+  return true;
 }
 
 AccelSummary Baker::summary() const { return state_->accel.summary(); }

@@ -1,6 +1,7 @@
 // From a scene of plain values to the flat buffer that a device reads.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -14,6 +15,9 @@ struct BakeOptions {
   Accel accel = Accel::wide;
   BvhLayout layout = BvhLayout::floats;  ///< That of the devices that will read it.
 };
+
+/// The meshes whose vertices the caller changes, each with the numbers of its vertices and triangles.
+using EditedMeshes = std::map<int, std::pair<std::size_t, std::size_t>>;
 
 /// What `cutrace info` tells of the acceleration structure.
 struct AccelSummary {
@@ -39,6 +43,10 @@ class Baker {
   /// whatever was posed before.
   BakedScene pose(double time);
 
+  /// Makes the next pose take up new vertices of a mesh. Returns whether the scene was baked anew, as it is the first
+  /// time for each mesh, since its triangles must be set apart. The sections' versions then start again. Throws Error.
+  bool update_mesh(int mesh);
+
   /// Describes the last pose.
   [[nodiscard]] AccelSummary summary() const;
 
@@ -47,6 +55,8 @@ class Baker {
 
  private:
   struct State;
+  BakeOptions options_;
+  EditedMeshes edited_meshes_;
   std::unique_ptr<State> state_;
 };
 

@@ -20,10 +20,11 @@ struct BufferSection {
 /// The start of the scene buffer.
 struct BufferHeader {
   SceneView offsets;  ///< It has no cameras and no portals, which each render context adds for itself.
-  std::array<BufferSection, 4> sections;  ///< What never changes, the materials, the lights and the instances.
-  glm::dvec3 origin{0};                   ///< The point of the world that is the devices' origin.
-  device::LightNode light_root{};         ///< A copy of the light tree's root, as it is with no portals.
-  float sun_fraction = 0;                 ///< The part of a sky image's samples that go to its sun.
+  /// The static part, the materials, the lights, the instances, and the vertices within the static part that deform.
+  std::array<BufferSection, 5> sections;
+  glm::dvec3 origin{0};            ///< The point of the world that is the devices' origin.
+  device::LightNode light_root{};  ///< A copy of the light tree's root, as it is with no portals.
+  float sun_fraction = 0;          ///< The part of a sky image's samples that go to its sun.
 };
 
 /// A whole scene as one buffer with offsets and no pointers, so that a copy of its bytes, aligned to 64, is the same

@@ -3,9 +3,11 @@
 #include <tbb/parallel_for.h>
 
 #include <glm/gtc/color_space.hpp>
+#include <mutex>
 
 #include "device/geometry/packed_direction.h"
 #include "host/bake/coplanar.h"
+#include "host/scene/deform.h"
 
 namespace cutrace {
 namespace {
@@ -38,6 +40,11 @@ std::uint32_t packed_or_none(const glm::vec3& direction) {
   return glm::dot(direction, direction) > 1e-30F ? device::pack_direction(direction) : 0;
 }
 
+std::uint32_t packed_tangent(const glm::vec3& direction, bool mirrored) {
+  const std::uint32_t packed = packed_or_none(direction);
+  return packed != 0 ? (packed & ~1U) | (mirrored ? 1 : 0) : 0;
+}
+
 std::uint32_t packed_color(const glm::vec4& color) {
   const glm::uvec4 bytes(glm::convertLinearToSRGB(glm::clamp(color, 0.0F, 1.0F)) * 255.0F + 0.5F);
   return bytes.r | bytes.g << 8 | bytes.b << 16 | bytes.a << 24;
@@ -66,12 +73,30 @@ void copy_vertices(const MeshCopy& copy, const SceneBuffer& buffer, const SceneV
     if (!mesh.normals.empty()) vertex.normal = packed_or_none(for_normals * mesh.normals[i]);
     if (!mesh.uvs.empty()) vertex.uv = mesh.uvs[i];
     vertex.color = mesh.colors.empty() || copy.material != device::none ? 0xffffffff : packed_color(mesh.colors[i]);
-    const std::uint32_t tangent =
-        mesh.tangents.empty() ? 0 : packed_or_none(for_tangents * glm::vec3(mesh.tangents[i]));
-    if (tangent != 0) vertex.tangent = (tangent & ~1U) | ((mesh.tangents[i].w < 0) != mirrored ? 1 : 0);
+    if (!mesh.tangents.empty())
+      vertex.tangent = packed_tangent(for_tangents * glm::vec3(mesh.tangents[i]), (mesh.tangents[i].w < 0) != mirrored);
     if (view.second_uvs.size > 0)
       buffer[view.second_uvs][copy.first_vertex + i] = mesh.second_uvs.empty() ? vertex.uv : mesh.second_uvs[i];
   });
+}
+
+/// Returns a box around the vertices.
+Aabb write_posed_vertices(const Mesh& mesh, double time, device::Vertex* vertices) {
+  Aabb all;
+  std::mutex mutex;
+  deform_mesh(mesh, time, [&](std::size_t first, std::span<const PosedVertex> block) {
+    Aabb box;
+    for (const PosedVertex& posed : block) {
+      device::Vertex& vertex = vertices[first++];
+      vertex.position = posed.position;
+      vertex.normal = packed_or_none(posed.normal);
+      vertex.tangent = packed_tangent(posed.tangent, posed.tangent.w < 0);
+      box.add(posed.position);
+    }
+    const std::scoped_lock lock(mutex);
+    all.add(box);
+  });
+  return all;
 }
 
 void copy_triangles(const MeshCopy& copy, std::uint32_t default_material, const SceneBuffer& buffer,
@@ -128,8 +153,25 @@ Aabb box_around(const device::Sphere& sphere) {
   return Aabb{center, center}.grown(to_lanes(sphere.radius + (glm::abs(sphere.anchor) + sphere.radius) * 0x1p-21F));
 }
 
-glm::dmat3 cofactors(const glm::dmat3& linear) {
-  return {glm::cross(linear[1], linear[2]), glm::cross(linear[2], linear[0]), glm::cross(linear[0], linear[1])};
+device::Span<device::Vertex> deforming_vertices(const Plan& plan, const SceneView& view) {
+  std::size_t count = 0;
+  for (const DeformingMesh& entry : plan.deforming_meshes)
+    count += plan.deformation_steps * entry.mesh->positions.size();
+  return {{view.vertices.offset + (view.vertices.size - count) * sizeof(device::Vertex)},
+          static_cast<std::uint32_t>(count)};
+}
+
+std::vector<Aabb> deform_vertices(const Plan& plan, const Shutter& shutter, const SceneBuffer& buffer,
+                                  const SceneView& view) {
+  const auto steps = std::span(plan.instanced_meshes).subspan(plan.rigid_meshes());
+  std::vector<device::Vertex*> starts{buffer[deforming_vertices(plan, view)].data()};
+  for (const InstancedMesh& step : steps) starts.push_back(starts.back() + step.mesh->positions.size());
+  std::vector<Aabb> boxes(steps.size());
+  tbb::parallel_for(std::size_t{0}, steps.size(), [&](std::size_t i) {
+    const double time = shutter.step_time(i % plan.deformation_steps, plan.deformation_steps);
+    boxes[i] = write_posed_vertices(*steps[i].mesh, time, starts[i]);
+  });
+  return boxes;
 }
 
 std::vector<Face> bake_geometry(const Scene& scene, const Plan& plan, const std::vector<glm::dmat4>& matrices,
@@ -173,6 +215,7 @@ std::vector<Face> bake_geometry(const Scene& scene, const Plan& plan, const std:
   for (const InstancedMesh& instanced_mesh : plan.instanced_meshes)
     copies.push_back({instanced_mesh.mesh, glm::dmat4(1), device::none, instanced_mesh.range.first});
   bake_meshes(scene, std::move(copies), buffer, view);
+  deform_vertices(plan, {}, buffer, view);  // Coplanar surfaces are ranked by their areas at time 0.
   measure_surfaces(plan, faces, buffer, view);
   return faces;
 }

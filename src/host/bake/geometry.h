@@ -1,7 +1,8 @@
-// Writes the primitives, which no frame changes.
+// Writes the primitives and their vertices.
 #pragma once
 
 #include "host/bake/plan.h"
+#include "host/bake/shutter.h"
 #include "host/bake/unit_shapes.h"
 
 namespace cutrace {
@@ -10,13 +11,17 @@ namespace cutrace {
 std::vector<Face> bake_geometry(const Scene& scene, const Plan& plan, const std::vector<glm::dmat4>& matrices,
                                 SceneBuffer& buffer, SceneView& view);
 
+/// The vertices of all steps of the deforming meshes, which are the last.
+device::Span<device::Vertex> deforming_vertices(const Plan& plan, const SceneView& view);
+
+/// Rewrites those vertices for a frame. Returns a box around each step, in the order of Plan::instanced_meshes.
+std::vector<Aabb> deform_vertices(const Plan& plan, const Shutter& shutter, const SceneBuffer& buffer,
+                                  const SceneView& view);
+
 device::Sphere make_sphere(const glm::dvec3& center, double radius);
 
 /// These boxes hold every point at which a ray can be found to hit the shape.
 Aabb box_around(const Face& face);
 Aabb box_around(const device::Sphere& sphere);
-
-/// Maps normals as the matrix maps surfaces, though not to unit length. The matrix need have no inverse.
-glm::dmat3 cofactors(const glm::dmat3& linear);
 
 }  // namespace cutrace

@@ -58,7 +58,7 @@ PosedInstances pose_instances(const Scene& scene, const Plan& plan, std::span<co
     const glm::dmat4 matrix = matrix_of(object);
     const glm::dmat3 linear = with_thickness(glm::dmat3(matrix));
     return device::Instance{
-        glm::inverse(linear), {linear, matrix[3]}, device::none, device::none, object_id(scene, object), 0, 0};
+        glm::inverse(linear), {linear, matrix[3]}, device::none, device::none, object_id(scene, object), 0, 0, 0, 0};
   };
   const auto add_motion = [&](int object, const Aabb& box, device::Instance& instance) {
     if (!plan.moving[object] || shutter.length <= 0) return;
@@ -88,6 +88,7 @@ PosedInstances pose_instances(const Scene& scene, const Plan& plan, std::span<co
     device::Instance& instance = posed.records[i];
     add_motion(entry.object, entry.instanced_mesh < 0 ? unit_sphere_box : blas_boxes[entry.instanced_mesh], instance);
     instance.material = entry.material;
+    if (plan.has_steps(entry)) instance.step_count = static_cast<std::uint32_t>(plan.deformation_steps);
     const bool seen = std::ranges::any_of(posed.poses_of(instance), [](const device::Affine& pose) {
       return glm::determinant(glm::dmat3(pose.linear)) != 0;
     });

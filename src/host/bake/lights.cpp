@@ -91,6 +91,7 @@ Emitters find_emitters(const Plan& plan, const MaterialBaker& materials,
   for (const InstancedMesh& mesh : plan.instanced_meshes) emissive_meshes.push_back(may_emit(none, mesh.range));
   for (std::uint32_t i = 0; i < plan.instances.size(); ++i) {
     const ObjectPrimitives& entry = plan.instances[i];
+    if (plan.has_steps(entry)) continue;  // A light has one shape, so only the rays that hit these find them.
     if (entry.material != none ? materials.may_emit(entry.material) : emissive_meshes[entry.instanced_mesh])
       emitters.instances.push_back(i);
   }

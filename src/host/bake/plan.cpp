@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 #include "host/bake/unit_shapes.h"
 #include "host/scene/pose.h"
@@ -28,9 +29,10 @@ bool is_mapped(const Material& material) {
 
 class Planner {
  public:
-  Planner(const Scene& scene, const std::vector<glm::dmat4>& matrices)
+  Planner(const Scene& scene, const std::vector<glm::dmat4>& matrices, const EditedMeshes& edited)
       : scene_(scene),
         matrices_(matrices),
+        edited_(edited),
         uses_(scene.meshes.size()),
         instanced_mesh_of_(scene.meshes.size() + 2, -1) {
     plan_.origin = choose_origin(scene);
@@ -42,6 +44,7 @@ class Planner {
 
   Plan finish() && {
     for (int object = 0; object < static_cast<int>(scene_.objects.size()); ++object) add(object);
+    add_deforming_instances();
     plan_.brute_force_quads = choose_brute_force(plan_.quads);
     plan_.brute_force_spheres = choose_brute_force(plan_.spheres);
     std::size_t next = 0;
@@ -82,6 +85,7 @@ class Planner {
                              object.material < 0 ? device::none : material_for(index),
                              {0, static_cast<std::uint32_t>(mesh.triangles.size())}};
       if (mesh.triangles.empty()) return;
+      if (!mesh.deformation.empty() || edited_.contains(instance->mesh)) return deforming_instances_.push_back(entry);
       if (!still || uses_[instance->mesh] > 1) entry.instanced_mesh = instanced_mesh_for(instance->mesh, mesh);
       (entry.instanced_mesh < 0 ? plan_.meshes : plan_.instances).push_back(entry);
     } else if (const bool box = std::holds_alternative<Box>(object.shape);
@@ -89,6 +93,39 @@ class Planner {
       ObjectPrimitives entry{index, material_for(index), {0, static_cast<std::uint32_t>(unit_faces(box).size())}};
       if (!still) entry.instanced_mesh = instanced_mesh_for(scene_.meshes.size() + (box ? 1 : 0), unit_mesh(box));
       (still ? plan_.quads : plan_.instances).push_back(entry);
+    }
+  }
+
+  [[nodiscard]] int mesh_of(const ObjectPrimitives& entry) const {
+    return std::get<MeshInstance>(scene_.objects[entry.object].shape).mesh;
+  }
+
+  /// Each step costs a copy of the meshes and a refit, so large meshes get fewer.
+  [[nodiscard]] std::size_t count_deformation_steps() const {
+    constexpr std::size_t triangle_budget = 4'000'000;
+    std::set<int> meshes;
+    std::size_t triangles = 0;
+    bool moves = false;
+    for (const ObjectPrimitives& entry : deforming_instances_) {
+      if (meshes.insert(mesh_of(entry)).second) triangles += entry.range.count;
+      moves |= !scene_.meshes[mesh_of(entry)].deformation.empty();
+    }
+    return moves && scene_.animation.shutter > 0 ? std::clamp<std::size_t>(triangle_budget / triangles, 4, 32) : 1;
+  }
+
+  /// These are added last, so that the vertices that each frame rewrites lie together.
+  void add_deforming_instances() {
+    plan_.deformation_steps = count_deformation_steps();
+    for (ObjectPrimitives& entry : deforming_instances_) {
+      const Mesh& mesh = scene_.meshes[mesh_of(entry)];
+      const std::size_t next = plan_.instanced_meshes.size();
+      entry.instanced_mesh = instanced_mesh_for(mesh_of(entry), mesh);
+      if (plan_.instanced_meshes.size() > next) {
+        plan_.instanced_meshes.resize(next + plan_.deformation_steps, {&mesh, entry.range});
+        plan_.deforming_meshes.push_back({&mesh, next});
+      }
+      plan_.moving[entry.object] = true;
+      plan_.instances.push_back(entry);
     }
   }
 
@@ -137,6 +174,8 @@ class Planner {
 
   const Scene& scene_;
   const std::vector<glm::dmat4>& matrices_;
+  const EditedMeshes& edited_;
+  std::vector<ObjectPrimitives> deforming_instances_;
   std::vector<std::size_t> uses_;
   std::vector<int> instanced_mesh_of_;  // It has an entry for each mesh, and then for the quad and the box.
   Plan plan_;
@@ -144,8 +183,8 @@ class Planner {
 
 }  // namespace
 
-Plan make_plan(const Scene& scene, const std::vector<glm::dmat4>& matrices) {
-  return Planner(scene, matrices).finish();
+Plan make_plan(const Scene& scene, const std::vector<glm::dmat4>& matrices, const EditedMeshes& edited) {
+  return Planner(scene, matrices, edited).finish();
 }
 
 double bulb_radius(const PointLight& bulb, double time) {

@@ -6,6 +6,7 @@
 #include "cutrace/records/bvh.h"
 #include "cutrace/scene.h"
 #include "host/accel/triangle_source.h"
+#include "host/bake/bake.h"
 #include "host/scene/pose.h"
 
 namespace cutrace {
@@ -24,6 +25,12 @@ struct InstancedMesh {
   PrimitiveRange range;
 };
 
+/// A mesh whose vertices move. Each of its steps is an instanced mesh: its shape during one part of the open shutter.
+struct DeformingMesh {
+  const Mesh* mesh = nullptr;
+  std::size_t first_step = 0;  ///< An index into Plan::instanced_meshes.
+};
+
 struct Plan {
   glm::dvec3 origin{0};  ///< The devices' origin lies near what the camera sees, since floats are finest there.
   std::vector<bool> moving;
@@ -34,7 +41,9 @@ struct Plan {
   /// So many of the first quads and spheres are in no BVH, and every ray tests them.
   std::size_t brute_force_quads = 0;
   std::size_t brute_force_spheres = 0;
-  std::vector<InstancedMesh> instanced_meshes;
+  std::vector<InstancedMesh> instanced_meshes;  ///< The steps of the deforming meshes are last.
+  std::vector<DeformingMesh> deforming_meshes;
+  std::size_t deformation_steps = 1;  ///< How many steps each deforming mesh has.
   std::vector<ObjectPrimitives> instances;
   std::vector<int> lamps;  ///< Point lights, spots and suns.
   /// The materials are the scene's, the default, and then one for each of these objects: bulbs, and brushed ones,
@@ -42,10 +51,19 @@ struct Plan {
   std::vector<int> own_materials;
   std::uint32_t unit_sphere = 0;
   std::uint32_t primitive_count = 0;
+
+  /// The number of the instanced meshes that keep their shape.
+  [[nodiscard]] std::size_t rigid_meshes() const {
+    return deforming_meshes.empty() ? instanced_meshes.size() : deforming_meshes.front().first_step;
+  }
+  /// Whether an instance has another shape in each step of the open shutter.
+  [[nodiscard]] bool has_steps(const ObjectPrimitives& instance) const {
+    return deformation_steps > 1 && instance.instanced_mesh >= static_cast<int>(rigid_meshes());
+  }
 };
 
-/// `matrices` are the objects' at time 0.
-Plan make_plan(const Scene& scene, const std::vector<glm::dmat4>& matrices);
+/// `matrices` are the objects' at time 0. The `edited` meshes count as deforming, since the caller changes them.
+Plan make_plan(const Scene& scene, const std::vector<glm::dmat4>& matrices, const EditedMeshes& edited);
 
 /// The radius is zero for a bulb too small for floats to aim at, which is then a point.
 double bulb_radius(const PointLight& bulb, double time);

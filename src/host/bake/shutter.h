@@ -10,6 +10,11 @@ namespace cutrace {
 struct Shutter {
   double open = 0;
   double length = 0;
+
+  /// The middle of one of `count` equal steps. A single step is the moment of opening.
+  [[nodiscard]] double step_time(std::size_t step, std::size_t count) const {
+    return count > 1 ? open + length * (static_cast<double>(step) + 0.5) / static_cast<double>(count) : open;
+  }
 };
 
 inline Shutter shutter_at(const Animation& animation, double time) { return {time, animation.shutter / animation.fps}; }

@@ -7,6 +7,7 @@
 #include "host/cli/commands.h"
 #include "host/cli/console.h"
 #include "host/cli/shared_options.h"
+#include "host/import/words.h"
 #include "host/scene/pose.h"
 
 namespace cutrace {
@@ -80,6 +81,14 @@ std::string describe_list(std::string_view label, const std::vector<std::string>
   return text;
 }
 
+std::string describe_clips(const Scene& scene) {
+  std::vector<std::string> lines;
+  lines.reserve(scene.clips.size());
+  for (const auto& [name, number, duration, plays] : scene.clips)
+    lines.push_back(fmt::format("{} '{}': {:g} s{}", number, printable(name), duration, plays ? ", plays" : ""));
+  return lines.empty() ? "" : describe_list("clips", lines);
+}
+
 int run_info(const Arguments& arguments, Console& /*console*/) {
   const Accel accel = arguments.choice<Accel>("accel").value_or(Accel::wide);
   Inputs inputs = read_inputs(arguments);
@@ -92,8 +101,9 @@ int run_info(const Arguments& arguments, Console& /*console*/) {
     text += info_row("animation", "{} frames: {:g} s at {:g} a second", frame_count(scene.animation),
                      scene.animation.duration, scene.animation.fps);
   }
-  print_result(text + describe_geometry(scene) + describe_materials(scene) + describe_accel(scene, accel) +
-               describe_list("repairs", scene.repairs) + describe_list("warnings", scene.warnings));
+  print_result(text + describe_clips(scene) + describe_geometry(scene) + describe_materials(scene) +
+               describe_accel(scene, accel) + describe_list("repairs", scene.repairs) +
+               describe_list("warnings", scene.warnings));
   return exit_done;
 }
 
@@ -102,8 +112,8 @@ int run_info(const Arguments& arguments, Console& /*console*/) {
 Command info_command() {
   return {.name = "info",
           .operands = "INPUT...",
-          .summary = "Print the triangles, materials, bounds, index sizes and repairs",
-          .groups = {{"Scene", {accel_option, up_option, root_option}}},
+          .summary = "Print the triangles, materials, clips, bounds, index sizes and repairs",
+          .groups = {{"Scene", {accel_option, up_option, clip_option, root_option}}},
           .examples = {"cutrace info model.obj --accel octant"},
           .run = run_info};
 }

@@ -46,6 +46,7 @@ Staging read_staging(const Arguments& arguments) {
   staging.view = arguments.numbers<2>("view", ",", -3600.0, 3600.0);
   if (staging.view && std::abs(staging.view->y) > 90) arguments.refuse("view", "an elevation from -90 to 90");
   staging.camera = arguments.text("camera");
+  staging.clip = arguments.text("clip");
   staging.turntable = arguments.number("turntable", 0.01, 86'400.0).value_or(0);
   staging.root = read_root(arguments);
   staging.ortho = arguments.has("ortho");
@@ -107,6 +108,7 @@ OptionGroup staging_options() {
           {up_option,
            {"view", "AZIMUTH,ELEVATION", "Where the camera stands, in degrees"},
            {"camera", "NAME", "One of the file's own cameras, by name or number"},
+           clip_option,
            {"ortho", "", "An orthographic camera"},
            {"turntable", "SECONDS", "An animation of one turn"},
            {"no-floor", "", "Leave out the floor"}}};

@@ -17,6 +17,8 @@ std::optional<EnvironmentChoice> read_environment(const Arguments& arguments);
 
 inline constexpr Option up_option{"up", "x|y|z|-x|-y|-z",
                                   "The models' upward axis (default: what the file says, or y)"};
+inline constexpr Option clip_option{"clip", "NAME|NUMBER",
+                                    "Play only this one of a file's animations, which 'info' lists"};
 OptionGroup staging_options();
 
 inline constexpr Option root_option{

@@ -12,6 +12,7 @@
 #include "host/import/file_search.h"
 #include "host/import/formats.h"
 #include "host/import/geometry/repair.h"
+#include "host/import/geometry/skins.h"
 #include "host/import/words.h"
 #include "host/system/limits.h"
 #include "host/system/read_file.h"
@@ -91,6 +92,7 @@ void read_model(Import& import) {
   }
   for (Material& material : import.scene.materials) clamp_material(material);
   repair_meshes(import);
+  for (Mesh& mesh : import.scene.meshes) finish_deformation(mesh);
   require_faces(import);
   require_finite_transforms(import);
   // What the parsers freed would otherwise stay with the process while the BVH is built.
@@ -130,6 +132,7 @@ Model move_into(Import& import, Scene& scene) {
   }
   add_distinct(import.scene.warnings, scene.warnings);
   add_distinct(import.scene.repairs, scene.repairs);
+  std::ranges::copy(import.model.clips, std::back_inserter(scene.clips));
   scene.sources.push_back(import.file);
   std::ranges::move(import.scene.sources, std::back_inserter(scene.sources));
   std::vector<std::filesystem::path>& missing = import.scene.missing_sources;

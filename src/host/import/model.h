@@ -16,6 +16,7 @@ struct ModelOptions {
   bool materials = true;       ///< If false, no material library or texture is looked for.
   std::filesystem::path root;  ///< What the model may read; see ModelRoot for the default.
   bool named_by_user = false;  ///< The model's own file may then lie outside the root, or be a link that leads there.
+  std::optional<std::string> clip;  ///< The name or number of the one animation to play, if the file has any.
 };
 
 struct NamedCamera {
@@ -31,6 +32,7 @@ struct Model {
   std::optional<UpAxis> up;     ///< What the file says.
   std::optional<UpAxis> front;  ///< The side that faces a viewer, which only FBX says.
   double duration = 0;          ///< The length of its animation, in seconds.
+  std::vector<Clip> clips;
 };
 
 /// Whether the name ends as a model file's does.

@@ -122,6 +122,15 @@ void RenderContext::set_time(double seconds) {
   if (state.views.empty()) state.upload_cameras(state.scene_camera());
 }
 
+void RenderContext::update_mesh(int mesh) {
+  State& state = *state_;
+  if (!state.source->baker || state.source->shared) fail("a scene that is shared or already baked cannot be changed");
+  if (state.source->baker->update_mesh(mesh)) {
+    for (DeviceScene& scene : state.scenes) scene.forget();
+  }
+  set_time(state.time);
+}
+
 void RenderContext::set_cameras(std::span<const View> views) {
   State& state = *state_;
   state.upload_cameras(views.empty() ? state.scene_camera() : bake_views(views, state.origin()));

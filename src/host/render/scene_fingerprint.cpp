@@ -6,9 +6,10 @@
 namespace cutrace {
 namespace {
 
-/// Numbers, and glm's vectors and matrices of them.
+/// Numbers, glm's vectors and matrices of them, and the records that a deformation has for each vertex.
 template <class T>
-constexpr bool is_plain = std::is_scalar_v<T> || requires { typename T::length_type; };
+constexpr bool is_plain = std::is_scalar_v<T> || requires { typename T::length_type; } ||
+                          std::is_same_v<T, Influence> || std::is_same_v<T, MorphOffset>;
 
 struct SceneHash : Fingerprint {
   AnimatedValues* set_aside = nullptr;  // If set, animated values go here and not into the hash.
@@ -59,6 +60,8 @@ void add_value(SceneHash& hash, const T& value) {
     std::visit(add, value);
   } else if constexpr (std::is_same_v<T, Material>) {
     add_material(hash, value);
+  } else if constexpr (std::is_same_v<T, Deformation>) {
+    if (!value.empty()) for_each_member(value, add);
   } else if constexpr (std::is_same_v<T, Object>) {
     const auto& [shape, transform, parent, material, id] = value;
     add(shape, transform, parent, material);
@@ -94,7 +97,7 @@ void add_material(SceneHash& hash, const Material& m) {
 
 std::uint64_t scene_fingerprint(const Scene& scene, double time, AnimatedValues* set_aside) {
   const auto& [film, camera, environment, animation, objects, materials, meshes, bitmaps, warnings, repairs, sources,
-               missing_sources] = scene;
+               missing_sources, clips] = scene;
   SceneHash hash{.set_aside = set_aside};
   const auto add = [&](const auto&... parts) { (add_value(hash, parts), ...); };
   add(time, camera, environment, set_aside != nullptr ? Animation{0, animation.fps, animation.shutter} : animation);

@@ -34,11 +34,36 @@ struct TransformBound {
   double scale = 1;
   double shift = 0;
 
+  [[nodiscard]] TransformBound after(const Transform& inner) const {
+    return {scale * peak(inner.scale) * peak(inner.orientation), shift + scale * peak(inner.translate)};
+  }
+
   /// A NaN fails too.
   [[nodiscard]] bool holds(double extent) const {
     return extent < farthest && shift + scale * std::max(extent, 1.0) < farthest;
   }
 };
+
+/// How far a deformation may take vertices that lie within `extent` at rest.
+double deformed_extent(const Deformation& deformation, double extent) {
+  for (const MorphTarget& target : deformation.targets) {
+    glm::vec3 most(0);
+    for (const MorphOffset& offset : target.offsets) most = glm::max(most, glm::abs(offset.position));
+    extent += peak(target.weight) * magnitude(glm::dvec3(most));
+  }
+  std::vector<TransformBound> bones;
+  bones.reserve(deformation.bones.size());
+  const auto bound_of = [&](int bone) { return bone < 0 ? TransformBound{} : bones[bone]; };
+  for (const Bone& bone : deformation.bones) bones.push_back(bound_of(bone.parent).after(bone.transform));
+  double skinned = extent;
+  for (const auto& [bone, inverse_bind] : deformation.joints) {
+    double bound = 0;
+    for (int i = 0; i < 4; ++i) bound += magnitude(glm::dvec3(inverse_bind[i])) * (i < 3 ? std::max(extent, 1.0) : 1);
+    const double reach = bound_of(bone).shift + bound_of(bone).scale * bound;
+    skinned = std::max(skinned, reach < farthest ? reach : farthest);
+  }
+  return skinned;
+}
 
 /// A vertex of no triangle does not count, but telling which those are is slow and seldom needed.
 double mesh_extent(const Mesh& mesh) {
@@ -50,7 +75,7 @@ double mesh_extent(const Mesh& mesh) {
       for (int i = 0; i < 3; ++i) most = glm::max(most, glm::abs(mesh.positions[triangle[i]]));
     }
   }
-  return magnitude(mesh.origin) + magnitude(glm::dvec3(most));
+  return magnitude(mesh.origin) + deformed_extent(mesh.deformation, magnitude(glm::dvec3(most)));
 }
 
 double shape_extent(const Shape& shape, const std::vector<double>& mesh_extents) {
@@ -76,10 +101,7 @@ void check_extent(const Scene& scene) {
   bounds.reserve(scene.objects.size());
   const auto bound_of = [&](int object) { return object < 0 ? TransformBound{} : bounds[object]; };
   for (const Object& object : scene.objects) {
-    const TransformBound above = bound_of(object.parent);
-    const Transform& own = object.transform;
-    bounds.push_back(
-        {above.scale * peak(own.scale) * peak(own.orientation), above.shift + above.scale * peak(own.translate)});
+    bounds.push_back(bound_of(object.parent).after(object.transform));
     if (std::holds_alternative<Group>(object.shape) || bounds.back().holds(shape_extent(object.shape, mesh_extents)))
       continue;
     const auto* instance = std::get_if<MeshInstance>(&object.shape);

@@ -17,7 +17,12 @@ CUTRACE_MEMBERS(SpotLight, bulb, direction, angle, inner_angle)
 CUTRACE_MEMBERS(Sun, direction, irradiance, angle)
 CUTRACE_MEMBERS(Transform, scale, rotate, orientation, translate)
 CUTRACE_MEMBERS(Object, shape, transform, parent, material, id)
-CUTRACE_MEMBERS(Mesh, name, origin, positions, normals, uvs, second_uvs, tangents, colors, triangles, materials)
+CUTRACE_MEMBERS(MorphTarget, weight, offsets)
+CUTRACE_MEMBERS(Bone, transform, parent)
+CUTRACE_MEMBERS(Joint, bone, inverse_bind)
+CUTRACE_MEMBERS(Deformation, targets, bones, joints, influences)
+CUTRACE_MEMBERS(Mesh, name, origin, positions, normals, uvs, second_uvs, tangents, colors, triangles, materials,
+                deformation)
 CUTRACE_MEMBERS(Image, width, height, pixels)
 CUTRACE_MEMBERS(Bitmap, width, height, pixels)
 CUTRACE_MEMBERS(Texture, bitmap, transform, wrap_u, wrap_v, nearest, second_uvs, channel, strength)
@@ -27,8 +32,9 @@ CUTRACE_MEMBERS(PaletteSky, brightness, contrast, frequency, offsets, shift)
 CUTRACE_MEMBERS(ImageSky, image, scale, rotate)
 CUTRACE_MEMBERS(Camera, position, look_at, up, fov, height, aperture, focus_distance, parent)
 CUTRACE_MEMBERS(Animation, duration, fps, shutter)
+CUTRACE_MEMBERS(Clip, name, number, duration, plays)
 CUTRACE_MEMBERS(Scene, film, camera, environment, animation, objects, materials, meshes, bitmaps, warnings, repairs,
-                sources, missing_sources)
+                sources, missing_sources, clips)
 
 /// Whether any Keyed value inside a material, shape, transform, camera or environment has keys.
 template <class T>

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "host/scene/deform.h"
 #include "host/scene/members.h"
 #include "host/system/overloaded.h"
 
@@ -30,7 +31,9 @@ glm::dmat3 turn_about(int axis, double degrees) {
 }
 
 /// A light's intensity and direction do not move its surface.
-bool shape_moves(const Shape& shape) {
+bool shape_moves(const Scene& scene, const Shape& shape) {
+  if (const auto* instance = std::get_if<MeshInstance>(&shape))
+    return !scene.meshes[instance->mesh].deformation.empty();
   if (const PointLight* bulb = bulb_of(shape)) return bulb->position.animated() || bulb->radius.animated();
   return !std::holds_alternative<Sun>(shape) && is_animated(shape);
 }
@@ -48,11 +51,13 @@ void add_box(Bounds& bounds, const glm::dmat4& matrix, const Bounds& box) {
   }
 }
 
-void add_mesh(Bounds& bounds, const glm::dmat4& matrix, const Mesh& mesh) {
+void add_mesh(Bounds& bounds, const glm::dmat4& matrix, const Mesh& mesh, double time) {
+  std::vector<glm::vec3> storage;
+  const std::span<const glm::vec3> positions = positions_at(mesh, time, storage);
   std::vector<std::uint8_t> used(mesh.positions.size());
   for (const glm::uvec3& triangle : mesh.triangles) used[triangle.x] = used[triangle.y] = used[triangle.z] = 1;
   for (std::size_t i = 0; i < used.size(); ++i) {
-    if (used[i] != 0) bounds.add(matrix * glm::dvec4(mesh.positions[i], 1));
+    if (used[i] != 0) bounds.add(matrix * glm::dvec4(positions[i], 1));
   }
 }
 
@@ -76,13 +81,7 @@ glm::dmat4 world_matrix(const Scene& scene, int object, double time) {
 }
 
 std::vector<glm::dmat4> world_matrices(const Scene& scene, double time) {
-  std::vector<glm::dmat4> matrices;
-  matrices.reserve(scene.objects.size());
-  for (const Object& object : scene.objects) {
-    const glm::dmat4 own = matrix_at(object.transform, time);
-    matrices.push_back(object.parent < 0 ? own : matrices[object.parent] * own);
-  }
-  return matrices;
+  return hierarchy_matrices(scene.objects, time);
 }
 
 std::vector<bool> moving_objects(const Scene& scene) {
@@ -91,7 +90,7 @@ std::vector<bool> moving_objects(const Scene& scene) {
   for (std::size_t i = 0; i < moving.size(); ++i) {
     const Object& object = scene.objects[i];
     carried[i] = (object.parent >= 0 && carried[object.parent]) || is_animated(object.transform);
-    moving[i] = carried[i] || shape_moves(object.shape);
+    moving[i] = carried[i] || shape_moves(scene, object.shape);
   }
   return moving;
 }
@@ -115,6 +114,11 @@ glm::dmat4 shape_matrix(const Scene& scene, const Shape& shape, double time) {
           [&](const SpotLight& spot) { return affine(same, spot.bulb.position.at(time)); },
           [&](const auto&) { return glm::dmat4(1); }},
       shape);
+}
+
+glm::vec3 unit_or_zero(const glm::dvec3& vector) {
+  const double length = glm::length(vector);
+  return length > 0 && std::isfinite(length) ? glm::vec3(vector / length) : glm::vec3(0);
 }
 
 const PointLight* bulb_of(const Shape& shape) {
@@ -143,9 +147,9 @@ Bounds scene_bounds(const Scene& scene, double time, const glm::dmat4& frame) {
       const Mesh& mesh = scene.meshes[instance->mesh];
       if (spent[instance->mesh] < triangle_budget) {
         spent[instance->mesh] += mesh.triangles.size();
-        add_mesh(bounds, matrix, mesh);
+        add_mesh(bounds, matrix, mesh, time);
       } else {
-        if (boxes[instance->mesh].empty()) add_mesh(boxes[instance->mesh], glm::dmat4(1), mesh);
+        if (boxes[instance->mesh].empty()) add_mesh(boxes[instance->mesh], glm::dmat4(1), mesh, time);
         add_box(bounds, matrix, boxes[instance->mesh]);
       }
     }

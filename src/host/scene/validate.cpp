@@ -77,6 +77,33 @@ bool is_handle_or_none(std::int32_t handle, std::size_t count) {
   return handle >= -1 && handle < std::ptrdiff_t(count);
 }
 
+void validate_deformation(const ScenePart& part, const Deformation& deformation, std::size_t vertices) {
+  const auto& [targets, bones, joints, influences] = deformation;
+  for (const MorphTarget& target : targets) {
+    part.require_numbers(target.weight);
+    std::size_t next = 0;
+    for (const auto& [vertex, position, normal, tangent] : target.offsets) {
+      part.require(vertex >= next && vertex < vertices, "a morph target's vertices do not rise, or are out of range");
+      part.require(fits_float(position) && fits_float(normal) && fits_float(tangent), "a morph target is not finite");
+      next = vertex + 1;
+    }
+  }
+  for (std::size_t i = 0; i < bones.size(); ++i) {
+    part.require(is_handle_or_none(bones[i].parent, i), "a bone's parent is not an earlier bone");
+    part.require_numbers(bones[i]);
+  }
+  for (const auto& [bone, inverse_bind] : joints) {
+    part.require(is_handle_or_none(bone, bones.size()), "a joint's bone is not in its skeleton");
+    for (int i = 0; i < 4; ++i) part.require(fits_float(inverse_bind[i]), "a joint's matrix is not finite");
+  }
+  part.require(joints.empty() || vertices == 0 || (!influences.empty() && influences.size() % vertices == 0),
+               "it does not have the same number of influences for each position");
+  const auto is_valid = [count = joints.size()](const Influence& influence) {
+    return influence.joint < count && influence.weight >= 0 && influence.weight <= 1;
+  };
+  part.require(std::ranges::all_of(influences, is_valid), "an influence has no joint, or a weight outside 0 to 1");
+}
+
 void validate_mesh(const ScenePart& part, const Mesh& mesh, const Scene& scene) {
   const auto attribute = [&](const auto& values, std::string_view name) {
     if (!values.empty() && values.size() != mesh.positions.size()) {
@@ -99,6 +126,7 @@ void validate_mesh(const ScenePart& part, const Mesh& mesh, const Scene& scene) 
                "it does not have one material for each triangle");
   const auto known = [&](std::int32_t material) { return is_handle_or_none(material, scene.materials.size()); };
   part.require(std::ranges::all_of(mesh.materials, known), "a triangle's material is not in the scene");
+  validate_deformation(part, mesh.deformation, mesh.positions.size());
 }
 
 void validate_material(const ScenePart& part, const Material& own, const Scene& scene) {
@@ -175,6 +203,13 @@ std::optional<std::string> camera_fault(const Camera& camera, const Animation& a
     if (const char* fault = view_fault(camera, time)) return moves ? fmt::format("at {:g} s {}", time, fault) : fault;
   }
   return {};
+}
+
+void validate_changed_mesh(const Scene& scene, int mesh) {
+  if (mesh < 0 || mesh >= std::ssize(scene.meshes))
+    fail("there is no mesh {}: the scene has {}", mesh, scene.meshes.size());
+  validate_mesh({"mesh", mesh}, scene.meshes[mesh], scene);
+  check_extent(scene);
 }
 
 void validate(const Scene& scene) try {

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "host/import/geometry/duplicates.h"
+#include "host/import/geometry/skins.h"
 #include "host/import/geometry/vertices.h"
 
 namespace cutrace {
@@ -26,9 +27,13 @@ class FaceSeparator {
 
   /// Returns the number of triangles dropped.
   std::size_t separate(Mesh& mesh) {
+    const std::vector<std::uint64_t> motions = deformation_keys(mesh);  // Faces that move apart do not coincide.
     std::vector<std::uint64_t> keys(mesh.triangles.size());
     tbb::parallel_for(std::size_t{0}, keys.size(), [&](std::size_t i) {
-      for (int corner = 0; corner < 3; ++corner) keys[i] += point_key(mesh.positions[mesh.triangles[i][corner]]);
+      for (int corner = 0; corner < 3; ++corner) {
+        const std::uint32_t vertex = mesh.triangles[i][corner];
+        keys[i] += point_key(mesh.positions[vertex]) ^ (motions.empty() ? 0 : motions[vertex]);
+      }
     });
     std::vector<std::uint8_t> dropped(keys.size());
     for (const std::vector<std::uint32_t>& duplicates : find_duplicates(keys))

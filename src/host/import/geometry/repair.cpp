@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/import/geometry/skins.h"
 #include "host/import/geometry/vertices.h"
 
 namespace cutrace {
@@ -33,11 +34,15 @@ std::size_t replace_not_finite(std::vector<Vector>& values, float substitute) {
 }
 
 std::size_t drop_empty_faces(Mesh& mesh) {
+  const std::vector<std::uint64_t> keys = deformation_keys(mesh);
   std::vector<std::uint8_t> dropped(mesh.triangles.size());
   tbb::parallel_for(std::size_t{0}, dropped.size(), [&](std::size_t i) {
-    const glm::dvec3 area = area_vector(mesh, mesh.triangles[i]);
+    const glm::uvec3 corners = mesh.triangles[i];
+    const glm::dvec3 area = area_vector(mesh, corners);
     const double squared = glm::dot(area, area);
-    dropped[i] = static_cast<std::uint8_t>(squared == 0 || !std::isfinite(squared));
+    // A face whose corners move apart may gain an area.
+    const bool rigid = keys.empty() || (keys[corners.x] == keys[corners.y] && keys[corners.x] == keys[corners.z]);
+    dropped[i] = static_cast<std::uint8_t>((squared == 0 && rigid) || !std::isfinite(squared));
   });
   return drop_triangles(mesh, dropped);
 }

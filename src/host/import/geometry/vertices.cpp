@@ -5,7 +5,6 @@
 #include <cmath>
 
 #include "host/import/geometry/duplicates.h"
-#include "host/scene/pose.h"
 
 namespace cutrace {
 
@@ -50,11 +49,6 @@ void join_meshes(Mesh& whole, Mesh part) {
   for (const glm::uvec3& triangle : part.triangles)
     whole.triangles.push_back(triangle + static_cast<std::uint32_t>(first));
   whole.materials.insert(whole.materials.end(), part.materials.begin(), part.materials.end());
-}
-
-glm::vec3 unit_or_zero(const glm::dvec3& vector) {
-  const double length = glm::length(vector);
-  return length > 0 && std::isfinite(length) ? glm::vec3(vector / length) : glm::vec3(0);
 }
 
 void smooth_normals(Mesh& mesh, std::span<const std::uint32_t> shared) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cutrace/mesh.h"
+#include "host/scene/pose.h"
 
 namespace cutrace {
 
@@ -30,9 +31,6 @@ inline glm::dvec3 area_vector(const Mesh& mesh, const glm::uvec3& triangle) {
   const glm::dvec3 corner = mesh.positions[triangle.x];
   return glm::cross(glm::dvec3(mesh.positions[triangle.y]) - corner, glm::dvec3(mesh.positions[triangle.z]) - corner);
 }
-
-/// Normalises a vector, or returns zero if it has no direction.
-glm::vec3 unit_or_zero(const glm::dvec3& vector);
 
 inline constexpr std::uint32_t stays_flat = ~0U;
 

@@ -49,7 +49,11 @@ Camera camera_under(const tinygltf::Camera& source, int parent) {
 class GltfNodes {
  public:
   explicit GltfNodes(const Gltf& gltf)
-      : gltf_(gltf), nodes_(gltf.model.nodes), model_(gltf.import.model), parents_(nodes_.size(), -1) {
+      : gltf_(gltf),
+        nodes_(gltf.model.nodes),
+        model_(gltf.import.model),
+        parents_(nodes_.size(), -1),
+        objects_(nodes_.size(), -1) {
     for (int node = 0; node < std::ssize(nodes_); ++node) {
       for (const int child : nodes_[node].children) {
         gltf.item(nodes_, child, "node");
@@ -63,8 +67,9 @@ class GltfNodes {
         check_depth(node, ++depth);
       }
     }
-    tracks_ = read_gltf_animations(gltf, skeletons());
+    tracks_ = read_gltf_animations(gltf);
     for (const int root : roots()) place(root, -1, 1);
+    for (const auto& [pose, skin] : moving_skins_) poses_[pose].joints = moving_joints(skin);
   }
 
   [[nodiscard]] const std::vector<GltfPose>& poses() const { return poses_; }
@@ -75,15 +80,35 @@ class GltfNodes {
       gltf_.import.refuse("at the node {}, nodes nest deeper than the limit of {}", node, limits::nesting);
   }
 
-  /// A skin is posed once, so what carries its joints must stay, or it would part from what hangs on them.
-  [[nodiscard]] std::vector<bool> skeletons() const {
-    std::vector<bool> held(nodes_.size());
-    for (const tinygltf::Skin& skin : gltf_.model.skins) {
-      for (int node : skin.joints) {
-        for (gltf_.item(nodes_, node, "node"); node >= 0 && !held[node]; node = parents_[node]) held[node] = true;
+  /// Whether any joint of the skin, or anything that carries one, has a track.
+  [[nodiscard]] bool skin_moves(int skin) const {
+    return std::ranges::any_of(gltf_.item(gltf_.model.skins, skin, "skin").joints, [&](int node) {
+      for (gltf_.item(nodes_, node, "node"); node >= 0; node = parents_[node]) {
+        if (tracks_.contains(node)) return true;
       }
+      return false;
+    });
+  }
+
+  /// Adds a group with the node's transform and tracks.
+  int add_group(int index, int parent) {
+    const tinygltf::Node& node = nodes_[index];
+    const int object = node.matrix.size() == 16
+                           ? add_matrix_node(own_matrix(node), parent, gltf_.import)
+                           : append(model_.objects, {.transform = own_transform(node), .parent = parent});
+    if (const auto moving = tracks_.find(index); moving != tracks_.end()) {
+      Transform& transform = model_.objects[object].transform;
+      transform.scale = moving->second.scale.value_or(transform.scale);
+      transform.orientation = moving->second.orientation.value_or(transform.orientation);
+      transform.translate = moving->second.translate.value_or(transform.translate);
     }
-    return held;
+    return objects_[index] = object;
+  }
+
+  /// A joint that lies outside the scene gets its groups here.
+  int object_of(int node) {
+    if (node < 0) return -1;
+    return objects_[node] >= 0 ? objects_[node] : add_group(node, object_of(parents_[node]));
   }
 
   [[nodiscard]] std::set<int> roots() const {
@@ -113,16 +138,8 @@ class GltfNodes {
       gltf_.import.refuse("shared nodes make more copies than the limit of {}", limits::repeated_nodes);
     }
     const tinygltf::Node& node = nodes_[index];
-    const int object = node.matrix.size() == 16
-                           ? add_matrix_node(own_matrix(node), parent, gltf_.import)
-                           : append(model_.objects, {.transform = own_transform(node), .parent = parent});
-    if (const auto moving = tracks_.find(index); moving != tracks_.end()) {
-      Transform& transform = model_.objects[object].transform;
-      transform.scale = moving->second.scale.value_or(transform.scale);
-      transform.orientation = moving->second.orientation.value_or(transform.orientation);
-      transform.translate = moving->second.translate.value_or(transform.translate);
-    }
-    if (node.mesh >= 0) place_mesh(node, object);
+    const int object = add_group(index, parent);
+    if (node.mesh >= 0) place_mesh(index, object);
     if (const int light = index_or_none(member(extension(node.extensions, "KHR_lights_punctual"), "light"));
         light >= 0) {
       add_node_shape(object, punctual_light(gltf_.item(gltf_.model.lights, light, "light")), model_);
@@ -135,19 +152,36 @@ class GltfNodes {
     for (const int child : node.children) place(child, object, depth + 1);
   }
 
-  void place_mesh(const tinygltf::Node& node, int object) {
+  /// Returns the number of the node's pose. Nodes share one if nothing tells their meshes apart.
+  int pose_of(int index, int skin) {
+    const tinygltf::Node& node = nodes_[index];
+    const std::vector<double>& weights = node.weights.empty() ? gltf_.model.meshes[node.mesh].weights : node.weights;
+    const auto tracks = tracks_.find(index);
+    const bool morphs = tracks != tracks_.end() && !tracks->second.weights.empty();
+    const auto [entry, is_new] = pose_numbers_.try_emplace({node.mesh, skin, weights, morphs ? index : -1});
+    if (!is_new) return entry->second;
+    entry->second = append(
+        poses_, {node.mesh, morphs ? tracks->second.weights : std::vector<Number>(weights.begin(), weights.end())});
+    if (skin >= 0 && (morphs || skin_moves(skin))) {
+      moving_skins_.emplace_back(entry->second, skin);
+    } else if (skin >= 0) {
+      poses_.back().still_joints = &still_joints(skin);
+    }
+    return entry->second;
+  }
+
+  void place_mesh(int index, int object) {
+    const tinygltf::Node& node = nodes_[index];
     const tinygltf::Mesh& mesh = gltf_.item(gltf_.model.meshes, node.mesh, "mesh");
     const auto has_joints = [](const tinygltf::Primitive& primitive) {
       return primitive.attributes.contains("JOINTS_0");
     };
     const int skin = node.skin >= 0 && std::ranges::any_of(mesh.primitives, has_joints) ? node.skin : -1;
-    const std::vector<double>& weights = node.weights.empty() ? mesh.weights : node.weights;
-    const auto [entry, is_new] = pose_numbers_.try_emplace({node.mesh, skin, weights});
-    if (is_new) entry->second = append(poses_, {node.mesh, weights, skin >= 0 ? &joints_of(skin) : nullptr});
-    const MeshInstance instance{entry->second};
+    const MeshInstance instance{pose_of(index, skin)};
     const tinygltf::Value& copies = member(extension(node.extensions, "EXT_mesh_gpu_instancing"), "attributes");
     if (skin >= 0) {
-      model_.objects.push_back({.shape = instance});  // Its joints alone place it.
+      // Its joints alone place it. If they move, that must wait until the mesh is read.
+      if (poses_[instance.mesh].still_joints != nullptr) model_.objects.push_back({.shape = instance});
     } else if (copies.IsObject()) {
       place_copies(copies, instance, object);
     } else {
@@ -175,35 +209,53 @@ class GltfNodes {
     }
   }
 
-  const std::vector<glm::dmat4>& joints_of(int index) {
-    std::vector<glm::dmat4>& joints = joints_[index];
-    if (!joints.empty()) return joints;
+  /// Returns a skin's joints, with the numbers of nodes in place of bones.
+  [[nodiscard]] std::vector<Joint> read_joints(int index) const {
     const tinygltf::Skin& skin = gltf_.item(gltf_.model.skins, index, "skin");
     if (skin.joints.empty()) gltf_.import.refuse("skin {} has no joints", index);
-    for (int node : skin.joints) {
-      glm::dmat4& matrix = joints.emplace_back(1);
-      for (; node >= 0; node = parents_[node]) matrix = own_matrix(nodes_[node]) * matrix;
+    std::vector<Joint> joints;
+    joints.reserve(skin.joints.size());
+    for (const int node : skin.joints) {
+      gltf_.item(nodes_, node, "node");
+      joints.push_back({node});
     }
     if (skin.inverseBindMatrices < 0) return joints;
     const Accessor unbind(gltf_, skin.inverseBindMatrices);
     if (unbind.components() != 16 || unbind.size() < joints.size())
       gltf_.import.refuse("skin {} lacks a matrix for each joint", index);
     for (std::size_t i = 0; i < joints.size(); ++i) {
-      glm::dmat4 matrix;
-      for (int k = 0; k < 16; ++k) matrix[k / 4][k % 4] = unbind.number(i, k);
-      joints[i] *= matrix;
+      for (int k = 0; k < 16; ++k) joints[i].inverse_bind[k / 4][k % 4] = unbind.number(i, k);
     }
     return joints;
+  }
+
+  std::vector<Joint> moving_joints(int skin) {
+    std::vector<Joint> joints = read_joints(skin);
+    for (Joint& joint : joints) joint.bone = object_of(joint.bone);
+    return joints;
+  }
+
+  const std::vector<glm::dmat4>& still_joints(int skin) {
+    std::vector<glm::dmat4>& matrices = still_joints_[skin];
+    if (!matrices.empty()) return matrices;
+    for (const Joint& joint : read_joints(skin)) {
+      glm::dmat4& matrix = matrices.emplace_back(1);
+      for (int node = joint.bone; node >= 0; node = parents_[node]) matrix = own_matrix(nodes_[node]) * matrix;
+      matrix *= joint.inverse_bind;
+    }
+    return matrices;
   }
 
   const Gltf& gltf_;
   const std::vector<tinygltf::Node>& nodes_;
   Model& model_;
   std::vector<int> parents_;
+  std::vector<int> objects_;  ///< The group of each node, or -1.
   std::size_t placed_ = 0;
   std::map<int, NodeTracks> tracks_;
-  std::map<int, std::vector<glm::dmat4>> joints_;
-  std::map<std::tuple<int, int, std::vector<double>>, int> pose_numbers_;
+  std::map<int, std::vector<glm::dmat4>> still_joints_;
+  std::vector<std::pair<int, int>> moving_skins_;  ///< A pose and its skin.
+  std::map<std::tuple<int, int, std::vector<double>, int>, int> pose_numbers_;
   std::vector<GltfPose> poses_;
 };
 
@@ -213,11 +265,18 @@ void read_gltf(std::string bytes, Import& import) {
   const Gltf gltf(std::move(bytes), import);
   const GltfNodes nodes(gltf);
   std::size_t triangles = 0;
-  for (const GltfPose& pose : nodes.poses())
+  std::size_t offsets = 0;
+  const std::vector<GltfPose>& poses = nodes.poses();
+  for (const GltfPose& pose : poses) {
     check_triangle_count(triangles += count_triangles(gltf, pose.mesh), import);
-  std::vector<Mesh>& meshes = import.scene.meshes;
-  meshes.resize(nodes.poses().size());
-  each_in_parallel(meshes.size(), [&](std::size_t i) { meshes[i] = read_gltf_mesh(gltf, nodes.poses()[i]); });
+    check_morph_offsets(offsets += count_morph_offsets(gltf, pose), import);
+  }
+  std::vector<GltfMesh> meshes(poses.size());
+  each_in_parallel(meshes.size(), [&](std::size_t i) { meshes[i] = read_gltf_mesh(gltf, poses[i]); });
+  for (std::size_t i = 0; i < meshes.size(); ++i) {
+    const MeshInstance instance{append(import.scene.meshes, std::move(meshes[i].mesh))};
+    if (!poses[i].joints.empty()) import.model.objects.push_back({.shape = instance, .parent = meshes[i].carrier});
+  }
   if (import.options.materials) read_gltf_materials(gltf);
   import.model.up = UpAxis::y;
 }

@@ -19,6 +19,13 @@ std::size_t triangles_in(std::size_t corners, int mode) {
   return mode == TINYGLTF_MODE_TRIANGLES ? corners / 3 : std::max<std::size_t>(corners, 2) - 2;
 }
 
+std::size_t count_triangles(const Gltf& gltf, const tinygltf::Primitive& primitive) {
+  const int corners =
+      primitive.attributes.at(primitive.attributes.contains(Gltf::indices) ? Gltf::indices : "POSITION");
+  const std::size_t count = gltf.item(gltf.model.accessors, corners, "accessor").count;
+  return std::min(triangles_in(count, primitive.mode), 1000 * limits::triangles);  // A sum of these cannot wrap.
+}
+
 class PrimitiveReader {
  public:
   PrimitiveReader(const Gltf& gltf, const tinygltf::Primitive& primitive, const GltfPose& pose)
@@ -34,12 +41,36 @@ class PrimitiveReader {
     std::vector<glm::dvec3> positions = morphed<glm::dvec3>("POSITION");
     mesh_.normals = morphed<glm::vec3>("NORMAL");
     if (!mesh_.normals.empty()) mesh_.tangents = morphed<glm::vec4>("TANGENT");
-    if (pose_.joints != nullptr && accessors_.contains("JOINTS_0")) apply_skin(positions);
+    if (pose_.still_joints != nullptr && accessors_.contains("JOINTS_0")) apply_skin(positions);
     set_positions(mesh_, positions);
     read_uvs();
     mesh_.colors = morphed<glm::vec4>("COLOR_0");
     set_material();
     return std::move(mesh_);
+  }
+
+  /// Adds the offsets of the targets whose weights have keys. Call it after `read`, as the one below.
+  void add_morph_offsets(std::uint32_t first_vertex, std::vector<MorphTarget>& targets) const {
+    for (std::size_t k = 0; k < std::min(targets.size(), primitive_.targets.size()); ++k) {
+      if (!targets[k].weight.animated()) continue;
+      const auto offsets = [&](const char* name) {
+        std::vector<glm::vec3> values(vertices_.size(), glm::vec3(0));
+        add_target(k, name, 1, values);
+        return values;
+      };
+      const std::array lists{offsets("POSITION"), offsets("NORMAL"), offsets("TANGENT")};
+      for (std::uint32_t i = 0; i < vertices_.size(); ++i)
+        add_morph_offset({first_vertex + i, lists[0][i], lists[1][i], lists[2][i]}, targets[k]);
+    }
+  }
+
+  /// A primitive that names no joints follows the skin's last, which stands for the model's own space.
+  void add_skin_weights(std::uint32_t first_vertex, FileSkin& skin) const {
+    const auto add = [&](std::uint32_t i, std::size_t joint, double weight) {
+      skin.weights.push_back({first_vertex + i, static_cast<std::uint32_t>(joint), weight});
+    };
+    if (accessors_.contains("JOINTS_0")) return for_weights(pose_.joints.size(), add);
+    for (std::uint32_t i = 0; i < vertices_.size(); ++i) add(i, pose_.joints.size(), 1);
   }
 
  private:
@@ -103,7 +134,17 @@ class PrimitiveReader {
     }
   }
 
-  /// Returns an attribute with its morph targets applied, or nothing if the primitive lacks it.
+  template <class T>
+  void add_target(std::size_t target, const std::string& name, double weight, std::vector<T>& values) const {
+    if (weight == 0 || !primitive_.targets[target].contains(name)) return;
+    const Accessor offsets(gltf_, primitive_.targets[target].at(name));
+    check_size(offsets, "a morph target's " + name);
+    const glm::dvec4 weights(glm::dvec3(weight), offsets.components() == 4 ? weight : 0);
+    for (std::size_t i = 0; i < values.size(); ++i) values[i] += T(weights * offsets[vertices_[i]]);
+  }
+
+  /// Returns an attribute with its morph targets applied, or nothing if the primitive lacks it. The targets whose
+  /// weights have keys are left out of the attributes that a Deformation moves, and count in the others as at time 0.
   template <class T>
   [[nodiscard]] std::vector<T> morphed(const std::string& name) const {
     const auto entry = accessors_.find(name);
@@ -111,33 +152,36 @@ class PrimitiveReader {
     check_size(entry->second, name);
     std::vector<T> values(vertices_.size());
     for (std::size_t i = 0; i < values.size(); ++i) values[i] = T(entry->second[vertices_[i]]);
+    const bool deformed = name == "POSITION" || name == "NORMAL" || name == "TANGENT";
     for (std::size_t k = 0; k < std::min(pose_.weights.size(), primitive_.targets.size()); ++k) {
-      if (pose_.weights[k] == 0 || !primitive_.targets[k].contains(name)) continue;
-      const Accessor offsets(gltf_, primitive_.targets[k].at(name));
-      check_size(offsets, "a morph target's " + name);
-      const glm::dvec4 weight(glm::dvec3(pose_.weights[k]), offsets.components() == 4 ? pose_.weights[k] : 0);
-      for (std::size_t i = 0; i < values.size(); ++i) values[i] += T(weight * offsets[vertices_[i]]);
+      if (!deformed || !pose_.weights[k].animated()) add_target(k, name, pose_.weights[k].at(0), values);
     }
     return values;
   }
 
-  /// Returns for each vertex the weighted mean of its joints' matrices.
-  [[nodiscard]] std::vector<glm::dmat4> blend_joints() const {
-    const std::vector<glm::dmat4>& joints = *pose_.joints;
-    std::vector<glm::dmat4> blends(vertices_.size(), glm::dmat4(0));
-    for (int set = 0; accessors_.contains(fmt::format("JOINTS_{}", set)); ++set) {
+  /// Calls `visit(vertex, joint, weight)` for each weight that is not zero.
+  void for_weights(std::size_t joint_count, const auto& visit) const {
+    constexpr int max_sets = limits::vertex_joints;  // Each holds four, and exporters put the strongest first.
+    for (int set = 0; set < max_sets && accessors_.contains(fmt::format("JOINTS_{}", set)); ++set) {
       const auto numbers = morphed<glm::dvec4>(fmt::format("JOINTS_{}", set));
       const auto weights = morphed<glm::dvec4>(fmt::format("WEIGHTS_{}", set));
-      for (std::size_t i = 0; i < weights.size(); ++i) {
+      for (std::uint32_t i = 0; i < weights.size(); ++i) {
         for (int k = 0; k < 4; ++k) {
           if (weights[i][k] == 0) continue;
-          if (!(numbers[i][k] >= 0 && numbers[i][k] < static_cast<double>(joints.size()))) {
-            refuse(fmt::format("joint {} is out of range: there are {}", numbers[i][k], joints.size()));
-          }
-          blends[i] += weights[i][k] * joints[static_cast<std::size_t>(numbers[i][k])];
+          if (!(numbers[i][k] >= 0 && numbers[i][k] < static_cast<double>(joint_count)))
+            refuse(fmt::format("joint {} is out of range: there are {}", numbers[i][k], joint_count));
+          visit(i, static_cast<std::size_t>(numbers[i][k]), weights[i][k]);
         }
       }
     }
+  }
+
+  /// Returns for each vertex the weighted mean of its joints' matrices.
+  [[nodiscard]] std::vector<glm::dmat4> blend_joints() const {
+    const std::vector<glm::dmat4>& joints = *pose_.still_joints;
+    std::vector<glm::dmat4> blends(vertices_.size(), glm::dmat4(0));
+    for_weights(joints.size(),
+                [&](std::size_t i, std::size_t joint, double weight) { blends[i] += weight * joints[joint]; });
     for (glm::dmat4& blend : blends) blend = blend[3][3] > 0 ? blend / blend[3][3] : joints[0];
     return blends;
   }
@@ -184,22 +228,45 @@ class PrimitiveReader {
 std::size_t count_triangles(const Gltf& gltf, int mesh) {
   std::size_t triangles = 0;
   for (const tinygltf::Primitive& primitive : gltf.item(gltf.model.meshes, mesh, "mesh").primitives) {
-    if (!has_triangles(primitive)) continue;
-    const int corners =
-        primitive.attributes.at(primitive.attributes.contains(Gltf::indices) ? Gltf::indices : "POSITION");
-    const std::size_t count = gltf.item(gltf.model.accessors, corners, "accessor").count;
-    triangles += std::min(triangles_in(count, primitive.mode), 1000 * limits::triangles);  // The sum cannot wrap.
+    if (has_triangles(primitive)) triangles += count_triangles(gltf, primitive);
   }
   return triangles;
 }
 
-Mesh read_gltf_mesh(const Gltf& gltf, const GltfPose& pose) {
+std::size_t count_morph_offsets(const Gltf& gltf, const GltfPose& pose) {
+  const std::size_t targets = std::ranges::count_if(pose.weights, &Number::animated);
+  std::size_t offsets = 0;
+  for (const tinygltf::Primitive& primitive : gltf.item(gltf.model.meshes, pose.mesh, "mesh").primitives) {
+    if (targets == 0 || !has_triangles(primitive)) continue;
+    const std::size_t vertices = gltf.item(gltf.model.accessors, primitive.attributes.at("POSITION"), "accessor").count;
+    offsets += std::min({vertices, 3 * count_triangles(gltf, primitive), limits::morph_offsets}) *
+               std::min(targets, primitive.targets.size());
+  }
+  return offsets;
+}
+
+GltfMesh read_gltf_mesh(const Gltf& gltf, const GltfPose& pose) {
   const tinygltf::Mesh& source = gltf.item(gltf.model.meshes, pose.mesh, "mesh");
   Mesh mesh{.name = source.name.empty() ? fmt::format("mesh {}", pose.mesh) : source.name};
+  std::vector<MorphTarget> targets;
+  targets.reserve(pose.weights.size());
+  for (const Number& weight : pose.weights) targets.push_back({weight});
+  FileSkin skin{pose.joints};
   for (const tinygltf::Primitive& primitive : source.primitives) {
-    if (has_triangles(primitive)) join_meshes(mesh, PrimitiveReader(gltf, primitive, pose).read());
+    if (!has_triangles(primitive)) continue;
+    PrimitiveReader reader(gltf, primitive, pose);
+    Mesh part = reader.read();
+    const auto first_vertex = static_cast<std::uint32_t>(mesh.positions.size());
+    reader.add_morph_offsets(first_vertex, targets);
+    if (!pose.joints.empty()) reader.add_skin_weights(first_vertex, skin);
+    join_meshes(mesh, std::move(part));
   }
-  return mesh;
+  std::erase_if(targets, [](const MorphTarget& target) { return target.offsets.empty(); });
+  mesh.deformation.targets = std::move(targets);
+  if (pose.joints.empty()) return {std::move(mesh)};
+  skin.joints.emplace_back();
+  const int carrier = bind_skin(std::move(skin), mesh, gltf.import);
+  return {std::move(mesh), carrier};
 }
 
 }  // namespace cutrace

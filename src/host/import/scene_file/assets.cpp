@@ -6,9 +6,11 @@
 #include <system_error>
 
 #include "cutrace/error.h"
+#include "host/import/clips.h"
 #include "host/import/each_in_parallel.h"
 #include "host/import/image_file.h"
 #include "host/import/staging/framing.h"
+#include "host/scene/deform.h"
 
 namespace cutrace::scene_file {
 namespace {
@@ -66,12 +68,12 @@ int Assets::name_bitmap(Json file) {
   return bitmap_by_file_.try_emplace(file_index(file), static_cast<int>(bitmap_by_file_.size())).first->second;
 }
 
-int Assets::name_model(Json file, bool smooth, bool own_materials) {
+int Assets::name_model(Json file, bool smooth, const std::optional<std::string>& clip, bool own_materials) {
   const std::size_t index = file_index(file);
-  const auto [request, new_request] = request_by_file_.try_emplace({index, smooth}, requests_.size());
+  const auto [request, new_request] = request_by_file_.try_emplace({index, smooth, clip}, requests_.size());
   if (new_request) {
-    requests_.push_back(
-        {files_[index].path, {.smooth = smooth, .materials = false, .root = root_, .named_by_user = true}});
+    requests_.push_back({files_[index].path,
+                         {.smooth = smooth, .materials = false, .root = root_, .named_by_user = true, .clip = clip}});
   }
   requests_[request->second].options.materials |= own_materials;
   return model_by_use_.try_emplace({request->second, own_materials}, std::ssize(model_by_use_)).first->second;
@@ -101,6 +103,9 @@ void Assets::load(Scene& scene) {
   std::ranges::move(bitmaps, scene.bitmaps.begin());
   std::ranges::move(sky_warnings, std::back_inserter(scene.warnings));
 
+  if (scene.animation.duration == 0) freeze_meshes(scene, 0);
+  for (std::size_t i = 0; i < imported.size(); ++i)
+    require_clips(requests_[i].options.clip, {&imported[i], 1}, requests_[i].file.string());
   models_.resize(model_by_use_.size());
   for (const auto& [use, handle] : model_by_use_) {
     const auto [request, own_materials] = use;

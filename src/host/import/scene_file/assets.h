@@ -25,7 +25,7 @@ class Assets {
   int name_bitmap(Json file);
 
   /// Returns a handle for `model`. With `own_materials` false for every use, the file's materials are not read.
-  int name_model(Json file, bool smooth, bool own_materials);
+  int name_model(Json file, bool smooth, const std::optional<std::string>& clip, bool own_materials);
 
   /// Names the image of the scene's ImageSky.
   void name_sky(Json file) { sky_ = file_index(file); }
@@ -51,8 +51,9 @@ class Assets {
   std::map<std::filesystem::path, std::size_t> file_by_path_;
   std::map<std::size_t, int> bitmap_by_file_;
   std::vector<ModelRequest> requests_;
-  std::map<std::pair<std::size_t, bool>, std::size_t> request_by_file_;  ///< The key is a file and `smooth`.
-  std::map<std::pair<std::size_t, bool>, int> model_by_use_;             ///< The key: a request, `own_materials`.
+  /// The key is a file, `smooth` and the clip.
+  std::map<std::tuple<std::size_t, bool, std::optional<std::string>>, std::size_t> request_by_file_;
+  std::map<std::pair<std::size_t, bool>, int> model_by_use_;  ///< The key: a request, `own_materials`.
   std::vector<Model> models_;
   std::optional<std::size_t> sky_;
 };

@@ -33,6 +33,15 @@ Packing read_packing(Fields& fields) {
   return packing;
 }
 
+std::optional<std::string> read_clip(Fields& fields) {
+  const auto clip = fields.find("clip");
+  if (!clip) return std::nullopt;
+  if (clip->is(JsonKind::string)) return std::string(clip->string());
+  int number = 0;
+  read_value(*clip, {0, 2e9}, number);
+  return std::to_string(number);
+}
+
 class ObjectReader {
  public:
   ObjectReader(Draft& draft, MaterialReader& materials, Assets& assets)
@@ -73,8 +82,10 @@ class ObjectReader {
     bool smooth = false;
     const auto file = fields.find("file");
     fields.read("smooth", smooth);
+    const std::optional<std::string> clip = read_clip(fields);
     fields.finish({"file"});
-    draft_.models.push_back({json, own.parent, assets_.name_model(*file, smooth, own.material < 0 && !own.repainted)});
+    draft_.models.push_back(
+        {json, own.parent, assets_.name_model(*file, smooth, clip, own.material < 0 && !own.repainted)});
   }
 
   void read_group(Fields& fields, const Inherited& own) {

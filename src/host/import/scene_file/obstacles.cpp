@@ -4,15 +4,19 @@
 #include <cmath>
 #include <optional>
 
+#include "host/scene/deform.h"
+
 namespace cutrace::scene_file {
 namespace {
 
 UnitBounds mesh_bounds(const Mesh& mesh) {
+  std::vector<glm::vec3> storage;
+  const std::span<const glm::vec3> positions = positions_at(mesh, 0, storage);
   Bounds box;
-  for (const glm::vec3& position : mesh.positions) box.add(position);
+  for (const glm::vec3& position : positions) box.add(position);
   if (box.empty()) return {};
   UnitBounds unit{box.center(), box.max - box.center()};
-  for (const glm::dvec3 position : mesh.positions) {
+  for (const glm::dvec3 position : positions) {
     unit.radius = std::max(unit.radius, glm::distance(position, unit.center));
   }
   return unit;

@@ -1,8 +1,11 @@
 #include "host/import/staging/framing.h"
 
+#include <tbb/parallel_for.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 #include <glm/gtc/matrix_transform.hpp>
 
 namespace cutrace {
@@ -22,6 +25,39 @@ Bounds edge_extents(const Scene& scene, double time, const glm::dmat4& to_view, 
 
 bool anything_moves(const Scene& scene) { return std::ranges::any_of(moving_objects(scene), std::identity()); }
 
+/// Returns how many of the frames can be looked at in about a tenth of a second.
+int affordable_frames(const Scene& scene) {
+  constexpr std::size_t triangle_budget = 20'000'000;
+  constexpr std::size_t object_cost = 50;
+  std::size_t cost = 1;
+  for (const Object& object : scene.objects) {
+    const auto* instance = std::get_if<MeshInstance>(&object.shape);
+    cost += object_cost + (instance != nullptr ? scene.meshes[instance->mesh].triangles.size() : 0);
+  }
+  return static_cast<int>(std::min<std::size_t>(frame_count(scene.animation), triangle_budget / cost));
+}
+
+/// Returns a box around those that `bounds_at` gives at so many of so many steps through the animation. It looks at a
+/// few even moments, and also at the frames, since a leap may lie between two moments.
+Bounds sweep(const Scene& scene, bool turning, const std::function<Bounds(double step, double steps)>& bounds_at) {
+  const auto over = [&](int count, double steps) {
+    std::vector<Bounds> each(count);
+    tbb::parallel_for(0, count, [&](int i) { each[i] = bounds_at(i, steps); });
+    Bounds all;
+    for (const Bounds& bounds : each) all.add(bounds);
+    return all;
+  };
+  const bool moves = anything_moves(scene);
+  const Bounds coarse = over(turning || moves ? framing_moments + 1 : 1, framing_moments);
+  const int frames = moves && scene.animation.duration > 0 ? affordable_frames(scene) : 0;
+  Bounds fine = over(frames, scene.animation.duration * scene.animation.fps * frames / frame_count(scene.animation));
+  fine.add(coarse);
+  // Rigid models keep the view of the moments alone unless a frame is clearly beyond it, so that their checkpoints fit.
+  const bool rigid = std::ranges::all_of(scene.meshes, &Deformation::empty, &Mesh::deformation);
+  const glm::dvec3 excess = glm::max(fine.max - coarse.max, coarse.min - fine.min);
+  return rigid && glm::all(glm::lessThanEqual(excess, 0.04 * (coarse.max - coarse.min))) ? coarse : fine;
+}
+
 }  // namespace
 
 glm::dquat turn_to_y_up(UpAxis up) {
@@ -40,10 +76,8 @@ glm::dquat upright_turn(const Model& model, std::optional<UpAxis> up) {
 }
 
 Bounds bounds_over_time(const Scene& scene) {
-  Bounds bounds;
-  const int last = anything_moves(scene) ? framing_moments : 0;
-  for (int i = 0; i <= last; ++i) bounds.add(scene_bounds(scene, scene.animation.duration * i / framing_moments));
-  return bounds;
+  return sweep(scene, false,
+               [&](double step, double steps) { return scene_bounds(scene, scene.animation.duration * step / steps); });
 }
 
 Camera frame_scene(const Scene& scene, const Bounds& bounds, const glm::dvec2& view, const Staging& staging) {
@@ -54,18 +88,17 @@ Camera frame_scene(const Scene& scene, const Bounds& bounds, const glm::dvec2& v
   const glm::dvec2 slope = staging.ortho ? glm::dvec2(0) : fill * half_view;
   const glm::dquat tilt = glm::angleAxis(glm::radians(-view.y), glm::dvec3(1, 0, 0));
 
-  glm::dmat2x3 extents(Bounds().max, Bounds().max);
-  const int last = staging.turntable > 0 || anything_moves(scene) ? framing_moments : 0;
-  for (int i = 0; i <= last; ++i) {
-    const double fraction = static_cast<double>(i) / framing_moments;
-    const double azimuth = view.x + (staging.turntable > 0 ? turntable_degrees * fraction : 0);
-    const glm::dquat turn = glm::angleAxis(glm::radians(azimuth), glm::dvec3(0, 1, 0)) * tilt;
-    const glm::dmat4 to_view = glm::translate(glm::mat4_cast(glm::conjugate(turn)), -bounds.center());
-    for (int axis = 0; axis < 2; ++axis) {
-      extents[axis] = glm::max(
-          extents[axis], edge_extents(scene, scene.animation.duration * fraction, to_view, axis, slope[axis]).max);
-    }
-  }
+  const auto extents_on = [&](int axis) {
+    const auto extents_at = [&](double step, double steps) {
+      const double fraction = step / steps;
+      const double azimuth = view.x + (staging.turntable > 0 ? turntable_degrees * fraction : 0);
+      const glm::dquat turn = glm::angleAxis(glm::radians(azimuth), glm::dvec3(0, 1, 0)) * tilt;
+      const glm::dmat4 to_view = glm::translate(glm::mat4_cast(glm::conjugate(turn)), -bounds.center());
+      return edge_extents(scene, scene.animation.duration * fraction, to_view, axis, slope[axis]);
+    };
+    return sweep(scene, staging.turntable > 0, extents_at).max;
+  };
+  const glm::dmat2x3 extents(extents_on(0), extents_on(1));
 
   const double size = glm::distance(bounds.min, bounds.max);
   const glm::dvec2 middle((extents[0].x - extents[0].y) / 2, (extents[1].x - extents[1].y) / 2);

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "cutrace/load.h"
+#include "host/import/clips.h"
 #include "host/import/import.h"
 #include "host/import/staging/framing.h"
 #include "host/import/staging/studio.h"
@@ -73,10 +74,12 @@ Scene load_models(const std::vector<std::filesystem::path>& files, const Staging
   std::vector<ModelRequest> requests;
   requests.reserve(files.size());
   for (const std::filesystem::path& file : files) {
-    requests.push_back({file, {.root = staging.root, .named_by_user = true}});
+    requests.push_back({file, {.root = staging.root, .named_by_user = true, .clip = staging.clip}});
   }
   Scene scene{.film = staging.film};
-  const std::vector<NamedCamera> cameras = place_upright(import_models(requests, scene), staging, scene);
+  const std::vector<Model> models = import_models(requests, scene);
+  require_clips(staging.clip, models, names);
+  const std::vector<NamedCamera> cameras = place_upright(models, staging, scene);
   if (staging.turntable > 0) scene.animation.duration = staging.turntable;
 
   const Bounds bounds = bounds_over_time(scene);

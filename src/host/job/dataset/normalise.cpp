@@ -5,6 +5,7 @@
 #include "host/import/import.h"
 #include "host/import/staging/framing.h"
 #include "host/import/staging/studio.h"
+#include "host/scene/deform.h"
 #include "host/system/limits.h"
 
 namespace cutrace {
@@ -34,6 +35,7 @@ void append_raw(const T& value, std::string& bytes) {
 Normalisation import_normalised(const std::filesystem::path& file, const ModelSetup& setup, Scene& scene) {
   Model model = import_model(file, {.root = setup.root}, scene);
   if (setup.fbx_axes == FbxAxes::up) model.front.reset();
+  freeze_meshes(scene, 0);
   const int fit = append(scene.objects, {});
   const glm::dquat turn = upright_turn(model, setup.up);
   place_model(model, append(scene.objects, {.transform = {.orientation = turn}, .parent = fit}), -1, 1, scene);
