@@ -48,11 +48,12 @@ void count_gpu_work(benchmark::State& state, const Scene& scene, const RaySet& a
   } counts;
   const CpuScene baked(scene, {Accel::wide, BvhLayout::compressed});
   const RaySet set = thinned(all, 7);
-  std::array<device::StackEntry, CUTRACE_SHARED_STACK> stack{};
+  std::array<device::Siblings, CUTRACE_SHARED_STACK> stack{};
   for ([[maybe_unused]] auto _ : state) {
     for (std::size_t i = 0; i < set.rays.size(); ++i) {
-      device::intersect<device::feature::all>(baked.view(), {set.rays[i], set.limits[i], device::AlphaMode::stochastic},
-                                              set.any_hit, {stack.data(), 1}, counts);
+      device::intersect<device::feature::all>(
+          baked.view(), {set.rays[i], set.limits[i], device::AlphaMode::stochastic, {}, set.any_hit}, {stack.data(), 1},
+          counts);
     }
   }
   state.counters["nodes_per_ray"] = counts.nodes / static_cast<double>(set.rays.size());

@@ -5,13 +5,13 @@
 
 namespace cutrace::device {
 
-__global__ void node_kernel(const CompressedNode* nodes, const BvhRay* rays, float t_max, uint32_t* hits) {
+__global__ void node_kernel(const CompressedNode* nodes, const BoxRay* rays, float t_max, uint32_t* hits) {
   const CompressedNode node = nodes[threadIdx.x];
   hits[threadIdx.x] = intersect_node(node, rays[threadIdx.x], t_max);
 }
 
-__global__ void triangle_kernel(Span<TriangleRow> rows, const ShearedRay* rays, Hit* hits) {
-  const Hit hit = intersect_rows(rays[threadIdx.x], rows.subspan(3 * threadIdx.x, 3), none);
+__global__ void triangle_kernel(const __grid_constant__ SceneView scene, const ShearedRay* rays, Hit* hits) {
+  const Hit hit = intersect_rows(scene, rays[threadIdx.x], 3 * threadIdx.x, none);
   if (hit.distance > 0) hits[threadIdx.x] = hit;
 }
 

@@ -25,6 +25,13 @@
 #define CUTRACE_UNROLL
 #endif
 
+// A loop that seldom runs twice is cheaper as it stands.
+#ifdef __CUDA_ARCH__
+#define CUTRACE_NO_UNROLL _Pragma("unroll 1")
+#else
+#define CUTRACE_NO_UNROLL
+#endif
+
 // A short loop in scalar code must stay a loop, or clang cannot vectorise it.
 #if defined(__clang__) && !defined(__CUDACC__)
 #define CUTRACE_VECTORIZE _Pragma("clang loop unroll(disable)")
@@ -37,6 +44,12 @@ namespace cutrace::device {
 CUTRACE_FN float as_float(std::uint32_t bits) { return __builtin_bit_cast(float, bits); }
 CUTRACE_FN std::uint32_t as_bits(float value) { return __builtin_bit_cast(std::uint32_t, value); }
 
+/// Tells the compiler that the value lies at a multiple of 16 bytes, so that a GPU moves four words at a time.
+template <class T>
+CUTRACE_FN T& aligned(T& value) {
+  return *static_cast<T*>(__builtin_assume_aligned(&value, 16));
+}
+
 #ifdef __CUDA_ARCH__
 
 inline constexpr bool on_gpu = true;
@@ -47,20 +60,19 @@ CUTRACE_FN float min(float a, float b) { return fminf(a, b); }
 CUTRACE_FN float max(float a, float b) { return fmaxf(a, b); }
 CUTRACE_FN float inverse_sqrt(float x) { return rsqrtf(x); }
 CUTRACE_FN int count_bits(std::uint32_t bits) { return __popc(bits); }
-CUTRACE_FN int highest_bit(std::uint32_t bits) { return 31 - __clz(bits); }
 CUTRACE_FN std::uint32_t reverse_bits(std::uint32_t bits) { return __brev(bits); }
 CUTRACE_FN float unfused_difference(float a, float b, float c, float d) { return __fmul_rn(a, b) - __fmul_rn(c, d); }
-CUTRACE_FN float byte_above_one(std::uint32_t word, int byte) {
-  return as_float(__byte_perm(word, 0x3f800000, 0x7604 + (byte << 4)));
+CUTRACE_FN float multiply_add(float a, float b, float c) { return __fmaf_rn(a, b, c); }
+CUTRACE_FN std::uint32_t byte_selector(int byte) { return 0x7604 | byte << 4; }
+CUTRACE_FN float byte_above_one(std::uint32_t word, std::uint32_t selector) {
+  float value;
+  asm("prmt.b32 %0, %1, 0x3f800000, %2;" : "=f"(value) : "r"(word), "r"(selector));
+  return value;
 }
 
 // Each of these is one instruction from sm_90 on.
-CUTRACE_FN float max_of_three(float a, float b, float c) {
-  return __int_as_float(__vimax3_s32(__float_as_int(a), __float_as_int(b), __float_as_int(c)));
-}
-CUTRACE_FN float min_of_three(float a, float b, float c) {
-  return __int_as_float(__vimin3_s32(__float_as_int(a), __float_as_int(b), __float_as_int(c)));
-}
+CUTRACE_FN int max_of_three(int a, int b, int c) { return __vimax3_s32(a, b, c); }
+CUTRACE_FN int min_of_three(int a, int b, int c) { return __vimin3_s32(a, b, c); }
 
 #else
 
@@ -73,7 +85,6 @@ CUTRACE_FN float min(float a, float b) { return a < b ? a : b; }
 CUTRACE_FN float max(float a, float b) { return a > b ? a : b; }
 CUTRACE_FN float inverse_sqrt(float x) { return 1 / std::sqrt(x); }
 CUTRACE_FN int count_bits(std::uint32_t bits) { return std::popcount(bits); }
-CUTRACE_FN int highest_bit(std::uint32_t bits) { return 31 - std::countl_zero(bits); }
 
 CUTRACE_FN std::uint32_t reverse_bits(std::uint32_t bits) {
 #if defined(__clang__) && !defined(__CUDACC__)
@@ -94,18 +105,22 @@ CUTRACE_FN Real unfused_difference(Real a, Real b, Real c, Real d) {
   return first - second;
 }
 
-/// Returns 1 + (one byte of the word) / 32768 by moving the byte into a mantissa, which is cheaper than a conversion.
-CUTRACE_FN float byte_above_one(std::uint32_t word, int byte) {
-  return as_float(0x3f800000 | (word >> 8 * byte & 0xff) << 8);
+/// Returns a b + c, which is fused either at every call or at none.
+template <class Real>
+CUTRACE_FN Real multiply_add(Real a, float b, Real c) {
+  return a * b + c;
 }
 
-/// These compare floats as integers. That is right unless the result is negative, when it is some negative argument.
-CUTRACE_FN float max_of_three(float a, float b, float c) {
-  return std::bit_cast<float>(std::max({std::bit_cast<int>(a), std::bit_cast<int>(b), std::bit_cast<int>(c)}));
+/// Names one of a word's four bytes to `byte_above_one`.
+CUTRACE_FN std::uint32_t byte_selector(int byte) { return 8 * byte; }
+
+/// Returns 1 + (one byte of the word) / 32768 by moving the byte into a mantissa, which is cheaper than a conversion.
+CUTRACE_FN float byte_above_one(std::uint32_t word, std::uint32_t selector) {
+  return as_float(0x3f800000 | (word >> selector & 0xff) << 8);
 }
-CUTRACE_FN float min_of_three(float a, float b, float c) {
-  return std::bit_cast<float>(std::min({std::bit_cast<int>(a), std::bit_cast<int>(b), std::bit_cast<int>(c)}));
-}
+
+CUTRACE_FN int max_of_three(int a, int b, int c) { return std::max(std::max(a, b), c); }
+CUTRACE_FN int min_of_three(int a, int b, int c) { return std::min(std::min(a, b), c); }
 
 #endif
 

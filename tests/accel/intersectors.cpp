@@ -10,10 +10,10 @@ namespace cutrace::test {
 namespace {
 
 void intersect_as_thread(const SceneView& scene, const Rays& rays, Hits& hits, bool any_hit) {
-  std::array<device::StackEntry, CUTRACE_SHARED_STACK> stack{};
+  std::array<device::Siblings, CUTRACE_SHARED_STACK> stack{};
   for (std::size_t i = 0; i < rays.size(); ++i) {
-    hits[i] = device::intersect<device::feature::all>(scene, {rays[i], hits[i], device::AlphaMode::stochastic}, any_hit,
-                                                      {stack.data(), 1});
+    hits[i] = device::intersect<device::feature::all>(
+        scene, {rays[i], hits[i], device::AlphaMode::stochastic, {}, any_hit}, {stack.data(), 1});
   }
 }
 

@@ -45,8 +45,9 @@ TEST(BoundsDeathTest, SceneBuffer) {
 }
 
 TEST(BoundsDeathTest, TheGpusTraversalStack) {
-  std::array<StackEntry, 2 * TraversalStack::capacity> memory{};
-  TraversalStack stack({memory.data(), 1}, &memory[CUTRACE_SHARED_STACK]);
+  std::array<Siblings, CUTRACE_SHARED_STACK> shared{};
+  TraversalStack::Overflow overflow{};
+  TraversalStack stack({shared.data(), 1}, overflow);
   EXPECT_DEATH(stack.pop(), "size_ > 0");
   for (int i = 0; i < TraversalStack::capacity; ++i) stack.push({});
   EXPECT_DEATH(stack.push({}), "size_ < capacity");

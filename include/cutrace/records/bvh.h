@@ -45,21 +45,23 @@ struct alignas(64) TrianglePacket {
   std::array<std::uint32_t, bvh_width> primitives;
 };
 
-/// A node of Ylitie, Karras and Laine 2017, "Efficient incoherent ray traversal on GPUs through compressed wide BVHs".
-/// Children's bounds are bytes on a grid that starts at `origin` and whose step is a power of two. The child nodes lie
-/// side by side, as do the items of all the leaves, so two offsets (in units of 16 bytes) serve all eight children.
+/// A node after Ylitie, Karras and Laine 2017, "Efficient incoherent ray traversal on GPUs through compressed wide
+/// BVHs". The child nodes lie side by side, as do the items of all the leaves, so two offsets (in units of 16 bytes)
+/// serve all eight children. An instance takes the place of a child node, so that it is visited in its turn.
 ///
-/// Testing a node gives a hit mask: bits 24 to 31 are child nodes, and bits 0 to 23 are leaf items. A child's byte of
-/// `meta` says which bits it sets. Its top three bits are the pattern (1 for a node; 1, 3 or 7 for a leaf of one, two
-/// or three items; 0 for no child), and its low five how far to shift that (24 + slot, or the index of its first item).
+/// A bound is a byte b, which stands for origin + scale x (1 + b / 32768): a GPU makes that factor in one instruction.
+/// The builder rounds the bounds outward by enough to cover the rounding errors that grow with the scale.
 struct alignas(16) CompressedNode {
-  using Bytes = std::array<std::uint32_t, 2>;
   glm::vec3 origin;
-  std::uint32_t exponents;  ///< Three float exponents of the grid's steps, then a bit for each slot that holds a node.
-  std::uint32_t nodes;      ///< The offset of the first child node.
-  std::uint32_t leaves;     ///< The offset of the first leaf item, with their PrimitiveKind in the top two bits.
-  Bytes meta;
-  std::array<std::array<Bytes, 2>, 3> bounds;  ///< By axis, low then high.
+  std::uint32_t scale_xy;  ///< As a float it is the scale along x. Shifted left by 16 bits, it is that along y.
+  std::uint32_t scale_z;   ///< As a float it is the scale along z. Its low bits are those of `top_level`.
+  std::uint32_t children;  ///< The offset of the first child node.
+  std::uint32_t items;     ///< The offset of the first leaf item, with their PrimitiveKind in the top two bits.
+  std::uint32_t contents;  ///< A bit for each slot with a child node, then three for each slot's leaf items.
+  std::array<std::array<std::uint32_t, 4>, 3> bounds;  ///< By axis, the low and the high byte of each slot.
+
+  /// Marks a node of the BVH over the instances. The eight bits below it mark the slots that hold an instance.
+  static constexpr std::uint32_t top_level = 0x100;
 };
 inline constexpr int compressed_leaf_size = 3;
 inline constexpr int compressed_kind_shift = 30;

@@ -22,7 +22,7 @@ struct alignas(16) Quad {
 };
 
 /// A copy of a quad that is in no BVH. Copies that are coplanar have the very same `height`.
-struct RankedQuad {
+struct alignas(16) RankedQuad {
   Quad quad;
   std::uint32_t primitive;
 };

@@ -4,6 +4,7 @@
 #include <cassert>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 
 namespace cutrace::device {
 
@@ -18,7 +19,7 @@ struct Span {
 
   [[nodiscard]] constexpr const T& operator[](std::uint32_t index) const {
     assert(index < size);
-    return data[index];
+    return *std::assume_aligned<alignof(T)>(data + index);  // This lets a GPU load several members at once.
   }
   [[nodiscard]] constexpr Span subspan(std::uint32_t first, std::uint32_t count) const {
     assert(first + count <= size);

@@ -1,4 +1,4 @@
-// Traces one ray through whichever acceleration structure the scene has, as a CUDA thread does.
+// Traces one ray through whichever acceleration structure the scene has, in one CUDA thread.
 #pragma once
 
 #include "device/accel/compressed_bvh.h"
@@ -6,13 +6,12 @@
 
 namespace cutrace::device {
 
-template <Features F, class Counter = Uncounted>
-CUTRACE_FN Hit intersect(const SceneView& scene, RayQuery<F> query, bool any_hit, const SharedStack& stack,
-                         Counter&& counter = {}) {
-  query.any_hit = any_hit;
+/// Tests all that is in no BVH. Returns whether the ray must go on through the BVHs.
+template <Features F>
+CUTRACE_FN bool intersect_outside_bvh(const SceneView& scene, RayQuery<F>& query) {
   if (has<F>(scene, feature::mesh_boxes)) {
     intersect_mesh_boxes(scene, query);
-    return query.closest;
+    return false;
   }
   // The few quads and spheres that are in no BVH are never cut out.
   RayQuery<F & ~feature::cut_outs> plain{query.ray, query.closest, query.alpha_mode};
@@ -23,20 +22,46 @@ CUTRACE_FN Hit intersect(const SceneView& scene, RayQuery<F> query, bool any_hit
   }
   plain.intersect_shapes(scene, 0, scene.accel.brute_force_spheres);
   query.closest = plain.closest;
-  if (has<F>(scene, feature::bvh) && !(any_hit && query.closest.found()))
-    intersect_compressed_bvh(scene, query, stack, counter);
+  return has<F>(scene, feature::bvh) && !query.settled() &&
+         intersect_box(scene.accel.min, scene.accel.max, query.ray, query.t_max());
+}
+
+/// The default for a counter of nodes and leaf items, which benchmarks replace.
+struct Uncounted {
+  CUTRACE_FN void node() {}
+  CUTRACE_FN void item() {}
+};
+
+template <Features F, class Counter = Uncounted>
+CUTRACE_FN Hit intersect(const SceneView& scene, RayQuery<F> query, const SharedStack& stack, Counter&& counter = {}) {
+  if (!intersect_outside_bvh(scene, query)) return query.closest;
+  TraversalStack::Overflow overflow;
+  Traversal<F> traversal({stack, overflow});
+  traversal.start(scene.accel);
+  BvhRay ray = traversal.make_ray(scene, query);
+  while (!traversal.done()) {
+    const Reconverge<F> after_step;
+    if ((F & feature::instances) != 0 && !traversal.at_node()) {
+      traversal.change_space(scene, query);
+      ray = traversal.make_ray(scene, query);
+    }
+    if (traversal.at_node()) {
+      counter.node();
+      traversal.visit_node(scene, ray, query);
+    }
+    while (traversal.at_item()) {
+      const Reconverge<F> after_item;
+      counter.item();
+      traversal.test_item(scene, ray, query);
+    }
+  }
   return query.closest;
 }
 
 template <Features F>
 CUTRACE_FN Hit intersect_closest(const SceneView& scene, const Ray& ray, const SharedStack& stack,
                                  AlphaMode alpha_mode = AlphaMode::stochastic, const Sampler& sampler = {}) {
-  return intersect<F>(scene, {ray, no_hit(far_away), alpha_mode, sampler}, false, stack);
-}
-
-template <Features F>
-CUTRACE_FN vec3 intersect_shadow(const SceneView& scene, const Ray& ray, float t_max, const SharedStack& stack) {
-  return shadow_transmittance(intersect<F>(scene, {ray, no_hit(t_max), AlphaMode::stochastic}, true, stack));
+  return intersect<F>(scene, {ray, no_hit(far_away), alpha_mode, sampler}, stack);
 }
 
 }  // namespace cutrace::device

@@ -50,7 +50,7 @@ template <Features F>
 CUTRACE_FN void intersect_mesh_boxes(const SceneView& scene, RayQuery<F>& query) {
   query.intersect_shapes(scene, scene.quads.size, scene.spheres.size - 1);
   const uint32_t world_meshes = scene.accel.world_meshes;
-  for (uint32_t i = 0; i < world_meshes + scene.instances.size && !(query.any_hit && query.closest.found()); ++i) {
+  for (uint32_t i = 0; i < world_meshes + scene.instances.size && !query.settled(); ++i) {
     const Reconverge<F> after_object;
     const uint32_t instance = i < world_meshes ? none : i - world_meshes;
     const uint32_t root = instance == none ? i : query.intersect_leaf(scene, PrimitiveKind::instance, instance);

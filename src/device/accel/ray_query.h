@@ -72,6 +72,9 @@ struct RayQuery {
     return hit.distance > 0 && precedes(hit, closest) && keep_hit(scene, hit, crossing);
   }
 
+  /// Whether the search can stop, because any hit will do and it has one.
+  [[nodiscard]] CUTRACE_FN bool settled() const { return any_hit && closest.found(); }
+
   /// No hit that is farther than this can win.
   [[nodiscard]] CUTRACE_FN float t_max() const { return tie_limit(closest.distance); }
 

@@ -1,7 +1,9 @@
 #include <algorithm>
 
 #include "device/cuda/kernels.h"
+#include "device/path/pixel.h"
 #include "device/path/probe.h"
+#include "device/pool/pool_loop.h"
 
 namespace cutrace::device {
 namespace {
@@ -14,14 +16,14 @@ __device__ __forceinline__ uint32_t thread_number() { return blockIdx.x * block_
 
 /// This thread's part of the traversal stack in shared memory.
 __device__ __forceinline__ SharedStack shared_stack() {
-  __shared__ StackEntry stacks[CUTRACE_SHARED_STACK * block_threads + 1];
+  __shared__ Siblings stacks[CUTRACE_SHARED_STACK * block_threads + 1];
   return {&stacks[threadIdx.x], block_threads};
 }
 
 /// All lanes of the warp must call this. They do, since a tile is two whole warps.
 __device__ __forceinline__ void count_rays(uint32_t rays, unsigned long long* total) {
   for (int lanes = 16; lanes > 0; lanes /= 2) rays += __shfl_down_sync(0xffffffff, rays, lanes);
-  if (threadIdx.x % 32 == 0) atomicAdd(total, static_cast<unsigned long long>(rays));
+  if (threadIdx.x % warp_size == 0) atomicAdd(total, static_cast<unsigned long long>(rays));
 }
 
 /// Unlike <<<>>> with cudaGetLastError, this never reports the error of an earlier call.
@@ -36,12 +38,16 @@ cudaError_t launch_kernel(void (*kernel)(uint32_t, Parameters...), cudaStream_t 
 
 template <Features F>
 __global__ void __launch_bounds__(block_threads, resident_blocks)
-    path_kernel(uint32_t threads, const __grid_constant__ Launch launch, vec4* sums, unsigned long long* total_rays) {
-  const uint32_t thread = thread_number();
-  if (thread >= threads) return;
-  uint32_t rays = 0;
-  sums[thread] = trace_pixel<F>(launch, thread, shared_stack(), rays);
-  count_rays(rays, total_rays);
+    path_kernel(uint32_t threads, const __grid_constant__ Launch launch, vec4* results, Counters* counters) {
+  if (thread_number() >= threads) return;
+#if CUTRACE_POOL_PATHS > 0
+  __shared__ PoolMemory pools[block_threads / warp_size];
+  Warp warp;
+  const uint32_t rays = PoolLoop<F>(launch, results, counters->takings, warp, pools[threadIdx.x / warp_size]).run();
+  if (threadIdx.x % warp_size == 0) atomicAdd(&counters->rays, static_cast<unsigned long long>(rays));
+#else
+  count_rays(trace_task<F>(launch, thread_number(), shared_stack(), results), &counters->rays);
+#endif
 }
 
 __global__ void __launch_bounds__(block_threads, resident_blocks)
@@ -68,19 +74,22 @@ __global__ void resolve_kernel(uint32_t threads, Resolve resolve) {
   if (thread_number() < threads) resolve(thread_number() / tile_pixels, thread_number() % tile_pixels);
 }
 
-cudaError_t launch_paths(const Launch& launch, vec4* block_sums, const Accumulate& accumulate, unsigned long long* rays,
-                         cudaStream_t stream) {
-  const uint32_t pixels = launch.tile_count * tile_pixels;
-  const cudaError_t status = with_kernel_variant(launch.scene, [&](auto variant) {
-    return launch_kernel(path_kernel<decltype(variant)::value>, stream, accumulate.blocks * pixels, launch, block_sums,
-                         rays);
+cudaError_t launch_paths(const Launch& launch, vec4* results, const Accumulate& accumulate, Counters* counters,
+                         int processors, cudaStream_t stream) {
+  // A pool's warp takes tasks until there are no more, so the grid need only fill the card.
+  const uint32_t resident = processors * resident_blocks * block_threads;
+  const uint32_t threads = CUTRACE_POOL_PATHS > 0 ? std::min(launch.task_count(), resident) : launch.task_count();
+  cudaError_t status = cudaMemsetAsync(&counters->takings, 0, sizeof counters->takings, stream);
+  if (status != cudaSuccess) return status;
+  status = with_kernel_variant(launch.scene, [&](auto variant) {
+    return launch_kernel(path_kernel<decltype(variant)::value>, stream, threads, launch, results, counters);
   });
-  return status != cudaSuccess ? status : launch_kernel(accumulate_kernel, stream, pixels, accumulate);
+  return status != cudaSuccess ? status : launch_kernel(accumulate_kernel, stream, launch.pixel_count(), accumulate);
 }
 
 cudaError_t launch_aovs(const Launch& launch, const TileOutput<Aovs>& aovs, unsigned long long* rays,
                         cudaStream_t stream) {
-  return launch_kernel(aov_kernel, stream, launch.tile_count * tile_pixels, launch, aovs, rays);
+  return launch_kernel(aov_kernel, stream, launch.pixel_count(), launch, aovs, rays);
 }
 
 cudaError_t launch_probe(const SceneView& scene, const Ray* rays, ProbeHit* hits, uint32_t count, cudaStream_t stream) {

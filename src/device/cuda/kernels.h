@@ -4,13 +4,18 @@
 #include <cuda_runtime_api.h>
 
 #include "device/film/film.h"
-#include "device/path/pixel.h"
+#include "device/path/launch.h"
 
 namespace cutrace::device {
 
-/// Traces blocks of samples into `block_sums`, and then accumulates those. This and the next add to `rays`.
-cudaError_t launch_paths(const Launch& launch, vec4* block_sums, const Accumulate& accumulate, unsigned long long* rays,
-                         cudaStream_t stream);
+struct Counters {
+  unsigned long long rays;
+  std::uint32_t takings;  ///< How often the warps of the current launch have taken tasks.
+};
+
+/// Traces samples into `results` on a card with so many multiprocessors, and then accumulates them.
+cudaError_t launch_paths(const Launch& launch, vec4* results, const Accumulate& accumulate, Counters* counters,
+                         int processors, cudaStream_t stream);
 cudaError_t launch_aovs(const Launch& launch, const TileOutput<Aovs>& aovs, unsigned long long* rays,
                         cudaStream_t stream);
 cudaError_t launch_probe(const SceneView& scene, const Ray* rays, ProbeHit* hits, uint32_t count, cudaStream_t stream);

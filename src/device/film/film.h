@@ -18,18 +18,24 @@ struct TileOutput {
   }
 };
 
-/// Adds the sums of blocks of samples in their order, so that the result does not depend on how the work was cut.
+/// Adds samples to the sums: in floats within a block, and block after block. So the result does not depend on where
+/// between blocks the work was cut.
 struct Accumulate {
   std::uint32_t tile_count;
-  std::uint32_t blocks;
-  const glm::vec4* block_sums;  ///< By block, then tile, then pixel.
+  SampleRange samples;
+  const glm::vec4* results;  ///< By sample, then tile, then pixel. They are aligned to their size.
   TileOutput<glm::dvec4> sums;
   bool overwrite;  ///< These are the tiles' first samples.
 
   CUTRACE_FN void operator()(std::uint32_t tile, int pixel) const {
     glm::dvec4 sum = overwrite ? glm::dvec4(0) : sums.at(tile, pixel);
-    for (std::uint32_t block = 0; block < blocks; ++block)
-      sum += glm::dvec4(block_sums[(block * tile_count + tile) * tile_pixels + pixel]);
+    const glm::vec4* own = results + std::size_t{tile} * tile_pixels + pixel;
+    for (std::uint32_t block = 0, row = 0; block < samples.blocks(sample_block); ++block) {
+      glm::vec4 part(0);
+      for (const std::uint32_t end = row + samples.block(block, sample_block).count; row < end; ++row)
+        part += aligned(own[std::size_t{row} * tile_count * tile_pixels]);
+      sum += glm::dvec4(part);
+    }
     sums.at(tile, pixel) = sum;
   }
 };

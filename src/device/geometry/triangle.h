@@ -43,12 +43,12 @@ template <class Real>
 CUTRACE_FN Corners<Real> edge_functions(const ShearedRay& ray, const Corners<Real>& x, const Corners<Real>& y,
                                         const Corners<Real>& z) {
   const Corners<Real> depth{z.a - ray.origin.z, z.b - ray.origin.z, z.c - ray.origin.z};
-  const Real ax = (x.a - ray.origin.x) - depth.a * ray.x_slope;
-  const Real bx = (x.b - ray.origin.x) - depth.b * ray.x_slope;
-  const Real cx = (x.c - ray.origin.x) - depth.c * ray.x_slope;
-  const Real ay = (y.a - ray.origin.y) - depth.a * ray.y_slope;
-  const Real by = (y.b - ray.origin.y) - depth.b * ray.y_slope;
-  const Real cy = (y.c - ray.origin.y) - depth.c * ray.y_slope;
+  const Real ax = multiply_add(depth.a, -ray.x_slope, x.a - ray.origin.x);
+  const Real bx = multiply_add(depth.b, -ray.x_slope, x.b - ray.origin.x);
+  const Real cx = multiply_add(depth.c, -ray.x_slope, x.c - ray.origin.x);
+  const Real ay = multiply_add(depth.a, -ray.y_slope, y.a - ray.origin.y);
+  const Real by = multiply_add(depth.b, -ray.y_slope, y.b - ray.origin.y);
+  const Real cy = multiply_add(depth.c, -ray.y_slope, y.c - ray.origin.y);
   return {unfused_difference(cx, by, cy, bx), unfused_difference(ax, cy, ay, cx), unfused_difference(bx, ay, by, ax)};
 }
 

@@ -1,101 +1,50 @@
-// The body of a CUDA thread: one block of samples of one pixel. Tests run it on the host too.
+// Kernel bodies in which a CUDA thread does all the work for its pixel.
 #pragma once
 
 #include "device/accel/intersect.h"
 #include "device/path/aovs.h"
-#include "device/path/integrator.h"
+#include "device/path/bounce.h"
+#include "device/path/launch.h"
 
 namespace cutrace::device {
 
-/// Thread t has pixel t % 64 of tile t / 64 % tile_count, in block t / 64 / tile_count of the samples.
-struct Launch {
-  SceneView scene;
-  TraceSettings settings;
-  const uint32_t* tiles;
-  uint32_t tile_count;
-  SampleRange samples;
-
-  [[nodiscard]] CUTRACE_FN Pixel pixel(uint32_t thread) const {
-    return pixel_of(settings.layout, tiles[thread / tile_pixels % tile_count], static_cast<int>(thread % tile_pixels));
-  }
-};
-
-/// The sets of features that the kernel is compiled for, the leanest first. The fourth is for imported models.
-inline constexpr std::array<Features, 5> kernel_variants{0, feature::bvh, feature::bvh | feature::instances,
-                                                         feature::all & ~(feature::motion | feature::mesh_boxes),
-                                                         feature::all};
-
-/// Calls `visit` with the first variant that has all of the scene's features, as a std::integral_constant.
-template <std::size_t Index = 0, class Visit>
-auto with_kernel_variant(const SceneView& scene, const Visit& visit) {
-  constexpr Features variant = kernel_variants[Index];
-  if constexpr (variant != feature::all) {
-    if ((scene.features & ~variant) != 0) return with_kernel_variant<Index + 1>(scene, visit);
-  }
-  return visit(std::integral_constant<Features, variant>{});
-}
-
-/// Shades a path's hit or miss. Adds the light that it finds to `sum`, moves the path on or ends it, and returns the
-/// shadow ray that is left to trace.
+/// The simple loop, which a build can choose in place of the pool. A lane starts its next sample as soon as a path
+/// ends, but waits for the warp's longest ray twice in each bounce. Returns the number of rays.
 template <Features F>
-CUTRACE_FN ShadowRay bounce(const SceneView& scene, const TraceSettings& settings, const Hit& hit, PathState& path,
-                            vec3& sum) {
-  const Lighting& lighting = scene.lighting;
-  if (hit.found()) {
-    const Material& material = scene.materials[material_of<F>(scene, hit)];
-    const Surface surface = find_surface<F>({scene, path.ray, hit}, material);
-    if ((material.traits & trait::emits) != 0)
-      sum += emitter_contribution<F>(scene, settings, path, hit, material, surface);
-    if (const BsdfType type = bsdf_type_for(settings, path, material.traits); type != BsdfType::absorber) {
-      // Only `shade` runs inside the branches of the materials, so that the lanes of a warp do the rest together.
-      const Receiver receiver{surface.origin, receiver_normal(type, material, surface, -path.ray.direction)};
-      const DirectLight direct =
-          samples_lights(scene, type) ? sample_direct_light<F>(scene, path, receiver) : DirectLight{};
-      const BounceSamples samples = make_bounce_samples(path);
-      const ShadingResult shaded =
-          with_shading(type, TextureContext<F>{scene, material, path.ray, hit}, surface,
-                       [&](const auto& shading) { return shade(shading, path, direct, samples); });
-      const ShadowRay shadow = make_shadow_ray(scene, settings, path, surface, direct, shaded);
-      path = continue_path(scene, settings, path, surface, direct, shaded, samples);
-      return shadow;
-    }
-  } else if (sees_sky(lighting, settings, path)) {
-    sum += sky_contribution<true>(lighting, settings, path, eval_sky(lighting.sky, path.ray.direction));
-    sum += sun_contribution(lighting, settings, path);
-  }
-  path.throughput = vec3(0);
-  return {};
-}
-
-/// Returns the sums of radiance and coverage over the thread's samples. A lane starts its next sample as soon as a
-/// path ends, without waiting for the rest of its warp.
-template <Features F>
-CUTRACE_FN vec4 trace_pixel(const Launch& launch, uint32_t thread, const SharedStack& stack, uint32_t& rays) {
+CUTRACE_FN uint32_t trace_task(const Launch& launch, uint32_t task, const SharedStack& stack, vec4* results) {
   const SceneView& scene = launch.scene;
   const TraceSettings& settings = launch.settings;
-  const Pixel pixel = launch.pixel(thread);
-  if (!pixel.inside) return vec4(0);
-  const SampleRange samples = launch.samples.block(thread / tile_pixels / launch.tile_count, sample_block);
-  uint32_t next = samples.first;
-  vec3 sum(0);
-  float alpha = 0;
+  const uint32_t index = task % launch.pixel_count();
+  const Pixel pixel = launch.pixel(index);
+  const SampleRange samples = launch.task_samples(task);
+  uint32_t rays = 0;
+  vec4 sum(0);
   PathState path{{}, {pixel_key(scene, settings, pixel), 0}, vec3(0)};
-  while (path.alive() || next < samples.first + samples.count) {
-    if (!path.alive()) {
-      const Sampler sampler = make_sampler(path.sampler.key, next++);
-      path = {sample_camera<F>(scene, settings, pixel.view, vec2(pixel.x, pixel.y), sampler), sampler};
+  for (uint32_t sample = samples.first; sample < samples.first + samples.count;) {
+    if (pixel.inside) {
+      if (!path.alive()) {
+        const Sampler sampler = make_sampler(path.sampler.key, sample);
+        path = {sample_camera<F>(scene, settings, pixel.view, vec2(pixel.x, pixel.y), sampler), sampler};
+      }
+      ShadowRay shadow{};
+      if (const Hit hit = intersect(scene, path_query<F>(path), stack); hit.found()) {
+        shadow = shade_hit<F>(scene, settings, hit, path, sum);
+      } else {
+        shade_miss(scene, settings, path, sum);
+        path.throughput = vec3(0);
+      }
+      rays += shadow.t_max > 0 ? 2 : 1;
+      if (shadow.t_max > 0) {
+        const Hit blocker = intersect(scene, shadow_query<F>(shadow.ray, shadow.t_max), stack);
+        sum += vec4(shadow.light * shadow_transmittance(blocker), 0);
+      }
     }
-    const Hit hit = intersect_closest<F>(
-        scene, path.ray, stack, path.bounces == 0 ? AlphaMode::stratified : AlphaMode::stochastic, path.sampler);
-    ++rays;
-    alpha += coverage(settings, path, hit);
-    const ShadowRay shadow = bounce<F>(scene, settings, hit, path, sum);
-    if (shadow.t_max > 0) {
-      ++rays;
-      sum += shadow.light * intersect_shadow<F>(scene, shadow.ray, shadow.t_max, stack);
+    if (!path.alive()) {
+      aligned(results[launch.result_index(index, sample++)]) = sum;
+      sum = vec4(0);
     }
   }
-  return {sum, alpha};
+  return rays;
 }
 
 /// Returns a pixel's AOVs, averaged over all of the launch's samples.

@@ -33,6 +33,9 @@ struct Aabb {
     return size[0] * size[1] + (size[0] + size[1]) * size[2];
   }
 
+  /// For sums and sorting, which a box that is too large for floats must not spoil.
+  [[nodiscard]] float finite_half_area() const { return half_area() < 1e30F ? half_area() : 1e30F; }
+
   [[nodiscard]] Aabb grown(Float4 margin) const { return {low - margin, high + margin}; }
 
   [[nodiscard]] bool holds(const glm::vec3& point) const { return !within({to_lanes(point), to_lanes(point)}).empty(); }

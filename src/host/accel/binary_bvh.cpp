@@ -180,7 +180,9 @@ struct BinaryBuilder {
 
 BinaryBvh::BinaryBvh(std::span<PrimitiveRef> items, const LeafRule& rule, std::uint32_t max_height)
     : nodes_(2 * items.size() * sizeof(Node)) {
-  BinaryBuilder{reinterpret_cast<Node*>(nodes_.data()), items.data(), rule}.build(0, items, max_height);
+  BinaryBuilder builder{reinterpret_cast<Node*>(nodes_.data()), items.data(), rule};
+  builder.build(0, items, max_height);
+  size_ = builder.node_count;
 }
 
 }  // namespace cutrace

@@ -27,12 +27,12 @@ class BinaryBvh {
   /// Reorders the items, of which there must be at least one. The root is node 0.
   BinaryBvh(std::span<PrimitiveRef> items, const LeafRule& rule, std::uint32_t max_height);
 
-  [[nodiscard]] const Node& operator[](std::uint32_t index) const {
-    return reinterpret_cast<const Node*>(nodes_.data())[index];
-  }
+  [[nodiscard]] std::span<Node> nodes() const { return {reinterpret_cast<Node*>(nodes_.data()), size_}; }
+  [[nodiscard]] const Node& operator[](std::uint32_t index) const { return nodes()[index]; }
 
  private:
   Pages nodes_;
+  std::size_t size_ = 0;
 };
 
 }  // namespace cutrace

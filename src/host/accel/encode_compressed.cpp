@@ -43,23 +43,40 @@ SlotAssignment assign_slots(const WideNode& node) {
   return assignment;
 }
 
-void set_byte(CompressedNode::Bytes& bytes, int slot, std::uint32_t value) {
-  bytes[slot / 4] |= value << 8 * (slot % 4);
+/// The bounds are moved outward by this fraction of the grid's step. It covers 12 roundings of a value near the scale.
+constexpr double rounding_margin = 12 * 0x1p-24 * 32768;
+
+float rounded_down(double value) {
+  const auto nearest = static_cast<float>(value);
+  return nearest > value ? std::nextafter(nearest, -Aabb::endless) : nearest;
 }
 
-/// Rounds each child's box outward to a grid of 255 steps over the node.
-void quantize(const WideNode& source, const SlotAssignment& assignment, CompressedNode& node) {
-  node.origin = from_lanes(source.box.low);
+/// The upper half of a float that is large enough as the scale of a grid from `low` to `high`. The grid's start is
+/// rounded to a float, so a node that is far from the origin needs room for that too.
+std::uint32_t grid_scale(double low, double high) {
+  const double step = std::max((high - low + 0x1p-23 * std::abs(low)) / 254.9, 1e-30);
+  return (std::bit_cast<std::uint32_t>(static_cast<float>(32768 * step)) >> 16) + 1;
+}
+
+/// Rounds each child's box outward to a grid of 255 steps over the node. `flags` go in the low bits of a scale.
+void quantize(const WideNode& source, const SlotAssignment& assignment, std::uint32_t flags, CompressedNode& node) {
+  const auto scale_along = [&](int axis) { return grid_scale(source.box.low[axis], source.box.high[axis]); };
+  node.scale_xy = scale_along(0) << 16 | scale_along(1);
+  node.scale_z = scale_along(2) << 16 | flags;
+  const std::array scales{node.scale_xy, node.scale_xy << 16, node.scale_z};
   for (int axis = 0; axis < 3; ++axis) {
-    const double origin = source.box.low[axis];
-    const int exponent = std::ilogb(std::max((source.box.high[axis] - origin) / 255, 1e-30)) + 1;
-    node.exponents |= static_cast<std::uint32_t>(exponent + 127) << 8 * axis;
-    const double scale = std::ldexp(1.0, -exponent);
+    const double scale = std::bit_cast<float>(scales[axis]);
+    const double steps = 32768 / scale;
+    node.origin[axis] = rounded_down(source.box.low[axis] - scale - 1.5 * rounding_margin / steps);
+    const auto on_grid = [&](double position) { return (position - node.origin[axis]) * steps - 32768; };
+    node.bounds[axis] = {};
     for (int slot = 0; slot < device::bvh_width; ++slot) {
       if (assignment[slot] < 0) continue;
       const Aabb& box = source.slots[assignment[slot]].box;
-      set_byte(node.bounds[axis][0], slot, static_cast<std::uint32_t>((box.low[axis] - origin) * scale));
-      set_byte(node.bounds[axis][1], slot, static_cast<std::uint32_t>(std::ceil((box.high[axis] - origin) * scale)));
+      const auto low = static_cast<std::uint32_t>(on_grid(box.low[axis]) - rounding_margin);
+      const auto high = static_cast<std::uint32_t>(on_grid(box.high[axis]) + rounding_margin) + 1;
+      assert(high < 256);
+      node.bounds[axis][slot / 2] |= (low | high << 8) << 16 * (slot % 2);
     }
   }
 }
@@ -91,8 +108,9 @@ std::uint32_t encode_compressed(const WideBvh& bvh, device::PrimitiveKind kind, 
   tbb::parallel_for(std::size_t{0}, bvh.nodes.size(),
                     [&](std::size_t index) { layouts[index].assignment = assign_slots(bvh.nodes[index]); });
 
+  const bool top_level = kind == device::PrimitiveKind::instance;
   std::uint32_t next_node = node_units;
-  std::size_t next_item = bvh.nodes.size() * node_units;
+  std::size_t next_item = (bvh.nodes.size() + (top_level ? bvh.items.size() : 0)) * node_units;
   for (std::size_t index = 0; index < bvh.nodes.size(); ++index) {
     layouts[index].nodes = next_node;
     layouts[index].items = static_cast<std::uint32_t>(next_item);
@@ -100,8 +118,12 @@ std::uint32_t encode_compressed(const WideBvh& bvh, device::PrimitiveKind kind, 
     for (const int child_index : layouts[index].assignment) {
       if (child_index < 0) continue;
       const WideChild& child = bvh.nodes[index].slots[child_index];
-      items += child.count;
-      if (child.count == 0) layouts[child.first].self = std::exchange(next_node, next_node + node_units);
+      if (child.count == 0) layouts[child.first].self = next_node;
+      if (child.count == 0 || top_level) {
+        next_node += node_units;
+      } else {
+        items += child.count;
+      }
     }
     next_item += kind == device::PrimitiveKind::triangle ? 3 * items : (items + 3) / 4;
   }
@@ -111,19 +133,27 @@ std::uint32_t encode_compressed(const WideBvh& bvh, device::PrimitiveKind kind, 
   tbb::parallel_for(std::size_t{0}, bvh.nodes.size(), [&](std::size_t index) {
     const NodeLayout& layout = layouts[index];
     auto& node = reinterpret_cast<CompressedNode&>(buffer[span][layout.self]);
-    quantize(bvh.nodes[index], layout.assignment, node);
-    node.nodes = start + layout.nodes;
-    node.leaves = (start + layout.items) | static_cast<std::uint32_t>(kind) << device::compressed_kind_shift;
+    node.children = start + layout.nodes;
+    node.items = (start + layout.items) | static_cast<std::uint32_t>(kind) << device::compressed_kind_shift;
+    node.contents = 0;
+    std::uint32_t flags = top_level ? CompressedNode::top_level : 0;
     std::uint32_t items = 0;
     for (int slot = 0; slot < device::bvh_width; ++slot) {
       if (layout.assignment[slot] < 0) continue;
       const WideChild& child = bvh.nodes[index].slots[layout.assignment[slot]];
-      if (child.count == 0) node.exponents |= 1U << (24 + slot);
-      set_byte(node.meta, slot, child.count == 0 ? 1 << 5 | (24 + slot) : ((1 << child.count) - 1) << 5 | items);
-      for (const std::uint32_t item : std::span(bvh.items).subspan(child.count > 0 ? child.first : 0, child.count)) {
-        write_item(reinterpret_cast<std::byte*>(&buffer[span][layout.items]), items++, item, kind, triangles);
+      if (child.count > 0 && top_level) {
+        buffer[span][layout.nodes + std::popcount(node.contents) * node_units].x = bvh.items[child.first];
+        flags |= 1U << slot;
       }
+      if (child.count == 0 || top_level) {
+        node.contents |= 1U << slot;
+        continue;
+      }
+      node.contents |= ((1U << child.count) - 1) << (8 + 3 * slot);
+      for (const std::uint32_t item : std::span(bvh.items).subspan(child.first, child.count))
+        write_item(reinterpret_cast<std::byte*>(&buffer[span][layout.items]), items++, item, kind, triangles);
     }
+    quantize(bvh.nodes[index], layout.assignment, flags, node);
   });
   return start;
 }

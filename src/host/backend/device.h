@@ -114,8 +114,8 @@ GpuSurvey survey_gpus();
 
 std::unique_ptr<Device> open_gpu(int index);
 
-/// Runs the body of each CUDA thread on the host, with memory of its own. It is slow, and holds the GPU's code to the
-/// same tests where there is no GPU. `max_threads` limits a launch; tests lower it.
-std::unique_ptr<Device> open_emulated_gpu(std::uint32_t max_threads = 1 << 16);
+/// Runs the kernels on the host, with memory of its own. It is slow, and holds the GPU's code to the
+/// same tests where there is no GPU. `max_tasks` limits a launch; tests lower it.
+std::unique_ptr<Device> open_emulated_gpu(std::uint32_t max_tasks = 1 << 16);
 
 }  // namespace cutrace

@@ -51,11 +51,11 @@ class CpuDevice final : public HostDevice {
     if (job.aovs != nullptr)
       return renderer_.trace_aovs({job.scene, job.settings, tile, job.samples}, job.aovs + start, workspace);
     std::uint64_t rays = 0;
-    std::array<glm::vec4, tile_pixels> sums;
+    alignas(16) std::array<glm::vec4, tile_pixels> sums;
     for (std::uint32_t block = 0; block < job.samples.blocks(sample_block); ++block) {
       const SampleRange samples = job.samples.block(block, sample_block);
       rays += renderer_.trace({job.scene, job.settings, tile, samples}, sums.data(), workspace);
-      const device::Accumulate accumulate{1, 1, sums.data(), {job.sums + start}, job.overwrite && block == 0};
+      const device::Accumulate accumulate{1, {0, 1}, sums.data(), {job.sums + start}, job.overwrite && block == 0};
       for (int pixel = 0; pixel < tile_pixels; ++pixel) accumulate(0, pixel);
     }
     return rays;

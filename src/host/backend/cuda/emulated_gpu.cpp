@@ -1,8 +1,11 @@
 #include <atomic>
 
+#include "device/path/pixel.h"
 #include "device/path/probe.h"
+#include "device/pool/pool_loop.h"
 #include "host/backend/cuda/launches.h"
 #include "host/backend/host_device.h"
+#include "host/system/thread_count.h"
 
 namespace cutrace {
 namespace {
@@ -12,7 +15,7 @@ template <class Body>
 std::uint64_t run_threads(std::uint32_t threads, const Body& body) {
   std::atomic<std::uint64_t> total_rays = 0;
   tbb::parallel_for(0U, threads, [&](std::uint32_t thread) {
-    std::array<device::StackEntry, CUTRACE_SHARED_STACK> shared;
+    std::array<device::Siblings, CUTRACE_SHARED_STACK> shared;
     std::uint32_t rays = 0;
     body(thread, device::SharedStack{shared.data(), 1}, rays);
     total_rays += rays;
@@ -20,30 +23,40 @@ std::uint64_t run_threads(std::uint32_t threads, const Body& body) {
   return total_rays;
 }
 
+/// Runs the path kernel with a warp on each of the host's threads. Returns the rays that they counted.
+template <device::Features F>
+std::uint64_t run_warps(const device::Launch& launch, glm::vec4* results, std::uint32_t seed) {
+  std::atomic<std::uint64_t> rays = 0;
+  std::uint32_t takings = 0;
+  tbb::parallel_for(0, thread_count(), [&](int index) {
+    device::PoolMemory memory;
+    device::Warp warp(seed + index);
+    rays += device::PoolLoop<F>(launch, results, takings, warp, memory).run();
+  });
+  return rays;
+}
+
 class EmulatedGpu final : public HostDevice {
  public:
-  explicit EmulatedGpu(std::uint32_t max_threads) : max_threads_(max_threads) {
+  explicit EmulatedGpu(std::uint32_t max_tasks) : max_tasks_(max_tasks) {
     traits_ = {"emulated", "the GPU's code on the CPU", BvhLayout::compressed, 16, 2};
   }
 
   std::uint64_t trace(const TraceJob& job, std::span<const std::uint32_t> tiles) override {
-    const auto block_sums = std::make_unique_for_overwrite<glm::vec4[]>(max_threads_);
+    const auto results = std::make_unique_for_overwrite<glm::vec4[]>(result_count(job, tiles.size(), max_tasks_));
     std::uint64_t total = 0;
     const auto trace_paths = [&](const device::Launch& launch, const device::Accumulate& accumulate) {
-      device::with_kernel_variant(launch.scene, [&](auto variant) {
-        total +=
-            run_threads(accumulate.blocks * launch.tile_count * tile_pixels, [&](auto thread, auto stack, auto& rays) {
-              block_sums[thread] = device::trace_pixel<decltype(variant)::value>(launch, thread, stack, rays);
-            });
+      total += device::with_kernel_variant(launch.scene, [&](auto variant) {
+        return run_warps<decltype(variant)::value>(launch, results.get(), launches_++);
       });
       run_film_kernel(accumulate);
     };
     const auto trace_aovs = [&](const device::Launch& launch, const device::TileOutput<Aovs>& output) {
-      total += run_threads(launch.tile_count * tile_pixels, [&](auto thread, auto stack, auto& rays) {
+      total += run_threads(launch.pixel_count(), [&](auto thread, auto stack, auto& rays) {
         output.at(thread / tile_pixels, thread % tile_pixels) = device::trace_pixel_aovs(launch, thread, stack, rays);
       });
     };
-    for_each_launch(job, tiles, max_threads_, block_sums.get(), trace_paths, trace_aovs);
+    for_each_launch(job, tiles, max_tasks_, results.get(), trace_paths, trace_aovs);
     return total;
   }
 
@@ -52,13 +65,12 @@ class EmulatedGpu final : public HostDevice {
   }
 
  private:
-  std::uint32_t max_threads_;
+  std::uint32_t max_tasks_;
+  std::atomic<std::uint32_t> launches_ = 0;  // Each launch shuffles the lanes in its own way.
 };
 
 }  // namespace
 
-std::unique_ptr<Device> open_emulated_gpu(std::uint32_t max_threads) {
-  return std::make_unique<EmulatedGpu>(max_threads);
-}
+std::unique_ptr<Device> open_emulated_gpu(std::uint32_t max_tasks) { return std::make_unique<EmulatedGpu>(max_tasks); }
 
 }  // namespace cutrace

@@ -2,6 +2,7 @@
 // has chosen no card opens card 0. So every call is made by one of the device's own threads, and the caller's thread
 // is left as it was.
 #include <algorithm>
+#include <bit>
 #include <mutex>
 
 #include "device/cuda/kernels.h"
@@ -16,8 +17,8 @@ template <class T, auto Free>
 using CudaHandle = std::unique_ptr<T, std::integral_constant<decltype(Free), Free>>;
 using CudaEvent = CudaHandle<CUevent_st, &cudaEventDestroy>;
 
-/// This limits the memory for a launch's sums, and still fills an H100 many times over.
-constexpr std::uint32_t max_launch_threads = 1 << 21;
+/// A multiprocessor's share of a launch. It keeps each of 16 warps busy eight times over, and its results take 1 MiB.
+constexpr std::uint32_t max_tasks_per_processor = 4096;
 
 class CudaGpu final : public Device {
  public:
@@ -52,16 +53,19 @@ class CudaGpu final : public Device {
     unsigned long long total = 0;
     run([&](Stream& stream) {
       cudaStream_t queue = stream.handle.get();
-      auto* block_sums = scratch<glm::vec4>(stream, max_launch_threads + 1 + tiles.size());
-      auto* rays = reinterpret_cast<unsigned long long*>(block_sums + max_launch_threads);
-      auto* listed = reinterpret_cast<std::uint32_t*>(rays + 1);
+      const std::uint32_t max_tasks = processors_ * max_tasks_per_processor;
+      const std::size_t count = result_count(job, tiles.size(), max_tasks);
+      auto* results = scratch<glm::vec4>(stream, count + 1 + tiles.size());
+      auto* counters = reinterpret_cast<device::Counters*>(results + count);
+      auto* listed = reinterpret_cast<std::uint32_t*>(counters + 1);
+      unsigned long long* rays = &counters->rays;
       check(cudaMemsetAsync(rays, 0, sizeof total, queue), "clear a counter");
       check(cudaMemcpyAsync(listed, tiles.data(), tiles.size_bytes(), cudaMemcpyHostToDevice, queue), "send the tiles");
       check(cudaEventRecord(stream.start.get(), queue), "record an event");
       for_each_launch(
-          job, {listed, tiles.size()}, max_launch_threads, block_sums,
+          job, {listed, tiles.size()}, max_tasks, results,
           [&](const auto& launch, const auto& accumulate) {
-            check(launch_paths(launch, block_sums, accumulate, rays, queue), "launch a kernel");
+            check(launch_paths(launch, results, accumulate, counters, processors_, queue), "launch a kernel");
           },
           [&](const auto& launch, const auto& aovs) {
             check(launch_aovs(launch, aovs, rays, queue), "launch a kernel");
@@ -127,9 +131,8 @@ class CudaGpu final : public Device {
 
   void set_up(const GpuSurvey::Gpu& gpu) {
     check(device::load_kernels(), fmt::format("load the kernels for its architecture, sm_{}", gpu.capability));
-    int processors = 0;
-    check(cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, gpu.index), "count its processors");
-    traits_.full_load = processors * 2048 / tile_pixels;
+    check(cudaDeviceGetAttribute(&processors_, cudaDevAttrMultiProcessorCount, gpu.index), "count its processors");
+    traits_.full_load = processors_ * 2048 / tile_pixels;
     for (Stream& stream : streams_) {
       cudaStream_t handle = nullptr;
       check(cudaStreamCreateWithFlags(&handle, cudaStreamNonBlocking), "make a stream");
@@ -168,8 +171,8 @@ class CudaGpu final : public Device {
   template <class T>
   T* scratch(Stream& stream, std::size_t count) const {
     if (const std::size_t bytes = count * sizeof(T); bytes > stream.scratch_bytes) {
-      stream.scratch.reset(allocate_here(bytes + bytes / 8));
-      stream.scratch_bytes = bytes + bytes / 8;
+      stream.scratch.reset(allocate_here(std::bit_ceil(bytes)));
+      stream.scratch_bytes = std::bit_ceil(bytes);
     }
     return static_cast<T*>(stream.scratch.get());
   }
@@ -192,6 +195,7 @@ class CudaGpu final : public Device {
     std::swap(last_end_, stream.end);
   }
 
+  int processors_ = 0;
   std::array<Stream, callers + 1> streams_;
   std::mutex clock_mutex_;
   CudaEvent last_end_;

@@ -1,0 +1,56 @@
+// The stages of integrator.h, composed into the steps that one CUDA thread takes for one path.
+#pragma once
+
+#include "device/accel/ray_query.h"
+#include "device/path/integrator.h"
+
+namespace cutrace::device {
+
+/// The query for a path's own ray, which has found `closest` so far.
+template <Features F>
+CUTRACE_FN RayQuery<F> path_query(const PathState& path, const Hit& closest = no_hit(far_away)) {
+  return {path.ray, closest, path.bounces == 0 ? AlphaMode::stratified : AlphaMode::stochastic, path.sampler};
+}
+
+template <Features F>
+CUTRACE_FN RayQuery<F> shadow_query(const Ray& ray, float t_max) {
+  return {ray, no_hit(t_max), AlphaMode::stochastic, {}, true};
+}
+
+/// Shades a path's hit. Adds what it finds to `sum`, moves the path on or ends it, and returns its shadow ray.
+template <Features F>
+CUTRACE_FN ShadowRay shade_hit(const SceneView& scene, const TraceSettings& settings, const Hit& hit, PathState& path,
+                               vec4& sum) {
+  sum.w += coverage(settings, path, hit);
+  const Material& material = scene.materials[material_of<F>(scene, hit)];
+  const Surface surface = find_surface<F>({scene, path.ray, hit}, material);
+  if ((material.traits & trait::emits) != 0)
+    sum += vec4(emitter_contribution<F>(scene, settings, path, hit, material, surface), 0);
+  const BsdfType type = bsdf_type_for(settings, path, material.traits);
+  if (type == BsdfType::absorber) {
+    path.throughput = vec3(0);
+    return {};
+  }
+  // Only `shade` runs inside the branches of the materials, so that the lanes of a warp do the rest together.
+  const Receiver receiver{surface.origin, receiver_normal(type, material, surface, -path.ray.direction)};
+  const DirectLight direct =
+      samples_lights(scene, type) ? sample_direct_light<F>(scene, path, receiver) : DirectLight{};
+  const BounceSamples samples = make_bounce_samples(path);
+  const ShadingResult shaded = with_shading(type, TextureContext<F>{scene, material, path.ray, hit}, surface,
+                                            [&](const auto& shading) { return shade(shading, path, direct, samples); });
+  const ShadowRay shadow = make_shadow_ray(scene, settings, path, surface, direct, shaded);
+  path = continue_path(scene, settings, path, surface, direct, shaded, samples);
+  return shadow;
+}
+
+/// Adds to `sum` what a path finds whose ray has left the scene.
+CUTRACE_FN void shade_miss(const SceneView& scene, const TraceSettings& settings, const PathState& path, vec4& sum) {
+  const Lighting& lighting = scene.lighting;
+  sum.w += coverage(settings, path, no_hit(0));
+  if (!sees_sky(lighting, settings, path)) return;
+  sum += vec4(sky_contribution<true>(lighting, settings, path, eval_sky(lighting.sky, path.ray.direction)) +
+                  sun_contribution(lighting, settings, path),
+              0);
+}
+
+}  // namespace cutrace::device

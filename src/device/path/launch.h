@@ -1,0 +1,49 @@
+// What a launch of the path kernel or the AOV kernel is given.
+#pragma once
+
+#include "device/path/camera.h"
+
+namespace cutrace::device {
+
+struct Launch {
+  SceneView scene;
+  TraceSettings settings;
+  const uint32_t* tiles;
+  uint32_t tile_count;
+  SampleRange samples;
+
+  /// The launch's pixels are numbered tile after tile.
+  [[nodiscard]] CUTRACE_FN uint32_t pixel_count() const { return tile_count * tile_pixels; }
+  [[nodiscard]] CUTRACE_FN Pixel pixel(uint32_t index) const {
+    return pixel_of(settings.layout, tiles[index / tile_pixels], static_cast<int>(index % tile_pixels));
+  }
+
+  /// A task is one block of samples of one pixel. Tasks are numbered by block, and then by pixel.
+  [[nodiscard]] CUTRACE_FN uint32_t task_count() const { return samples.blocks(sample_block) * pixel_count(); }
+  [[nodiscard]] CUTRACE_FN SampleRange task_samples(uint32_t task) const {
+    return samples.block(task / pixel_count(), sample_block);
+  }
+
+  /// Each sample's radiance and coverage are stored apart, by sample and then by pixel, and are summed afterward. So
+  /// the order in which paths end does not change the sums.
+  [[nodiscard]] CUTRACE_FN uint32_t result_index(uint32_t pixel_index, uint32_t sample) const {
+    return (sample - samples.first) * pixel_count() + pixel_index;
+  }
+};
+
+/// The sets of features that the kernel is compiled for, the leanest first. The fourth is for imported models.
+inline constexpr std::array<Features, 5> kernel_variants{0, feature::bvh, feature::bvh | feature::instances,
+                                                         feature::all & ~(feature::motion | feature::mesh_boxes),
+                                                         feature::all};
+
+/// Calls `visit` with the first variant that has all of the scene's features, as a std::integral_constant.
+template <std::size_t Index = 0, class Visit>
+auto with_kernel_variant(const SceneView& scene, const Visit& visit) {
+  constexpr Features variant = kernel_variants[Index];
+  if constexpr (variant != feature::all) {
+    if ((scene.features & ~variant) != 0) return with_kernel_variant<Index + 1>(scene, visit);
+  }
+  return visit(std::integral_constant<Features, variant>{});
+}
+
+}  // namespace cutrace::device
