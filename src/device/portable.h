@@ -6,15 +6,19 @@
 #include <cmath>
 #include <cstdint>
 
+// CUTRACE_INLINE marks a large lambda, which would keep all that it captures out of registers if it were called.
 // CUTRACE_RARE marks a function that is too large to copy into all the loops that seldom need it.
 #ifdef __CUDACC__
 #define CUTRACE_FN __host__ __device__ __forceinline__
+#define CUTRACE_INLINE __attribute__((always_inline))
 #define CUTRACE_RARE __host__ __device__ __noinline__
 #elif defined(CUTRACE_SANITIZE)
 #define CUTRACE_FN inline  // Instrumented code takes minutes to compile if it is all inlined.
+#define CUTRACE_INLINE
 #define CUTRACE_RARE
 #else
 #define CUTRACE_FN inline __attribute__((always_inline))
+#define CUTRACE_INLINE
 #define CUTRACE_RARE __attribute__((noinline))
 #endif
 

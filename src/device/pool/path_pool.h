@@ -65,12 +65,11 @@ struct PathPool {
   [[nodiscard]] CUTRACE_FN PooledPath& path(uint32_t held) const { return memory.paths[held & ticket::place_mask]; }
 
   /// Queues the paths that need no more tracing, and takes their tickets from the lanes.
-  template <class HasHit>
-  CUTRACE_FN void put_traced(Warp& warp, PerLane<uint32_t>& tickets, const HasHit& has_hit) {
+  CUTRACE_FN void put_traced(Warp& warp, PerLane<uint32_t>& tickets, PerLane<bool>& has_hit) {
     const auto traced = [&](int lane) { return tickets[lane] <= ticket::place_mask; };
     const auto place = [&](int lane) { return tickets[lane]; };
-    to_shade.push(warp, [&](int lane) { return traced(lane) && has_hit(lane); }, place);
-    to_renew.push(warp, [&](int lane) { return traced(lane) && !has_hit(lane); }, place);
+    to_shade.push(warp, [&](int lane) { return traced(lane) && has_hit[lane]; }, place);
+    to_renew.push(warp, [&](int lane) { return traced(lane) && !has_hit[lane]; }, place);
     warp.each([&](int lane) { tickets[lane] = traced(lane) ? ticket::empty : tickets[lane]; });
   }
 

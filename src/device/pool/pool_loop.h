@@ -77,7 +77,7 @@ class PoolLoop {
     const int count = std::min({pool_.to_renew.size(), unstarted > 0 ? unstarted : warp_size, int{warp_size}});
     Batch batch = take_batch(pool_.to_renew, count);
     PerLane<bool> traced;
-    warp_.each([&](int lane) {
+    warp_.each([&](int lane) CUTRACE_INLINE {
       traced[lane] = false;
       if (lane >= count) return;
       PooledPath& path = pool_.path(batch.tickets[lane]);
@@ -88,11 +88,11 @@ class PoolLoop {
       }
       const uint32_t owner = (started_ + lane) % warp_size;
       const uint32_t sample = samples_.first + (started_ + lane) / warp_size;
-      const PathState state = start_path(pool_.memory.pixels[owner], sample);
-      traced[lane] = state.alive();
+      path.state = start_path(pool_.memory.pixels[owner], sample);
+      traced[lane] = path.state.alive();
       path.result = launch_.result_index(first_pixel_ + owner, sample);
       path.sum = vec4(0);
-      send_rays(state, {}, batch, lane);
+      send_rays({}, batch, lane);
     });
     if (unstarted > 0) started_ += count;
     rays_ += warp_.vote([&](int lane) { return traced[lane]; }).count();
@@ -116,28 +116,27 @@ class PoolLoop {
     Batch batch = take_batch(pool_.to_shade, warp_size);
     PerLane<bool> goes_on;
     PerLane<bool> lit;
-    warp_.each([&](int lane) {
+    warp_.each([&](int lane) CUTRACE_INLINE {
       goes_on[lane] = lit[lane] = false;
       if (batch.tickets[lane] == ticket::empty) return;
       PooledPath& path = pool_.path(batch.tickets[lane]);
-      PathState state = path.state;
-      vec4 sum = path.sum + vec4(path.direct, 0);
-      const ShadowRay shadow = shade_hit<F>(launch_.scene, launch_.settings, Hit(path.hit), state, sum);
-      path.sum = sum;
+      PathState& state = path.state;
+      path.sum += vec4(path.direct, 0);
+      const ShadowRay shadow = shade_hit<F>(launch_.scene, launch_.settings, path.hit, state, path.sum);
       goes_on[lane] = state.alive();
       lit[lane] = shadow.t_max > 0;
-      send_rays(state, shadow, batch, lane);
+      send_rays(shadow, batch, lane);
     });
     rays_ += warp_.vote([&](int lane) { return goes_on[lane]; }).count();
     rays_ += warp_.vote([&](int lane) { return lit[lane]; }).count();
     put_batch(batch);
   }
 
-  /// Stores a path's new state, and tests its rays against what is in no BVH, while all the lanes have rays.
-  CUTRACE_FN void send_rays(const PathState& state, const ShadowRay& shadow, Batch& batch, int lane) const {
+  /// Tests a path's new rays against what is in no BVH, while all the lanes have rays.
+  CUTRACE_FN void send_rays(const ShadowRay& shadow, Batch& batch, int lane) const {
     uint32_t& held = batch.tickets[lane];
     PooledPath& path = pool_.path(held);
-    path.state = state;
+    const PathState& state = path.state;
     RayQuery<F> own = path_query<F>(state);
     if (state.alive() && intersect_outside_bvh(launch_.scene, own)) held |= ticket::own_ray;
     batch.has_hit[lane] = own.closest.found();
@@ -161,7 +160,7 @@ class PoolLoop {
           warp_, [&](int lane) { return (batch.tickets[lane] & ticket::rays) != 0; },
           [&](int lane) { return batch.tickets[lane]; });
     }
-    pool_.put_traced(warp_, batch.tickets, [&](int lane) { return batch.has_hit[lane]; });
+    pool_.put_traced(warp_, batch.tickets, batch.has_hit);
   }
 
   const Launch& launch_;

@@ -20,7 +20,7 @@ constexpr int probe_bounces = 4;
 constexpr int min_changed_paths = 4;
 
 Hit closest_hit(const SceneView& scene, const Ray& ray) {
-  std::array<StackEntry, CUTRACE_SHARED_STACK> stack;
+  std::array<Siblings, CUTRACE_SHARED_STACK> stack;
   return intersect_closest<feature::all>(scene, ray, {stack.data(), 1});
 }
 
