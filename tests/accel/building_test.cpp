@@ -3,6 +3,7 @@
 
 #include "accel/intersectors.h"
 #include "accel/shapes.h"
+#include "host/accel/reinsertion.h"
 #include "host/accel/wide_bvh.h"
 
 namespace cutrace::test {
@@ -24,6 +25,55 @@ TEST(Building, NoTreeIsDeeperThanTheStacks) {
   const WideBvh tree = build_wide_bvh(items, {});
   EXPECT_LE(depth_below(tree, 0), device::max_bvh_depth);
   EXPECT_GT(depth_below(tree, 0), 8);  // twice what an even tree needs
+}
+
+/// Small boxes in heaps, among boards as long as the room, which a build from the top down places badly.
+std::vector<PrimitiveRef> furnished_room() {
+  Random random(12);
+  std::vector<PrimitiveRef> items;
+  glm::dvec3 heap(0);
+  for (std::uint32_t i = 0; i < 6000; ++i) {
+    if (i % 200 == 0) heap = random.point(1);
+    const bool board = i % 50 == 0;
+    const glm::dvec3 center = board ? random.point(1) : heap + random.point(0.05);
+    glm::dvec3 half(0.004);
+    if (board) half[static_cast<int>(i / 50 % 3)] = random.between(0.2, 1);
+    items.emplace_back(Aabb{to_lanes(center - half), to_lanes(center + half)}, i);
+  }
+  return items;
+}
+
+TEST(Building, ReinsertionLowersTheSummedArea) {
+  std::vector<PrimitiveRef> items = furnished_room();
+  BinaryBvh bvh(items, {}, 42);
+  const auto summed_area = [&] {
+    double sum = 0;
+    for (const BinaryBvh::Node& node : bvh.nodes()) sum += node.box.half_area();
+    return sum;
+  };
+  const double before = summed_area();
+  reinsert_subtrees(bvh, 42);
+  EXPECT_LT(summed_area(), 0.97 * before);
+}
+
+TEST(Building, EveryItemLiesInOneLeafAndInAllTheBoxesAboveIt) {
+  const std::vector<PrimitiveRef> items = furnished_room();
+  const auto holds = [](const Aabb& outer, const Aabb& inner) {
+    return outer.holds(from_lanes(inner.low)) && outer.holds(from_lanes(inner.high));
+  };
+  for (const LeafRule rule : {LeafRule{}, {3, false}, {8, true}}) {
+    const WideBvh bvh = build_wide_bvh(items, rule);
+    std::vector<int> found(items.size());
+    for (const WideNode& node : bvh.nodes) {
+      for (const WideChild& child : node.children()) {
+        ASSERT_TRUE(holds(node.box, child.box) && (child.count > 0 || holds(child.box, bvh.nodes[child.first].box)));
+        ASSERT_LE(child.count, rule.max_items);
+        for (std::uint32_t i = child.first; i < child.first + child.count; ++i)
+          found[bvh.items[i]] += holds(child.box, items[bvh.items[i]].box) ? 1 : 2;
+      }
+    }
+    EXPECT_THAT(found, testing::Each(1));
+  }
 }
 
 TEST(Building, TheBlockIsTheSameOnAnyNumberOfThreads) {

@@ -4,6 +4,7 @@
 #include <glm/gtc/constants.hpp>
 
 #include "cutrace/scene.h"
+#include "device/geometry/ray.h"
 #include "device/sampling/sobol.h"
 
 namespace cutrace::test {
@@ -56,6 +57,29 @@ inline Mesh soup(std::uint32_t count, double length, double width, Random& rando
     mesh.triangles.emplace_back(3 * i, 3 * i + 1, 3 * i + 2);
   }
   return mesh;
+}
+
+/// From near the middle of a closed mesh, at each corner and at a point of each edge.
+inline std::vector<device::Ray> rays_at_seams(const Mesh& mesh, const glm::dvec3& center, double scale) {
+  Random random(5);
+  std::vector<device::Ray> rays;
+  for (const glm::uvec3& triangle : mesh.triangles) {
+    for (int i = 0; i < 6; ++i) {
+      const glm::dvec3 from = i % 2 == 0 ? glm::dvec3(0) : random.point(0.2);
+      const glm::dvec3 to = glm::mix(mesh.positions[triangle[i % 3]], mesh.positions[triangle[(i + 1) % 3]],
+                                     i < 3 ? 0 : random.between(0, 1));
+      rays.push_back({center + from * scale, glm::normalize(to - from), 0});
+    }
+  }
+  return rays;
+}
+
+/// The mesh at a scale, merged into the world or as an instance, with the centre that it then has.
+inline std::pair<Scene, glm::dvec3> scaled_scene(const Mesh& mesh, double scale, bool instanced) {
+  const glm::dvec3 center = glm::dvec3(instanced ? 3 : 0) * scale;
+  Scene scene{.objects = {{MeshInstance{0}, {.scale = glm::dvec3(scale), .translate = center}}}, .meshes = {mesh}};
+  if (instanced) scene.objects.push_back({MeshInstance{0}, {.scale = glm::dvec3(scale / 1000)}});
+  return {scene, center};
 }
 
 inline Scene scene_of(Mesh mesh) { return {.objects = {{MeshInstance{0}}}, .meshes = {std::move(mesh)}}; }

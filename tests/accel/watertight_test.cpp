@@ -7,21 +7,6 @@
 namespace cutrace::test {
 namespace {
 
-/// From near the middle of a closed mesh, at each corner and at a point of each edge.
-Rays rays_at_seams(const Mesh& mesh, const glm::dvec3& center, double scale) {
-  Random random(5);
-  Rays rays;
-  for (const glm::uvec3& triangle : mesh.triangles) {
-    for (int i = 0; i < 6; ++i) {
-      const glm::dvec3 from = i % 2 == 0 ? glm::dvec3(0) : random.point(0.2);
-      const glm::dvec3 to = glm::mix(mesh.positions[triangle[i % 3]], mesh.positions[triangle[(i + 1) % 3]],
-                                     i < 3 ? 0 : random.between(0, 1));
-      rays.push_back({center + from * scale, glm::normalize(to - from), 0});
-    }
-  }
-  return rays;
-}
-
 long escapes(const Intersector& intersector, const Scene& scene, const Rays& rays) {
   const Hits hits = intersector.nearest(BufferCopy(scene, intersector.options).view(), rays);
   return std::ssize(hits) - std::ranges::count_if(hits, &device::Hit::found);
@@ -32,10 +17,7 @@ TEST(Watertight, NoRayLeavesAClosedMeshAtAnEdgeOrACorner) {
   const Mesh ball = bumpy_ball(12, random);
   for (const double scale : {1e-4, 1.0, 1e4}) {
     for (const bool instanced : {false, true}) {
-      const glm::dvec3 center = glm::dvec3(instanced ? 3 : 0) * scale;
-      Scene scene = scene_of(ball);
-      scene.objects[0].transform = {.scale = glm::dvec3(scale), .translate = center};
-      if (instanced) scene.objects.push_back({MeshInstance{0}, {.scale = glm::dvec3(scale / 1000)}});
+      const auto [scene, center] = scaled_scene(ball, scale, instanced);
       const Rays rays = rays_at_seams(ball, center, scale);
       for (const Intersector& intersector : intersectors())
         EXPECT_EQ(escapes(intersector, scene, rays), 0) << intersector.name << " at " << scale;

@@ -1,6 +1,7 @@
 // Single precision must not show: at any scale, far from the origin, or at the seams of closed shapes.
 #include <algorithm>
 
+#include "accel/shapes.h"
 #include "pictures/picture_test.h"
 #include "statistics/significance.h"
 
@@ -82,6 +83,29 @@ Scene sealed_room(std::size_t kind, double scale) {
   add(scene, PointLight{dvec3(1.01, 0, 0), dvec3(100 * scale * scale)}, {}, {}, all);
   add(scene, Sun{dvec3(-1, 0.2, 0.5), dvec3(100)});
   return scene;
+}
+
+// Only a device's own compiler shows whether it keeps the triangle test's products unfused.
+TEST_P(Precision, TheTriangleTestIsWatertightAtEdgesAndCorners) {
+  test::Random random(6);
+  const Mesh ball = test::bumpy_ball(12, random);
+  const auto escapes = [&](Device& device, const Mesh& mesh, double scale, bool instanced) {
+    const auto [scene, center] = test::scaled_scene(mesh, scale, instanced);
+    const Rig rig(device, scene);
+    std::vector<device::Ray> rays = test::rays_at_seams(ball, center, scale);
+    std::vector<device::ProbeHit> hits(rays.size());
+    device.probe(rig.view(), rays, hits);
+    return std::ranges::count(hits, glm::vec3(0), &device::ProbeHit::normal);
+  };
+  Mesh torn = ball;
+  torn.positions.push_back(torn.positions[torn.triangles[100].x] + 1e-4F);
+  torn.triangles[100].x = static_cast<std::uint32_t>(torn.positions.size() - 1);
+  on_each_device([&](Device& device) {
+    for (const double scale : {1e-4, 1.0, 1e4}) {
+      for (const bool instanced : {false, true}) EXPECT_EQ(escapes(device, ball, scale, instanced), 0) << scale;
+    }
+    EXPECT_GT(escapes(device, torn, 1, false), 0);
+  });
 }
 
 TEST_P(Precision, NoLightLeaksIntoAClosedShape) {

@@ -2,7 +2,10 @@
 #include <tbb/task_arena.h>
 
 #include <algorithm>
+#include <set>
 
+#include "device/path/pixel.h"
+#include "device/pool/pool_loop.h"
 #include "host/backend/cpu/tile_renderer.h"
 #include "pictures/picture_test.h"
 
@@ -81,6 +84,47 @@ TEST_P(Repeatability, WorkCutAtSampleBlocksGivesTheSameBytesAndRays) {
     EXPECT_TRUE(rig.picture_of(parts).pixels == rig.picture_of(whole).pixels);
     EXPECT_EQ(part_rays, rays);
   });
+}
+
+// A lone thread is the reference: it traces each ray to its end, and each path to its end.
+TEST(Pool, GivesEverySampleOfTheSimpleLoopInAnyOrderOfTheLanes) {
+  constexpr device::Features all = device::feature::all;
+  Scene scene = busy_scene();
+  const Shape ball = keep(scene, smooth_ball_mesh(8));
+  for (const double x : {-0.5, 0.0, 0.5}) add(scene, ball, {}, {.scale = dvec3(0.4), .translate = dvec3(x, 0.4, 1)});
+  const std::unique_ptr<Device> emulated = open_emulated_gpu();
+  const Rig rig(*emulated, scene);
+  const std::vector<std::uint32_t> tiles = rig.all_tiles();
+  const device::Launch launch{
+      rig.view(), rig.settings, tiles.data(), static_cast<std::uint32_t>(tiles.size()), {14, 5}};
+
+  std::vector<glm::vec4> expected(std::size_t{launch.pixel_count()} * launch.samples.count);
+  std::array<device::Siblings, CUTRACE_SHARED_STACK> stack{};
+  std::uint32_t rays = 0;
+  for (std::uint32_t task = 0; task < launch.task_count(); ++task)
+    rays += device::trace_task<all>(launch, task, {stack.data(), 1}, expected.data());
+  ASSERT_GT(rays, 2 * expected.size());
+
+  for (const std::uint32_t seed : {1, 2}) {
+    std::vector results(expected.size(), glm::vec4(-1));
+    const auto memory = std::make_unique<device::PoolMemory>();
+    device::Warp warp(seed);
+    std::uint32_t takings = 0;
+    EXPECT_EQ(device::PoolLoop<all>(launch, results.data(), takings, warp, *memory).run(), rays);
+    EXPECT_TRUE(results == expected);
+  }
+}
+
+TEST(Pool, TheHostRunsEachLaneOnceAndInOrdersThatDiffer) {
+  device::Warp warp(3);
+  std::set<std::vector<int>> orders;
+  for (int i = 0; i < 20; ++i) {
+    std::vector<int> order;
+    warp.each([&](int lane) { order.push_back(lane); });
+    EXPECT_EQ(std::set(order.begin(), order.end()).size(), device::warp_size);
+    orders.insert(order);
+  }
+  EXPECT_GT(orders.size(), 15);
 }
 
 // The picture has 12 tiles, and its samples lie in 4 blocks. The limits split it by tiles, by samples and by both.

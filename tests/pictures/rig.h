@@ -20,7 +20,8 @@ class Rig {
   void pose(double time);
 
   [[nodiscard]] std::vector<std::uint32_t> all_tiles() const;
-  [[nodiscard]] device::Lighting lighting() const { return loaded_.view().lighting; }
+  [[nodiscard]] SceneView view() const { return loaded_.view(); }
+  [[nodiscard]] device::Lighting lighting() const { return view().lighting; }
 
   /// Empty buffers with AOVs, and a job that adds to their sums.
   [[nodiscard]] RenderBuffers make_buffers() const;

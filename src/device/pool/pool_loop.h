@@ -48,7 +48,7 @@ class PoolLoop {
 
   /// The lanes take a block of samples of a pixel each. Past the launch's last, they take no samples.
   CUTRACE_FN void take_pixels() {
-    const uint32_t task = warp_.take_ticket(next_task_) * warp_size;
+    const uint32_t task = warp_.increment(next_task_) * warp_size;
     started_ = 0;
     samples_.count = 0;
     if (task >= launch_.task_count()) return;

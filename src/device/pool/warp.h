@@ -48,7 +48,7 @@ class Warp {
 
   CUTRACE_FN void sync() { __syncwarp(); }
 
-  CUTRACE_FN std::uint32_t take_ticket(std::uint32_t& counter) {
+  CUTRACE_FN std::uint32_t increment(std::uint32_t& counter) {
     return __shfl_sync(all, lane_ == 0 ? atomicAdd(&counter, 1) : 0, 0);
   }
 
@@ -85,7 +85,7 @@ class Warp {
   CUTRACE_FN void sync() {}
 
   /// Adds one to a counter that all warps share, and returns what it held.
-  static std::uint32_t take_ticket(std::uint32_t& counter) { return std::atomic_ref(counter)++; }
+  static std::uint32_t increment(std::uint32_t& counter) { return std::atomic_ref(counter)++; }
 
  private:
   std::uint32_t state_ = 0;

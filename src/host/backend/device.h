@@ -39,6 +39,9 @@ class Device {
     std::uint32_t full_load = 1;
     /// This many threads should call `trace` at once, on different tiles, so that a GPU never waits for the host.
     int callers = 1;
+    /// So many frames or batches of views should be under way at once, each with its own copy of the scene. One is then
+    /// uploaded, resolved or downloaded while another's kernels fill the device.
+    int renders = 1;
     int gpu = -1;              ///< CUDA's number for it, if it is a GPU of this machine.
     bool host_memory = false;  ///< It can use the host's memory as its own.
   };

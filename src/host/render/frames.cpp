@@ -1,6 +1,6 @@
-// The frames of an animation. Each device has a render context, and all of them share one baked scene. A worker thread
+// The frames of an animation. Each device has a render context or two, and all share one baked scene. A worker thread
 // borrows a context, renders a frame on it, gives it back, and then denoises and delivers the frame. With more workers
-// than devices, a device has its next frame at once, and memory stays flat.
+// than contexts, a device has its next frame at once, and memory stays flat.
 #include <condition_variable>
 
 #include "host/render/denoiser.h"
@@ -22,20 +22,31 @@ std::size_t encoder_count(const FilmLayout& layout) {
   return std::clamp<std::size_t>(std::min<std::size_t>(thread_count() / 2, affordable), 1, 16);
 }
 
+/// Frames overlap if they are so short that the gaps between them count. With a time limit, each needs the whole
+/// device.
+int context_count(const Device::Traits& traits, const FilmSettings& film, const RenderOptions& options) {
+  const std::uint64_t load =
+      std::uint64_t{trace_settings(film, options).layout.tiles()} * (film.spp / sample_block + 1);
+  return options.time_limit <= 0 && load < std::uint64_t{256} * traits.full_load ? traits.renders : 1;
+}
+
 class FrameLoop {
  public:
   FrameLoop(const Devices& devices, const Scene& scene, const RenderOptions& options, const Frames& frames)
-      : scene_(scene), options_(options), frames_(frames) {
+      : devices_(devices), scene_(scene), options_(options), frames_(frames) {
     options_.progress = [this, &options](double fraction) {
       const std::scoped_lock lock(mutex_);
       if (options.progress && !options.progress(fraction)) stats_.cancelled = true;
       return !stats_.cancelled;
     };
-    for (const auto& device : devices.all) contexts_.add(Devices{{device}}, scene.film, options_);
+    for (const auto& device : devices.all) {
+      for (int i = context_count(device->traits(), scene.film, options); i > 0; --i)
+        contexts_.add(Devices{{device}}, scene.film, options_);
+    }
     if (options.denoise) denoiser_.emplace(devices.all.front()->traits().gpu);
 
     const ScopedTimer timer("build");
-    const std::size_t count = devices.all.size();
+    const std::size_t count = contexts_.items().size();
     const auto source =
         std::make_shared<SceneSource>(scene, BakeOptions{options.accel, devices.bvh_layout()}, count > 1);
     for (RenderContext& context : contexts_.items()) context.set_scene(source);
@@ -44,17 +55,18 @@ class FrameLoop {
   }
 
   RenderStats run() {
-    const std::size_t devices = contexts_.items().size();
+    const std::size_t contexts = contexts_.items().size();
+    const double busy_before = devices_.busy_seconds();
     const ScopedTimer timer("frames");
     run_together(
-        devices + encoder_count(trace_settings(scene_.film, options_).layout), [&](std::size_t) { work(timer); },
+        contexts + encoder_count(trace_settings(scene_.film, options_).layout), [&](std::size_t) { work(timer); },
         [this] { update([this] { stats_.cancelled = true; }); });
     for (const RenderContext& context : contexts_.items()) {
       const RenderStats own = context.stats();
-      stats_.sample_seconds += own.sample_seconds / static_cast<double>(devices);
-      stats_.gpu_seconds += own.gpu_seconds;
+      stats_.sample_seconds += own.sample_seconds / static_cast<double>(contexts);
       stats_.rays += own.rays;
     }
+    stats_.gpu_seconds = devices_.busy_seconds() - busy_before;
     stats_.samples /= std::max(stats_.frames, 1);
     return stats_;
   }
@@ -114,6 +126,7 @@ class FrameLoop {
     changed_.notify_all();
   }
 
+  const Devices& devices_;
   const Scene& scene_;
   RenderOptions options_;
   const Frames& frames_;

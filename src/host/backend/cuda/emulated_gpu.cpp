@@ -39,7 +39,7 @@ std::uint64_t run_warps(const device::Launch& launch, glm::vec4* results, std::u
 class EmulatedGpu final : public HostDevice {
  public:
   explicit EmulatedGpu(std::uint32_t max_tasks) : max_tasks_(max_tasks) {
-    traits_ = {"emulated", "the GPU's code on the CPU", BvhLayout::compressed, 16, 2};
+    traits_ = {"emulated", "the GPU's code on the CPU", BvhLayout::compressed, 16, 2, 2};
   }
 
   std::uint64_t trace(const TraceJob& job, std::span<const std::uint32_t> tiles) override {

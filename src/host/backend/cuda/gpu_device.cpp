@@ -20,12 +20,16 @@ using CudaEvent = CudaHandle<CUevent_st, &cudaEventDestroy>;
 /// A multiprocessor's share of a launch. It keeps each of 16 warps busy eight times over, and its results take 1 MiB.
 constexpr std::uint32_t max_tasks_per_processor = 4096;
 
+/// A card with this much holds two of the largest scenes, so a second render never takes memory that the first needs.
+constexpr std::size_t memory_for_two_scenes = std::size_t{36} << 30;
+
 class CudaGpu final : public Device {
  public:
   explicit CudaGpu(const GpuSurvey::Gpu& gpu) {
     traits_ = {fmt::format("cuda:{}", gpu.index), gpu.name, BvhLayout::compressed};
     traits_.gpu = gpu.index;
     traits_.callers = callers;
+    traits_.renders = gpu.memory_bytes >= memory_for_two_scenes ? max_renders : 1;
     try {
       run([&](Stream&) { set_up(gpu); });
     } catch (const Error&) {
@@ -100,6 +104,7 @@ class CudaGpu final : public Device {
  private:
   /// While one caller's launch drains, the other's fills the card. One more thread serves copies meanwhile.
   static constexpr int callers = 2;
+  static constexpr int max_renders = 2;
 
   /// What each of the threads has for itself.
   struct Stream {
@@ -196,7 +201,7 @@ class CudaGpu final : public Device {
   }
 
   int processors_ = 0;
-  std::array<Stream, callers + 1> streams_;
+  std::array<Stream, max_renders * callers + 1> streams_;
   std::mutex clock_mutex_;
   CudaEvent last_end_;
   std::atomic<double> busy_seconds_ = 0;

@@ -1,5 +1,5 @@
 // Three kinds of thread work at once. Some prepare models, each through a loader process, and hand them to an idle
-// render context. One for each device renders a model's views in batches. The rest denoise and write single views.
+// render context. One for each context renders a model's views in batches. The rest denoise and write single views.
 // Contexts and pictures are borrowed from pools, so no kind of thread runs far ahead, and memory stays flat.
 #include "host/job/dataset/pipeline.h"
 
@@ -45,33 +45,37 @@ class Pipeline {
  public:
   Pipeline(const DatasetJob& job, const Devices& devices, const ModelQueue& queue)
       : job_(job),
+        devices_(devices),
         queue_(queue),
         layout_(devices.bvh_layout()),
         settings_(job),
         search_(job),
-        batch_(views_in_batch(job, devices.all.front()->traits())),
-        working_devices_(devices.all.size()) {
+        batch_(views_in_batch(job, devices.all.front()->traits())) {
     if (job.render.denoise) denoiser_.emplace(devices.all.front()->traits().gpu);
-    for (const auto& device : devices.all) samplers_.add(Devices{{device}}, job);
+    for (int round = 0; round < renders_; ++round) {
+      for (const auto& device : devices.all) samplers_.add(Devices{{device}}, job);
+    }
+    working_samplers_ = samplers_.items().size();
     for (std::size_t i = 0; i < 3 * devices.all.size() * batch_; ++i) pictures_.add();
   }
 
   DatasetStats run() {
     const std::size_t threads = thread_count();
-    const std::size_t devices = samplers_.items().size();
+    const std::size_t devices = devices_.all.size();
+    const double busy_before = devices_.busy_seconds();
     const std::size_t loaders = std::min(threads, std::clamp<std::size_t>(threads / 2, 2, 4 + 4 * devices));
     {
       // Views that are rendered already are still written after a halt.
       ThreadPool writers(std::min({threads, pictures_.items().size(), 16 * devices}));
-      ThreadPool renderers(devices);
+      ThreadPool renderers(samplers_.items().size());
       run_together(loaders, [&](std::size_t) { guarded([&] { prepare_models(renderers, writers); }); });
     }
     if (failure_) std::rethrow_exception(failure_);
     for (const Sampler& sampler : samplers_.items()) {
       const RenderStats own = sampler.context.stats();
-      stats_.add(
-          {.sample_seconds = own.render_seconds, .gpu_seconds = own.gpu_seconds, .rays = own.rays, .devices = 1});
+      stats_.add({.sample_seconds = own.render_seconds / renders_, .rays = own.rays});
     }
+    stats_.add({.gpu_seconds = devices_.busy_seconds() - busy_before, .devices = static_cast<int>(devices)});
     return stats_;
   }
 
@@ -87,6 +91,9 @@ class Pipeline {
     std::atomic<int> unwritten_views;
     std::atomic<double> seconds;
     std::atomic<int> empty_views;
+    std::atomic<int> next_view = 0;
+    std::atomic<int> renderers = 0;  // So many contexts still need the baked scene.
+    std::atomic<bool> failed = false;
   };
 
   void prepare_models(ThreadPool& renderers, ThreadPool& writers) {
@@ -102,10 +109,15 @@ class Pipeline {
         continue;
       }
       const auto task = std::make_shared<ModelTask>(std::move(*prepared), job_.views.count, 0, 0);
-      renderers.submit([this, task, &writers, sampler = samplers_.take()](std::size_t) mutable {
-        if (!halted_) guarded([&] { render_or_fail(sampler, task, writers); });
-        task->prepared.loaded.message = {};
-      });
+      // Contexts share a model's batches, so that one starts while the last drains.
+      const int contexts = std::min(renders_, (job_.views.count + batch_ - 1) / batch_);
+      task->renderers = contexts;
+      for (int i = 0; i < contexts; ++i) {
+        renderers.submit([this, task, &writers, sampler = samplers_.take()](std::size_t) mutable {
+          if (!halted_ && task->next_view < job_.views.count) guarded([&] { render_or_fail(sampler, task, writers); });
+          if (--task->renderers == 0) task->prepared.loaded.message = {};
+        });
+      }
     }
   }
 
@@ -117,10 +129,10 @@ class Pipeline {
       ModelOutcome outcome = task->prepared.outcome;
       outcome.status = works ? ModelStatus::failed : ModelStatus::downed_device;
       outcome.message = outcome.model.file + ": " + error.what();
-      queue_.done(outcome);
+      if (!task->failed.exchange(true)) queue_.done(outcome);
       if (works) return;
-      // The last device to fail goes back to the pool, so that no thread waits there for ever.
-      if (--working_devices_ == 0) halted_ = true;
+      // The last context to fail goes back to the pool, so that no thread waits there for ever.
+      if (--working_samplers_ == 0) halted_ = true;
       if (!halted_) sampler.release();  // NOLINT(bugprone-unused-return-value): the pool still owns it
     }
   }
@@ -129,7 +141,7 @@ class Pipeline {
     const PreparedModel& model = task->prepared;
     context.set_scene(std::make_shared<SceneSource>(model.loaded.baked(), model.loaded.reply.boxes));
     context.set_cameras(views_from(model.viewpoints, model.outcome.name, job_.aspect()));
-    for (int first = 0; first < job_.views.count; first += batch_) {
+    for (int first = 0; !task->failed && (first = task->next_view.fetch_add(batch_)) < job_.views.count;) {
       const ScopedTimer timer("render views");
       const int count = std::min(batch_, job_.views.count - first);
       const auto progress = [&](double fraction) { return go_on((first + fraction * count) / job_.views.count); };
@@ -191,15 +203,18 @@ class Pipeline {
   }
 
   const DatasetJob& job_;
+  const Devices& devices_;
   const ModelQueue& queue_;
   BvhLayout layout_;
   SettingsHash settings_;
   FolderSearch search_;
   int batch_;
+  int renders_ =
+      std::ranges::min(devices_.all, {}, [](const auto& own) { return own->traits().renders; })->traits().renders;
   std::optional<Denoiser> denoiser_;
   Pool<Sampler> samplers_;
   Pool<Picture> pictures_;
-  std::atomic<std::size_t> working_devices_;
+  std::atomic<std::size_t> working_samplers_;
   std::atomic<bool> halted_ = false;
   std::mutex mutex_;
   std::exception_ptr failure_;
