@@ -36,6 +36,19 @@ TEST_F(Sharing, SeveralDevicesGiveTheResultOfOne) {
   EXPECT_EQ(tree("out"), tree("alone"));
 }
 
+// A view of this size is a batch of its own, so two contexts share each model.
+TEST_F(Sharing, BatchesThatOverlapOnOneDeviceGiveEveryView) {
+  write_boxes(2);
+  const Words film{"--format", "exr", "--size", "192x192", "--spp", "1", "--views", "3"};
+  const json stats = stats_of(command({"models", "--device", "emulated"}, "overlapped", film));
+  EXPECT_EQ(stats.at("devices"), 1);
+  EXPECT_EQ(stats.at("views"), 6);
+  expect_success(command({"models"}, "cpu", film));
+  for (const std::string view : {"/00/000.exr", "/00/001.exr", "/00/002.exr", "/01/001.exr", "/01/002.exr"}) {
+    EXPECT_LT(largest_gap(load_stored_image(file("overlapped" + view)), load_stored_image(file("cpu" + view))), 0.05F);
+  }
+}
+
 TEST_F(Sharing, TheGpuRendersWhatTheCpuDoes) {
   if (survey_gpus().gpus.empty()) GTEST_SKIP() << "there is no GPU";
   write_boxes(3);

@@ -103,7 +103,7 @@ TEST(Pool, GivesEverySampleOfTheSimpleLoopInAnyOrderOfTheLanes) {
   std::uint32_t rays = 0;
   for (std::uint32_t task = 0; task < launch.task_count(); ++task)
     rays += device::trace_task<all>(launch, task, {stack.data(), 1}, expected.data());
-  ASSERT_GT(rays, 2 * expected.size());
+  ASSERT_GT(rays, 2 * launch.samples.count * scene.film.width * scene.film.height);
 
   for (const std::uint32_t seed : {1, 2}) {
     std::vector results(expected.size(), glm::vec4(-1));
