@@ -97,6 +97,12 @@ struct Scene {
   /// Each path at which a model's file was looked for, if that file was absent, unreadable or outside the root.
   std::vector<std::filesystem::path> missing_sources;
   std::vector<Clip> clips;  ///< Those that the loaded models have. The keys of those that play are in the scene.
+
+  /// The bitmap that holds a texture's pixels.
+  [[nodiscard]] const Bitmap& bitmap(const Texture& texture) const {
+    const Bitmap& named = bitmaps[texture.bitmap];
+    return named.same_as < 0 ? named : bitmaps[named.same_as];
+  }
 };
 
 }  // namespace cutrace

@@ -219,6 +219,20 @@ TEST_F(OldDataSet, IsKeptAndCompletedWithTheDefaultsThatItWasBegunWith) {
   }
 }
 
+TEST_F(OldDataSet, TurnsNoFbxByItsFrontAxis) {
+  std::string card = read_file(CUTRACE_SOURCE_DIR "/tests/fuzz/seeds/card.fbx");
+  folder.write("models/plain.fbx", card);
+  card.insert(card.find("P: \"UpAxis"), R"(P: "FrontAxis", "int", "", "",0
+      P: "CoordAxis", "int", "", "",1
+      )");
+  folder.write("models/sideways.fbx", card);
+  expect_success(words);
+  EXPECT_EQ(content("out/sideways/mesh.ply"), content("out/plain/mesh.ply"));
+  expect_success(command({"models/plain.fbx", "models/sideways.fbx", "--mesh"}, "new"));
+  EXPECT_EQ(content("new/plain/mesh.ply"), content("out/plain/mesh.ply"));
+  EXPECT_NE(content("new/sideways/mesh.ply"), content("out/plain/mesh.ply"));
+}
+
 TEST_F(OldDataSet, TheRootThatItWasMadeWithIsNoSetting) {
   json record = read_json("out/wedge/.cutrace.json");
   record["settings"] = 17811049772665562546U;  // This is what 0.1.0 stores with --root /.

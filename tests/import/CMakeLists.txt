@@ -1,7 +1,7 @@
 cutrace_tests(import cutrace_import cutrace_render)
 add_dependencies(import_tests cutrace)  # It reads FBX and COLLADA for them.
 # The tests encode their own files.
-target_link_libraries(import_tests PRIVATE PkgConfig::ImportLibraries OpenEXR::OpenEXR)
+target_link_libraries(import_tests PRIVATE PkgConfig::ImportLibraries OpenEXR::OpenEXR meshoptimizer::meshoptimizer)
 
 # It lies in another folder than the library and the program `cutrace`, as a user's program would.
 add_executable(count_meshes library/count_meshes.cpp)

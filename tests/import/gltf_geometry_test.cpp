@@ -1,6 +1,7 @@
 #include <draco/compression/encode.h>
 #include <draco/mesh/triangle_soup_mesh_builder.h>
 #include <fmt/core.h>
+#include <meshoptimizer.h>
 
 #include <random>
 
@@ -138,13 +139,49 @@ TEST_F(GltfGeometry, BuffersComeFromUrisWithinTheRoot) {
   EXPECT_THAT(load("inner/a.gltf", json.dump()).at(0).area(), near(0, 0, 0.5));
 }
 
+TEST_F(GltfGeometry, MeshoptViewsAreDecoded) {
+  const auto compress = [&](int index, const std::vector<unsigned char>& bytes, nlohmann::json keys) {
+    keys.update(json["bufferViews"][view({bytes.begin(), bytes.end()})]);
+    json["bufferViews"][index]["buffer"] = 1;
+    json["bufferViews"][index]["extensions"]["EXT_meshopt_compression"] = keys;
+  };
+  // The exponential filter has an exponent in the top byte, so these are 0, 3 x 2 and 5.
+  const std::vector<std::uint32_t> points{0, 0, 0, 0x01000003, 0, 0, 0, 5, 0};
+  const std::vector<std::uint32_t> corners{0, 2, 1};
+  primitive()["indices"] = accessor<std::uint32_t>({0, 0, 0}, "SCALAR");
+  std::vector<unsigned char> bytes(1000);
+  bytes.resize(meshopt_encodeVertexBuffer(bytes.data(), bytes.size(), points.data(), 3, 12));
+  compress(0, bytes, {{"mode", "ATTRIBUTES"}, {"filter", "EXPONENTIAL"}, {"count", 3}, {"byteStride", 12}});
+  bytes.resize(1000);
+  bytes.resize(meshopt_encodeIndexBuffer(bytes.data(), bytes.size(), corners.data(), 3));
+  compress(1, bytes, {{"mode", "TRIANGLES"}, {"count", 3}, {"byteStride", 4}});
+  set("/buffers/1", R"({"uri": "absent.bin", "extensions": {"EXT_meshopt_compression": {"fallback": true}}})");
+  set("/extensionsRequired", R"(["EXT_meshopt_compression"])");
+  EXPECT_THAT(faces().at(0).area(), near(0, 0, -15));
+  const std::string keys = "/bufferViews/0/extensions/EXT_meshopt_compression/";
+  EXPECT_THAT(refusal_with(keys + "byteStride", "6"), HasSubstr("elements of 6 bytes"));
+  EXPECT_THAT(refusal_with(keys + "count", "2000000000"), HasSubstr("too short"));
+  EXPECT_THAT(refusal_with(keys + "byteLength", "20"), HasSubstr("damaged"));
+}
+
+TEST_F(GltfGeometry, WhatCannotBeShownIsNamed) {
+  EXPECT_THAT(refusal_with("/asset/minVersion", R"("2.1")"), HasSubstr("glTF 2.1"));
+  EXPECT_THAT(refusal_with("/extensionsRequired", R"(["KHR_texture_basisu"])"), HasSubstr("KTX2"));
+  EXPECT_THAT(refusal_with("/meshes/0/primitives/0/mode", "0"), HasSubstr("only points"));
+  set("/meshes/0/primitives/1", R"({"attributes": {"POSITION": 0}, "mode": 3})");
+  set("/extensionsRequired", R"(["EXT_lights_image_based"])");
+  EXPECT_EQ(faces().size(), 1);
+  EXPECT_THAT(scene.warnings, ElementsAre(HasSubstr("EXT_lights_image_based"), HasSubstr("its lines are not drawn")));
+  load("a.obj", one_triangle + "p 1\nl 1 2\n");
+  EXPECT_THAT(scene.warnings, ElementsAre(HasSubstr("its points and lines are not drawn")));
+}
+
 TEST_F(GltfGeometry, BadFilesAreRefusedWithTheirPlaceAndCause) {
   EXPECT_THAT(refusal("a.glb", glb().substr(0, glb().size() - 5)), HasSubstr("cut short"));
   EXPECT_THAT(refusal("a.gltf", "{\n\"asset\": }"), HasSubstr("line 2"));
   EXPECT_THAT(refusal("a.gltf", repeated("[", 100'000)), HasSubstr("limit"));
   EXPECT_THAT(refusal_with("/asset/version", R"("1.0")"), HasSubstr("glTF 1.0"));
-  EXPECT_THAT(refusal_with("/extensionsRequired", R"(["EXT_meshopt_compression"])"),
-              HasSubstr("EXT_meshopt_compression"));
+  EXPECT_THAT(refusal_with("/extensionsRequired", R"(["ACME_materials_fur"])"), HasSubstr("ACME_materials_fur"));
   EXPECT_THAT(refusal_with("/accessors/0/count", "4"), HasSubstr("accessor 0 has 4 elements"));
   EXPECT_THAT(refusal_with("/accessors/0/count", "18446744073709551615"), HasSubstr("limit"));
   EXPECT_THAT(refusal_with("/accessors/0", R"({"componentType": 5126, "type": "VEC3", "count": 900000000})"),

@@ -86,7 +86,7 @@ class Importing : public testing::Test {
 
   /// The first pixel of a material's texture.
   [[nodiscard]] glm::ivec4 texel(const Material& material, Slot slot = Slot::color) const {
-    return scene.bitmaps.at(material.texture(slot).bitmap).pixels.at(0);
+    return material.texture(slot).bitmap < 0 ? glm::u8vec4(0) : scene.bitmap(material.texture(slot)).pixels.at(0);
   }
 
   ScratchFolder folder;

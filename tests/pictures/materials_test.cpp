@@ -1,4 +1,6 @@
 // Each material against the reference, under a sky and a lamp, so that its samples and its values both count.
+#include <glm/gtc/packing.hpp>
+
 #include "pictures/picture_test.h"
 
 namespace cutrace::pictures {
@@ -155,6 +157,23 @@ TEST_P(Materials, PrincipledNormalMapsOnBothSidesOfEveryShape) {
     }
     expect_reference(scene, {.resolution = 0.015, .all_indexes = false});
   }
+}
+
+TEST_P(Materials, TexturesOfSixteenBits) {
+  Scene scene = under_lamp(2);
+  Material material = principled({.color = dvec3(1), .roughness = 0.4, .emission = dvec3(0.1)});
+  // The bytes are all black, so a slot that reads them goes wrong.
+  const auto add_wide = [&](Slot slot, TexelFormat format, const std::vector<glm::u16vec4>& pixels) {
+    material.texture(slot).bitmap = static_cast<int>(scene.bitmaps.size());
+    scene.bitmaps.push_back({.same_as = material.texture(slot).bitmap + 1});
+    scene.bitmaps.push_back({2, 1, {glm::u8vec4(0), glm::u8vec4(0)}, format, pixels});
+  };
+  const auto halves = [](float red, float green, float blue) { return glm::packHalf(glm::vec4(red, green, blue, 1)); };
+  add_wide(Slot::color, TexelFormat::half, {halves(0.2F, 0.5F, 0), halves(1, 0.05F, 0.5F)});
+  add_wide(Slot::emission, TexelFormat::half, {halves(6, 0, 0.5F), halves(0, 0.1F, 3)});
+  add_wide(Slot::normal, TexelFormat::unorm16, {{50000, 30000, 60000, 0}, {20000, 45000, 55000, 0}});
+  add(scene, Sphere{dvec3(0, 1, 0), 1.0}, material);
+  expect_reference(scene, {.resolution = 0.015, .all_indexes = false});
 }
 
 TEST_P(Materials, EachIsLitByAPointLight) {

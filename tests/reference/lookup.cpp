@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <glm/gtc/packing.hpp>
 
 namespace cutrace::reference {
 namespace {
@@ -14,11 +15,10 @@ int wrapped_index(int index, int size, Wrap wrap) {
 }
 
 /// Decodes the pixels around `uv`, and then mixes them.
-template <class Pixel, class Decode>
-dvec4 filtered(const Raster<Pixel>& raster, const Texture& texture, const dvec2& uv, Decode decode) {
+dvec4 filtered(const auto& raster, const auto& pixels, const Texture& texture, const dvec2& uv, auto decode) {
   const auto pixel = [&](const glm::ivec2& at) {
     const int row = raster.height - 1 - wrapped_index(at.y, raster.height, texture.wrap_v);
-    return decode(raster.pixels[row * raster.width + wrapped_index(at.x, raster.width, texture.wrap_u)]);
+    return decode(pixels[row * raster.width + wrapped_index(at.x, raster.width, texture.wrap_u)]);
   };
   const dvec2 place = uv * dvec2(raster.width, raster.height);
   if (texture.nearest) return pixel(floor(place));
@@ -53,8 +53,9 @@ dvec3 radiance_of(const ImageSky& sky, const dvec3& direction, double time) {
   // A right-handed turn about +Y carries the centre from -Z toward -X, which is to the left.
   const double longitude = std::atan2(direction.x, -direction.z) + glm::radians(sky.rotate.at(time));
   const double latitude = std::asin(std::clamp(direction.y, -1.0, 1.0));
-  const dvec4 value = filtered(sky.image, {.wrap_v = Wrap::clamp}, dvec2(longitude / (2 * pi), latitude / pi) + 0.5,
-                               [](const glm::vec4& pixel) { return dvec4(pixel); });
+  const dvec4 value =
+      filtered(sky.image, sky.image.pixels, {.wrap_v = Wrap::clamp}, dvec2(longitude / (2 * pi), latitude / pi) + 0.5,
+               [](const glm::vec4& pixel) { return dvec4(pixel); });
   return dvec3(value) * sky.scale.at(time);
 }
 
@@ -65,7 +66,15 @@ dvec4 texture_value(const Scene& scene, const Material& material, Slot slot, con
   if (texture.bitmap < 0) return dvec4(1);
   const bool srgb = slot == Slot::color || slot == Slot::emission || slot == Slot::specular_color;
   const dvec2 place = glm::dmat3x2(texture.transform) * dvec3(texture.second_uvs ? second_uv : uv, 1);
-  return filtered(scene.bitmaps[texture.bitmap], texture, place, [srgb](const glm::u8vec4& pixel) {
+  const Bitmap& bitmap = scene.bitmap(texture);
+  if (bitmap.format != TexelFormat::unorm8) {
+    return filtered(bitmap, bitmap.wide_pixels, texture, place, [&](const glm::u16vec4& pixel) {
+      if (bitmap.format == TexelFormat::half)
+        return min(dvec4(glm::unpackHalf(pixel)), slot == Slot::emission ? 1e9 : 1);
+      return dvec4(pixel) / 65535.0;
+    });
+  }
+  return filtered(bitmap, bitmap.pixels, texture, place, [srgb](const glm::u8vec4& pixel) {
     const dvec4 value = dvec4(pixel) / 255.0;
     return srgb ? dvec4(from_srgb[pixel.r], from_srgb[pixel.g], from_srgb[pixel.b], value.a) : value;
   });

@@ -33,8 +33,7 @@ inline constexpr std::uint32_t refracts = 1 << 13;
 
 struct Texture {
   glm::mat3x2 transform;
-  std::uint32_t
-      texels;  ///< The offset in the scene buffer, in units of 64 bytes, of RGBA bytes with the top row first.
+  std::uint32_t texels;  ///< The offset in the scene buffer, in units of 64 bytes, of RGBA with the top row first.
   std::int32_t width;
   std::int32_t height;
   float strength;
@@ -42,7 +41,9 @@ struct Texture {
   Wrap wrap_v;
   bool nearest;
   bool second_uvs;
-  std::uint32_t channel;
+  std::uint8_t channel;
+  TexelFormat format;  ///< Only a normal map or an emission has another than `unorm8`.
+  std::uint16_t padding;
 };
 
 /// A spot light's falloff in direction d is the square of dot(xyz, d) + w, clamped to [0, 1].

@@ -6,6 +6,9 @@ namespace cutrace {
 
 enum class Wrap : std::uint8_t { repeat, clamp, mirror };
 
+/// How each of a texel's four channels is stored: as a fraction in 8 or 16 bits, or as a float of 16 bits.
+enum class TexelFormat : std::uint8_t { unorm8, unorm16, half };
+
 /// What a texture multiplies. Colours are sRGB in the bitmap, and all else is linear.
 enum class Slot : std::uint8_t {
   color,
@@ -23,5 +26,9 @@ enum class Slot : std::uint8_t {
   anisotropy,        ///< As in glTF: the direction in red and green, the strength in blue.
 };
 inline constexpr int slot_count = 13;
+
+constexpr bool holds_color(Slot slot) { return slot <= Slot::specular_color; }
+
+constexpr bool holds_normals(Slot slot) { return slot == Slot::normal || slot == Slot::clearcoat_normal; }
 
 }  // namespace cutrace

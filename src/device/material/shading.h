@@ -70,7 +70,7 @@ template <Features F>
 CUTRACE_FN vec3 mapped_normal(const TextureContext<F>& context, Slot slot, const Frame& tangents,
                               const Surface& surface) {
   if (!context.has_texture(slot)) return surface.shading_normal;
-  const vec3 stored = vec3(context.texel(slot)) * 2.0F - 1.0F;
+  const vec3 stored = context.wide_texel(slot) * 2.0F - 1.0F;
   const float strength = context.texture(slot).strength * (surface.front != 0 ? 1.0F : -1.0F);
   return normalize(tangents.to_world({stored.x * strength, stored.y * strength, max(stored.z, 1e-3F)}));
 }

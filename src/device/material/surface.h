@@ -67,7 +67,7 @@ CUTRACE_FN vec3 eval_emission(const SceneView& scene, const Material& material, 
   if constexpr ((F & feature::special_lights) == 0) return material.emission;
   const TextureContext<F> context{scene, material, ray, hit};
   if ((material.traits & trait::unlit) != 0) return context.color();
-  return material.emission * vec3(context.texel(Slot::emission)) *
+  return material.emission * context.wide_texel(Slot::emission) *
          square(saturate(eval_plane(material.cone, -ray.direction)));
 }
 

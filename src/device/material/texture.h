@@ -57,6 +57,17 @@ CUTRACE_FN vec4 srgb_bytes(const SceneView& scene, uint32_t bytes) {
           static_cast<float>(bytes >> 24) * (1.0F / 255)};
 }
 
+/// The value of a float of 16 bits that is finite and not negative.
+CUTRACE_FN float half_value(uint32_t bits) { return as_float(bits << 13) * 0x1p112F; }
+
+CUTRACE_FN vec3 wide_channels(uint64_t bits, TexelFormat format) {
+  const auto channel = [&](int shift) {
+    const auto stored = static_cast<uint32_t>(bits >> shift) & 0xffff;
+    return format == TexelFormat::half ? half_value(stored) : static_cast<float>(stored) * (1.0F / 65535);
+  };
+  return {channel(0), channel(16), channel(32)};
+}
+
 /// A look-up in a texture whose texels have yet to be read, so that the CPU can prefetch them.
 struct TextureLookup {
   Span<uint32_t> texels;
@@ -99,6 +110,17 @@ struct TextureContext {
 
   [[nodiscard]] CUTRACE_FN vec4 texel(Slot slot) const {
     return has_texture(slot) ? lookup(slot).read(scene, slot <= Slot::specular_color) : vec4(1);
+  }
+
+  /// Reads a normal map or an emission, whose texels may have 16 bits a channel.
+  [[nodiscard]] CUTRACE_FN vec3 wide_texel(Slot slot) const {
+    if (!has_texture(slot)) return vec3(1);
+    const Texture& map = texture(slot);
+    const TextureLookup at = lookup(slot);
+    if (map.format == TexelFormat::unorm8) [[likely]]
+      return at.read(scene, holds_color(slot));
+    return bilinear(in_buffer<uint64_t>(scene, std::size_t{map.texels} * 64, map.width * map.height), at.footprint,
+                    [&](uint64_t bits) { return wide_channels(bits, map.format); });
   }
 
   [[nodiscard]] CUTRACE_FN float scalar(Slot slot) const {

@@ -167,7 +167,7 @@ float LightList::mean_coverage(const Light& light, const device::Material& mater
     const device::Ray ray{};
     const device::Hit hit{0, light.primitive, light.instance, at.x, at.y};
     const device::TextureContext<device::feature::all> context{scene_, material, ray, hit};
-    sum += device::mean(context.texel(Slot::emission)) * context.opacity();
+    sum += device::mean(context.wide_texel(Slot::emission)) * context.opacity();
   }
   return sum / looks;
 }

@@ -4,6 +4,7 @@
 
 #include "device/material/ggx.h"
 #include "host/bake/tables.h"
+#include "host/bake/textures.h"
 
 namespace cutrace {
 namespace {
@@ -24,7 +25,7 @@ std::uint32_t slots_in_use(const Scene& scene, const Material& material) {
   std::uint32_t slots = 0;
   for (int slot = 0; slot < slot_count; ++slot) slots |= material.textures[slot].bitmap >= 0 ? 1U << slot : 0;
   const Texture& opacity = material.texture(Slot::opacity);
-  if (opacity.bitmap >= 0 && !lets_rays_through(scene.bitmaps[opacity.bitmap], opacity.channel))
+  if (opacity.bitmap >= 0 && !lets_rays_through(scene.bitmap(opacity), opacity.channel))
     slots &= ~slot_bit(Slot::opacity);
   return material.type == MaterialType::principled ? slots : slots & basic_slots;
 }
@@ -104,19 +105,15 @@ device::Features features_of(const device::Material& record) {
 
 MaterialBaker::MaterialBaker(const Scene& scene, const Plan& plan, SceneBuffer& buffer, SceneView& view)
     : scene_(scene), plan_(plan), fixed_(scene.materials.size() + 1) {
-  std::vector<std::uint32_t> offsets(scene.bitmaps.size());
+  TextureBaker texture_baker(scene, buffer);
   std::vector<device::Texture> textures;
   for (std::size_t i = 0; i < fixed_.size(); ++i) {
     const std::uint32_t slots = slots_in_use(scene, source(i));
     fixed_[i] = {fixed_traits(source(i), slots), slots, static_cast<std::uint32_t>(textures.size())};
     for (std::uint32_t rest = slots; rest != 0; rest &= rest - 1) {
-      const Texture& texture = source(i).textures[std::countr_zero(rest)];
-      const Bitmap& bitmap = scene.bitmaps[texture.bitmap];
-      std::uint32_t& offset = offsets[texture.bitmap];
-      if (offset == 0)
-        offset = static_cast<std::uint32_t>(buffer.append(bitmap.pixels).offset / SceneBuffer::alignment);
-      textures.push_back({texture.transform, offset, bitmap.width, bitmap.height, texture.strength, texture.wrap_u,
-                          texture.wrap_v, texture.nearest, texture.second_uvs, texture.channel});
+      const auto slot = static_cast<Slot>(std::countr_zero(rest));
+      const Texture& texture = source(i).texture(slot);
+      textures.push_back(texture_baker.bake(texture, slot));
       if (texture.second_uvs) view.features |= device::feature::principled;
     }
   }

@@ -54,8 +54,10 @@ std::string describe_materials(const Scene& scene) {
   }
   if (listed > most_listed) text += fmt::format("  and {} more with names\n", listed - most_listed);
   std::size_t bytes = 0;
-  for (const Bitmap& bitmap : scene.bitmaps) bytes += std::span(bitmap.pixels).size_bytes();
-  return text + info_row("textures", "{} ({})", scene.bitmaps.size(), megabytes(bytes));
+  for (const Bitmap& bitmap : scene.bitmaps)
+    bytes += std::span(bitmap.pixels).size_bytes() + std::span(bitmap.wide_pixels).size_bytes();
+  return text +
+         info_row("textures", "{} ({})", std::ranges::count(scene.bitmaps, -1, &Bitmap::same_as), megabytes(bytes));
 }
 
 std::string describe_accel(const Scene& scene, Accel accel) {

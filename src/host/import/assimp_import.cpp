@@ -44,7 +44,7 @@ void set_texture(Material& material, const TextureRequest& request, TextureSet& 
   }
   if (request.inverted) texture.bitmap = textures.inverted(texture.bitmap);
   if (slot == Slot::roughness && material.specular.at(0) == 0) material.specular = 1.0;
-  if (slot == Slot::normal || slot == Slot::clearcoat_normal) {
+  if (holds_normals(slot)) {
     texture.bitmap = textures.as_normal_map(texture.bitmap);
     texture.strength = static_cast<float>(request.factor);
   }
@@ -64,8 +64,9 @@ void read_fbx_or_collada(std::string bytes, Import& import) {
   if (!import.options.materials) return;
   TextureSet textures(import);
   for (TextureRequest& request : requests) {
-    request.texture.bitmap = request.embedded ? textures.add_embedded(request.name, request.bytes)
-                                              : textures.add_file(request.name, import.file.parent_path());
+    request.texture.bitmap = request.embedded
+                                 ? textures.add_embedded(request.name, request.bytes, request.slot)
+                                 : textures.add_file(request.name, import.file.parent_path(), request.slot);
   }
   textures.decode();
   for (TextureRequest& request : requests) {

@@ -10,8 +10,19 @@
 
 namespace cutrace {
 
-/// Decodes a PNG, JPEG, TGA, BMP or WebP, known by its content. Throws an Error that starts with `name`.
-Bitmap decode_bitmap(std::string_view bytes, const std::string& name);
+inline constexpr std::string_view ktx2_is_not_read =
+    "KTX2 textures are not read; 'gltf-transform ktxdecompress IN OUT' turns a model's into PNG";
+
+inline constexpr float largest_half = 65'504;
+
+/// How many bits are kept of an image that has 16. Floats are always kept.
+enum class BitDepth : std::uint8_t { eight, sixteen };
+
+/// Only in a normal map do the steps of eight bits show.
+inline BitDepth depth_for(Slot slot) { return holds_normals(slot) ? BitDepth::sixteen : BitDepth::eight; }
+
+/// Decodes a PNG, JPEG, TGA, BMP, WebP, TIFF or EXR, known by its content. Throws an Error that starts with `name`.
+Bitmap decode_bitmap(std::string_view bytes, const std::string& name, BitDepth depth = BitDepth::eight);
 
 Bitmap load_bitmap(const std::filesystem::path& file);
 

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <utility>
 
 #include "host/import/file_search.h"
+#include "host/import/image_cache.h"
 #include "host/import/model.h"
 #include "host/system/fail.h"
 
@@ -16,6 +18,8 @@ namespace cutrace {
 struct Import {
   std::filesystem::path file;
   ModelOptions options;
+  std::shared_ptr<ImageCache> images = std::make_shared<ImageCache>();
+  std::vector<ImageCache::Entry*> bitmaps;  ///< What the textures' handles name. The scene itself has none.
   Scene scene;
   Model model;
   FileSearch search;

@@ -13,6 +13,7 @@
 #include "host/import/formats.h"
 #include "host/import/geometry/repair.h"
 #include "host/import/geometry/skins.h"
+#include "host/import/geometry/tangents.h"
 #include "host/import/words.h"
 #include "host/system/limits.h"
 #include "host/system/read_file.h"
@@ -95,6 +96,7 @@ void read_model(Import& import) {
   for (Mesh& mesh : import.scene.meshes) finish_deformation(mesh);
   require_faces(import);
   require_finite_transforms(import);
+  add_missing_tangents(import.model.objects, import.scene);
   // What the parsers freed would otherwise stay with the process while the BVH is built.
   if (large) malloc_trim(0);
 }
@@ -119,7 +121,8 @@ void add_distinct(const std::vector<std::string>& notes, std::vector<std::string
 Model move_into(Import& import, Scene& scene) {
   auto move_mesh = mover(import.scene.meshes, scene.meshes);
   auto move_material = mover(import.scene.materials, scene.materials);
-  auto move_bitmap = mover(import.scene.bitmaps, scene.bitmaps);
+  std::vector<ImageCache::Entry*> bitmaps;
+  auto move_bitmap = mover(import.bitmaps, bitmaps);
   const std::size_t first_mesh = scene.meshes.size();
   const std::size_t first_material = scene.materials.size();
   for (Object& object : import.model.objects) {
@@ -128,8 +131,12 @@ Model move_into(Import& import, Scene& scene) {
   for (Mesh& mesh : std::span(scene.meshes).subspan(first_mesh))
     std::ranges::for_each(mesh.materials, std::ref(move_material));
   for (Material& material : std::span(scene.materials).subspan(first_material)) {
-    std::ranges::for_each(material.textures, std::ref(move_bitmap), &Texture::bitmap);
+    for (Texture& texture : material.textures) {
+      move_bitmap(texture.bitmap);
+      if (texture.bitmap >= 0) texture.bitmap += static_cast<int>(scene.bitmaps.size());
+    }
   }
+  for (ImageCache::Entry* bitmap : bitmaps) bitmap->move_into(scene, append(scene.bitmaps, {}));
   add_distinct(import.scene.warnings, scene.warnings);
   add_distinct(import.scene.repairs, scene.repairs);
   std::ranges::copy(import.model.clips, std::back_inserter(scene.clips));
@@ -151,10 +158,11 @@ Model import_model(const std::filesystem::path& file, const ModelOptions& option
   return std::move(import_models({{file, options}}, scene)[0]);
 }
 
-std::vector<Model> import_models(const std::vector<ModelRequest>& requests, Scene& scene) {
+std::vector<Model> import_models(const std::vector<ModelRequest>& requests, Scene& scene,
+                                 const std::shared_ptr<ImageCache>& images) {
   std::vector<Import> imports;
   imports.reserve(requests.size());
-  for (const ModelRequest& request : requests) imports.push_back({request.file, request.options});
+  for (const ModelRequest& request : requests) imports.push_back({request.file, request.options, images});
   each_in_parallel(imports.size(), [&](std::size_t i) { read_model(imports[i]); });
   std::vector<Model> models;
   models.reserve(imports.size());

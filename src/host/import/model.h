@@ -2,12 +2,14 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "cutrace/load.h"
 #include "cutrace/scene.h"
+#include "host/import/image_cache.h"
 
 namespace cutrace {
 
@@ -49,7 +51,8 @@ struct ModelRequest {
 };
 
 /// Reads the files in parallel, with the result of import_model for each in turn. Throws the first one's Error.
-std::vector<Model> import_models(const std::vector<ModelRequest>& requests, Scene& scene);
+std::vector<Model> import_models(const std::vector<ModelRequest>& requests, Scene& scene,
+                                 const std::shared_ptr<ImageCache>& images = std::make_shared<ImageCache>());
 
 /// Adds a copy of the model's objects under `parent`, all with one `id` and, unless it is -1, one `material`.
 /// Returns the index of the first.

@@ -7,6 +7,7 @@
 #include "host/import/file_search.h"
 #include "host/import/image_file.h"
 #include "host/import/words.h"
+#include "host/system/read_file.h"
 
 namespace cutrace {
 namespace {
@@ -41,7 +42,16 @@ Bitmap normals_from_heights(const Bitmap& heights) {
 
 }  // namespace
 
-int TextureSet::add_file(const std::string& name, const std::filesystem::path& folder) {
+int TextureSet::note_use(int handle, Slot slot) {
+  if (handle >= 0) sources_[handle].depth = std::max(sources_[handle].depth, depth_for(slot));
+  return handle;
+}
+
+int TextureSet::add_file(const std::string& name, const std::filesystem::path& folder, Slot slot) {
+  return note_use(find_file(name, folder), slot);
+}
+
+int TextureSet::find_file(const std::string& name, const std::filesystem::path& folder) {
   const auto [entry, is_new] = source_by_name_.try_emplace({name, folder}, -1);
   if (!is_new) return entry->second;
   const auto file = find_named_file(name, folder, import_);
@@ -55,26 +65,28 @@ int TextureSet::add_file(const std::string& name, const std::filesystem::path& f
   return entry->second = known->second;
 }
 
-int TextureSet::add_embedded(const std::string& name, std::string_view bytes) {
+int TextureSet::add_embedded(const std::string& name, std::string_view bytes, Slot slot) {
   const auto [entry, is_new] = source_by_name_.try_emplace({name, {}});
   if (is_new) entry->second = append(sources_, {.name = printable(name), .bytes = bytes});
-  return entry->second;
+  return note_use(entry->second, slot);
 }
 
 void TextureSet::decode() {
-  std::vector<Bitmap> bitmaps(sources_.size());
+  std::vector<ImageCache::Entry*> bitmaps(sources_.size());
   std::vector<std::string> faults(sources_.size());
   tbb::parallel_for(std::size_t{0}, sources_.size(), [&](std::size_t i) {
     const Source& source = sources_[i];
     try {
-      bitmaps[i] = source.file.empty() ? decode_bitmap(source.bytes, source.name) : load_bitmap(source.file);
+      bitmaps[i] = source.file.empty()
+                       ? &import_.images->decode(source.bytes, source.name, source.depth)
+                       : &import_.images->decode(read_file(source.file), source.file.string(), source.depth);
     } catch (const Error& error) {
       faults[i] = error.what();
     }
   });
   for (std::size_t i = 0; i < sources_.size(); ++i) {
     if (faults[i].empty()) {
-      sources_[i].bitmap = append(import_.scene.bitmaps, std::move(bitmaps[i]));
+      sources_[i].bitmap = append(import_.bitmaps, bitmaps[i]);
     } else {
       import_.warn("cannot use the texture {}", faults[i]);
       import_.note_repair("left out the texture {}", faults[i]);
@@ -84,29 +96,30 @@ void TextureSet::decode() {
 
 std::uint8_t TextureSet::opacity_channel(int bitmap) const {
   const auto is_clear = [](glm::u8vec4 pixel) { return pixel.w < 255; };
-  return std::ranges::any_of(import_.scene.bitmaps[bitmap].pixels, is_clear) ? 3 : 1;
+  return std::ranges::any_of(pixels_of(bitmap).pixels, is_clear) ? 3 : 1;
 }
 
 bool TextureSet::is_opaque_copy(int opacity, int color) const {
   if (opacity < 0 || color < 0) return false;
-  const std::vector<Bitmap>& bitmaps = import_.scene.bitmaps;
-  return (opacity == color || bitmaps[opacity].pixels == bitmaps[color].pixels) && opacity_channel(opacity) != 3;
+  return (opacity == color || pixels_of(opacity).pixels == pixels_of(color).pixels) && opacity_channel(opacity) != 3;
 }
 
 int TextureSet::as_normal_map(int bitmap) {
   const auto [entry, is_new] = normal_maps_.try_emplace(bitmap, bitmap);
-  std::vector<Bitmap>& bitmaps = import_.scene.bitmaps;
-  if (is_new && !looks_like_normals(bitmaps[bitmap]))
-    entry->second = append(bitmaps, normals_from_heights(bitmaps[bitmap]));
+  if (is_new && !looks_like_normals(pixels_of(bitmap))) entry->second = derive(bitmap, "normals", normals_from_heights);
   return entry->second;
 }
 
 int TextureSet::inverted(int bitmap) {
-  const auto [entry, is_new] = negatives_.try_emplace(bitmap);
-  if (!is_new) return entry->second;
-  Bitmap negative = import_.scene.bitmaps[bitmap];
-  for (glm::u8vec4& pixel : negative.pixels) pixel = glm::u8vec4(255 - glm::ivec3(pixel), pixel.w);
-  return entry->second = append(import_.scene.bitmaps, std::move(negative));
+  return derive(bitmap, "negative", [](const Bitmap& source) {
+    Bitmap negative{source.width, source.height, source.pixels};
+    for (glm::u8vec4& pixel : negative.pixels) pixel = glm::u8vec4(255 - glm::ivec3(pixel), pixel.w);
+    return negative;
+  });
+}
+
+int TextureSet::derive(int bitmap, std::string_view change, const std::function<Bitmap(const Bitmap&)>& make) {
+  return append(import_.bitmaps, &import_.images->derive(*import_.bitmaps[bitmap], change, make));
 }
 
 }  // namespace cutrace

@@ -101,7 +101,12 @@ std::uint64_t scene_fingerprint(const Scene& scene, double time, AnimatedValues*
   SceneHash hash{.set_aside = set_aside};
   const auto add = [&](const auto&... parts) { (add_value(hash, parts), ...); };
   add(time, camera, environment, set_aside != nullptr ? Animation{0, animation.fps, animation.shutter} : animation);
-  add(objects, materials, meshes, bitmaps);
+  add(objects, materials, meshes, bitmaps.size());
+  for (const Bitmap& named : bitmaps) {
+    const Bitmap& bitmap = named.same_as < 0 ? named : bitmaps[named.same_as];
+    add(bitmap.width, bitmap.height, bitmap.pixels);
+    if (bitmap.format != TexelFormat::unorm8) add(bitmap.format, bitmap.wide_pixels);
+  }
   return hash.value();
 }
 

@@ -24,7 +24,7 @@ CUTRACE_MEMBERS(Deformation, targets, bones, joints, influences)
 CUTRACE_MEMBERS(Mesh, name, origin, positions, normals, uvs, second_uvs, tangents, colors, triangles, materials,
                 deformation)
 CUTRACE_MEMBERS(Image, width, height, pixels)
-CUTRACE_MEMBERS(Bitmap, width, height, pixels)
+CUTRACE_MEMBERS(Bitmap, width, height, pixels, format, wide_pixels, same_as)
 CUTRACE_MEMBERS(Texture, bitmap, transform, wrap_u, wrap_v, nearest, second_uvs, channel, strength)
 CUTRACE_MEMBERS(ConstantSky, color)
 CUTRACE_MEMBERS(GradientSky, bottom, top)

@@ -65,8 +65,7 @@ struct ScenePart {
     });
   }
 
-  template <class Pixel>
-  void require_raster(const Raster<Pixel>& image) const {
+  void require_raster(const auto& image) const {
     require(image.width > 0 && image.height > 0 &&
                 image.pixels.size() == static_cast<std::size_t>(image.width) * static_cast<std::size_t>(image.height),
             "the image is empty, or does not have width x height pixels");
@@ -160,6 +159,21 @@ void validate_environment(const Environment& environment) {
   }
 }
 
+void validate_bitmap(const ScenePart& part, const Bitmap& bitmap, const Scene& scene) {
+  if (bitmap.same_as != -1) {
+    part.require(is_handle_or_none(bitmap.same_as, scene.bitmaps.size()) && scene.bitmaps[bitmap.same_as].same_as < 0,
+                 "the bitmap that it is the same as is not in the scene, or has no pixels of its own");
+    return;
+  }
+  part.require_raster(bitmap);
+  part.require(bitmap.wide_pixels.size() == (bitmap.format == TexelFormat::unorm8 ? 0 : bitmap.pixels.size()),
+               "its wide pixels do not go with its format and its size");
+  constexpr std::uint16_t infinity = 0x7c00;  // Negative floats have higher bits still.
+  const auto is_sound = [](glm::u16vec4 pixel) { return std::max({pixel.x, pixel.y, pixel.z}) < infinity; };
+  part.require(bitmap.format != TexelFormat::half || std::ranges::all_of(bitmap.wide_pixels, is_sound),
+               "a pixel is negative or not finite");
+}
+
 void validate_settings(const Scene& scene) {
   const FilmSettings& film = scene.film;
   ScenePart{"film"}.require(
@@ -215,7 +229,7 @@ void validate_changed_mesh(const Scene& scene, int mesh) {
 void validate(const Scene& scene) try {
   validate_settings(scene);
   validate_environment(scene.environment);
-  for (int i = 0; i < std::ssize(scene.bitmaps); ++i) ScenePart{"bitmap", i}.require_raster(scene.bitmaps[i]);
+  for (int i = 0; i < std::ssize(scene.bitmaps); ++i) validate_bitmap({"bitmap", i}, scene.bitmaps[i], scene);
   for (int i = 0; i < std::ssize(scene.meshes); ++i) validate_mesh({"mesh", i}, scene.meshes[i], scene);
   for (int i = 0; i < std::ssize(scene.materials); ++i) validate_material({"material", i}, scene.materials[i], scene);
   for (int i = 0; i < std::ssize(scene.objects); ++i) validate_object({"object", i}, scene.objects[i], scene);

@@ -73,7 +73,7 @@ void smooth_normals(Mesh& mesh, std::span<const std::uint32_t> shared) {
   }
 }
 
-std::vector<std::uint32_t> welded_vertices(const Mesh& mesh) {
+std::vector<std::uint32_t> welded_vertices(const Mesh& mesh, std::span<const glm::vec2> uvs) {
   constexpr std::uint32_t vacant = ~0U;
   std::vector<std::uint32_t> table(std::bit_ceil(2 * mesh.positions.size()), vacant);
   std::vector<std::uint32_t> first(mesh.positions.size());
@@ -81,12 +81,35 @@ std::vector<std::uint32_t> welded_vertices(const Mesh& mesh) {
     const glm::vec3& point = mesh.positions[i];
     first[i] = i;
     if (glm::any(glm::isnan(point))) continue;
-    std::size_t slot = point_key(point) & (table.size() - 1);
-    while (table[slot] != vacant && mesh.positions[table[slot]] != point) slot = (slot + 1) & (table.size() - 1);
+    const auto differs = [&](std::uint32_t other) {
+      return mesh.positions[other] != point ||
+             (!uvs.empty() && (uvs[other] != uvs[i] || mesh.normals[other] != mesh.normals[i]));
+    };
+    const std::uint64_t rest = uvs.empty() ? 0 : mix_bits(point_key({uvs[i], 0}) + 3 * point_key(mesh.normals[i]));
+    std::size_t slot = (point_key(point) + rest) & (table.size() - 1);
+    while (table[slot] != vacant && differs(table[slot])) slot = (slot + 1) & (table.size() - 1);
     if (table[slot] == vacant) table[slot] = i;
     first[i] = table[slot];
   }
   return first;
+}
+
+void copy_vertices(Mesh& mesh, const std::vector<std::uint32_t>& originals) {
+  const auto copy = [&](auto&... attributes) {
+    (std::ranges::copy(gather(attributes, originals), std::back_inserter(attributes)), ...);
+  };
+  std::vector<Influence>& influences = mesh.deformation.influences;
+  const std::size_t first = mesh.positions.size();
+  const std::size_t each = influences.size() / first;
+  for (std::size_t i = 0; i < originals.size(); ++i) {
+    for (std::size_t k = 0; k < each; ++k) influences.push_back(influences[originals[i] * each + k]);
+    for (MorphTarget& target : mesh.deformation.targets) {
+      const auto found = std::ranges::lower_bound(target.offsets, originals[i], {}, &MorphOffset::vertex);
+      if (found == target.offsets.end() || found->vertex != originals[i]) continue;
+      target.offsets.emplace_back(*found).vertex = first + i;
+    }
+  }
+  copy(mesh.positions, mesh.normals, mesh.uvs, mesh.second_uvs, mesh.colors);
 }
 
 }  // namespace cutrace

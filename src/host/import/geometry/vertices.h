@@ -38,7 +38,10 @@ inline constexpr std::uint32_t stays_flat = ~0U;
 /// `shared` holds for each vertex the one that gathers for it, or `stays_flat`.
 void smooth_normals(Mesh& mesh, std::span<const std::uint32_t> shared);
 
-/// Returns for each vertex the first one at its position.
-std::vector<std::uint32_t> welded_vertices(const Mesh& mesh);
+/// Returns for each vertex the first one at its position. With `uvs`, that one also has its uv and its normal.
+std::vector<std::uint32_t> welded_vertices(const Mesh& mesh, std::span<const glm::vec2> uvs = {});
+
+/// Appends a copy of each of these vertices, with its skin and morphs, to a mesh that has no tangents.
+void copy_vertices(Mesh& mesh, const std::vector<std::uint32_t>& originals);
 
 }  // namespace cutrace

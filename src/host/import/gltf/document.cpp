@@ -1,6 +1,7 @@
 #include "host/import/gltf/document.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstring>
 #include <nlohmann/json.hpp>
@@ -13,6 +14,8 @@
 
 namespace cutrace {
 namespace {
+
+constexpr const char* meshopt_extension = "EXT_meshopt_compression";
 
 struct GltfChunks {
   std::string_view json;
@@ -80,26 +83,45 @@ nlohmann::json take_list(nlohmann::json& object, const char* key) {
   return list;
 }
 
-void check_extensions(nlohmann::json& root, Import& import) {
-  static const std::set<std::string> known{"EXT_mesh_gpu_instancing",
-                                           "EXT_texture_webp",
-                                           "KHR_draco_mesh_compression",
-                                           "KHR_lights_punctual",
-                                           "KHR_materials_anisotropy",
-                                           "KHR_materials_clearcoat",
-                                           "KHR_materials_emissive_strength",
-                                           "KHR_materials_ior",
-                                           "KHR_materials_pbrSpecularGlossiness",
-                                           "KHR_materials_specular",
-                                           "KHR_materials_transmission",
-                                           "KHR_materials_unlit",
-                                           "KHR_materials_volume",
-                                           "KHR_mesh_quantization",
-                                           "KHR_texture_transform"};
-  for (const std::string name : take_list(root, "extensionsRequired")) {
-    if (!known.contains(name)) import.refuse("it requires the extension {}, which is not supported", printable(name));
+void check_version(const nlohmann::json& asset, const Import& import) {
+  if (const std::string version = asset.at("version"); !version.starts_with('2')) {
+    import.refuse("this is glTF {}, and only version 2 is read", printable(version));
   }
-  for (const std::string name : take_list(root, "extensionsUsed")) {
+  if (const std::string least = asset.value("minVersion", "2.0"); parse_number(least).value_or(2) > 2) {
+    import.refuse("its minVersion asks for a reader of glTF {}, and this one reads 2.0", printable(least));
+  }
+}
+
+/// Whether a model is whole without an extension, which adds to its finish or its lighting, or to what no picture
+/// shows.
+bool only_adds_polish(std::string_view name) {
+  constexpr std::array topics{
+      "_materials_",      "_lights_",       "_animation_",   "_audio",         "_physics", "_collision",
+      "_implicit_shapes", "_interactivity", "_hoverability", "_selectability", "_xmp",     "_lod",
+      "_metadata",        "_features",      "_outline",      "_packing_"};
+  constexpr std::array vendors{"KHR",  "EXT", "ADOBE", "CESIUM",
+                               "MSFT", "NV",  "OMI",   "VRMC"};  // Their names can be trusted.
+  return std::ranges::count(vendors, name.substr(0, name.find('_'))) > 0 &&
+         std::ranges::any_of(topics, [&](const char* topic) { return name.find(topic) != std::string_view::npos; });
+}
+
+void check_extensions(nlohmann::json& root, Import& import) {
+  static const std::set<std::string> known{"EXT_mesh_gpu_instancing", meshopt_extension,
+                                           "EXT_texture_webp",        "KHR_draco_mesh_compression",
+                                           "KHR_lights_punctual",     "KHR_materials_anisotropy",
+                                           "KHR_materials_clearcoat", "KHR_materials_emissive_strength",
+                                           "KHR_materials_ior",       "KHR_materials_pbrSpecularGlossiness",
+                                           "KHR_materials_specular",  "KHR_materials_transmission",
+                                           "KHR_materials_unlit",     "KHR_materials_volume",
+                                           "KHR_mesh_quantization",   "KHR_texture_transform"};
+  nlohmann::json used = take_list(root, "extensionsUsed");
+  for (const std::string name : take_list(root, "extensionsRequired")) {
+    if (name == "KHR_texture_basisu") import.refuse("it requires the extension {}: {}", name, ktx2_is_not_read);
+    if (!known.contains(name) && !only_adds_polish(name))
+      import.refuse("it requires the extension {}, which is not supported", printable(name));
+    used.push_back(name);
+  }
+  for (const std::string name : used) {
     if (!known.contains(name)) import.warn("the extension {} is not supported, and is left out", printable(name));
   }
 }
@@ -137,16 +159,16 @@ Gltf::Gltf(std::string bytes, Import& into) : import(into) {
   check_bracket_depth(chunks.json, import);
   try {
     nlohmann::json root = nlohmann::json::parse(chunks.json);
-    if (const std::string version = root.at("asset").at("version"); !version.starts_with('2')) {
-      import.refuse("this is glTF {}, and only version 2 is read", printable(version));
-    }
+    check_version(root.at("asset"), import);
     make_whole_numbers_integers(root);
     check_extensions(root, import);
     list_indices_as_attributes(root);
     const nlohmann::json image_list = take_list(root, "images");
     std::map<std::string, std::string_view> by_uri;
     for (const nlohmann::json& buffer : take_list(root, "buffers")) {
-      const auto [entry, is_new] = by_uri.try_emplace(buffer.value("uri", ""), chunks.binary);
+      // Only readers without meshopt need a fallback, whose file may well be absent.
+      const bool fallback = buffer.value("/extensions"_json_pointer / meshopt_extension / "fallback", false);
+      const auto [entry, is_new] = by_uri.try_emplace(fallback ? "" : buffer.value("uri", ""), chunks.binary);
       if (is_new && !entry->first.empty()) entry->second = keep(read_buffer(entry->first, import));
       buffers_.push_back(entry->second);
     }
@@ -159,6 +181,7 @@ Gltf::Gltf(std::string bytes, Import& into) : import(into) {
       import.refuse("not valid glTF: {}", printable(trimmed(error)));
     }
 
+    decode_views();
     for (const nlohmann::json& image : image_list) {
       const std::string uri = image.value("uri", "");
       const std::string name = fmt::format("image {}", images.size());
@@ -176,14 +199,35 @@ Gltf::Gltf(std::string bytes, Import& into) : import(into) {
   }
 }
 
-std::string_view Gltf::view(int index) const {
-  const tinygltf::BufferView& range = item(model.bufferViews, index, "buffer view");
-  const std::string_view buffer = item(buffers_, range.buffer, "buffer");
-  if (range.byteOffset > buffer.size() || range.byteLength > buffer.size() - range.byteOffset) {
-    import.refuse("buffer view {} ends past the {} bytes of buffer {}, which may be cut short", index, buffer.size(),
-                  range.buffer);
+std::string_view Gltf::range(int view, int buffer, std::size_t offset, std::size_t length) const {
+  const std::string_view bytes = item(buffers_, buffer, "buffer");
+  if (offset > bytes.size() || length > bytes.size() - offset) {
+    import.refuse("buffer view {} ends past the {} bytes of buffer {}, which may be cut short", view, bytes.size(),
+                  buffer);
   }
-  return buffer.substr(range.byteOffset, range.byteLength);
+  return bytes.substr(offset, length);
+}
+
+void Gltf::decode_views() {
+  // Views that overlap could otherwise make a small file fill the memory.
+  std::size_t unread = 0;
+  for (const std::string& bytes : storage_) unread += 2 * bytes.size();
+  for (int i = 0; i < std::ssize(model.bufferViews); ++i) {
+    const tinygltf::Value& compression = extension(model.bufferViews[i].extensions, meshopt_extension);
+    if (!compression.IsObject()) continue;
+    const std::string_view packed =
+        range(i, index_or_none(member(compression, "buffer")), size_or_zero(member(compression, "byteOffset")),
+              size_or_zero(member(compression, "byteLength")));
+    if (packed.size() > unread) import.refuse("its compressed buffer views overlap");
+    unread -= packed.size();
+    decoded_views_[i] = decode_meshopt(packed, compression, i, import);
+  }
+}
+
+std::string_view Gltf::view(int index) const {
+  if (const auto decoded = decoded_views_.find(index); decoded != decoded_views_.end()) return decoded->second;
+  const tinygltf::BufferView& source = item(model.bufferViews, index, "buffer view");
+  return range(index, source.buffer, source.byteOffset, source.byteLength);
 }
 
 const tinygltf::Value& extension(const tinygltf::ExtensionMap& extensions, const std::string& name) {
@@ -201,6 +245,10 @@ double number_or(const tinygltf::Value& value, double fallback) {
 }
 
 int index_or_none(const tinygltf::Value& value) { return value.IsInt() ? value.GetNumberAsInt() : -1; }
+
+std::size_t size_or_zero(const tinygltf::Value& value) {
+  return static_cast<std::size_t>(std::clamp(number_or(value, 0), 0.0, 0x1p53));
+}
 
 glm::dvec4 vector_or(const tinygltf::Value& array, glm::dvec4 fallback) {
   for (int i = 0; i < std::min<int>(4, array.ArrayLen()); ++i) fallback[i] = number_or(array.Get(i), fallback[i]);

@@ -3,6 +3,7 @@
 #include <tiny_gltf.h>
 
 #include <deque>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -35,7 +36,7 @@ class Gltf {
     return items[index];
   }
 
-  /// The bytes of a buffer view.
+  /// The bytes of a buffer view, decoded if it is compressed.
   [[nodiscard]] std::string_view view(int index) const;
 
   Import& import;
@@ -44,16 +45,23 @@ class Gltf {
 
  private:
   std::string_view keep(std::string bytes) { return storage_.emplace_back(std::move(bytes)); }
+  [[nodiscard]] std::string_view range(int view, int buffer, std::size_t offset, std::size_t length) const;
+  void decode_views();
 
   std::deque<std::string> storage_;
   std::vector<std::string_view> buffers_;
+  std::map<int, std::string> decoded_views_;
 };
+
+/// Decodes the bytes of a buffer view with `compression`, its EXT_meshopt_compression. Throws Error.
+std::string decode_meshopt(std::string_view packed, const tinygltf::Value& compression, int view, const Import& import);
 
 /// These give a null value, or the fallback, for what is missing or of another type.
 const tinygltf::Value& extension(const tinygltf::ExtensionMap& extensions, const std::string& name);
 const tinygltf::Value& member(const tinygltf::Value& object, const std::string& key);
 double number_or(const tinygltf::Value& value, double fallback);
 int index_or_none(const tinygltf::Value& value);
+std::size_t size_or_zero(const tinygltf::Value& value);
 glm::dvec4 vector_or(const tinygltf::Value& array, glm::dvec4 fallback);
 glm::dvec4 vector_or(const std::vector<double>& numbers, glm::dvec4 fallback);
 

@@ -196,15 +196,16 @@ void check_uv_sets(const Gltf& gltf, const std::map<int, std::vector<int>>& sets
 }
 
 /// The alpha of a specular-glossiness texture, times the factor, is one minus the roughness.
-void roughness_from_glossiness(Material& material, std::map<std::pair<int, int>, int>& made,
-                               std::vector<Bitmap>& bitmaps) {
+void roughness_from_glossiness(Material& material, std::map<std::pair<int, int>, int>& made, TextureSet& textures) {
   Texture& texture = material.texture(Slot::roughness);
   if (texture.bitmap < 0 || texture.channel != 3) return;
   const int factor = static_cast<int>(std::lround(255 * std::clamp(1 - material.roughness.at(0), 0.0, 1.0)));
   const auto [entry, is_new] = made.try_emplace({texture.bitmap, factor});
   if (is_new) {
-    entry->second = append(bitmaps, bitmaps[texture.bitmap]);
-    for (glm::u8vec4& pixel : bitmaps.back().pixels) pixel.w = 255 - (pixel.w * factor + 127) / 255;
+    entry->second = textures.derive(texture.bitmap, fmt::format("roughness {}", factor), [&](Bitmap copy) {
+      for (glm::u8vec4& pixel : copy.pixels) pixel.w = 255 - (pixel.w * factor + 127) / 255;
+      return copy;
+    });
   }
   texture.bitmap = entry->second;
   material.roughness = 1.0;
@@ -231,11 +232,13 @@ void read_gltf_materials(const Gltf& gltf) {
     const GltfMaterialReader reader(gltf, source);
     scene.materials.back() = reader.material();
     sets_by_material[index] = reader.used_sets();
-    for (Texture& texture : scene.materials.back().textures) {
+    for (int number = 0; number < slot_count; ++number) {
+      const auto slot = static_cast<Slot>(number);
+      Texture& texture = scene.materials.back().texture(slot);
       if (texture.bitmap < 0) continue;
       const Gltf::ImageSource& image = gltf.item(gltf.images, texture.bitmap, "image");
-      texture.bitmap =
-          image.embedded ? textures.add_embedded(image.name, image.bytes) : textures.add_file(image.name, folder);
+      texture.bitmap = image.embedded ? textures.add_embedded(image.name, image.bytes, slot)
+                                      : textures.add_file(image.name, folder, slot);
     }
   }
   check_uv_sets(gltf, sets_by_material);
@@ -246,7 +249,7 @@ void read_gltf_materials(const Gltf& gltf) {
     // Many files blend by a texture that is opaque throughout, which would cost every ray a look-up.
     Texture& opacity = material.texture(Slot::opacity);
     if (opacity.bitmap >= 0 && textures.opacity_channel(opacity.bitmap) != 3) opacity = {};
-    roughness_from_glossiness(material, roughness_maps, scene.bitmaps);
+    roughness_from_glossiness(material, roughness_maps, textures);
   }
   scene.materials.push_back(default_material(false));
   scene.materials.push_back(default_material(true));

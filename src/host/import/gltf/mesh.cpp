@@ -229,6 +229,8 @@ std::size_t count_triangles(const Gltf& gltf, int mesh) {
   std::size_t triangles = 0;
   for (const tinygltf::Primitive& primitive : gltf.item(gltf.model.meshes, mesh, "mesh").primitives) {
     if (has_triangles(primitive)) triangles += count_triangles(gltf, primitive);
+    if (primitive.mode < TINYGLTF_MODE_TRIANGLES)
+      gltf.import.leave_out(primitive.mode == TINYGLTF_MODE_POINTS ? "points" : "lines");
   }
   return triangles;
 }

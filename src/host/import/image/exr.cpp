@@ -64,7 +64,7 @@ Image read_exr_pixels(Imf::InputFile& file, const std::string& name) {
 
 }  // namespace
 
-Image decode_exr(const std::string& bytes, const std::string& name) {
+Image decode_exr(std::string_view bytes, const std::string& name) {
   try {
     if (Imf::globalThreadCount() == 0) Imf::setGlobalThreadCount(tbb::this_task_arena::max_concurrency());
     // OpenEXR takes memory by a header's size before that size can be read.
@@ -74,7 +74,7 @@ Image decode_exr(const std::string& bytes, const std::string& name) {
       Imf::Header::setMaxTileSize(limits::image_side / 16, limits::image_side / 16);
     });
     Imf::StdISStream stream;
-    stream.str(bytes);
+    stream.str(std::string(bytes));
     Imf::InputFile file(stream);
     return read_exr_pixels(file, name);
   } catch (const Iex::BaseExc& error) {

@@ -58,8 +58,14 @@ Raster<Pixel> decode_with_stb(std::string_view bytes, const std::string& name, a
 
 }  // namespace
 
-Bitmap decode_stb_bitmap(std::string_view bytes, const std::string& name) {
-  return decode_with_stb<glm::u8vec4>(bytes, name, stbi_load_from_callbacks);
+Bitmap decode_stb_bitmap(std::string_view bytes, const std::string& name, BitDepth depth) {
+  constexpr std::size_t bits_in_header = 24;
+  if (depth == BitDepth::sixteen && bytes.starts_with("\x89PNG") &&
+      bytes.find('\x10', bits_in_header) == bits_in_header) {
+    return wide_bitmap(decode_with_stb<glm::u16vec4>(bytes, name, stbi_load_16_from_callbacks), depth);
+  }
+  auto [width, height, pixels] = decode_with_stb<glm::u8vec4>(bytes, name, stbi_load_from_callbacks);
+  return {width, height, std::move(pixels)};
 }
 
 Image decode_hdr(std::string_view bytes, const std::string& name) {

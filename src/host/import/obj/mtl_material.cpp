@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <glm/gtc/packing.hpp>
 #include <glm/gtc/type_ptr.hpp>
 
 #include "host/import/words.h"
@@ -34,10 +35,15 @@ Bitmap with_base_and_gain(Bitmap bitmap, double base, double gain) {
   for (glm::u8vec4& pixel : bitmap.pixels) {
     pixel = glm::u8vec4(glm::clamp(255 * base + gain * glm::dvec3(pixel) + 0.5, 0.0, 255.0), pixel.w);
   }
+  if (bitmap.format != TexelFormat::half) return bitmap;
+  for (glm::u16vec4& pixel : bitmap.wide_pixels) {
+    const glm::dvec3 changed = base + gain * glm::dvec3(glm::unpackHalf(pixel));
+    pixel = {glm::packHalf(glm::vec3(glm::clamp(changed, 0.0, double{largest_half}))), pixel.w};
+  }
   return bitmap;
 }
 
-Texture mtl_texture(const MtlMap& map, int bitmap, TextureSet& textures, std::vector<Bitmap>& bitmaps) {
+Texture mtl_texture(const MtlMap& map, int bitmap, TextureSet& textures) {
   const tinyobj::texture_option_t& options = map.options;
   const Wrap wrap = options.clamp ? Wrap::clamp : Wrap::repeat;
   Texture texture{
@@ -56,7 +62,9 @@ Texture mtl_texture(const MtlMap& map, int bitmap, TextureSet& textures, std::ve
     texture.channel = map.slot == Slot::opacity && options.imfchan != 'l' ? textures.opacity_channel(bitmap) : 1;
   }
   if (options.brightness != 0 || options.contrast != 1) {
-    texture.bitmap = append(bitmaps, with_base_and_gain(bitmaps[bitmap], options.brightness, options.contrast));
+    texture.bitmap = textures.derive(
+        bitmap, fmt::format("-mm {} {}", options.brightness, options.contrast),
+        [&](const Bitmap& source) { return with_base_and_gain(source, options.brightness, options.contrast); });
   }
   return texture;
 }
@@ -136,7 +144,7 @@ void set_mirror_or_glass(const MtlEntry& entry, Material& material) {
 
 void add_mtl_textures(const MtlEntry& entry, TextureSet& textures) {
   for (const MtlMap& map : maps_of(entry.values)) {
-    if (!map.name.empty()) textures.add_file(map.name, entry.folder);
+    if (!map.name.empty()) textures.add_file(map.name, entry.folder, map.slot);
   }
 }
 
@@ -145,7 +153,7 @@ Material mtl_material(const MtlEntry& entry, TextureSet& textures, Import& impor
   Material material = matte(entry.name, entry.has("Kd") ? glm::make_vec3(mtl.diffuse) : glm::dvec3(0.8));
   for (const MtlMap& map : maps_of(mtl)) {
     const int bitmap = map.name.empty() ? -1 : textures.bitmap(textures.add_file(map.name, entry.folder));
-    if (bitmap >= 0) material.texture(map.slot) = mtl_texture(map, bitmap, textures, import.scene.bitmaps);
+    if (bitmap >= 0) material.texture(map.slot) = mtl_texture(map, bitmap, textures);
   }
   if (is_mapped(material, Slot::color)) material.color = glm::dvec3(1);
   const glm::dvec3 emission = glm::make_vec3(mtl.emission);

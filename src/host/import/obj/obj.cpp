@@ -110,6 +110,8 @@ void read_obj(std::string bytes, Import& import) {
   std::size_t short_faces = 0;
   for (ObjPart& part : obj.parts) {
     short_faces += part.short_faces;
+    if (part.has_points) import.leave_out("points");
+    if (part.has_lines) import.leave_out("lines");
     for (const ObjRun& run : std::exchange(part.runs, {})) walk.add(run);
   }
   if (short_faces > 0) import.note_repair("dropped faces of fewer than 3 corners: {}", short_faces);

@@ -111,6 +111,8 @@ class ObjPartReader : std::streambuf {
       } else if (keyword == "v" || keyword == "vn" || keyword == "vt") {
         copy_numbers(keyword == "vt" ? 1 : 3);
       } else {
+        part_.has_points |= keyword == "p";
+        part_.has_lines |= keyword == "l";
         if (keyword == "usemtl" || keyword == "s" || keyword == "mtllib") {
           part_.runs.push_back({std::string(keyword), std::string(statement_.arguments())});
         }

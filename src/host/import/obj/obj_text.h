@@ -29,6 +29,8 @@ struct ObjRun {
 struct ObjPart {
   std::vector<ObjRun> runs{1};
   std::size_t short_faces = 0;  ///< Those of fewer than three corners, which are left out.
+  bool has_points = false;
+  bool has_lines = false;
 };
 
 struct ObjText {

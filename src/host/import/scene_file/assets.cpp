@@ -11,6 +11,7 @@
 #include "host/import/image_file.h"
 #include "host/import/staging/framing.h"
 #include "host/scene/deform.h"
+#include "host/system/read_file.h"
 
 namespace cutrace::scene_file {
 namespace {
@@ -64,8 +65,11 @@ std::size_t Assets::file_index(Json name) {
   return spelling->second = entry->second;
 }
 
-int Assets::name_bitmap(Json file) {
-  return bitmap_by_file_.try_emplace(file_index(file), static_cast<int>(bitmap_by_file_.size())).first->second;
+int Assets::name_bitmap(Json file, BitDepth depth) {
+  const auto [entry, is_new] = bitmap_by_file_.try_emplace(file_index(file), static_cast<int>(depths_.size()));
+  if (is_new) depths_.push_back(depth);
+  depths_[entry->second] = std::max(depths_[entry->second], depth);
+  return entry->second;
 }
 
 int Assets::name_model(Json file, bool smooth, const std::optional<std::string>& clip, bool own_materials) {
@@ -81,7 +85,8 @@ int Assets::name_model(Json file, bool smooth, const std::optional<std::string>&
 
 void Assets::load(Scene& scene) {
   std::vector<Model> imported;
-  std::vector<std::function<void()>> tasks{[&] { imported = import_models(requests_, scene); }};
+  const auto images = std::make_shared<ImageCache>();
+  std::vector<std::function<void()>> tasks{[&] { imported = import_models(requests_, scene, images); }};
   const auto add_image = [&](std::size_t index, auto& image, auto load_file) {
     scene.sources.push_back(files_[index].path);
     tasks.emplace_back([&file = files_[index], &image, load_file] {
@@ -96,11 +101,15 @@ void Assets::load(Scene& scene) {
   const auto load_sky = [&](const std::filesystem::path& file) { return load_sky_image(file, sky_warnings); };
   if (sky_) add_image(*sky_, std::get<ImageSky>(scene.environment).image, load_sky);
   // The models add theirs meanwhile, after these places.
-  std::vector<Bitmap> bitmaps(bitmap_by_file_.size());
+  std::vector<ImageCache::Entry*> bitmaps(bitmap_by_file_.size());
   scene.bitmaps.resize(bitmaps.size());
-  for (const auto& [file, bitmap] : bitmap_by_file_) add_image(file, bitmaps[bitmap], load_bitmap);
+  for (const auto& [file, bitmap] : bitmap_by_file_) {
+    add_image(file, bitmaps[bitmap], [&images, depth = depths_[bitmap]](const std::filesystem::path& path) {
+      return &images->decode(read_file(path), path.string(), depth);
+    });
+  }
   each_in_parallel(tasks.size(), [&](std::size_t i) { tasks[i](); });
-  std::ranges::move(bitmaps, scene.bitmaps.begin());
+  for (int i = 0; i < std::ssize(bitmaps); ++i) bitmaps[i]->move_into(scene, i);
   std::ranges::move(sky_warnings, std::back_inserter(scene.warnings));
 
   if (scene.animation.duration == 0) freeze_meshes(scene, 0);

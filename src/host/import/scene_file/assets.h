@@ -22,7 +22,7 @@ class Assets {
       : folder_(std::move(folder)), root_(std::move(root)) {}
 
   /// Returns the index that the image will have in Scene::bitmaps.
-  int name_bitmap(Json file);
+  int name_bitmap(Json file, BitDepth depth);
 
   /// Returns a handle for `model`. With `own_materials` false for every use, the file's materials are not read.
   int name_model(Json file, bool smooth, const std::optional<std::string>& clip, bool own_materials);
@@ -50,6 +50,7 @@ class Assets {
   std::map<std::string_view, std::size_t> file_by_name_;
   std::map<std::filesystem::path, std::size_t> file_by_path_;
   std::map<std::size_t, int> bitmap_by_file_;
+  std::vector<BitDepth> depths_;  ///< The most that any use of each bitmap asks for.
   std::vector<ModelRequest> requests_;
   /// The key is a file, `smooth` and the clip.
   std::map<std::tuple<std::size_t, bool, std::optional<std::string>>, std::size_t> request_by_file_;

@@ -100,7 +100,7 @@ void MaterialReader::read_parameter(Fields& fields, const MaterialParameter& par
 
 Texture MaterialReader::read_texture(Fields& fields, const MaterialParameter& parameter) {
   Texture texture;
-  if (const auto file = fields.find("file")) texture.bitmap = assets_.name_bitmap(*file);
+  if (const auto file = fields.find("file")) texture.bitmap = assets_.name_bitmap(*file, depth_for(*parameter.slot));
   texture.transform = read_uv_transform(fields);
   fields.choose("wrap", texture.wrap_u, {"repeat", "clamp", "mirror"});
   texture.wrap_v = texture.wrap_u;
@@ -119,7 +119,7 @@ void MaterialReader::settle_channels() {
     Texture& texture = scene_.materials[material].texture(slot);
     const auto [entry, added] = opaque.try_emplace(texture.bitmap);
     if (added) {
-      const auto& pixels = scene_.bitmaps[texture.bitmap].pixels;
+      const auto& pixels = scene_.bitmap(texture).pixels;
       entry->second = std::ranges::all_of(pixels, [](const glm::u8vec4& pixel) { return pixel.a == 255; });
     }
     if (entry->second) texture.channel = 0;

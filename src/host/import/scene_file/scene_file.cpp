@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "cutrace/load.h"
+#include "host/import/geometry/tangents.h"
 #include "host/import/scene_file/draft.h"
 #include "host/import/scene_file/settings.h"
 #include "host/system/read_file.h"
@@ -38,6 +39,7 @@ Scene parse_scene(std::string_view text, const std::filesystem::path& file, cons
   assets.load(scene);
   expand(std::move(draft), assets, materials, scene);
   materials.settle_channels();
+  add_missing_tangents(scene.objects, scene);
   return scene;
 }
 
