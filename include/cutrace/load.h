@@ -12,8 +12,9 @@
 
 namespace cutrace {
 
-/// Reads a scene file and all that it names. `root` is as Staging::root, for the models that it places. Throws Error.
-Scene load_scene(const std::filesystem::path& file, const std::filesystem::path& root = {});
+/// Reads a scene file and all that it names. `root` is as Staging::root, for the models that it places, and
+/// `two_sided` as Staging::two_sided. Throws Error.
+Scene load_scene(const std::filesystem::path& file, const std::filesystem::path& root = {}, bool two_sided = false);
 
 enum class UpAxis : std::uint8_t { x, y, z, minus_x, minus_y, minus_z };
 
@@ -30,7 +31,9 @@ struct Staging {
   /// The folder in which a model may read textures, buffers and libraries. By default it is the folder above the
   /// model's own, but it never takes in the home folder.
   std::filesystem::path root;
-  std::optional<std::string> clip;  ///< The name or number of the one animation to play, in each file that has any.
+  std::optional<std::string> clip;     ///< The name or number of the one animation to play, in each file that has any.
+  std::optional<std::string> variant;  ///< The name of one of a glTF file's material variants.
+  bool two_sided = false;              ///< The camera sees the backs of single-sided glTF materials.
 };
 
 /// Reads model files, frames them together and lights them. Throws Error.

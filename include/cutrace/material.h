@@ -33,9 +33,11 @@ struct Material {
   Color emission = glm::dvec3(0);
   bool emits_from_back = true;
 
-  Number opacity = 1.0;     ///< The probability that a ray meets the surface at all.
-  double alpha_cutoff = 0;  ///< If positive, an opacity below it counts as 0 and any other as 1.
-  bool one_sided = false;   ///< Rays pass through the back, so that two faces can coincide.
+  Number opacity = 1.0;           ///< The probability that a ray meets the surface at all.
+  double alpha_cutoff = 0;        ///< If positive, an opacity below it counts as 0 and any other as 1.
+  bool one_sided = false;         ///< Rays pass through the back, so that two faces can coincide.
+  bool backface_culling = false;  ///< The camera sees through the back, but light meets it.
+  bool camera_only = false;       ///< Only the camera sees it, so it casts no shadow and lights nothing.
 
   // The brushed type has these.
   Keyed<glm::dvec2> spread = glm::dvec2(0.5);  ///< The blur along the strokes, and across them.
@@ -54,6 +56,15 @@ struct Material {
   Number anisotropy = 0.0;
   Number anisotropy_rotation = 0.0;  ///< Degrees from the tangent.
   bool unlit = false;                ///< It shows its colour as it is, reflects nothing and is not sampled as a light.
+  Color sheen_color = glm::dvec3(0);
+  Number sheen_roughness = 0.0;
+  Number iridescence = 0.0;
+  Number iridescence_ior = 1.3;
+  Number iridescence_thickness = 400.0;      ///< In nanometres.
+  Number iridescence_thickness_min = 100.0;  ///< The thickness where its texture is 0.
+  Number dispersion = 0.0;                   ///< 20 over the Abbe number.
+  Number diffuse_transmission = 0.0;
+  Color diffuse_transmission_color = glm::dvec3(1);
 
   /// Colour, emission and opacity serve every type; the other slots only `principled`.
   std::array<Texture, slot_count> textures;

@@ -104,6 +104,17 @@ CUTRACE_FN float logarithm(float x) {
   return static_cast<float>(exponent) * 0.69314718F + s * (2 + q * (2.0F / 3 + q * (0.4F + q * (2.0F / 7))));
 }
 
+/// Returns e^x for an x below 88. It gives e^-80 for anything smaller.
+CUTRACE_FN float exponential(float x) {
+  const float twos = round_nearest(max(x, -80) * 1.44269504F);
+  const float r = max(x, -80) - twos * 0.69314718F;
+  const float rest = 1 + r * (1 + r * (0.5F + r * (1.0F / 6 + r * (1.0F / 24 + r * (1.0F / 120)))));
+  return rest * as_float(static_cast<uint32_t>(static_cast<int>(twos) + 127) << 23);
+}
+
+/// Raises a base from 0 to 1 to a positive power.
+CUTRACE_FN float power(float base, float exponent) { return exponential(exponent * logarithm(max(base, tiny))); }
+
 /// An orthonormal basis. BSDFs work in one whose z is the shading normal.
 struct Frame {
   vec3 x;

@@ -46,6 +46,18 @@ TEST_F(Interruptions, ASignalSavesTheSamplesAndThePicture) {
   }
 }
 
+TEST_F(Interruptions, ACheckpointThatWasBegunTwoSidedGoesOnSo) {
+  folder.write("card.gltf", turned_triangle);
+  const Words card{"card.gltf", "--size", "16x16", "--device", "cpu", "--spp"};
+  expect_success(card + Words{"16", "--two-sided", "--checkpoint", "saved", "-o", "begun.exr"});
+  expect_success(card + Words{"32", "--checkpoint", "saved", "-o", "resumed.exr"});
+  expect_success(card + Words{"32", "--two-sided", "-o", "both.exr"});
+  expect_success(card + Words{"32", "-o", "culled.exr"});
+  const Image resumed = load_stored_image(file("resumed.exr"));
+  EXPECT_LT(largest_gap(resumed, load_stored_image(file("both.exr"))), summation_gap);
+  EXPECT_GT(largest_gap(resumed, load_stored_image(file("culled.exr"))), 0.05);
+}
+
 TEST_F(Interruptions, TwentyKillsLoseAndCorruptNothing) {
   // As many samples as this machine does in a third of a second, so that the kills fall inside the work.
   const int spp = stats_of(Words{"ball.json", "--time-limit", "0.3"} + endless).at("samples").get<double>();

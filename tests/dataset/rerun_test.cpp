@@ -233,6 +233,20 @@ TEST_F(OldDataSet, TurnsNoFbxByItsFrontAxis) {
   EXPECT_NE(content("new/sideways/mesh.ply"), content("out/plain/mesh.ply"));
 }
 
+TEST_F(OldDataSet, GoesOnTwoSided) {
+  folder.write("models/card.gltf", turned_triangle);
+  const Words card{"models/card.gltf", "--aov", "depth", "--mesh", "--max-bounces", "8"};
+  expect_success(words);
+  expect_success(command(card, "both", {"--two-sided"}));
+  expect_success(command(card, "culled"));
+  const auto views = [&](const std::string& output) {
+    return content(output + "/card/000.png") + content(output + "/card/001.png");
+  };
+  EXPECT_EQ(views("out"), views("both"));
+  EXPECT_NE(views("out"), views("culled"));
+  expect_failure(run(command(card, "culled", {"--two-sided"})), 1, "--replace");
+}
+
 TEST_F(OldDataSet, TheRootThatItWasMadeWithIsNoSetting) {
   json record = read_json("out/wedge/.cutrace.json");
   record["settings"] = 17811049772665562546U;  // This is what 0.1.0 stores with --root /.

@@ -66,9 +66,36 @@ TEST_F(GltfMaterial, Extensions) {
   EXPECT_TRUE(material(R"({"extensions": {"KHR_materials_transmission": {"transmissionFactor": 1}}})").thin);
   EXPECT_TRUE(material(R"({"extensions": {"KHR_materials_unlit": {}}})").unlit);
   EXPECT_THAT(scene.warnings, IsEmpty());
-  set("/extensionsUsed", R"(["KHR_materials_sheen"])");
+  set("/extensionsUsed", R"(["KHR_materials_unheard_of"])");
   faces();
-  EXPECT_THAT(scene.warnings, Contains(HasSubstr("KHR_materials_sheen")));
+  EXPECT_THAT(scene.warnings, Contains(HasSubstr("KHR_materials_unheard_of")));
+}
+
+TEST_F(GltfMaterial, SheenIridescenceDispersionAndDiffuseTransmission) {
+  const Material& own = material(R"({"extensions": {
+      "KHR_materials_sheen": {"sheenColorFactor": [1, 0.5, 0], "sheenRoughnessFactor": 0.25,
+        "sheenColorTexture": {"index": 0}, "sheenRoughnessTexture": {"index": 0}},
+      "KHR_materials_iridescence": {"iridescenceFactor": 0.5, "iridescenceIor": 2, "iridescenceThicknessMinimum": 50,
+        "iridescenceTexture": {"index": 0}, "iridescenceThicknessTexture": {"index": 0}},
+      "KHR_materials_diffuse_transmission": {"diffuseTransmissionFactor": 0.75,
+        "diffuseTransmissionColorFactor": [0, 1, 0.5], "diffuseTransmissionTexture": {"index": 0},
+        "diffuseTransmissionColorTexture": {"index": 0}},
+      "KHR_materials_volume": {"thicknessFactor": 1}, "KHR_materials_dispersion": {"dispersion": 3}}})");
+  EXPECT_THAT(own.sheen_color.at(0), near(1, 0.5, 0));
+  EXPECT_THAT(own.diffuse_transmission_color.at(0), near(0, 1, 0.5));
+  EXPECT_THAT(glm::dvec3(own.sheen_roughness.at(0), own.iridescence.at(0), own.diffuse_transmission.at(0)),
+              near(0.25, 0.5, 0.75));
+  EXPECT_THAT(glm::dvec2(own.iridescence_thickness_min.at(0), own.iridescence_thickness.at(0)), near(50, 400));
+  EXPECT_THAT(glm::dvec2(own.iridescence_ior.at(0), own.dispersion.at(0)), near(2, 3));
+  for (const auto& [slot, channel] : {std::pair(Slot::sheen_color, 0),
+                                      {Slot::sheen_roughness, 3},
+                                      {Slot::iridescence, 0},
+                                      {Slot::iridescence_thickness, 1},
+                                      {Slot::diffuse_transmission, 3},
+                                      {Slot::diffuse_transmission_color, 0}}) {
+    EXPECT_EQ(texel(own, slot).x, 10);
+    EXPECT_EQ(own.texture(slot).channel, channel);
+  }
 }
 
 TEST_F(GltfMaterial, GlossinessBecomesRoughness) {

@@ -90,6 +90,64 @@ TEST_P(Materials, PrincipledThinFrostedGlass) {
   expect_ball(principled({.color = pale, .roughness = 0.4, .specular = 0.5, .transmission = 0.8, .thin = true}));
 }
 
+TEST_P(Materials, PrincipledFrostedGlassFromBothSides) {
+  Scene scene = showcase(1);
+  for (const double side : {1.0, -1.0}) {
+    add(scene, Quad{dvec3(0, 0.2, 0), dvec3(1.2 * side, 0, 0), dvec3(0, 1.8, 0)},
+        principled({.color = pale, .roughness = 0.8, .transmission = 1.0}));
+  }
+  expect_reference(scene, {.resolution = 0.02, .all_indexes = false});
+}
+
+TEST_P(Materials, PrincipledSheen) {
+  expect_ball(principled({.color = 0.2 * gold,
+                          .roughness = 0.6,
+                          .clearcoat = 0.5,
+                          .sheen_color = dvec3(0.3, 0.6, 1),
+                          .sheen_roughness = 0.5}));
+}
+
+TEST_P(Materials, PrincipledIridescence) {
+  expect_ball(
+      principled({.color = 0.4 * gold, .roughness = 0.3, .metallic = 0.5, .iridescence = 0.9, .iridescence_ior = 1.8}),
+      2, 0.02);
+}
+
+TEST_P(Materials, PrincipledIridescentGlass) {
+  expect_ball(principled({.color = pale, .transmission = 1.0, .iridescence = 1.0, .iridescence_ior = 2.2}), 3, 0.02);
+}
+
+TEST_P(Materials, PrincipledDispersion) {
+  expect_ball(principled({.color = pale, .transmission = 1.0, .dispersion = 12.0}), 4, 0.02);
+}
+
+TEST_P(Materials, PrincipledDiffuseTransmission) {
+  expect_ball(principled({.color = gold,
+                          .roughness = 0.4,
+                          .attenuation_color = pale,
+                          .diffuse_transmission = 0.7,
+                          .diffuse_transmission_color = dvec3(0.3, 0.9, 0.5)}),
+              3, 0.015);
+}
+
+TEST_P(Materials, PrincipledWithTheRarerValuesFromTextures) {
+  Scene scene = under_lamp(2);
+  Material material = principled({.color = gold,
+                                  .roughness = 0.4,
+                                  .sheen_color = pale,
+                                  .sheen_roughness = 0.9,
+                                  .iridescence = 1.0,
+                                  .iridescence_ior = 2.0,
+                                  .diffuse_transmission = 0.9});
+  for (int slot = static_cast<int>(Slot::sheen_color); slot < slot_count; ++slot) {
+    material.textures.at(slot) = add_noise_texture(scene, 5, 3, 50);
+    material.textures.at(slot).channel = slot % 4;
+  }
+  add(scene, Sphere{dvec3(0, 1, 0), 1.0}, material);
+  add(scene, Sphere{dvec3(1, 0.3, 1), 0.3}, principled({.color = pale, .transmission = 0.5}));
+  expect_reference(scene, {.resolution = 0.02, .all_indexes = false});
+}
+
 TEST_P(Materials, PolishedPrincipledMakesNoFirefliesOfAPointLight) {
   Scene scene = floor_from_above();
   scene.materials[0] = principled({.color = dvec3(0), .clearcoat = 1.0});

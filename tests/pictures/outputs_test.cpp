@@ -17,6 +17,9 @@ Scene still_life() {
   add(scene, Sphere{dvec3(0.6, 1.4, 0), 0.45}, {.type = MaterialType::glass, .color = dvec3(1)});
   const int back = add(scene, Quad{dvec3(0, 0.1, 0.5), dvec3(0, 0.7, 0), dvec3(0.9, 0, 0.2)}, matte({0.1, 0.2, 0.9}));
   scene.objects[back].id = 77;
+  // The camera sees nothing of these.
+  for (const double z : {1.0, 1.5})
+    add(scene, Quad{dvec3(-0.8, 0.5, z), dvec3(0, 2, 0), dvec3(1, 0, 0)}, {.backface_culling = true});
   return scene;
 }
 
@@ -54,7 +57,7 @@ void expect_depths_and_ids(const Scene& scene, const Raster<Aovs>& aovs) {
   reference::Random random(0);
   for (int i = 0; i < std::ssize(aovs.pixels); ++i) {
     const dvec2 center = dvec2(glm::ivec2(i % aovs.width, i / aovs.width)) + 0.5;
-    const auto hit = nearest_hit(world, reference::camera_ray(scene, 0, center, dvec2(0)), random);
+    const auto hit = visible_hit(world, reference::camera_ray(scene, 0, center, dvec2(0)), random);
     std::uint32_t id = hit ? scene.objects[hit->body->object].id : 0;
     if (hit && id == 0) id = hit->body->object + 1;
     EXPECT_EQ(aovs.pixels[i].id, id) << "pixel " << i;

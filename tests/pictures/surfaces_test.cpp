@@ -137,5 +137,28 @@ TEST_P(Surfaces, CoincidentOneSidedFacesEachShowTheirOwnSide) {
   expect_reference(scene, {.resolution = 0.015});
 }
 
+TEST_P(Surfaces, TheCameraSeesThroughCulledBacksThatStillBlockLight) {
+  Scene scene = showcase(2);
+  const MeshInstance sheet = keep(scene, sheet_mesh(1));
+  const Transform away{.scale = dvec3(0.6), .rotate = dvec3(-70, 0, 0), .translate = dvec3(-0.5, 1, 0)};
+  // Two of these lie back to back in one plane, and a black one and a sphere stand before them.
+  const int pair = add_group(scene, away);
+  add(scene, sheet, {.color = dvec3(0.9, 0.1, 0.1), .backface_culling = true}, {}, pair);
+  add(scene, sheet, {.color = dvec3(0.1, 0.1, 0.9), .backface_culling = true}, {.scale = dvec3(1.2, -1, 1)}, pair);
+  add(scene, Quad{dvec3(-1, 0.2, 1), dvec3(0, 2, 0), dvec3(2, 0, 0)}, {.color = dvec3(0), .backface_culling = true});
+  add(scene, Sphere{dvec3(0.6, 1.4, 0), 0.5}, {.opacity = 0.5, .backface_culling = true});
+  add(scene, PointLight{dvec3(0, 3, 2), dvec3(9)});
+  expect_reference(scene, {.resolution = 0.02, .transparent = true});
+}
+
+TEST_P(Surfaces, WhatOnlyTheCameraSeesNeitherShadowsNorLights) {
+  Scene scene = showcase(2);
+  add(scene, keep(scene, ball_mesh(3)), {.emission = dvec3(2, 0, 0), .camera_only = true},
+      {.scale = dvec3(0.5), .translate = dvec3(-0.5, 0.6, 0)});
+  add(scene, Sphere{dvec3(0.6, 0.6, 0), 0.5}, {.camera_only = true});
+  add(scene, PointLight{dvec3(0, 3, 2), dvec3(9)});
+  expect_reference(scene, {.resolution = 0.015});
+}
+
 }  // namespace
 }  // namespace cutrace::pictures

@@ -46,11 +46,16 @@ auto rank_in_plane(const Hit& hit) {
   return std::tuple(!shines, !lamp, glass && !lamp, flat_area(hit));
 }
 
+/// Such a side loses to anything else in its plane.
+bool shows_culled_back(const Hit& hit) { return hit.material->backface_culling && !hit.front(); }
+
 /// Keeps the nearest of the crossings that one ray finds.
 class Search {
  public:
-  Search(const World& world, const Ray& ray, Random& random, double limit)
-      : world_(world), ray_(ray), random_(random), limit_(limit) {}
+  Search(const World& world, const Ray& ray, Random& random, double limit, bool from_camera)
+      : world_(world), ray_(ray), random_(random), limit_(limit), from_camera_(from_camera) {
+    for (const Body& body : world.bodies) try_body(body);
+  }
 
   void try_body(const Body& body) {
     // The direction keeps its scale, so distances stay those of the world.
@@ -79,6 +84,7 @@ class Search {
   [[nodiscard]] bool wins(const Hit& hit) const {
     const bool tie = nearest_ && hit.distance > limit_ - rounding() && hit.body->form != Body::Form::sphere &&
                      nearest_->body->form != Body::Form::sphere;
+    if (tie && shows_culled_back(hit) != shows_culled_back(*nearest_)) return shows_culled_back(*nearest_);
     return tie ? rank_in_plane(hit) < rank_in_plane(*nearest_) : hit.distance < limit_;
   }
 
@@ -205,7 +211,8 @@ class Search {
 
   bool stops_ray(const Hit& hit) {
     const Material& material = *hit.material;
-    if (material.one_sided && !hit.front()) return false;
+    if ((material.one_sided || (material.backface_culling && from_camera_)) && !hit.front()) return false;
+    if (material.camera_only && !from_camera_) return false;
     const double opacity = hit.number(material.opacity, Slot::opacity) * hit.vertex_color.a;
     if (material.alpha_cutoff > 0) return opacity >= material.alpha_cutoff;
     return opacity >= 1 || random_.uniform() < opacity;
@@ -215,6 +222,7 @@ class Search {
   const Ray& ray_;
   Random& random_;
   double limit_;
+  bool from_camera_;
   std::optional<Hit> nearest_;
 };
 
@@ -229,9 +237,11 @@ double Hit::number(const Number& value, Slot slot) const {
 dvec3 Hit::color(const Color& value, Slot slot) const { return value.at(world->frame_time) * dvec3(texture(slot)); }
 
 std::optional<Hit> nearest_hit(const World& world, const Ray& ray, Random& random, double limit) {
-  Search search(world, ray, random, limit);
-  for (const Body& body : world.bodies) search.try_body(body);
-  return search.nearest();
+  return Search(world, ray, random, limit, false).nearest();
+}
+
+std::optional<Hit> visible_hit(const World& world, const Ray& ray, Random& random) {
+  return Search(world, ray, random, std::numeric_limits<double>::infinity(), true).nearest();
 }
 
 }  // namespace cutrace::reference

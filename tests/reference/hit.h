@@ -24,6 +24,7 @@ struct Hit {
   dvec2 second_uv{0};
   dvec4 vertex_color{1};
   dvec3 toward_viewer{0};
+  double wavelength = 587.56;  ///< In nanometres. A path through glass that disperses light has its own.
   double bulge = 0;  ///< How far over the viewer's side of a triangle the surface lies that its normals describe.
 
   [[nodiscard]] bool front() const { return dot(toward_viewer, normal) > 0; }
@@ -44,5 +45,8 @@ struct Hit {
 /// chance.
 std::optional<Hit> nearest_hit(const World& world, const Ray& ray, Random& random,
                                double limit = std::numeric_limits<double>::infinity());
+
+/// The same for a ray of the camera, which sees other faces than light meets.
+std::optional<Hit> visible_hit(const World& world, const Ray& ray, Random& random);
 
 }  // namespace cutrace::reference

@@ -18,20 +18,19 @@ double brushed_density(const dvec3& view, const dvec2& spread, const dvec3& dire
 
 bool is_sharp(const Lobe& lobe) {
   if (lobe.kind == Lobe::Kind::brushed) return lobe.spread == dvec2(0);
-  return lobe.kind != Lobe::Kind::lambert && lobe.facets.smooth();
+  return !lobe.broad() && lobe.facets.smooth();
 }
 
 }  // namespace
 
-bool Lobe::narrow() const {
-  return kind != Kind::lambert && length(kind == Kind::brushed ? spread : facets.alpha) < 0.02;
-}
+bool Lobe::narrow() const { return !broad() && length(kind == Kind::brushed ? spread : facets.alpha) < 0.02; }
 
 dvec3 Lobe::response(const dvec3& toward_light) const {
   const dvec3 view = toward_viewer * frame;
   const dvec3 light = toward_light * frame;
   if (is_sharp(*this) || (light.z < 0) != transmits()) return dvec3(0);
   if (kind == Kind::lambert) return share(view.z) * light.z / pi;
+  if (kind == Kind::sheen) return share(view.z) * Fibres(sheen_roughness).reflection(view, light) * light.z;
   if (kind == Kind::brushed) {
     return share(view.z) * (brushed_density(view, spread, light) + brushed_density(view, spread, flipped(light)));
   }
@@ -50,6 +49,10 @@ Scattered Lobe::scatter(Random& random) const {
   if (kind == Kind::lambert) {
     const dvec2 point = random.in_disk();
     return {frame * dvec3(point, std::sqrt(1 - dot(point, point))), share(view.z)};
+  }
+  if (kind == Kind::sheen) {
+    const dvec3 light = random.in_cone(frame[2], 1);
+    return {light, 2 * pi * response(light)};
   }
   if (kind == Kind::brushed) {
     const dvec3 light = normalize(brushed_frame(view) * dvec3(spread * random.in_disk(), 1));

@@ -16,7 +16,7 @@ struct Scattered {
 
 /// One way of scattering. A material is a sum of them. Directions are in the world, and point away from the surface.
 struct Lobe {
-  enum class Kind : std::uint8_t { lambert, reflection, refraction, thin_transmission, brushed };
+  enum class Kind : std::uint8_t { lambert, reflection, refraction, thin_transmission, brushed, sheen };
 
   Kind kind = Kind::lambert;
   dmat3 frame;  ///< Its z is the normal, on the viewer's side.
@@ -26,8 +26,12 @@ struct Lobe {
   Microfacets facets;
   double eta = 1;
   dvec2 spread{0};
+  double sheen_roughness = 0;
+  bool behind = false;  ///< A Lambert lobe whose frame has been turned over, and which so lets light through.
 
   [[nodiscard]] bool transmits() const { return kind == Kind::refraction || kind == Kind::thin_transmission; }
+  [[nodiscard]] bool crosses() const { return transmits() || behind; }
+  [[nodiscard]] bool broad() const { return kind == Kind::lambert || kind == Kind::sheen; }
   [[nodiscard]] double view_cosine() const { return dot(toward_viewer, frame[2]); }
 
   /// So near to a mirror that it finds lights with a size far better than samples of those lights find it.

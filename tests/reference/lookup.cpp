@@ -64,7 +64,8 @@ dvec3 radiance_of(const ImageSky& sky, const dvec3& direction, double time) {
 dvec4 texture_value(const Scene& scene, const Material& material, Slot slot, const dvec2& uv, const dvec2& second_uv) {
   const Texture& texture = material.texture(slot);
   if (texture.bitmap < 0) return dvec4(1);
-  const bool srgb = slot == Slot::color || slot == Slot::emission || slot == Slot::specular_color;
+  const bool srgb = slot == Slot::color || slot == Slot::emission || slot == Slot::specular_color ||
+                    slot == Slot::sheen_color || slot == Slot::diffuse_transmission_color;
   const dvec2 place = glm::dmat3x2(texture.transform) * dvec3(texture.second_uvs ? second_uv : uv, 1);
   const Bitmap& bitmap = scene.bitmap(texture);
   if (bitmap.format != TexelFormat::unorm8) {

@@ -21,6 +21,7 @@ struct GlassValues {
   double weight = 1;
   double specular = 1;
   bool thin = false;
+  double dispersion = 0;
 };
 
 /// Adds a reflection and a transmission on the facets of `lobe`.

@@ -36,6 +36,31 @@ struct Microfacets {
   }
 };
 
+/// The fibres of cloth, after Estevez and Kulla 2017.
+class Fibres {
+ public:
+  explicit Fibres(double roughness) : alpha_(squared(std::max(roughness, 0.07))) {}
+
+  /// The scattering function.
+  [[nodiscard]] double reflection(const dvec3& view, const dvec3& light) const {
+    const double sine = length(dvec2(normalize(view + light)));
+    const double distribution = (2 + 1 / alpha_) * std::pow(sine, 1 / alpha_) / (2 * pi);
+    return distribution / ((1 + lambda(view.z) + lambda(light.z)) * 4 * view.z * light.z);
+  }
+
+ private:
+  [[nodiscard]] double lambda(double cosine) const {
+    const auto between = [&](double rough, double smooth) { return glm::mix(rough, smooth, squared(1 - alpha_)); };
+    const auto fit = [&](double x) {
+      return between(21.5473, 25.3245) / (1 + between(3.82987, 3.32435) * std::pow(x, between(0.19823, 0.16801))) +
+             between(-1.97760, -1.27393) * x + between(-4.32054, -4.85967);
+    };
+    return std::exp(cosine < 0.5 ? fit(cosine) : 2 * fit(0.5) - fit(std::max(1 - cosine, 0.0)));
+  }
+
+  double alpha_;
+};
+
 /// Of unpolarised light. `eta` is the index beyond the surface over the index before it.
 inline double dielectric_reflectance(double cosine, double eta) {
   const double refracted_sine_squared = (1 - squared(cosine)) / squared(eta);

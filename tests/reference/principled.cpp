@@ -1,5 +1,6 @@
 #include "reference/albedo.h"
 #include "reference/materials.h"
+#include "reference/thin_film.h"
 
 namespace cutrace::reference {
 namespace {
@@ -50,11 +51,110 @@ Lobe reflecting(Lobe lobe, const dvec3& weight, const dvec3& head_on, double gra
   return lobe;
 }
 
+/// Adds the sheen under layers that leave it `left`, and returns what it leaves in turn.
+double add_sheen(std::vector<Lobe>& lobes, const Hit& hit, Lobe lobe, double left) {
+  const dvec3 color = hit.color(hit.material->sheen_color, Slot::sheen_color);
+  if (color == dvec3(0)) return left;
+  lobe.kind = Lobe::Kind::sheen;
+  lobe.sheen_roughness = hit.number(hit.material->sheen_roughness, Slot::sheen_roughness);
+  const double albedo = sheen_albedo(lobe.sheen_roughness, lobe.view_cosine());
+  lobe.share = [=](double) { return left * color / std::max(albedo, 1.0); };
+  lobes.push_back(lobe);
+  return left * (1 - largest(color) * std::min(albedo, 1.0));
+}
+
+/// The thin film on the base. Where there is none, its share is 0.
+struct Film {
+  explicit Film(const Hit& hit) {
+    const Material& material = *hit.material;
+    const double time = hit.world->frame_time;
+    const double height = hit.number(1.0, Slot::iridescence_thickness);
+    thickness = glm::mix(material.iridescence_thickness_min.at(time), material.iridescence_thickness.at(time), height);
+    share = thickness > 0 ? hit.number(material.iridescence, Slot::iridescence) : 0;
+    ior = material.iridescence_ior.at(time);
+  }
+
+  [[nodiscard]] dvec3 over(const dvec3& head_on, double cosine) const {
+    return share > 0 ? film_reflectance(ior, thickness, cosine, head_on) : dvec3(0);
+  }
+
+  /// Adds what it reflects, which depends on the viewer's angle and not on the facet.
+  void add(std::vector<Lobe>& lobes, const Lobe& base, const dvec3& reflected) const {
+    if (share > 0) lobes.push_back(reflecting(base, share * reflected, dvec3(1), 1));
+  }
+
+  double share;
+  double ior;
+  double thickness;
+};
+
+/// The facets under the coat and the sheen, as one viewer sees them.
+struct Base {
+  const Hit& hit;
+  dvec3 normal = mapped_normal(hit, Slot::normal);
+  double roughness = hit.number(hit.material->roughness, Slot::roughness);
+  Lobe lobe = base_lobe(hit, normal, roughness);
+  double cosine = lobe.view_cosine();
+  dvec2 albedo = facet_albedo(roughness, cosine);
+  dvec3 color = hit.base_color();
+  double ior = hit.material->ior.at(hit.world->frame_time);
+  double specular = hit.number(hit.material->specular, Slot::specular);
+  dvec3 head_on =
+      min(hit.color(hit.material->specular_color, Slot::specular_color) * squared((ior - 1) / (ior + 1)), 1.0);
+  Film film{hit};
+
+  [[nodiscard]] double stretched(double kept) const {
+    return glm::mix(kept, 1.0, anisotropy_strength(hit) * (1 - cosine));
+  }
+  [[nodiscard]] double left_by_film(const dvec3& reflected) const {
+    return 1 - largest(reflected) * (albedo.x + albedo.y);
+  }
+
+  void add_metal(std::vector<Lobe>& lobes, double weight) const {
+    const double lost = 1 / stretched(albedo.x + albedo.y) - 1;
+    lobes.push_back(reflecting(lobe, (1 - film.share) * weight * (1.0 + color * lost), color, 1));
+    const dvec3 reflected = film.over(color, cosine);
+    film.add(lobes, lobe, weight * reflected * (1.0 + reflected * lost));
+  }
+
+  void add_transmission(std::vector<Lobe>& lobes, double weight) const {
+    const Material& material = *hit.material;
+    const bool inside = !hit.front() && !material.thin;
+    const double outer_squared = inside ? 1 - (1 - squared(cosine)) * squared(ior) : squared(cosine);
+    const dvec3 reflected = outer_squared > 0 ? film.over(head_on, std::sqrt(outer_squared)) : dvec3(1);
+    film.add(lobes, lobe, weight * reflected);
+
+    const double reflectance = specular * (1 - film.share);
+    double kept = 1;
+    if (roughness > 0.02) {
+      const dvec2 ends =
+          material.thin ? dvec2(albedo.x + albedo.y) : glass_albedo(inside ? 1 / ior : ior, roughness, cosine);
+      kept = stretched(glm::mix(ends.x, ends.y, reflectance));
+    }
+    add_glass(lobes, hit, lobe,
+              {color, weight * glm::mix(1.0, left_by_film(reflected), film.share) / kept, reflectance, material.thin,
+               material.thin ? 0 : material.dispersion.at(hit.world->frame_time)});
+  }
+
+  void add_opaque(std::vector<Lobe>& lobes, double weight) const {
+    const Material& material = *hit.material;
+    lobes.push_back(reflecting(lobe, dvec3((1 - film.share) * weight), specular * head_on, specular));
+    const dvec3 reflected = film.over(head_on, cosine);
+    film.add(lobes, lobe, weight * reflected);
+    const double left =
+        weight * glm::mix(1 - specular * dot(dvec2(largest(head_on), 1), albedo), left_by_film(reflected), film.share);
+    const double through = hit.number(material.diffuse_transmission, Slot::diffuse_transmission);
+    lobes.push_back(lambert_lobe(hit, normal, left * (1 - through) * color));
+    if (through <= 0) return;
+    const dvec3 tint = hit.color(material.diffuse_transmission_color, Slot::diffuse_transmission_color);
+    lobes.emplace_back(lambert_lobe(hit, -normal, left * through * tint)).behind = true;
+  }
+};
+
 }  // namespace
 
 std::vector<Lobe> principled_lobes(const Hit& hit) {
   const Material& material = *hit.material;
-  const double time = hit.world->frame_time;
   std::vector<Lobe> lobes;
   double left = 1;
 
@@ -66,30 +166,17 @@ std::vector<Lobe> principled_lobes(const Hit& hit) {
     left -= clearcoat * dot(dvec2(0.04, 1), facet_albedo(roughness, coat.view_cosine()));
   }
 
-  const dvec3 color = hit.base_color();
-  const dvec3 normal = mapped_normal(hit, Slot::normal);
-  const double roughness = hit.number(material.roughness, Slot::roughness);
-  const Lobe base = base_lobe(hit, normal, roughness);
-  const dvec2 albedo = facet_albedo(roughness, base.view_cosine());
+  const Base base{hit};
+  left = add_sheen(lobes, hit, base.lobe, left);
   if (const double metallic = hit.number(material.metallic, Slot::metallic); metallic > 0) {
-    const double kept = glm::mix(albedo.x + albedo.y, 1.0, anisotropy_strength(hit) * (1 - base.view_cosine()));
-    lobes.push_back(reflecting(base, left * metallic * (1.0 + color * (1 / kept - 1)), color, 1));
+    base.add_metal(lobes, left * metallic);
     left *= 1 - metallic;
   }
-
-  const double specular = hit.number(material.specular, Slot::specular);
   if (const double transmission = hit.number(material.transmission, Slot::transmission); left * transmission > 0) {
-    add_glass(lobes, hit, base, {color, left * transmission, specular, material.thin});
+    base.add_transmission(lobes, left * transmission);
     left *= 1 - transmission;
   }
-
-  if (left > 0) {
-    const double ior = material.ior.at(time);
-    const dvec3 tint = hit.color(material.specular_color, Slot::specular_color);
-    const dvec3 head_on = specular * min(tint * squared((ior - 1) / (ior + 1)), 1.0);
-    lobes.push_back(reflecting(base, dvec3(left), head_on, specular));
-    lobes.push_back(lambert_lobe(hit, normal, left * (1 - dot(dvec2(largest(head_on), specular), albedo)) * color));
-  }
+  if (left > 0) base.add_opaque(lobes, left);
   return lobes;
 }
 

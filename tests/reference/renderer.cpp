@@ -84,13 +84,24 @@ dvec3 transmittance(const Hit& hit) {
   return pow(material.attenuation_color.at(time), dvec3(hit.distance / material.attenuation_distance.at(time)));
 }
 
+/// Keeps one channel of the throughput, and returns one of that channel's wavelengths.
+double choose_wavelength(dvec3& throughput, Random& random) {
+  const int channel = static_cast<int>(3 * random.uniform());
+  throughput *= dmat3(3)[channel];
+  return dvec3(610, 545, 460)[channel] + 60 * (random.uniform() + random.uniform() - 1);
+}
+
 dvec3 path_radiance(const World& world, Ray ray, std::optional<Hit> hit, Random& random) {
   dvec3 sum(0);
   dvec3 throughput(1);
+  std::optional<double> wavelength;
   bool with_small_lights = true;
   for (int bounces = 0;; ++bounces) {
     sum += throughput * emitted(world, ray, hit, with_small_lights);
     if (!hit || bounces == world.scene->film.max_bounces || hit->material->unlit) return sum;
+    if (!wavelength && hit->material->dispersion.at(world.frame_time) > 0)
+      wavelength = choose_wavelength(throughput, random);
+    if (wavelength) hit->wavelength = *wavelength;
     const Surface surface(*hit);
     throughput *= transmittance(*hit);
     sum += throughput * from_small_lights(*hit, surface, random);
@@ -116,7 +127,7 @@ dvec4 Renderer::sample(int x, int y, const dvec2& in_square, Random& random) con
 }
 
 dvec4 Renderer::trace(const World& world, const Ray& ray, Random& random) const {
-  const std::optional<Hit> hit = nearest_hit(world, ray, random);
+  const std::optional<Hit> hit = visible_hit(world, ray, random);
   if (shot_.quantity == Quantity::albedo) return {hit ? hit->base_color() : dvec3(0), 1};
   if (shot_.quantity == Quantity::normal) return {hit ? hit->shading_normal() : dvec3(0), 1};
   if (!hit && shot_.transparent) return dvec4(0);

@@ -9,7 +9,7 @@ namespace cutrace::reference {
 Surface::Surface(const Hit& hit) : hit_(&hit) {
   const bool principled = hit.material->type == MaterialType::principled;
   lobes_ = principled ? principled_lobes(hit) : simple_lobes(hit);
-  transmits_ = std::ranges::any_of(lobes_, &Lobe::transmits);
+  transmits_ = std::ranges::any_of(lobes_, &Lobe::crosses);
 }
 
 dvec3 Surface::response(const dvec3& toward_light, bool with_narrow) const {

@@ -4,6 +4,7 @@
 #include "device/material/shading.h"
 #include "host/bake/tables.h"
 #include "reference/albedo.h"
+#include "reference/thin_film.h"
 #include "sampling/chi_square.h"
 #include "statistics/significance.h"
 
@@ -356,9 +357,148 @@ TEST_F(Principled, HasTheAlbedosOfTheReference) {
   for (int i = 0; i < 300; ++i) {
     const float roughness = uniform(random);
     const float cosine = glm::mix(0.02F, 1.0F, uniform(random));
-    const dvec2 tabled = device::ggx_albedo(tables(), roughness, cosine);
+    const dvec2 tabled = device::look_up_albedo(tables().ggx_albedo, roughness, cosine);
     EXPECT_LT(distance(tabled, reference::facet_albedo(roughness, cosine)), table_error) << roughness << ", " << cosine;
   }
+}
+
+TEST(Sheen, KeepsTheContractAndIsReciprocal) {
+  for (const float roughness : {0.3F, 1.0F}) {
+    const device::Sheen sheen = device::make_sheen(amber, roughness);
+    expect_contract(sheen, viewer_at(0.4F));
+    EXPECT_EQ(fraction_not_reciprocal([&](auto...) { return sheen; }), 0) << roughness;
+  }
+}
+
+TEST(ThinFilm, ReflectsWhatTheReferenceSumsOverTheSpectrum) {
+  Random random(6);
+  for (int i = 0; i < 300; ++i) {
+    const device::ThinFilm film{1 + 1.5F * uniform(random), 900 * uniform(random)};
+    const float cosine = 0.05F + 0.95F * uniform(random);
+    const vec3 f0 = i % 2 == 0 ? vec3(0.04F * uniform(random)) : amber * uniform(random);
+    EXPECT_LT(distance(dvec3(film.reflectance(cosine, f0)),
+                       reference::film_reflectance(film.ior, film.thickness, cosine, f0)),
+              0.01)
+        << film.ior << ", " << film.thickness << " nm, cosine " << cosine;
+  }
+}
+
+TEST(ThinFilm, OfNoThicknessIsTheBareSurfaceAndOfAQuarterWaveReflectsNothing) {
+  for (const float cosine : {1.0F, 0.5F, 0.1F}) {
+    const vec3 bare(device::fresnel_dielectric(cosine, 1.5F).reflected);
+    EXPECT_LT(distance(device::ThinFilm{2, 0}.reflectance(cosine, vec3(0.04F)), bare), 1e-3F) << cosine;
+  }
+  const float ior = std::sqrt(1.5F);
+  EXPECT_LT((device::ThinFilm{ior, 545 / (4 * ior)}.reflectance(1, vec3(0.04F)).y), 1e-3F);
+}
+
+class Extended : public Principled {
+ protected:
+  using Values = device::PrincipledValues;
+  using More = device::ExtendedValues;
+
+  [[nodiscard]] device::Extended make(const Values& values, const More& more, const vec3& wo) const {
+    static const auto sheen = make_sheen_table();
+    static const auto glass = make_glass_tables(std::array{IorRange{1.5F, 1.5F}, IorRange{2.4F, 2.4F}});
+    const device::ExtendedTables more_tables{{{.data = &sheen}, 1},
+                                             {{.data = glass.data()}, device::glass_table_count}};
+    return device::make_extended(tables(), more_tables, values, more, wo, values.eta < 1);
+  }
+
+  /// Expects white to scatter at least `least` of the light, and no more than all, from any angle.
+  void expect_furnace(const Values& values, const More& more, double least = 1) const {
+    for (const float cosine : {1.0F, 0.7F, 0.3F, 0.05F}) {
+      const vec3 wo = viewer_at(cosine);
+      const double eta = values.transmission > 0 && !values.thin ? values.eta : 1;
+      const Albedo albedo = white_furnace(make(values, more, wo), wo, eta, 40'000);
+      SCOPED_TRACE(fmt::format("{}, cosine {}", describe(values), cosine));
+      EXPECT_LT(albedo.mean, 1 + albedo.margin + table_error);
+      EXPECT_GT(albedo.mean, least - albedo.margin - table_error);
+    }
+  }
+
+  const More film{.iridescence = 0.8F, .iridescence_ior = 1.8F, .iridescence_thickness = 300};
+};
+
+TEST_F(Extended, EachLobeKeepsTheContract) {
+  const vec3 wo = viewer_at(0.6F);
+  const More cloth{.sheen_color = amber, .sheen_roughness = 0.5F};
+  const More leaf{.diffuse_transmission_color = amber, .diffuse_transmission = 0.6F};
+  More all = film;
+  all.sheen_color = amber;
+  all.sheen_roughness = all.diffuse_transmission = 0.4F;
+  const Values mixed{.metallic = 0.3F,
+                     .transmission = 0.5F,
+                     .clearcoat = 1,
+                     .clearcoat_roughness = 0.3F,
+                     .diffuse_normal = normalize(vec3(-0.4F, 0.2F, 1))};
+  for (const More& more : {cloth, leaf, film}) expect_contract(make({}, more, wo), wo);
+  expect_contract(make(mixed, all, wo), wo);
+  device::Extended prism = make({.eta = 1 / 1.5F, .transmission = 1}, {.dispersion = 4}, wo);
+  prism.set_wavelength(450);
+  expect_contract(prism, wo);
+}
+
+TEST_F(Extended, WithNothingAddedIsPrincipled) {
+  const vec3 wo = viewer_at(0.6F);
+  const Values values{.color = amber, .metallic = 0.5F, .clearcoat = 1, .clearcoat_roughness = 0.3F};
+  const device::BsdfEval plain = device::make_principled(tables(), values, wo).eval(wo, viewer_at(0.9F));
+  const device::BsdfEval extended = make(values, {}, wo).eval(wo, viewer_at(0.9F));
+  EXPECT_LT(distance(plain.value, extended.value), 1e-6F);
+  EXPECT_FLOAT_EQ(plain.pdf, extended.pdf);
+}
+
+TEST_F(Extended, SheenAndDiffuseTransmissionKeepTheEnergy) {
+  for (const float roughness : {0.0F, 0.2F, 0.6F, 1.0F})
+    expect_furnace({.color = white, .clearcoat = 0.5F}, {.sheen_color = white, .sheen_roughness = roughness});
+  expect_furnace({.color = white}, {.diffuse_transmission = 0.7F});
+}
+
+TEST_F(Extended, AFilmKeepsTheEnergyOfItsBrightestChannel) {
+  expect_furnace({.color = white}, film);
+  expect_furnace({.color = white, .metallic = 1}, film);
+  for (const float eta : {1.5F, 1 / 1.5F}) expect_furnace({.color = white, .eta = eta, .transmission = 1}, film);
+}
+
+TEST_F(Extended, RoughGlassKeepsTheEnergy) {
+  for (const float roughness : {0.1F, 0.4F, 1.0F}) {
+    for (const float eta : {1.5F, 1 / 1.5F, 2.4F, 1 / 2.4F}) {
+      expect_furnace(
+          {.color = white, .roughness = roughness, .eta = eta, .specular = eta < 0.5F ? 0.3F : 1, .transmission = 1},
+          {});
+    }
+    expect_furnace({.color = white, .roughness = roughness, .transmission = 1, .thin = true}, {});
+  }
+}
+
+TEST_F(Extended, DispersionHasItsAbbeNumberAndKeepsTheEnergy) {
+  const auto index_at = [&](float wavelength, float eta) {
+    device::Extended glass =
+        make({.color = white, .roughness = 0, .eta = eta, .transmission = 1}, {.dispersion = 2}, viewer_at(1));
+    glass.set_wavelength(wavelength);
+    EXPECT_NEAR(white_furnace(glass, viewer_at(1), glass.base.glass.eta, 0).mean, 1, 1e-3);
+    return glass.base.glass.eta;
+  };
+  EXPECT_NEAR(index_at(587.56F, 1.5F), 1.5, 1e-4);
+  EXPECT_NEAR(0.5 / (index_at(486.13F, 1.5F) - index_at(656.27F, 1.5F)), 20 / 2.0, 0.01);
+  EXPECT_NEAR(index_at(450, 1.5F) * index_at(450, 1 / 1.5F), 1, 1e-5);
+}
+
+TEST(Wavelengths, FollowTheirTentsAndStayTheSameAlongAPath) {
+  const vec3 middles(610, 545, 460);
+  const auto draw = [&](Random& random) {
+    const glm::vec2 u = uniform_pair(random);
+    const device::WavelengthSample first = device::sample_wavelength(amber, u);
+    const device::WavelengthSample again = device::sample_wavelength(amber * first.weight, u);
+    EXPECT_TRUE(again.wavelength == first.wavelength && distance(again.weight, sign(first.weight)) < 1e-6F);
+    EXPECT_NEAR(dot(first.weight, amber), dot(white, amber), 1e-5);
+    const float channel = dot(sign(first.weight), vec3(0, 1, 2));
+    return dvec2((channel + random.uniform()) / 3, 0.5 + (first.wavelength - dot(sign(first.weight), middles)) / 120.0);
+  };
+  EXPECT_TRUE(follows_on_square(draw, [](const dvec2& point) {
+    return 3.0 * amber[std::min(static_cast<int>(3 * point.x), 2)] / dot(white, amber) *
+           (2 - 4 * std::abs(point.y - 0.5));
+  }));
 }
 
 }  // namespace

@@ -122,5 +122,12 @@ TEST(SceneFileSize, IsCheckedBeforeTheFileIsRead) {
   EXPECT_THAT(message_of([&] { load_scene(file); }), testing::HasSubstr("long.json: a scene file may have at most"));
 }
 
+TEST_F(SceneFiles, AFilmsTextureGoesUpToTheDefaultThickness) {
+  const Scene scene = load(R"({"materials": {"film": {"type": "principled", "iridescence": {"file": "solid.tga"},
+      "iridescence_thickness": {"file": "solid.tga"}}}})");
+  EXPECT_EQ(scene.materials.at(0).iridescence.at(0), 1);
+  EXPECT_EQ(scene.materials.at(0).iridescence_thickness.at(0), 400);
+}
+
 }  // namespace
 }  // namespace cutrace

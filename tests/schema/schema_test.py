@@ -25,7 +25,7 @@ PROBES = [-1, 0, 0.5, 1, 2, 180, 1e10, True, "m", [2, 3], [-1, 0.5], [0.1, 0.2, 
 PROBES += [{"keys": [[0, 0.5]]}, {"keys": [[0, [-1, 2, 3]]]}, {"file": IMAGE}, {"file": IMAGE, "channel": "r"}]
 # What a schema cannot know: files, names, and how one value bears on another.
 BEYOND_A_SCHEMA = re.compile(
-    "No such file|unknown (material|object name)|no size|no area|is below|is wider|smallest, largest|copies fit"
+    "No such file|unknown (material|object name)|no variant|no size|no area|is below|is wider|smallest, largest|copies fit"
     "|at most .* frames|works only in"
 )
 
@@ -63,7 +63,7 @@ def places():
     for wrap in (lambda own: {"environment": own}), material, one_object:
         for kind in sorted(known_words(wrap({"type": "?"}))):
             yield within(wrap, type=kind, **NEEDED.get(kind, {}))
-    for slot in "color", "emission", "roughness", "anisotropy", "normal":
+    for slot in "color", "emission", "roughness", "anisotropy", "normal", "iridescence_thickness":
         yield within(lambda own, slot=slot: material({"type": "principled", slot: own}), file=IMAGE)
     scatter = within(one_object, type="scatter", **NEEDED["scatter"])
     yield within(lambda own: scatter({"materials": [own]}), material={"type": "glass"})

@@ -69,6 +69,14 @@ bool eventually(const Condition& condition) {
   return condition();
 }
 
+/// A glTF file of one single-sided triangle, which faces -Z.
+inline const std::string turned_triangle =
+    R"({"asset": {"version": "2.0"}, "nodes": [{"mesh": 0}], "materials": [{"name": "a"}],
+  "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "material": 0}]}],
+  "accessors": [{"bufferView": 0, "componentType": 5126, "type": "VEC3", "count": 3}],
+  "bufferViews": [{"buffer": 0, "byteLength": 36}], "buffers": [{"byteLength": 36,
+  "uri": "data:application/octet-stream;base64,AAAAAAAAAAAAAAAAAAAAAAAAgD8AAAAAAACAPwAAAAAAAAAA"}]})";
+
 /// A folder that holds ball.json and rolling.json.
 struct ProgramTest : testing::Test {
   ProgramTest() {

@@ -23,7 +23,8 @@ inline constexpr Features cut_outs = 8;
 inline constexpr Features principled = 16;
 inline constexpr Features special_lights = 32;  ///< Some lights are instanced or varying.
 inline constexpr Features mesh_boxes = 64;      ///< `Accel::octant` or `Accel::none` replaces the BVHs.
-inline constexpr Features all = 127;
+inline constexpr Features extended = 128;       ///< A material has the extended BSDF.
+inline constexpr Features all = 255;
 }  // namespace feature
 
 }  // namespace device
@@ -56,6 +57,8 @@ struct SceneView {
   Span<device::RankedQuad> ranked_quads;  ///< The quads that are in no BVH, in the order in which they win ties.
   Span<device::Texture> textures;
   Span<device::Tables> tables;
+  Span<device::ExtendedValues> extended_values;
+  device::ExtendedTables extended_tables;
   device::Lighting lighting;
 
   Span<device::Camera> cameras;  ///< Each view has `camera_poses` of them, spaced evenly over the open shutter.

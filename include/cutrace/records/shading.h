@@ -5,30 +5,45 @@
 #include <cstdint>
 #include <glm/glm.hpp>
 
+#include "cutrace/records/span.h"
 #include "cutrace/records/texture_options.h"
 
 namespace cutrace::device {
 
-/// The BSDF that a material has, with special cases told apart. An absorber scatters nothing.
-enum class BsdfType : std::uint32_t { diffuse, metal, brushed, rough_glass, principled, mirror, glass, absorber };
-inline constexpr std::uint32_t bsdf_type_count = 8;
+/// The BSDF that a material has, with special cases told apart. An absorber scatters nothing, and `extended` is
+/// `principled` with the lobes that few materials have.
+enum class BsdfType : std::uint32_t {
+  diffuse,
+  metal,
+  brushed,
+  rough_glass,
+  principled,
+  extended,
+  mirror,
+  glass,
+  absorber
+};
+inline constexpr std::uint32_t bsdf_type_count = 9;
 /// Types from this one on scatter into sharp directions at most, which no light sample can have.
 inline constexpr BsdfType first_specular = BsdfType::mirror;
 
-/// The bits of Material::traits. The lowest three hold its BsdfType.
+/// The bits of Material::traits. The lowest four hold its BsdfType.
 namespace trait {
-inline constexpr std::uint32_t bsdf_type_mask = 7;
-inline constexpr std::uint32_t emits = 1 << 3;
-inline constexpr std::uint32_t emits_from_back = 1 << 4;
-inline constexpr std::uint32_t textured = 1 << 5;  ///< The colour has a texture.
-inline constexpr std::uint32_t cut_out = 1 << 6;   ///< Some rays pass through.
-inline constexpr std::uint32_t one_sided = 1 << 7;
-inline constexpr std::uint32_t vertex_colors = 1 << 8;
-inline constexpr std::uint32_t unlit = 1 << 9;
-inline constexpr std::uint32_t thin = 1 << 10;
-inline constexpr std::uint32_t soft_shadow_edge = 1 << 11;
-inline constexpr std::uint32_t schlick = 1 << 12;  ///< A mirror that whitens at grazing angles, as polished metal does.
-inline constexpr std::uint32_t refracts = 1 << 13;
+inline constexpr std::uint32_t bsdf_type_mask = 15;
+inline constexpr std::uint32_t emits = 1 << 4;
+inline constexpr std::uint32_t emits_from_back = 1 << 5;
+inline constexpr std::uint32_t textured = 1 << 6;  ///< The colour has a texture.
+inline constexpr std::uint32_t cut_out = 1 << 7;   ///< Some rays pass through.
+inline constexpr std::uint32_t one_sided = 1 << 8;
+inline constexpr std::uint32_t vertex_colors = 1 << 9;
+inline constexpr std::uint32_t unlit = 1 << 10;
+inline constexpr std::uint32_t thin = 1 << 11;
+inline constexpr std::uint32_t soft_shadow_edge = 1 << 12;
+inline constexpr std::uint32_t schlick = 1 << 13;  ///< A mirror that whitens at grazing angles, as polished metal does.
+inline constexpr std::uint32_t refracts = 1 << 14;
+inline constexpr std::uint32_t backface_culling = 1 << 15;
+inline constexpr std::uint32_t camera_only = 1 << 16;
+inline constexpr std::uint32_t translucent = 1 << 17;  ///< It has diffuse transmission.
 }  // namespace trait
 
 struct Texture {
@@ -72,16 +87,41 @@ struct alignas(16) Material {
   float clearcoat_roughness;
   std::uint32_t textured_slots;  ///< Has a bit for each Slot that has a texture.
   std::uint32_t first_texture;   ///< The textures of those slots follow one another from here.
-  std::uint32_t unused;
+  std::uint32_t extended;        ///< An index into SceneView::extended_values, whose first entry adds nothing.
+};
+
+/// The parameters that only the extended BSDF has.
+struct alignas(16) ExtendedValues {
+  glm::vec3 sheen_color{0};
+  float sheen_roughness = 0;
+  glm::vec3 diffuse_transmission_color{1};
+  float diffuse_transmission = 0;
+  float iridescence = 0;
+  float iridescence_ior = 1.3F;
+  float iridescence_thickness = 0;
+  float iridescence_thickness_min = 0;
+  float dispersion = 0;
 };
 
 inline constexpr int albedo_table_side = 32;
 
+/// What a lobe scatters toward a viewer. Rows go by roughness, and columns by sqrt(cos(wo)).
+template <class T>
+using AlbedoTable = std::array<T, std::size_t{albedo_table_side} * albedo_table_side>;
+
 /// Small tables that never change.
 struct Tables {
   std::array<float, 256> from_srgb;
-  /// Under Schlick's Fresnel term GGX reflects x f0 + y f90. Rows go by roughness, and columns by sqrt(cos(wo)).
-  std::array<glm::vec2, std::size_t{albedo_table_side} * albedo_table_side> ggx_albedo;
+  AlbedoTable<glm::vec2> ggx_albedo;  ///< Under Schlick's Fresnel term GGX reflects x f0 + y f90.
+};
+
+inline constexpr std::uint32_t glass_table_count = 32;
+
+/// The tables of the extended BSDF. Each is empty unless a material needs it.
+struct ExtendedTables {
+  Span<AlbedoTable<float>> sheen_albedo;
+  /// There is one for each of a range of relative indices. x is without partial reflection, and y with it.
+  Span<AlbedoTable<glm::vec2>> glass_albedo;
 };
 
 }  // namespace cutrace::device

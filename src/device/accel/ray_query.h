@@ -8,7 +8,7 @@
 namespace cutrace::device {
 
 /// When a half-transparent surface stops a ray: at random; at random, but evenly over the samples of a pixel, which is
-/// for camera rays; or whenever its opacity is at least a half.
+/// for camera rays; or whenever its opacity is at least a half. Only the first is for other rays than the camera's.
 enum class AlphaMode : std::uint8_t { stochastic, stratified, threshold };
 
 /// Returns whether a surface that is cut out or one-sided stops the ray. Each primitive, and each of a sphere's two
@@ -17,6 +17,7 @@ template <Features F>
 CUTRACE_RARE bool alpha_test(const SceneView& scene, Ray ray, Hit hit, AlphaMode alpha_mode, Sampler sampler,
                              uint32_t crossing) {
   const Material& material = scene.materials[material_of<F>(scene, hit)];
+  if ((material.traits & trait::camera_only) != 0 && alpha_mode == AlphaMode::stochastic) return false;
   if ((material.traits & trait::one_sided) != 0) {
     const HitGeometry<F> at{scene, ray, hit};
     if (dot(eval_local_point(at).normal, local_ray(at).direction) >= 0) return false;

@@ -18,7 +18,8 @@ CUTRACE_FN float tie_tolerance(const SceneView& scene, float distance) {
 }
 
 /// Where surfaces are coplanar, the earliest of these shows. `dark_side` is the back of a lamp that shines forward.
-enum class Layer : std::uint8_t { emitter, dark_side, opaque, glass };
+/// A culled back comes last, or else the camera would pass with it what it ties with.
+enum class Layer : std::uint8_t { emitter, dark_side, opaque, glass, culled_back };
 
 /// Whether a ray in that direction meets the back of the quad or triangle.
 template <Features F>
@@ -31,12 +32,13 @@ CUTRACE_FN bool meets_back(const SceneView& scene, const Hit& hit, const vec3& d
 
 template <Features F>
 CUTRACE_FN Layer layer_of(const SceneView& scene, const Hit& hit, const vec3& direction) {
-  const Material& material = scene.materials[material_of<F>(scene, hit)];
-  if ((material.traits & (trait::emits | trait::unlit)) == trait::emits) {
-    const bool dark = (material.traits & trait::emits_from_back) == 0 && meets_back<F>(scene, hit, direction);
-    return dark ? Layer::dark_side : Layer::emitter;
-  }
-  return (material.traits & trait::refracts) != 0 ? Layer::glass : Layer::opaque;
+  const uint32_t traits = scene.materials[material_of<F>(scene, hit)].traits;
+  const bool lamp = (traits & (trait::emits | trait::unlit)) == trait::emits;
+  const bool culled = (traits & trait::backface_culling) != 0;
+  if ((culled || (lamp && (traits & trait::emits_from_back) == 0)) && meets_back<F>(scene, hit, direction))
+    return culled ? Layer::culled_back : Layer::dark_side;
+  if (lamp) return Layer::emitter;
+  return (traits & trait::refracts) != 0 ? Layer::glass : Layer::opaque;
 }
 
 /// The area in the world of the surface that the hit is on.
@@ -53,7 +55,7 @@ CUTRACE_FN float surface_area(const SceneView& scene, const Hit& hit) {
 /// Orders by layer, and then by area.
 template <Features F>
 CUTRACE_FN uint32_t rank_of(const SceneView& scene, const Hit& hit, const vec3& direction) {
-  return static_cast<uint32_t>(layer_of<F>(scene, hit, direction)) << 30 | as_bits(surface_area<F>(scene, hit)) >> 2;
+  return static_cast<uint32_t>(layer_of<F>(scene, hit, direction)) << 29 | as_bits(surface_area<F>(scene, hit)) >> 2;
 }
 
 /// Whether `a` wins a tie with `b`. Both are on quads or triangles. With no direction, lamps are seen from the front.

@@ -43,6 +43,8 @@ struct Principled {
 
   static constexpr float coat_reflectance = 0.04F;
 
+  [[nodiscard]] CUTRACE_FN bool transmits() const { return glass_weight > 0; }
+
   /// Sums either the mirror lobes, whose alpha is `min_alpha`, or the others. Lights would make fireflies in mirrors.
   [[nodiscard]] CUTRACE_FN BsdfEval eval(const vec3& wo, const vec3& wi, bool mirrors = false) const {
     BsdfEval sum{vec3(0), 0};
@@ -63,6 +65,22 @@ struct Principled {
   }
 
   [[nodiscard]] CUTRACE_FN BsdfSample sample(const vec3& wo, const vec2& u, float choice) const {
+    return sample_direction(wo, u, choice).weighed_by(*this, wo);
+  }
+
+  struct Direction {
+    vec3 wi;
+    uint32_t valid;
+    uint32_t mirrors;  ///< Whether it came from a mirror lobe.
+
+    template <class Bsdf>
+    [[nodiscard]] CUTRACE_FN BsdfSample weighed_by(const Bsdf& bsdf, const vec3& wo) const {
+      const BsdfSample scattering = make_bsdf_sample(wi, bsdf.eval(wo, wi, mirrors != 0), valid != 0);
+      return {wi, scattering.weight, mirrors != 0 ? 0 : scattering.pdf};
+    }
+  };
+
+  [[nodiscard]] CUTRACE_FN Direction sample_direction(const vec3& wo, const vec2& u, float choice) const {
     const float past_glass = choice - glass_pmf;
     const bool by_glass = past_glass < 0;
     const bool by_coat = !by_glass && past_glass < coat_pmf;
@@ -78,64 +96,112 @@ struct Principled {
       local = turn.wi;
       valid = turn.valid != 0;
     }
-    const vec3 wi = frame.to_world(local);
     const bool mirrors = !by_diffuse && ggx.alpha_x <= min_alpha;
-    const BsdfSample scattering = make_bsdf_sample(wi, eval(wo, wi, mirrors), valid);
-    return {wi, scattering.weight, mirrors ? 0 : scattering.pdf};
+    return {frame.to_world(local), static_cast<uint32_t>(valid), static_cast<uint32_t>(mirrors)};
+  }
+
+  /// Scales the probabilities so that with `others`, scaled alike, they add up to 1. Returns the factor.
+  /// Adding the default, a negative zero, compiles to nothing.
+  CUTRACE_FN float normalize_pmfs(float others = -0.0F) {
+    const float scale = 1 / max(diffuse_pmf + gloss_pmf + glass_pmf + coat_pmf + others, tiny);
+    diffuse_pmf *= scale;
+    gloss_pmf *= scale;
+    glass_pmf *= scale;
+    coat_pmf *= scale;
+    return scale;
   }
 };
 
-/// Looks up the x and y for which GGX reflects x f0 + y f90.
-CUTRACE_FN vec2 ggx_albedo(const Tables& tables, float roughness, float cosine) {
+template <class T>
+CUTRACE_FN T look_up_albedo(const AlbedoTable<T>& table, float roughness, float cosine) {
   const GridPosition row = grid_position(albedo_table_side, saturate(roughness));
   const GridPosition column = grid_position(albedo_table_side, safe_sqrt(cosine));
-  const vec2* low = &tables.ggx_albedo[row.index * albedo_table_side + column.index];
-  const vec2* high = low + albedo_table_side;
+  const T* low = &table[row.index * albedo_table_side + column.index];
+  const T* high = low + albedo_table_side;
   return lerp(lerp(low[0], low[1], column.fraction), lerp(high[0], high[1], column.fraction), row.fraction);
 }
 
-/// Weighs the lobes for a viewer in the direction `wo`.
-CUTRACE_FN Principled make_principled(const Tables& tables, const PrincipledValues& values, const vec3& wo) {
-  Ggx ggx = make_isotropic_ggx(values.roughness);
-  ggx.alpha_x += (1 - ggx.alpha_x) * square(values.anisotropy);
+/// Corrects a tabled albedo for anisotropy. Stretched facets can lose less, but only toward grazing angles.
+CUTRACE_FN float stretched_albedo(float albedo, const PrincipledValues& values, const vec3& wo) {
+  return lerp(albedo, 1.0F, values.anisotropy * (1 - wo.z));
+}
 
-  const vec2 albedo = ggx_albedo(tables, values.roughness, wo.z);
+/// How the light toward one viewer is divided among the coat and the three kinds of base.
+struct PrincipledLayers {
+  vec2 albedo;  ///< The facets of the base reflect x f0 + y f90.
+  float kept;   ///< The fraction that white facets reflect at the first scattering.
+  float coat_albedo;
+  float metal;
+  float opaque;
+  float glass;
+
+  /// Energy lost to multiple scattering is put back, as in Turquin 2019, "Practical multiple scattering compensation".
+  [[nodiscard]] CUTRACE_FN vec3 metal_weight(const vec3& f0) const { return (vec3(1) + f0 * (1 / kept - 1)) * metal; }
+};
+
+CUTRACE_FN PrincipledLayers make_layers(const Tables& tables, const PrincipledValues& values, const vec3& wo) {
+  const vec2 albedo = look_up_albedo(tables.ggx_albedo, values.roughness, wo.z);
   float coat_albedo = 0;
   if (values.clearcoat > 0) {
-    const vec2 terms = ggx_albedo(tables, values.clearcoat_roughness, dot(wo, values.coat_normal));
+    const vec2 terms = look_up_albedo(tables.ggx_albedo, values.clearcoat_roughness, dot(wo, values.coat_normal));
     coat_albedo = values.clearcoat * (Principled::coat_reflectance * terms.x + terms.y);
   }
-  const float metal = (1 - coat_albedo) * values.metallic;
   const float dielectric = (1 - coat_albedo) * (1 - values.metallic);
-  const float opaque = dielectric * (1 - values.transmission);
+  return {albedo,
+          stretched_albedo(albedo.x + albedo.y, values, wo),
+          coat_albedo,
+          (1 - coat_albedo) * values.metallic,
+          dielectric * (1 - values.transmission),
+          dielectric * values.transmission};
+}
 
-  const vec3 facing =
-      glm::min(values.specular_color * square((values.eta - 1) / (values.eta + 1)), vec3(1)) * values.specular;
-  const vec3 diffuse =
-      values.color * (opaque * saturate(1 - max_component(facing) * albedo.x - values.specular * albedo.y));
-  // Stretched facets can lose less than the table says, but only toward grazing angles.
-  const float kept = lerp(albedo.x + albedo.y, 1.0F, values.anisotropy * (1 - wo.z));
-  // Energy lost to multiple scattering is put back, as in Turquin 2019, "Practical multiple scattering compensation".
-  const vec3 regained = (vec3(1) + values.color * (1 / kept - 1)) * metal;
-  const Metal gloss{ggx, values.color * regained + facing * opaque, regained + values.specular * opaque};
-  const float glass = dielectric * values.transmission;
+/// What the dielectric reflects head-on, before `specular` scales it.
+CUTRACE_FN vec3 dielectric_f0(const PrincipledValues& values) {
+  return glm::min(values.specular_color * square((values.eta - 1) / (values.eta + 1)), vec3(1));
+}
 
-  const float gloss_importance = max_component(gloss.color * albedo.x + gloss.grazing_color * albedo.y);
-  const float glass_importance = glass * max(max_component(values.color), 0.1F);
-  const float scale = 1 / max(max_component(diffuse) + gloss_importance + glass_importance + coat_albedo, tiny);
+/// The weights of the lobes under the coat. The gloss goes from `f0` head-on to `f90`.
+struct PrincipledWeights {
+  float diffuse;
+  vec3 f0;
+  vec3 f90;
+  float glass;
+};
+
+CUTRACE_FN PrincipledWeights make_weights(const PrincipledValues& values, const PrincipledLayers& layers) {
+  const vec3 facing = dielectric_f0(values) * values.specular;
+  const vec3 metal = layers.metal_weight(values.color);
+  return {layers.opaque * saturate(1 - max_component(facing) * layers.albedo.x - values.specular * layers.albedo.y),
+          values.color * metal + facing * layers.opaque, metal + values.specular * layers.opaque, layers.glass};
+}
+
+/// The probabilities of the result have yet to be normalised.
+CUTRACE_FN Principled make_lobes(const PrincipledValues& values, const PrincipledLayers& layers,
+                                 const PrincipledWeights& weights) {
+  Ggx ggx = make_isotropic_ggx(values.roughness);
+  ggx.alpha_x += (1 - ggx.alpha_x) * square(values.anisotropy);
+  const vec3 diffuse = values.color * weights.diffuse;
   const bool thin = values.thin || std::fabs(values.eta - 1) < 1e-3F;
   return {{diffuse},
-          gloss,
+          {ggx, weights.f0, weights.f90},
           {ggx, values.color, values.eta, values.specular, static_cast<uint32_t>(thin)},
-          glass,
+          weights.glass,
           make_isotropic_ggx(values.clearcoat_roughness),
           values.clearcoat,
           values.diffuse_normal,
           values.coat_normal,
-          max_component(diffuse) * scale,
-          gloss_importance * scale,
-          glass_importance * scale,
-          coat_albedo * scale};
+          max_component(diffuse),
+          max_component(weights.f0 * layers.albedo.x + weights.f90 * layers.albedo.y),
+          weights.glass * max(max_component(values.color), 0.1F),
+          layers.coat_albedo};
+}
+
+/// Weighs the lobes for a viewer in the direction `wo`.
+CUTRACE_FN Principled make_principled(const Tables& tables, const PrincipledValues& values, const vec3& wo) {
+  const PrincipledLayers layers = make_layers(tables, values, wo);
+  Principled bsdf = make_lobes(values, layers, make_weights(values, layers));
+  bsdf.normalize_pmfs();
+  return bsdf;
 }
 
 }  // namespace cutrace::device

@@ -1,8 +1,10 @@
 // Makes the BSDF of a material at a surface.
 #pragma once
 
+#include <type_traits>
+
 #include "device/material/brushed.h"
-#include "device/material/principled.h"
+#include "device/material/extended.h"
 #include "device/material/specular.h"
 #include "device/material/surface.h"
 
@@ -29,7 +31,7 @@ CUTRACE_FN vec3 brush_direction(const Material& material, const Surface& surface
   return select(dot(around, around) > 1e-6F, around, cross(material.axis, surface.origin - material.pivot));
 }
 
-/// Makes any type of BSDF but `principled`. `wo` points toward the viewer.
+/// Makes any type of BSDF but `principled` and `extended`. `wo` points toward the viewer.
 template <BsdfType Type>
 CUTRACE_FN auto make_shading(const Material& material, const Surface& surface, const vec3& wo) {
   const vec3& color = surface.color;
@@ -76,7 +78,21 @@ CUTRACE_FN vec3 mapped_normal(const TextureContext<F>& context, Slot slot, const
 }
 
 template <Features F>
-CUTRACE_FN Shading<Principled> make_principled_shading(const TextureContext<F>& context, const Surface& surface) {
+CUTRACE_FN ExtendedValues eval_extended_values(const TextureContext<F>& context) {
+  ExtendedValues values = context.scene.extended_values[context.material.extended];
+  values.sheen_color *= vec3(context.texel(Slot::sheen_color));
+  values.sheen_roughness *= context.scalar(Slot::sheen_roughness);
+  values.diffuse_transmission_color *= vec3(context.texel(Slot::diffuse_transmission_color));
+  values.diffuse_transmission *= context.scalar(Slot::diffuse_transmission);
+  values.iridescence *= context.scalar(Slot::iridescence);
+  values.iridescence_thickness =
+      lerp(values.iridescence_thickness_min, values.iridescence_thickness, context.scalar(Slot::iridescence_thickness));
+  return values;
+}
+
+/// `Bsdf` is Principled or Extended.
+template <class Bsdf, Features F>
+CUTRACE_FN Shading<Bsdf> make_principled_shading(const TextureContext<F>& context, const Surface& surface) {
   const Material& material = context.material;
   const vec3 wo = -context.ray.direction;
   const bool thin = (material.traits & trait::thin) != 0;
@@ -114,8 +130,15 @@ CUTRACE_FN Shading<Principled> make_principled_shading(const TextureContext<F>& 
   if (values.clearcoat > 0)
     values.coat_normal = frame.to_local(ensure_valid_reflection(coat_normal, surface.normal, wo));
 
-  const Principled bsdf = make_principled(context.scene.tables[0], values, frame.to_local(wo));
-  Shading<Principled> shading{bsdf, frame, bsdf.glass_weight > 0 ? Underside::entered : Underside::traced};
+  const SceneView& scene = context.scene;
+  Shading<Bsdf> shading{{}, frame};
+  if constexpr (std::is_same_v<Bsdf, Extended>) {
+    shading.bsdf = make_extended(scene.tables[0], scene.extended_tables, values, eval_extended_values(context),
+                                 frame.to_local(wo), surface.front == 0);
+  } else {
+    shading.bsdf = make_principled(scene.tables[0], values, frame.to_local(wo));
+  }
+  shading.underside = shading.bsdf.transmits() ? Underside::entered : Underside::traced;
   if (surface.front == 0 && max_component(material.absorption) > 0)
     shading.transmittance = glm::exp(material.absorption * -context.hit.distance);
   return shading;
@@ -126,8 +149,12 @@ template <Features F, class Visit>
 CUTRACE_FN auto with_shading(BsdfType type, const TextureContext<F>& context, const Surface& surface,
                              const Visit& visit) {
   const vec3 wo = -context.ray.direction;
-  if constexpr ((F & feature::principled) != 0) {
-    if (type == BsdfType::principled) return visit(make_principled_shading(context, surface));
+  if constexpr ((F & feature::extended) != 0) {
+    // One branch serves both types, so that the lanes of a warp stay together.
+    if (type == BsdfType::principled || type == BsdfType::extended)
+      return visit(make_principled_shading<Extended>(context, surface));
+  } else if constexpr ((F & feature::principled) != 0) {
+    if (type == BsdfType::principled) return visit(make_principled_shading<Principled>(context, surface));
   }
   if (type == BsdfType::diffuse) return visit(make_shading<BsdfType::diffuse>(context.material, surface, wo));
   if (type == BsdfType::metal) return visit(make_shading<BsdfType::metal>(context.material, surface, wo));
@@ -142,8 +169,8 @@ CUTRACE_FN vec3 receiver_normal(BsdfType type, const Material& material, const S
   if (type == BsdfType::diffuse) return surface.shading_normal;
   if (type == BsdfType::rough_glass) return vec3(0);
   const vec3 bent = ensure_valid_reflection(surface.shading_normal, surface.normal, wo);
-  if (type != BsdfType::principled) return bent;
-  if (material.transmission > 0) return vec3(0);
+  if (type != BsdfType::principled && type != BsdfType::extended) return bent;
+  if ((material.traits & (trait::refracts | trait::translucent)) != 0) return vec3(0);
   // With a normal map, it is the geometric surface and the terminator offset that limit where light can come from.
   constexpr uint32_t maps = 1 << static_cast<int>(Slot::normal) | 1 << static_cast<int>(Slot::clearcoat_normal);
   const vec3 other = select((material.textured_slots & maps) != 0, surface.normal, bent);

@@ -109,7 +109,7 @@ struct TextureContext {
   }
 
   [[nodiscard]] CUTRACE_FN vec4 texel(Slot slot) const {
-    return has_texture(slot) ? lookup(slot).read(scene, slot <= Slot::specular_color) : vec4(1);
+    return has_texture(slot) ? lookup(slot).read(scene, holds_color(slot)) : vec4(1);
   }
 
   /// Reads a normal map or an emission, whose texels may have 16 bits a channel.

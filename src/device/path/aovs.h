@@ -2,6 +2,7 @@
 
 #include "device/material/shading.h"
 #include "device/path/camera.h"
+#include "device/path/culling.h"
 
 namespace cutrace::device {
 
@@ -16,10 +17,13 @@ CUTRACE_FN uint32_t object_id(const SceneView& scene, const Hit& hit) {
   return scene.parts[partition_point(1, scene.parts.size, started) - 1].id;
 }
 
-/// A pixel's depth and id, from its centre ray. Its albedo and normal are then summed by `add_to_aovs`.
-CUTRACE_FN Aovs start_aovs(const SceneView& scene, const Pixel& pixel, const Ray& ray, const Hit& hit) {
+/// A pixel's depth and id, from its centre ray, which may have moved on from `start` past culled faces. Its albedo and
+/// normal are then summed by `add_to_aovs`.
+CUTRACE_FN Aovs start_aovs(const SceneView& scene, const Pixel& pixel, const vec3& start, const Ray& ray,
+                           const Hit& hit) {
   if (!hit.found()) return {vec3(0), 0, vec3(0), 0};
-  return {vec3(0), hit.distance * dot(ray.direction, first_camera(scene, pixel.view).forward), vec3(0),
+  const vec3& forward = first_camera(scene, pixel.view).forward;
+  return {vec3(0), hit.distance * dot(ray.direction, forward) + dot(ray.origin - start, forward), vec3(0),
           object_id(scene, hit)};
 }
 

@@ -21,9 +21,10 @@ CUTRACE_FN RayQuery<F> shadow_query(const Ray& ray, float t_max) {
 template <Features F>
 CUTRACE_FN ShadowRay shade_hit(const SceneView& scene, const TraceSettings& settings, const Hit& hit, PathState& path,
                                vec4& sum) {
-  sum.w += coverage(settings, path, hit);
   const Material& material = scene.materials[material_of<F>(scene, hit)];
   const Surface surface = find_surface<F>({scene, path.ray, hit}, material);
+  if (pass_culled_face<F>(path, material, surface)) return {};
+  sum.w += coverage(settings, path, hit);
   if ((material.traits & trait::emits) != 0)
     sum += vec4(emitter_contribution<F>(scene, settings, path, hit, material, surface), 0);
   const BsdfType type = bsdf_type_for(settings, path, material.traits);

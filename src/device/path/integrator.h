@@ -5,6 +5,7 @@
 #include "device/light/lights.h"
 #include "device/material/shading.h"
 #include "device/path/camera.h"
+#include "device/path/culling.h"
 
 namespace cutrace::device {
 
@@ -31,6 +32,15 @@ struct PathState {
 /// What a camera ray adds to its pixel's alpha. Later rays add nothing.
 CUTRACE_FN float coverage(const TraceSettings& settings, const PathState& path, const Hit& hit) {
   return path.bounces == 0 && (hit.found() || !settings.transparent) ? 1 : 0;
+}
+
+/// If the path's camera ray has hit a culled face, this moves it behind the face and returns true. That is no bounce:
+/// the ray is traced again as a camera ray, and this hit adds no light and no coverage.
+template <Features F>
+CUTRACE_FN bool pass_culled_face(PathState& path, const Material& material, const Surface& surface) {
+  if ((F & feature::principled) == 0 || path.bounces > 0 || !is_culled(material.traits, surface)) return false;
+  path.ray.origin = origin_behind(surface, path.ray.direction);
+  return true;
 }
 
 /// Whether a ray that hits nothing can gain light from the sky or a sun.
@@ -168,6 +178,17 @@ CUTRACE_FN ShadingResult shade(const Shading<Bsdf>& shading, const PathState& pa
   next.wi = normalize(shading.frame.to_world(next.wi));
   const BsdfEval to_light = shading.bsdf.eval(wo, shading.frame.to_local(direct.sample.direction));
   return {to_light, next, shading.transmittance, shading.underside};
+}
+
+/// Glass that disperses light bends each wavelength in its own way, so the path goes on with only one.
+CUTRACE_FN ShadingResult shade(Shading<Extended> shading, const PathState& path, const DirectLight& direct,
+                               const BounceSamples& samples) {
+  if (shading.bsdf.dispersion > 0) {
+    const WavelengthSample sample = sample_wavelength(path.throughput, path.sampler.get_2d(Dimension::wavelength));
+    shading.bsdf.set_wavelength(sample.wavelength);
+    shading.transmittance *= sample.weight;
+  }
+  return shade<Extended>(shading, path, direct, samples);
 }
 
 /// Where a ray in a given direction leaves a surface.

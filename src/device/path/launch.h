@@ -32,9 +32,13 @@ struct Launch {
 };
 
 /// The sets of features that the kernel is compiled for, the leanest first. The fourth is for imported models.
-inline constexpr std::array<Features, 5> kernel_variants{0, feature::bvh, feature::bvh | feature::instances,
-                                                         feature::all & ~(feature::motion | feature::mesh_boxes),
-                                                         feature::all};
+inline constexpr std::array<Features, 6> kernel_variants{
+    0,
+    feature::bvh,
+    feature::bvh | feature::instances,
+    feature::all & ~(feature::motion | feature::mesh_boxes | feature::extended),
+    feature::all & ~feature::extended,
+    feature::all};
 
 /// Calls `visit` with the first variant that has all of the scene's features, as a std::integral_constant.
 template <std::size_t Index = 0, class Visit>

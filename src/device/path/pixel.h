@@ -47,20 +47,31 @@ CUTRACE_FN uint32_t trace_task(const Launch& launch, uint32_t task, const Shared
   return rays;
 }
 
+/// Traces a camera ray to the first face that is not culled, and leaves its origin behind those that are.
+CUTRACE_FN Hit intersect_visible(const SceneView& scene, Ray& ray, const SharedStack& stack, AlphaMode alpha_mode,
+                                 const Sampler& sampler = {}) {
+  for (;;) {
+    const Hit hit = intersect_closest<feature::all>(scene, ray, stack, alpha_mode, sampler);
+    if (!pass_culled_face(scene, ray, hit)) return hit;
+  }
+}
+
 /// Returns a pixel's AOVs, averaged over all of the launch's samples.
 CUTRACE_FN Aovs trace_pixel_aovs(const Launch& launch, uint32_t thread, const SharedStack& stack, uint32_t& rays) {
   constexpr Features all = feature::all;
   const SceneView& scene = launch.scene;
   const Pixel pixel = launch.pixel(thread);
   if (!pixel.inside) return {};
-  const Ray center = center_ray(scene, launch.settings.layout, pixel);
-  Aovs aovs = start_aovs(scene, pixel, center, intersect_closest<all>(scene, center, stack, AlphaMode::threshold));
+  Ray center = center_ray(scene, launch.settings.layout, pixel);
+  const vec3 start = center.origin;
+  const Hit center_hit = intersect_visible(scene, center, stack, AlphaMode::threshold);
+  Aovs aovs = start_aovs(scene, pixel, start, center, center_hit);
   const uint32_t key = pixel_key(scene, launch.settings, pixel);
   for (uint32_t i = 0; i < launch.samples.count; ++i) {
     const Sampler sampler = make_sampler(key, launch.samples.first + i);
-    const Ray ray = sample_camera<all>(scene, launch.settings, pixel.view, vec2(pixel.x, pixel.y), sampler);
-    add_to_aovs(scene, ray, intersect_closest<all>(scene, ray, stack, AlphaMode::stratified, sampler),
-                1 / static_cast<float>(launch.samples.count), aovs);
+    Ray ray = sample_camera<all>(scene, launch.settings, pixel.view, vec2(pixel.x, pixel.y), sampler);
+    const Hit hit = intersect_visible(scene, ray, stack, AlphaMode::stratified, sampler);
+    add_to_aovs(scene, ray, hit, 1 / static_cast<float>(launch.samples.count), aovs);
   }
   rays += launch.samples.count + 1;
   return aovs;

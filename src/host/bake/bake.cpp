@@ -112,6 +112,7 @@ struct Baker::State {
     SceneView view = with_instances;
     view.buffer.size = static_cast<std::uint32_t>(buffer.size() / sizeof(device::BufferLine));
     view.materials = with_materials.materials;
+    view.extended_values = with_materials.extended_values;
     view.ranked_quads = with_materials.ranked_quads;
     view.lighting = with_lights.lighting;
     view.features |= with_materials.features | with_lights.features;

@@ -204,7 +204,8 @@ void LightList::add_surfaces(const PrimitiveRange& range, std::uint32_t instance
   for (std::uint32_t primitive = range.first; primitive < range.end() && lights_.size() < max_lights; ++primitive) {
     const device::Material& material =
         scene_.materials[replaced != none ? replaced : scene_.primitive_materials[primitive]];
-    if ((material.traits & (device::trait::emits | device::trait::unlit)) != device::trait::emits) continue;
+    constexpr std::uint32_t unsampled = device::trait::unlit | device::trait::camera_only;
+    if ((material.traits & (device::trait::emits | unsampled)) != device::trait::emits) continue;
     Light light{.instance = instance, .primitive = primitive};
     const device::PrimitiveKind shape = device::kind_of(scene_, primitive);
     if (shape == device::PrimitiveKind::sphere) {

@@ -17,6 +17,29 @@ constexpr float min_spread = 1e-3F;
 constexpr std::uint32_t slot_bit(Slot slot) { return 1U << static_cast<int>(slot); }
 constexpr std::uint32_t basic_slots = slot_bit(Slot::color) | slot_bit(Slot::emission) | slot_bit(Slot::opacity);
 
+/// The traits that only the alpha test of a BVH's traversal honours.
+constexpr std::uint32_t alpha_traits = trait::cut_out | trait::one_sided | trait::camera_only;
+
+template <class T>
+bool may_be_nonzero(const Keyed<T>& value) {
+  return value.animated() || value.at(0) != T(0);
+}
+
+bool is_sharp(float roughness) { return roughness * roughness < device::min_alpha; }
+
+bool needs_extended_bsdf(const Material& material) {
+  if (material.type != MaterialType::principled || material.unlit) return false;
+  return may_be_nonzero(material.sheen_color) || may_be_nonzero(material.iridescence) ||
+         may_be_nonzero(material.diffuse_transmission) || is_rough_principled_glass(material) ||
+         (may_be_nonzero(material.dispersion) && may_be_nonzero(material.transmission));
+}
+
+IorRange ior_range(const Number& ior) {
+  if (!ior.animated()) return {static_cast<float>(ior.at(0)), static_cast<float>(ior.at(0))};
+  const auto [least, most] = std::ranges::minmax(ior.keys(), {}, &Key<double>::value);
+  return {static_cast<float>(least.value), static_cast<float>(most.value)};
+}
+
 bool lets_rays_through(const Bitmap& bitmap, int channel) {
   return std::ranges::any_of(bitmap.pixels, [channel](const glm::u8vec4& texel) { return texel[channel] < 255; });
 }
@@ -39,13 +62,16 @@ std::uint32_t fixed_traits(const Material& material, std::uint32_t slots) {
          when(faint || (slots & slot_bit(Slot::opacity)) != 0, trait::cut_out) |
          when(material.one_sided, trait::one_sided) | when(material.unlit, trait::unlit) |
          when(material.thin, trait::thin) | when(principled, trait::soft_shadow_edge) |
-         when(material.type == MaterialType::metal, trait::schlick);
+         when(material.type == MaterialType::metal, trait::schlick) |
+         when(material.backface_culling, trait::backface_culling) | when(material.camera_only, trait::camera_only) |
+         when(principled && may_be_nonzero(material.diffuse_transmission), trait::translucent);
 }
 
 /// The simplest BSDF that scatters as the material does.
 BsdfType choose_bsdf_type(MaterialType type, const device::Material& record) {
   if ((record.traits & trait::unlit) != 0) return BsdfType::absorber;
-  const bool sharp = record.roughness * record.roughness < device::min_alpha;
+  if (record.extended != 0) return BsdfType::extended;
+  const bool sharp = is_sharp(record.roughness);
   const BsdfType lambert = record.color == glm::vec3(0) ? BsdfType::absorber : BsdfType::diffuse;
   switch (type) {
     case MaterialType::diffuse:
@@ -80,7 +106,7 @@ device::Material values_at(const Material& material, double time) {
   record.specular = material.specular.at(time);
   record.specular_color = material.specular_color.at(time);
   record.transmission = material.transmission.at(time);
-  if (!material.thin && record.transmission > 0) {
+  if (!material.thin && record.transmission + material.diffuse_transmission.at(time) > 0) {
     record.absorption = -glm::log(glm::max(material.attenuation_color.at(time), 1e-30)) /
                         std::max(material.attenuation_distance.at(time), 1e-30);
   }
@@ -91,10 +117,26 @@ device::Material values_at(const Material& material, double time) {
   return record;
 }
 
+device::ExtendedValues extended_values_at(const Material& material, double time) {
+  device::ExtendedValues values;
+  values.sheen_color = material.sheen_color.at(time);
+  values.sheen_roughness = material.sheen_roughness.at(time);
+  values.diffuse_transmission_color = material.diffuse_transmission_color.at(time);
+  values.diffuse_transmission = material.diffuse_transmission.at(time);
+  values.iridescence = material.iridescence.at(time);
+  values.iridescence_ior = material.iridescence_ior.at(time);
+  values.iridescence_thickness = material.iridescence_thickness.at(time);
+  values.iridescence_thickness_min = material.iridescence_thickness_min.at(time);
+  values.dispersion = material.dispersion.at(time);
+  return values;
+}
+
 device::Features features_of(const device::Material& record) {
   device::Features features = 0;
-  if ((record.traits & (trait::cut_out | trait::one_sided)) != 0) features |= device::feature::cut_outs;
-  if ((record.traits & trait::soft_shadow_edge) != 0) features |= device::feature::principled;
+  if ((record.traits & alpha_traits) != 0) features |= device::feature::cut_outs;
+  if ((record.traits & (trait::soft_shadow_edge | trait::backface_culling)) != 0)
+    features |= device::feature::principled;
+  if (record.extended != 0) features |= device::feature::extended;
   if ((record.traits & trait::unlit) != 0 || (record.textured_slots & slot_bit(Slot::emission)) != 0 ||
       record.cone != device::Cone(0, 0, 0, 1))
     features |= device::feature::special_lights;
@@ -120,6 +162,7 @@ MaterialBaker::MaterialBaker(const Scene& scene, const Plan& plan, SceneBuffer& 
   view.textures = buffer.append(textures);
   view.tables = buffer.append(
       std::vector{make_tables(std::ranges::count(scene.materials, MaterialType::principled, &Material::type) > 0)});
+  bake_extended(buffer, view);
 
   for (const Mesh& mesh : scene.meshes) {
     if (mesh.colors.empty()) continue;
@@ -128,6 +171,21 @@ MaterialBaker::MaterialBaker(const Scene& scene, const Plan& plan, SceneBuffer& 
     if (mesh.materials.empty()) fixed_.back().traits |= traits;
     for (const int material : mesh.materials) (material < 0 ? fixed_.back() : fixed_[material]).traits |= traits;
   }
+}
+
+void MaterialBaker::bake_extended(SceneBuffer& buffer, SceneView& view) {
+  bool sheen = false;
+  std::vector<IorRange> iors;
+  for (std::size_t i = 0; i < scene_.materials.size(); ++i) {
+    const Material& material = scene_.materials[i];
+    if (!needs_extended_bsdf(material)) continue;
+    extended_.push_back(i);
+    fixed_[i].extended = static_cast<std::uint32_t>(extended_.size());
+    sheen |= may_be_nonzero(material.sheen_color);
+    if (is_rough_principled_glass(material) && !material.thin) iors.push_back(ior_range(material.ior));
+  }
+  if (sheen) view.extended_tables.sheen_albedo = buffer.append(std::vector{make_sheen_table()});
+  view.extended_tables.glass_albedo = buffer.append(make_glass_tables(iors));
 }
 
 const Material& MaterialBaker::source(std::size_t index) const {
@@ -142,13 +200,13 @@ std::size_t MaterialBaker::source_of(std::uint32_t material) const {
 }
 
 bool MaterialBaker::may_cut_out(std::uint32_t material) const {
-  return (fixed_[source_of(material)].traits & (trait::cut_out | trait::one_sided)) != 0;
+  return (fixed_[source_of(material)].traits & (alpha_traits | trait::backface_culling)) != 0;
 }
 
 bool MaterialBaker::may_emit(std::uint32_t material) const {
   const Color& emission = source(source_of(material)).emission;
   const bool bulb = material >= fixed_.size() && source_of(material) == scene_.materials.size();
-  return bulb || emission.animated() || emission.at(0) != glm::dvec3(0);
+  return bulb || may_be_nonzero(emission);
 }
 
 bool MaterialBaker::emits_only_forward(std::uint32_t material) const {
@@ -157,6 +215,9 @@ bool MaterialBaker::emits_only_forward(std::uint32_t material) const {
 
 void MaterialBaker::pose(double time, const std::vector<glm::dmat4>& matrices, SceneBuffer& buffer,
                          SceneView& view) const {
+  view.extended_values = buffer.append<device::ExtendedValues>(1 + extended_.size());
+  for (std::size_t i = 0; i < extended_.size(); ++i)
+    buffer[view.extended_values][1 + i] = extended_values_at(source(extended_[i]), time);
   view.materials = buffer.append<device::Material>(fixed_.size() + plan_.own_materials.size());
   for (std::uint32_t i = 0; i < view.materials.size; ++i) {
     const Material& material = source(source_of(i));
@@ -165,6 +226,7 @@ void MaterialBaker::pose(double time, const std::vector<glm::dmat4>& matrices, S
     record.traits = fixed.traits;
     record.textured_slots = fixed.textured_slots;
     record.first_texture = fixed.first_texture;
+    record.extended = fixed.extended;
     if (i >= fixed_.size()) {
       const int object = plan_.own_materials[i - fixed_.size()];
       const Shape& shape = scene_.objects[object].shape;
@@ -188,6 +250,11 @@ void MaterialBaker::pose(double time, const std::vector<glm::dmat4>& matrices, S
     view.features |= features_of(record);
     view.emissive |= (record.traits & trait::emits) != 0;
   }
+}
+
+bool is_rough_principled_glass(const Material& material) {
+  const bool rough = material.roughness.animated() || !is_sharp(static_cast<float>(material.roughness.at(0)));
+  return material.type == MaterialType::principled && !material.unlit && rough && may_be_nonzero(material.transmission);
 }
 
 device::Cone cone_of(const Shape& shape, const glm::dmat4& world, double time) {

@@ -23,7 +23,11 @@ class MaterialBaker {
     std::uint32_t traits = 0;
     std::uint32_t textured_slots = 0;
     std::uint32_t first_texture = 0;
+    std::uint32_t extended = 0;
   };
+
+  /// Finds the materials that have the extended BSDF, and writes the tables that they need.
+  void bake_extended(SceneBuffer& buffer, SceneView& view);
 
   /// The index of the scene's material that a record is made from. One past the last stands for the default.
   [[nodiscard]] std::size_t source_of(std::uint32_t material) const;
@@ -32,7 +36,11 @@ class MaterialBaker {
   const Scene& scene_;
   const Plan& plan_;
   std::vector<Fixed> fixed_;
+  std::vector<std::size_t> extended_;  ///< The scene's materials that have the extended BSDF.
 };
+
+/// Whether the material is, at any time, principled glass whose facets would lose energy.
+bool is_rough_principled_glass(const Material& material);
 
 /// The falloff by direction of a spot light. Any other shape gets one that is 1 everywhere.
 device::Cone cone_of(const Shape& shape, const glm::dmat4& world, double time);

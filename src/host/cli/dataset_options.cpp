@@ -33,6 +33,7 @@ void read_lasting_options(const Arguments& arguments, DatasetJob& job) {
   if (const auto format = arguments.choice<std::size_t>("format"))
     job.ending = std::array{".png", ".jpg", ".exr"}.at(*format);
   job.setup.fbx_axes = arguments.choice<FbxAxes>("fbx-axes").value_or(job.setup.fbx_axes);
+  job.setup.two_sided |= arguments.has("two-sided");
   ViewPlan& views = job.views;
   views.count = arguments.number("views", 1, most_views).value_or(views.count);
   views.layout = arguments.choice<ViewLayout>("layout").value_or(views.layout);
@@ -44,8 +45,10 @@ void apply_stored_options(const OptionValues& options, const Command& command, D
   texts.reserve(options.size());
   std::vector<const char*> words{"cutrace"};
   words.reserve(options.size() + 1);
-  for (const auto& [name, value] : options)
-    words.push_back(texts.emplace_back(fmt::format("--{}={}", name, value)).c_str());
+  for (const auto& [name, value] : options) {
+    if (value == "false") continue;
+    words.push_back(texts.emplace_back(value == "true" ? "--" + name : fmt::format("--{}={}", name, value)).c_str());
+  }
   const Commands commands{command};
   read_lasting_options(Arguments(words, commands), job);
 }
@@ -71,6 +74,7 @@ ModelSetup read_model_setup(const Arguments& arguments) {
   ModelSetup setup{
       .up = arguments.choice<UpAxis>("up"), .environment = read_environment(arguments), .mesh = arguments.has("mesh")};
   setup.root = read_root(arguments);
+  setup.variant = arguments.text("variant");
   return setup;
 }
 
@@ -101,6 +105,8 @@ std::vector<OptionGroup> dataset_options() {
        {"shard", "I/N", "Take every Nth model, from the Ith; I counts from 0"},
        up_option,
        {"fbx-axes", "both|up", "Turn an FBX model by its up and front axes (default), or by its up axis alone"},
+       variant_option,
+       two_sided_option,
        root_option,
        {"load-timeout", "SECONDS", "Fail a model that takes longer to read and index (default: 300)"},
        {"load-memory", "GB", "Fail one that needs more memory for that (default: 16, or half of the machine's)"}}};
@@ -127,7 +133,9 @@ StoredOptions read_dataset_options(const Arguments& arguments) {
   StoredOptions stored = read_stored_options(read_folder(arguments));
   if (stored.begun && !arguments.has("replace")) return stored;
   stored.options = stored.defaults;
-  for (auto& [name, value] : stored.options) value = arguments.text(name).value_or(value);
+  for (auto& [name, value] : stored.options) {
+    if (const std::optional<std::string> given = arguments.text(name)) value = given->empty() ? "true" : *given;
+  }
   return stored;
 }
 

@@ -115,7 +115,7 @@ Command info_command() {
   return {.name = "info",
           .operands = "INPUT...",
           .summary = "Print the triangles, materials, clips, bounds, index sizes and repairs",
-          .groups = {{"Scene", {accel_option, up_option, clip_option, root_option}}},
+          .groups = {{"Scene", {accel_option, up_option, clip_option, variant_option, two_sided_option, root_option}}},
           .examples = {"cutrace info model.obj --accel octant"},
           .run = run_info};
 }

@@ -46,7 +46,7 @@ int run_render(const CommandHooks& hooks, const Arguments& arguments, Console& c
     return std::make_unique<Renderer>(hooks.open_render_devices(device));
   });
   std::optional<ScopedTimer> loading(std::in_place, "load");
-  const Scene scene = load_inputs(inputs);
+  Scene scene = load_inputs(inputs);
   const double load_seconds = loading->seconds();
   loading.reset();
   for (const std::string& warning : scene.warnings) console.warn(warning);
@@ -56,6 +56,7 @@ int run_render(const CommandHooks& hooks, const Arguments& arguments, Console& c
   if (!output.warning.empty()) console.warn(output.warning);
   job.output = output.name;
   const JobPlan plan = plan_job(job, scene);
+  keep_sides_of_checkpoint(inputs, job, plan, scene);
   std::vector<std::filesystem::path> outputs = plan.outputs;
   if (stats_file) outputs.emplace_back(*stats_file);
   check_outputs(outputs, scene.sources);
@@ -100,7 +101,12 @@ Command render_command(const CommandHooks& hooks) {
        {"as-saved", "", "Write the picture that the checkpoint holds, and take no more samples"}}};
   return {.operands = "INPUT...",
           .summary = "Render one scene file (.json), or model files together, framed and lit",
-          .groups = {output, film_options(), sampling_options(), staging_options(), {"Files", {root_option}}, time},
+          .groups = {output,
+                     film_options(),
+                     sampling_options(),
+                     staging_options(),
+                     {"Files", {root_option, two_sided_option}},
+                     time},
           .examples = {"cutrace scene.json -o out.png", "cutrace model.glb --view 30,15 --size 1024x1024 --transparent",
                        "cutrace model.glb --turntable 4 -o turn.mp4",
                        "cutrace scene.json --frames 0:99 --aov depth,normal -o frame-####.exr",

@@ -49,6 +49,8 @@ Staging read_staging(const Arguments& arguments) {
   staging.clip = arguments.text("clip");
   staging.turntable = arguments.number("turntable", 0.01, 86'400.0).value_or(0);
   staging.root = read_root(arguments);
+  staging.variant = arguments.text("variant");
+  staging.two_sided = arguments.has("two-sided");
   staging.ortho = arguments.has("ortho");
   staging.floor = !arguments.has("no-floor") && !arguments.has("transparent") && !arguments.has("background");
   for (const char* other : {"view", "ortho", "turntable"}) {
@@ -106,6 +108,7 @@ std::optional<EnvironmentChoice> read_environment(const Arguments& arguments) {
 OptionGroup staging_options() {
   return {"Models (with no scene file)",
           {up_option,
+           variant_option,
            {"view", "AZIMUTH,ELEVATION", "Where the camera stands, in degrees"},
            {"camera", "NAME", "One of the file's own cameras, by name or number"},
            clip_option,

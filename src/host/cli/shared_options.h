@@ -19,6 +19,8 @@ inline constexpr Option up_option{"up", "x|y|z|-x|-y|-z",
                                   "The models' upward axis (default: what the file says, or y)"};
 inline constexpr Option clip_option{"clip", "NAME|NUMBER",
                                     "Play only this one of a file's animations, which 'info' lists"};
+inline constexpr Option variant_option{"variant", "NAME", "One of a glTF file's material variants"};
+inline constexpr Option two_sided_option{"two-sided", "", "The camera sees the backs of single-sided glTF materials"};
 OptionGroup staging_options();
 
 inline constexpr Option root_option{

@@ -54,6 +54,10 @@ int append(std::vector<T>& items, std::type_identity_t<T> item) {
   return static_cast<int>(items.size()) - 1;
 }
 
+inline bool refracts(const Material& material) {
+  return material.type == MaterialType::glass || material.transmission.at(0) > 0;
+}
+
 /// A Lambertian material. Its type is `principled`, which softens the shadow terminator on smooth meshes.
 inline Material matte(std::string name, const glm::dvec3& color) {
   return {.name = std::move(name), .type = MaterialType::principled, .color = color, .roughness = 1.0, .specular = 0.0};

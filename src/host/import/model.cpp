@@ -11,6 +11,7 @@
 #include "host/import/each_in_parallel.h"
 #include "host/import/file_search.h"
 #include "host/import/formats.h"
+#include "host/import/geometry/outline_shells.h"
 #include "host/import/geometry/repair.h"
 #include "host/import/geometry/skins.h"
 #include "host/import/geometry/tangents.h"
@@ -96,6 +97,7 @@ void read_model(Import& import) {
   for (Mesh& mesh : import.scene.meshes) finish_deformation(mesh);
   require_faces(import);
   require_finite_transforms(import);
+  mark_outline_shells(import);
   add_missing_tangents(import.model.objects, import.scene);
   // What the parsers freed would otherwise stay with the process while the BVH is built.
   if (large) malloc_trim(0);
@@ -168,6 +170,12 @@ std::vector<Model> import_models(const std::vector<ModelRequest>& requests, Scen
   models.reserve(imports.size());
   for (Import& import : imports) models.push_back(move_into(import, scene));
   return models;
+}
+
+void require_variants(const std::optional<std::string>& choice, std::span<const Model> models,
+                      const std::string& files) {
+  if (choice && std::ranges::all_of(models, [](const Model& model) { return model.variants.empty(); }))
+    fail("{}: there is no variant '{}'; it has none", files, printable(*choice));
 }
 
 int place_model(const Model& model, int parent, int material, std::uint32_t id, Scene& scene) {

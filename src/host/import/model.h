@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -18,7 +19,9 @@ struct ModelOptions {
   bool materials = true;       ///< If false, no material library or texture is looked for.
   std::filesystem::path root;  ///< What the model may read; see ModelRoot for the default.
   bool named_by_user = false;  ///< The model's own file may then lie outside the root, or be a link that leads there.
-  std::optional<std::string> clip;  ///< The name or number of the one animation to play, if the file has any.
+  std::optional<std::string> clip;     ///< The name or number of the one animation to play, if the file has any.
+  std::optional<std::string> variant;  ///< One of the file's material variants, if it has any.
+  bool two_sided = false;              ///< No material gets back-face culling.
 };
 
 struct NamedCamera {
@@ -35,6 +38,7 @@ struct Model {
   std::optional<UpAxis> front;  ///< The side that faces a viewer, which only FBX says.
   double duration = 0;          ///< The length of its animation, in seconds.
   std::vector<Clip> clips;
+  std::vector<std::string> variants;  ///< The names of its material variants.
 };
 
 /// Whether the name ends as a model file's does.
@@ -53,6 +57,10 @@ struct ModelRequest {
 /// Reads the files in parallel, with the result of import_model for each in turn. Throws the first one's Error.
 std::vector<Model> import_models(const std::vector<ModelRequest>& requests, Scene& scene,
                                  const std::shared_ptr<ImageCache>& images = std::make_shared<ImageCache>());
+
+/// Throws Error, naming `files`, if a variant was chosen and none of their models has any.
+void require_variants(const std::optional<std::string>& choice, std::span<const Model> models,
+                      const std::string& files);
 
 /// Adds a copy of the model's objects under `parent`, all with one `id` and, unless it is -1, one `material`.
 /// Returns the index of the first.

@@ -60,7 +60,7 @@ Scene load_inputs(const Inputs& inputs) {
   if (inputs.environment) environment = load_environment(*inputs.environment, &sky_warnings);
   Scene scene;
   if (inputs.has_scene_file()) {
-    scene = load_scene(inputs.files.front(), inputs.staging.root);
+    scene = load_scene(inputs.files.front(), inputs.staging.root, inputs.staging.two_sided);
     scene.film = inputs.film.applied_to(scene.film);
     if (environment) scene.environment = std::move(*environment);
   } else {

@@ -35,7 +35,7 @@ struct Inputs {
   std::vector<std::filesystem::path> files;  ///< One scene file, or models.
   FilmOverrides film;
   std::optional<EnvironmentChoice> environment;
-  Staging staging;  ///< A scene file uses only its root. Its film and environment come from the above.
+  Staging staging;  ///< A scene file uses only `root` and `two_sided`. Its film and environment come from the above.
 
   [[nodiscard]] bool has_scene_file() const;
 };

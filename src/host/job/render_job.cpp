@@ -7,6 +7,7 @@
 #include "host/image/picture_files.h"
 #include "host/image/video.h"
 #include "host/job/frame_log.h"
+#include "host/render/checkpoint_file.h"
 #include "host/render/identity.h"
 #include "host/system/scoped_timer.h"
 
@@ -103,6 +104,15 @@ JobResult run_video(Renderer& renderer, const Scene& scene, const RenderJob& job
 
 std::function<std::optional<int>()> count_through(FrameRange frames) {
   return [frames]() mutable { return frames.count() > 0 ? std::optional(frames.first++) : std::nullopt; };
+}
+
+void keep_sides_of_checkpoint(Inputs inputs, const RenderJob& job, const JobPlan& plan, Scene& scene) {
+  if (std::error_code error; plan.kind != JobKind::still || !job.checkpoint || !exists(*job.checkpoint, error)) return;
+  const std::uint64_t stored = CheckpointReader(*job.checkpoint).identity().scene;
+  if (stored == scene_fingerprint(scene, plan.time)) return;
+  inputs.staging.two_sided = true;
+  if (Scene two_sided = load_inputs(inputs); stored == scene_fingerprint(two_sided, plan.time))
+    scene = std::move(two_sided);
 }
 
 JobResult run_job(Renderer& renderer, const Scene& scene, const RenderJob& job, const JobPlan& plan) {

@@ -1,5 +1,6 @@
 #include "host/render/drawing_changes.h"
 
+#include "host/bake/materials.h"
 #include "host/render/coplanar_probe.h"
 
 namespace cutrace {
@@ -15,6 +16,10 @@ constexpr DrawingChange drawing_changes[] = {
     {"it has lights that overlap in one plane, of which only one now shines",
      [](const ResumedRender& render) { return render.baker.lights_overlap(); }},
     {"it has surfaces that overlap in one plane, and their order no longer decides which shows", ranking_shows},
+    {"it has rough principled glass, which no longer loses light",
+     [](const ResumedRender& render) {
+       return std::ranges::any_of(render.scene.materials, is_rough_principled_glass);
+     }},
 };
 
 }  // namespace

@@ -40,6 +40,7 @@ inline constexpr auto material_parameters = [] {
   constexpr unsigned principled = type_bit(MaterialType::principled);
   constexpr Range iors{0.1, 10};
   constexpr Range model_iors{1, 1000};
+  constexpr Range nanometres{0, 1e6};
   return std::to_array<MaterialParameter>({
       {"color", &Material::color, all, zero_to_one, Slot::color},
       {"ior", &Material::ior, glass, iors, {}, {}, model_iors},
@@ -67,6 +68,19 @@ inline constexpr auto material_parameters = [] {
       {"opacity", &Material::opacity, all, zero_to_one, Slot::opacity, 3},
       {"alpha_cutoff", &Material::alpha_cutoff, all, zero_to_one, {}, {}, not_negative},
       {"one_sided", &Material::one_sided, all},
+      {"backface_culling", &Material::backface_culling, all},
+      {"camera_only", &Material::camera_only, all},
+      {"sheen_color", &Material::sheen_color, principled, zero_to_one, Slot::sheen_color},
+      {"sheen_roughness", &Material::sheen_roughness, principled, zero_to_one, Slot::sheen_roughness, 3},
+      {"iridescence", &Material::iridescence, principled, zero_to_one, Slot::iridescence, 0},
+      {"iridescence_ior", &Material::iridescence_ior, principled, Range{1, 10}},
+      {"iridescence_thickness", &Material::iridescence_thickness, principled, nanometres, Slot::iridescence_thickness,
+       1},
+      {"iridescence_thickness_min", &Material::iridescence_thickness_min, principled, nanometres},
+      {"dispersion", &Material::dispersion, principled, Range{0, 1000}},
+      {"diffuse_transmission", &Material::diffuse_transmission, principled, zero_to_one, Slot::diffuse_transmission, 3},
+      {"diffuse_transmission_color", &Material::diffuse_transmission_color, principled, zero_to_one,
+       Slot::diffuse_transmission_color},
   });
 }();
 

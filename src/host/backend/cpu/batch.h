@@ -46,6 +46,7 @@ struct Batch {
   Soa<SkyEval> sky;
   Soa<Surface> surfaces;
   Soa<Shading<Principled>> principled;
+  Soa<Shading<Extended>> extended;
   Soa<DirectLight> direct;
   Soa<Light> picked_lights;
   Soa<ShadowRay> shadows;

@@ -40,7 +40,8 @@ CUTRACE_STAGE void classify(CUTRACE_STAGE_INPUTS) {
       const uint32_t shape = (hit.primitive >= scene.quads.size ? 1 : 0) +
                              (hit.primitive >= scene.first_triangle ? 1 : 0) + (in_instance<F>(hit) ? 2 : 0);
       const BsdfType type = bsdf_type_for(settings, path, material.traits);
-      group = type != BsdfType::absorber || (material.traits & trait::emits) != 0 ? group_of(type, shape) : dead;
+      const bool needs_surface = (material.traits & (trait::emits | trait::backface_culling)) != 0;
+      group = type != BsdfType::absorber || needs_surface ? group_of(type, shape) : dead;
     }
     batch.keys.set(lane, group);
     batch.paths.materials.set(lane, material);

@@ -17,11 +17,13 @@ CUTRACE_STAGE void start_paths(CUTRACE_STAGE_INPUTS, int view, uint32_t count) {
   });
 }
 
-/// The principled BSDF reads textures, so a scalar loop has made it beforehand. The others are made on the spot.
+/// The principled BSDFs read textures, so a scalar loop has made them beforehand. The others are made on the spot.
 template <BsdfType Type>
 CUTRACE_FN auto shading_at(const SceneView& scene, const Batch& batch, Lane lane) {
   if constexpr (Type == BsdfType::principled) {
     return batch.principled[lane];
+  } else if constexpr (Type == BsdfType::extended) {
+    return batch.extended[lane];
   } else {
     return make_shading<Type>(batch.material(scene, lane), batch.surfaces[lane],
                               -batch.grouped.states[lane].ray.direction);

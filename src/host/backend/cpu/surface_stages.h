@@ -48,6 +48,15 @@ CUTRACE_STAGE void find_surfaces(CUTRACE_STAGE_INPUTS) {
   });
 }
 
+/// Whether the camera would pass through any of the surfaces.
+inline CUTRACE_STAGE bool any_culled(CUTRACE_STAGE_INPUTS) {
+  for_lanes(range, [&](Lane lane) {
+    batch.keys.set(lane, is_culled(batch.grouped.materials[lane].traits, batch.surfaces[lane]) ? 1 : 0);
+  });
+  batch.chosen.select(batch.keys, range, 1);
+  return batch.chosen.count > 0;
+}
+
 /// Calls `visit` with the lane and a TextureContext for each path whose material has any of the traits.
 template <Features F, class Visit>
 CUTRACE_FN void for_traits(const SceneView& scene, Batch& batch, Range range, uint32_t traits, const Visit& visit) {
@@ -73,12 +82,13 @@ CUTRACE_STAGE void texture_surfaces(CUTRACE_STAGE_INPUTS) {
     colors.set(lane, colors[lane] * vec3(batch.color_lookups[lane].read(scene, true)));
 }
 
-inline CUTRACE_STAGE void make_principled_bsdfs(CUTRACE_STAGE_INPUTS) {
+template <class Bsdf, Soa<Shading<Bsdf>> Batch::* Columns>
+CUTRACE_STAGE void make_principled_bsdfs(CUTRACE_STAGE_INPUTS) {
   for (int lane = range.begin; lane < range.end; ++lane) {
     const Ray ray = batch.grouped.rays()[lane];
     const Hit hit = batch.grouped.hits[lane];
     const TextureContext<feature::all> context{scene, batch.material(scene, lane), ray, hit};
-    batch.principled.set(lane, make_principled_shading(context, batch.surfaces[lane]));
+    (batch.*Columns).set(lane, make_principled_shading<Bsdf>(context, batch.surfaces[lane]));
   }
 }
 

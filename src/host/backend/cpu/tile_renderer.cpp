@@ -32,10 +32,17 @@ class TileTracer {
 
   std::uint64_t render(const SampleRange& samples, vec4* sums) {
     Range range = start(samples);
-    trace_camera_rays(range);
+    trace_paths(range, camera_alpha());
+    Groups groups = find_all_surfaces(range);
+    // Culled faces are rare, and cost least to find once the surfaces are known.
+    if (has<feature::all>(scene_, feature::principled) && any_culled(scene_, settings_, batch_, groups.hits())) {
+      pass_culled_faces(range, camera_alpha());
+      groups = find_all_surfaces(range);
+    }
     for (int lane = 0; lane < range.end; ++lane)
       batch_.sums[lane] = vec4(0, 0, 0, coverage(settings_, paths_.states[lane], paths_.hits[lane]));
-    for (range = bounce(range, true); range.end > 0; range = bounce(range, false)) trace_paths(range);
+    for (range = bounce(groups, true); range.end > 0; range = bounce(find_all_surfaces(range), false))
+      trace_paths(range);
     std::fill_n(sums, tile_pixels, vec4(0));
     for_samples(samples.count, [&](int pixel, int lane) { sums[pixel] += batch_.sums[lane]; });
     return rays_;
@@ -44,15 +51,17 @@ class TileTracer {
   std::uint64_t render_aovs(const SampleRange& samples, Aovs* results) {
     Soa<Ray>& rays = paths_.rays();
     Soa<Hit>& hits = paths_.hits;
+    const auto center = [&](int i) { return center_ray(scene_, settings_.layout, pixels_[i]); };
     for (int i = 0; i < tile_pixels; ++i) {
-      rays.set(i, center_ray(scene_, settings_.layout, pixels_[i]));
+      rays.set(i, center(i));
       hits.set(i, no_hit(pixels_[i].inside ? far_away : 0));
     }
-    trace_paths({0, tile_pixels}, {AlphaMode::threshold});
-    for (int i = 0; i < tile_pixels; ++i) results[i] = start_aovs(scene_, pixels_[i], rays[i], hits[i]);
+    trace_to_visible({0, tile_pixels}, {AlphaMode::threshold});
+    for (int i = 0; i < tile_pixels; ++i)
+      results[i] = start_aovs(scene_, pixels_[i], center(i).origin, rays[i], hits[i]);
     for (uint32_t index = 0; index < samples.blocks(sample_block); ++index) {
       const SampleRange block = samples.block(index, sample_block);
-      trace_camera_rays(start(block));
+      trace_to_visible(start(block), camera_alpha());
       for_samples(block.count, [&](int pixel, int lane) {
         add_to_aovs(scene_, rays[lane], hits[lane], 1 / static_cast<float>(samples.count), results[pixel]);
       });
@@ -92,8 +101,29 @@ class TileTracer {
     rays_ += batch_.tracer.trace<false>(scene_, paths_.rays(), paths_.hits, range, alpha);
   }
 
-  void trace_camera_rays(Range range) {
-    trace_paths(range, {AlphaMode::stratified, &paths_.states.part(&PathState::sampler)});
+  AlphaRule camera_alpha() { return {AlphaMode::stratified, &paths_.states.part(&PathState::sampler)}; }
+
+  /// Traces the camera rays that have hit culled faces again from behind those, until none has.
+  void pass_culled_faces(Range range, AlphaRule alpha) {
+    Soa<Hit>& retraced = batch_.shadow_hits;
+    for (int lane = range.begin; lane < range.end; ++lane) batch_.keys.set(lane, 1);
+    do {
+      for (int lane = range.begin; lane < range.end; ++lane) {
+        Ray ray = paths_.rays()[lane];
+        const bool culled = batch_.keys[lane] != 0 && pass_culled_face(scene_, ray, paths_.hits[lane]);
+        if (culled) paths_.rays().set(lane, ray);
+        batch_.keys.set(lane, culled ? 1 : 0);
+        retraced.set(lane, no_hit(culled ? far_away : 0));
+      }
+      rays_ += batch_.tracer.trace<false>(scene_, paths_.rays(), retraced, range, alpha);
+      batch_.chosen.select(batch_.keys, range, 1);
+      for (const uint32_t lane : batch_.chosen) paths_.hits.set(lane, retraced[lane]);
+    } while (batch_.chosen.count > 0);
+  }
+
+  void trace_to_visible(Range range, AlphaRule alpha) {
+    trace_paths(range, alpha);
+    if (has<feature::all>(scene_, feature::principled)) pass_culled_faces(range, alpha);
   }
 
   template <class Stage, class... More>
@@ -101,24 +131,30 @@ class TileTracer {
     if (range.begin < range.end) stage(scene_, settings_, batch_, range, more...);
   }
 
-  /// Does for all traced paths what `device::bounce` does for one, and traces their shadow rays. Returns the lanes of
-  /// the paths that may go on. `camera_rays` only saves work, since those need no MIS weights.
-  Range bounce(Range range, bool camera_rays) {
-    const Lighting& lighting = scene_.lighting;
+  /// Groups the traced paths, and finds the surfaces of those that have hit one.
+  Groups find_all_surfaces(Range range) {
     const Groups groups = group_paths(scene_, settings_, batch_, range);
-    run(read_sky, groups.of(missed), batch_.grouped.rays().part(&Ray::direction), !camera_rays);
-    run(lighting.portal_count > 0 && !camera_rays ? add_sky_with_portals : add_sky, groups.of(missed));
-    if (lighting.sun_count > 0) run(add_suns, groups.of(missed));
-
     for (uint32_t first = 0; first < missed; first += hit_shape_count) {
       for_each_of<HitShape, hit_shape_count>(
           [&](auto shape) { run(find_surfaces<shape>, groups.of(first + static_cast<uint32_t>(shape()))); });
     }
+    return groups;
+  }
+
+  /// Does for all grouped paths what `device::bounce` does for one, and traces their shadow rays. Returns the lanes of
+  /// the paths that may go on. `camera_rays` only saves work, since those need no MIS weights.
+  Range bounce(const Groups& groups, bool camera_rays) {
+    const Lighting& lighting = scene_.lighting;
+    run(read_sky, groups.of(missed), batch_.grouped.rays().part(&Ray::direction), !camera_rays);
+    run(lighting.portal_count > 0 && !camera_rays ? add_sky_with_portals : add_sky, groups.of(missed));
+    if (lighting.sun_count > 0) run(add_suns, groups.of(missed));
+
     const Range scattering = groups.before(BsdfType::absorber);
     const bool plain = (scene_.features & (feature::principled | feature::motion)) == 0;
     run(plain ? texture_surfaces<feature::instances> : texture_surfaces<feature::all>, scattering);
     run(add_emitters, groups.hits());
-    run(make_principled_bsdfs, groups.of(BsdfType::principled));
+    run(make_principled_bsdfs<Principled, &Batch::principled>, groups.of(BsdfType::principled));
+    run(make_principled_bsdfs<Extended, &Batch::extended>, groups.of(BsdfType::extended));
 
     Range lit;
     for_each_of<BsdfType, static_cast<int>(first_specular)>([&](auto type) {

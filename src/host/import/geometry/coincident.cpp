@@ -13,10 +13,6 @@
 namespace cutrace {
 namespace {
 
-bool refracts(const Material& material) {
-  return material.type == MaterialType::glass || material.transmission.at(0) > 0;
-}
-
 bool is_opaque(const Material& material) {
   return material.opacity.at(0) >= 1 && material.texture(Slot::opacity).bitmap < 0;
 }
@@ -44,7 +40,7 @@ class FaceSeparator {
   [[nodiscard]] std::size_t pairs() const { return pairs_; }
 
  private:
-  enum class Variant : std::uint8_t { one_sided, thin };
+  enum class Variant : std::uint8_t { one_sided, two_sided, thin };
 
   void separate_duplicates(Mesh& mesh, const std::vector<std::uint32_t>& duplicates,
                            std::vector<std::uint8_t>& dropped) {
@@ -69,6 +65,11 @@ class FaceSeparator {
       for (const std::uint32_t triangle : back) dropped[triangle] = 1;
       // With no thickness, light that enters has already left.
       if (pane) vary(mesh.materials[front[0]], Variant::thin);
+      // What is left must show from the side of what was dropped too.
+      for (const std::uint32_t triangle : front) {
+        if (!mesh.materials.empty() && material(mesh, triangle).backface_culling)
+          vary(mesh.materials[triangle], Variant::two_sided);
+      }
       return;
     }
     for (const auto& layers : sides) {
@@ -98,6 +99,8 @@ class FaceSeparator {
       Material copy = materials_[handle];
       if (variant == Variant::one_sided) {
         copy.one_sided = true;
+      } else if (variant == Variant::two_sided) {
+        copy.backface_culling = false;
       } else {
         if (copy.type == MaterialType::glass) copy.transmission = 1.0;
         copy.type = MaterialType::principled;

@@ -106,14 +106,28 @@ bool only_adds_polish(std::string_view name) {
 }
 
 void check_extensions(nlohmann::json& root, Import& import) {
-  static const std::set<std::string> known{"EXT_mesh_gpu_instancing", meshopt_extension,
-                                           "EXT_texture_webp",        "KHR_draco_mesh_compression",
-                                           "KHR_lights_punctual",     "KHR_materials_anisotropy",
-                                           "KHR_materials_clearcoat", "KHR_materials_emissive_strength",
-                                           "KHR_materials_ior",       "KHR_materials_pbrSpecularGlossiness",
-                                           "KHR_materials_specular",  "KHR_materials_transmission",
-                                           "KHR_materials_unlit",     "KHR_materials_volume",
-                                           "KHR_mesh_quantization",   "KHR_texture_transform"};
+  static const std::set<std::string> known{"EXT_mesh_gpu_instancing",
+                                           meshopt_extension,
+                                           "EXT_texture_webp",
+                                           "KHR_draco_mesh_compression",
+                                           "KHR_lights_punctual",
+                                           "KHR_materials_anisotropy",
+                                           "KHR_materials_clearcoat",
+                                           "KHR_materials_diffuse_transmission",
+                                           "KHR_materials_dispersion",
+                                           "KHR_materials_emissive_strength",
+                                           "KHR_materials_ior",
+                                           "KHR_materials_iridescence",
+                                           "KHR_materials_pbrSpecularGlossiness",
+                                           "KHR_materials_sheen",
+                                           "KHR_materials_specular",
+                                           "KHR_materials_transmission",
+                                           "KHR_materials_unlit",
+                                           "KHR_materials_variants",
+                                           "KHR_materials_volume",
+                                           "KHR_mesh_quantization",
+                                           "KHR_node_visibility",
+                                           "KHR_texture_transform"};
   nlohmann::json used = take_list(root, "extensionsUsed");
   for (const std::string name : take_list(root, "extensionsRequired")) {
     if (name == "KHR_texture_basisu") import.refuse("it requires the extension {}: {}", name, ktx2_is_not_read);

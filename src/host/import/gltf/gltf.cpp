@@ -68,7 +68,7 @@ class GltfNodes {
       }
     }
     tracks_ = read_gltf_animations(gltf);
-    for (const int root : roots()) place(root, -1, 1);
+    for (const int root : roots()) place(root, -1, 1, true);
     for (const auto& [pose, skin] : moving_skins_) poses_[pose].joints = moving_joints(skin);
   }
 
@@ -131,17 +131,19 @@ class GltfNodes {
     return roots;
   }
 
-  /// A node with several parents is placed once under each.
-  void place(int index, int parent, std::size_t depth) {
+  /// A node with several parents is placed once under each. One that is not visible keeps only its camera.
+  void place(int index, int parent, std::size_t depth, bool visible) {
     check_depth(index, depth);
     if (++placed_ > nodes_.size() + limits::repeated_nodes) {
       gltf_.import.refuse("shared nodes make more copies than the limit of {}", limits::repeated_nodes);
     }
     const tinygltf::Node& node = nodes_[index];
     const int object = add_group(index, parent);
-    if (node.mesh >= 0) place_mesh(index, object);
+    const tinygltf::Value& shown = member(extension(node.extensions, "KHR_node_visibility"), "visible");
+    visible &= !shown.IsBool() || shown.Get<bool>();
+    if (visible && node.mesh >= 0) place_mesh(index, object);
     if (const int light = index_or_none(member(extension(node.extensions, "KHR_lights_punctual"), "light"));
-        light >= 0) {
+        visible && light >= 0) {
       add_node_shape(object, punctual_light(gltf_.item(gltf_.model.lights, light, "light")), model_);
     }
     if (node.camera >= 0) {
@@ -149,7 +151,7 @@ class GltfNodes {
       model_.cameras.push_back(
           {node.name.empty() ? camera.name : node.name, camera_under(camera, object), camera.name});
     }
-    for (const int child : node.children) place(child, object, depth + 1);
+    for (const int child : node.children) place(child, object, depth + 1, visible);
   }
 
   /// Returns the number of the node's pose. Nodes share one if nothing tells their meshes apart.
@@ -262,7 +264,8 @@ class GltfNodes {
 }  // namespace
 
 void read_gltf(std::string bytes, Import& import) {
-  const Gltf gltf(std::move(bytes), import);
+  Gltf gltf(std::move(bytes), import);
+  choose_gltf_variant(gltf);
   const GltfNodes nodes(gltf);
   std::size_t triangles = 0;
   std::size_t offsets = 0;

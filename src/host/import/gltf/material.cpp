@@ -60,6 +60,7 @@ class GltfMaterialReader {
   void read() {
     material_.name = source_.name;
     material_.type = MaterialType::principled;
+    material_.backface_culling = !source_.doubleSided && !gltf_.import.options.two_sided;
     if (const tinygltf::Value& old = part("pbrSpecularGlossiness"); old.IsObject()) {
       read_specular_glossiness(old);
     } else {
@@ -73,7 +74,11 @@ class GltfMaterialReader {
     set_map(Slot::normal, source_.normalTexture);
     material_.texture(Slot::normal).strength = static_cast<float>(source_.normalTexture.scale);
     read_transmission();
+    read_diffuse_transmission();
+    read_volume();
     read_layers();
+    read_sheen();
+    read_iridescence();
   }
 
   [[nodiscard]] const tinygltf::Value& part(const std::string& name) const {
@@ -147,8 +152,23 @@ class GltfMaterialReader {
     material_.transmission = number_or(member(part("transmission"), "transmissionFactor"), 0);
     if (material_.transmission.at(0) <= 0) return;
     set_map(Slot::transmission, member(part("transmission"), "transmissionTexture"));
+  }
+
+  void read_diffuse_transmission() {
+    const tinygltf::Value& leaf = part("diffuse_transmission");
+    material_.diffuse_transmission = number_or(member(leaf, "diffuseTransmissionFactor"), 0);
+    if (material_.diffuse_transmission.at(0) <= 0) return;
+    material_.diffuse_transmission_color =
+        glm::dvec3(vector_or(member(leaf, "diffuseTransmissionColorFactor"), glm::dvec4(1)));
+    set_map(Slot::diffuse_transmission, member(leaf, "diffuseTransmissionTexture"), 3);
+    set_map(Slot::diffuse_transmission_color, member(leaf, "diffuseTransmissionColorTexture"));
+  }
+
+  void read_volume() {
+    if (material_.transmission.at(0) <= 0 && material_.diffuse_transmission.at(0) <= 0) return;
     const tinygltf::Value& volume = part("volume");
     material_.thin = number_or(member(volume, "thicknessFactor"), 0) <= 0;
+    if (!material_.thin) material_.dispersion = number_or(member(part("dispersion"), "dispersion"), 0);
     const double distance = number_or(member(volume, "attenuationDistance"), 0);
     if (material_.thin || distance <= 0) return;
     material_.attenuation_distance = distance;
@@ -166,6 +186,26 @@ class GltfMaterialReader {
     material_.anisotropy = number_or(member(grain, "anisotropyStrength"), 0);
     material_.anisotropy_rotation = glm::degrees(number_or(member(grain, "anisotropyRotation"), 0));
     set_map(Slot::anisotropy, member(grain, "anisotropyTexture"));
+  }
+
+  void read_sheen() {
+    const tinygltf::Value& sheen = part("sheen");
+    material_.sheen_color = glm::dvec3(vector_or(member(sheen, "sheenColorFactor"), glm::dvec4(0)));
+    if (material_.sheen_color.at(0) == glm::dvec3(0)) return;
+    material_.sheen_roughness = number_or(member(sheen, "sheenRoughnessFactor"), 0);
+    set_map(Slot::sheen_color, member(sheen, "sheenColorTexture"));
+    set_map(Slot::sheen_roughness, member(sheen, "sheenRoughnessTexture"), 3);
+  }
+
+  void read_iridescence() {
+    const tinygltf::Value& film = part("iridescence");
+    material_.iridescence = number_or(member(film, "iridescenceFactor"), 0);
+    if (material_.iridescence.at(0) <= 0) return;
+    material_.iridescence_ior = number_or(member(film, "iridescenceIor"), 1.3);
+    material_.iridescence_thickness = number_or(member(film, "iridescenceThicknessMaximum"), 400);
+    material_.iridescence_thickness_min = number_or(member(film, "iridescenceThicknessMinimum"), 100);
+    set_map(Slot::iridescence, member(film, "iridescenceTexture"));
+    set_map(Slot::iridescence_thickness, member(film, "iridescenceThicknessTexture"), 1);
   }
 
   const Gltf& gltf_;

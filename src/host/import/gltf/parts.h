@@ -35,6 +35,9 @@ std::size_t count_morph_offsets(const Gltf& gltf, const GltfPose& pose);
 /// Joins the primitives. Materials keep the file's numbers, and those of read_gltf_materials() follow them.
 GltfMesh read_gltf_mesh(const Gltf& gltf, const GltfPose& pose);
 
+/// Lists the file's material variants in the model, and gives the primitives the materials of the one that is chosen.
+void choose_gltf_variant(Gltf& gltf);
+
 /// Stores the file's materials in the import's scene, with their textures, and after them the default for faces
 /// without vertex colours and the one for faces with them.
 void read_gltf_materials(const Gltf& gltf);

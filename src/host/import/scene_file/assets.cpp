@@ -72,13 +72,15 @@ int Assets::name_bitmap(Json file, BitDepth depth) {
   return entry->second;
 }
 
-int Assets::name_model(Json file, bool smooth, const std::optional<std::string>& clip, bool own_materials) {
+int Assets::name_model(Json file, ModelOptions options) {
   const std::size_t index = file_index(file);
-  const auto [request, new_request] = request_by_file_.try_emplace({index, smooth, clip}, requests_.size());
-  if (new_request) {
-    requests_.push_back({files_[index].path,
-                         {.smooth = smooth, .materials = false, .root = root_, .named_by_user = true, .clip = clip}});
-  }
+  const bool own_materials = options.materials;
+  options.root = root_;
+  options.named_by_user = true;
+  options.two_sided |= two_sided_;
+  const auto [request, new_request] = request_by_file_.try_emplace(
+      {index, options.smooth, options.clip, options.variant, options.two_sided}, requests_.size());
+  if (new_request) requests_.push_back({files_[index].path, std::move(options)});
   requests_[request->second].options.materials |= own_materials;
   return model_by_use_.try_emplace({request->second, own_materials}, std::ssize(model_by_use_)).first->second;
 }
@@ -113,8 +115,10 @@ void Assets::load(Scene& scene) {
   std::ranges::move(sky_warnings, std::back_inserter(scene.warnings));
 
   if (scene.animation.duration == 0) freeze_meshes(scene, 0);
-  for (std::size_t i = 0; i < imported.size(); ++i)
+  for (std::size_t i = 0; i < imported.size(); ++i) {
     require_clips(requests_[i].options.clip, {&imported[i], 1}, requests_[i].file.string());
+    require_variants(requests_[i].options.variant, {&imported[i], 1}, requests_[i].file.string());
+  }
   models_.resize(model_by_use_.size());
   for (const auto& [use, handle] : model_by_use_) {
     const auto [request, own_materials] = use;

@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -17,15 +18,15 @@ namespace cutrace::scene_file {
 /// The files that a scene names. They are noted while it is read, and then loaded together, each once.
 class Assets {
  public:
-  /// Names start from `folder`. `root` is what the models may read.
-  Assets(std::filesystem::path folder, std::filesystem::path root)
-      : folder_(std::move(folder)), root_(std::move(root)) {}
+  /// Names start from `folder`. `root` is what the models may read, and `two_sided` makes them all so.
+  Assets(std::filesystem::path folder, std::filesystem::path root, bool two_sided)
+      : folder_(std::move(folder)), root_(std::move(root)), two_sided_(two_sided) {}
 
   /// Returns the index that the image will have in Scene::bitmaps.
   int name_bitmap(Json file, BitDepth depth);
 
-  /// Returns a handle for `model`. With `own_materials` false for every use, the file's materials are not read.
-  int name_model(Json file, bool smooth, const std::optional<std::string>& clip, bool own_materials);
+  /// Returns a handle for `model`. If no use wants its `materials`, they are not read.
+  int name_model(Json file, ModelOptions options);
 
   /// Names the image of the scene's ImageSky.
   void name_sky(Json file) { sky_ = file_index(file); }
@@ -46,14 +47,16 @@ class Assets {
 
   std::filesystem::path folder_;
   std::filesystem::path root_;
+  bool two_sided_;
   std::vector<File> files_;
   std::map<std::string_view, std::size_t> file_by_name_;
   std::map<std::filesystem::path, std::size_t> file_by_path_;
   std::map<std::size_t, int> bitmap_by_file_;
   std::vector<BitDepth> depths_;  ///< The most that any use of each bitmap asks for.
   std::vector<ModelRequest> requests_;
-  /// The key is a file, `smooth` and the clip.
-  std::map<std::tuple<std::size_t, bool, std::optional<std::string>>, std::size_t> request_by_file_;
+  /// The key is a file, and the options with which it must be read again.
+  std::map<std::tuple<std::size_t, bool, std::optional<std::string>, std::optional<std::string>, bool>, std::size_t>
+      request_by_file_;
   std::map<std::pair<std::size_t, bool>, int> model_by_use_;  ///< The key: a request, `own_materials`.
   std::vector<Model> models_;
   std::optional<std::size_t> sky_;

@@ -89,7 +89,10 @@ void MaterialReader::read_parameter(Fields& fields, const MaterialParameter& par
   if (normal_map) map.read("strength", strength);
   texture.strength = static_cast<float>(strength);
   visit_member(material, parameter.member, [&]<class Value>(Value& value) {
-    if constexpr (is_instance<Value, Keyed>) value = decltype(value.at(0))(1);
+    // A texture alone gives the value, but for a thickness, which is no fraction and keeps its default as the factor.
+    if constexpr (is_instance<Value, Keyed>) {
+      if (parameter.slot != Slot::iridescence_thickness) value = decltype(value.at(0))(1);
+    }
     map.read("factor", value, parameter.range);
   });
   map.finish({"file"});

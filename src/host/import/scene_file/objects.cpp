@@ -79,13 +79,14 @@ class ObjectReader {
 
  private:
   void read_mesh(Json json, Fields& fields, const Inherited& own) {
-    bool smooth = false;
+    ModelOptions options{.materials = own.material < 0 && !own.repainted};
     const auto file = fields.find("file");
-    fields.read("smooth", smooth);
-    const std::optional<std::string> clip = read_clip(fields);
+    fields.read("smooth", options.smooth);
+    options.clip = read_clip(fields);
+    if (const auto variant = fields.find("variant")) options.variant = variant->string();
+    fields.read("two_sided", options.two_sided);
     fields.finish({"file"});
-    draft_.models.push_back(
-        {json, own.parent, assets_.name_model(*file, smooth, clip, own.material < 0 && !own.repainted)});
+    draft_.models.push_back({json, own.parent, assets_.name_model(*file, std::move(options))});
   }
 
   void read_group(Fields& fields, const Inherited& own) {

@@ -11,7 +11,8 @@
 
 namespace cutrace {
 
-Scene parse_scene(std::string_view text, const std::filesystem::path& file, const std::filesystem::path& root) {
+Scene parse_scene(std::string_view text, const std::filesystem::path& file, const std::filesystem::path& root,
+                  bool two_sided) {
   using namespace scene_file;
   const JsonTree tree = parse_json({file.string(), text});
   Fields fields{Json(tree)};
@@ -26,7 +27,7 @@ Scene parse_scene(std::string_view text, const std::filesystem::path& file, cons
 
   Scene scene;
   scene.sources.push_back(file);
-  Assets assets(file.parent_path(), root);
+  Assets assets(file.parent_path(), root, two_sided);
   MaterialReader materials(scene, assets);
   Draft draft;
   if (film) scene.film = read_film(*film);
@@ -43,10 +44,10 @@ Scene parse_scene(std::string_view text, const std::filesystem::path& file, cons
   return scene;
 }
 
-Scene load_scene(const std::filesystem::path& file, const std::filesystem::path& root) {
+Scene load_scene(const std::filesystem::path& file, const std::filesystem::path& root, bool two_sided) {
   std::error_code unreadable;
   if (const std::uintmax_t bytes = file_size(file, unreadable); !unreadable) scene_file::check_file_size(file, bytes);
-  return parse_scene(read_file(file), file, root);
+  return parse_scene(read_file(file), file, root, two_sided);
 }
 
 }  // namespace cutrace

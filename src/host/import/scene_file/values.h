@@ -12,7 +12,7 @@
 namespace cutrace::scene_file {
 
 /// The most keys that one kind of object has. A message lists up to this many known names.
-inline constexpr std::size_t most_keys = 40;
+inline constexpr std::size_t most_keys = 48;
 
 void read_value(Json json, const Range& range, bool& value);
 void read_value(Json json, const Range& range, int& value);

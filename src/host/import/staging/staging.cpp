@@ -74,11 +74,17 @@ Scene load_models(const std::vector<std::filesystem::path>& files, const Staging
   std::vector<ModelRequest> requests;
   requests.reserve(files.size());
   for (const std::filesystem::path& file : files) {
-    requests.push_back({file, {.root = staging.root, .named_by_user = true, .clip = staging.clip}});
+    requests.push_back({file,
+                        {.root = staging.root,
+                         .named_by_user = true,
+                         .clip = staging.clip,
+                         .variant = staging.variant,
+                         .two_sided = staging.two_sided}});
   }
   Scene scene{.film = staging.film};
   const std::vector<Model> models = import_models(requests, scene);
   require_clips(staging.clip, models, names);
+  require_variants(staging.variant, models, names);
   const std::vector<NamedCamera> cameras = place_upright(models, staging, scene);
   if (staging.turntable > 0) scene.animation.duration = staging.turntable;
 

@@ -29,6 +29,8 @@ struct ModelSetup {
   std::filesystem::path root;                    ///< What a model may read. If empty, the importer's default.
   bool mesh = false;                             ///< Whether mesh.ply is wanted.
   FbxAxes fbx_axes = FbxAxes::both;
+  std::optional<std::string> variant;  ///< A model that has no variants is shown as it is.
+  bool two_sided = false;
 };
 
 /// The limits on reading and baking one model.

@@ -17,9 +17,9 @@ constexpr std::size_t largest_file = 65536;
 /// These never change. An option that a later release adds goes here too, with the value that gives what 0.1.0 did,
 /// since a data set that has stored nothing for an option gets this value.
 OptionValues first_defaults() {
-  return {{"size", "512x512"},  {"spp", "64"},          {"max-bounces", "8"}, {"filter", "box"},
-          {"exposure", "0"},    {"tonemap", "neutral"}, {"seed", "0"},        {"views", "24"},
-          {"layout", "sphere"}, {"fov", "40"},          {"format", "png"},    {"fbx-axes", "up"}};
+  return {{"size", "512x512"},    {"spp", "64"},      {"max-bounces", "8"}, {"filter", "box"},    {"exposure", "0"},
+          {"tonemap", "neutral"}, {"seed", "0"},      {"views", "24"},      {"layout", "sphere"}, {"fov", "40"},
+          {"format", "png"},      {"fbx-axes", "up"}, {"two-sided", "true"}};
 }
 
 OptionValues todays_defaults() {
@@ -37,7 +37,8 @@ OptionValues todays_defaults() {
           {"layout", word(std::array{"sphere", "ring"}, job.views.layout)},
           {"fov", fmt::format("{}:{}", job.views.fov.least, job.views.fov.most)},
           {"format", job.ending.substr(1)},
-          {"fbx-axes", word(std::array{"both", "up"}, job.setup.fbx_axes)}};
+          {"fbx-axes", word(std::array{"both", "up"}, job.setup.fbx_axes)},
+          {"two-sided", fmt::format("{}", job.setup.two_sided)}};
 }
 
 OptionValues read_values(const nlohmann::json& json) {

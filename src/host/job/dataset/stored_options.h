@@ -8,7 +8,7 @@
 
 namespace cutrace {
 
-/// Values by the long names of their options, as they are written on a command line.
+/// Values by the long names of their options, as they are written on a command line. A flag is "true" or "false".
 using OptionValues = std::map<std::string, std::string>;
 
 struct StoredOptions {
