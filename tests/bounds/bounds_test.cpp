@@ -48,9 +48,8 @@ TEST(BoundsDeathTest, TheGpusTraversalStack) {
   std::array<Siblings, CUTRACE_SHARED_STACK> shared{};
   TraversalStack::Overflow overflow{};
   TraversalStack stack({shared.data(), 1}, overflow);
-  EXPECT_DEATH(stack.pop(), "size_ > 0");
   for (int i = 0; i < TraversalStack::capacity; ++i) stack.push({});
-  EXPECT_DEATH(stack.push({}), "size_ < capacity");
+  EXPECT_DEATH(stack.push({}), "size <= capacity");
 }
 
 struct Workspace {

@@ -23,6 +23,14 @@ CUTRACE_FN Hit intersect_rows(const SceneView& scene, const ShearedRay& ray, uin
   return intersect_triangle(ray, corners(x), corners(row(ray.y_axis)), corners(row(ray.z_axis)), x.primitive, instance);
 }
 
+/// What comes after a traversal's leaf items. The two that need a new ray are bits of Siblings::bits.
+namespace next {
+inline constexpr uint32_t node = 0;
+inline constexpr uint32_t nothing = 1;
+inline constexpr uint32_t instance = 0xff << 16;                         ///< Any of these bits means an instance.
+inline constexpr uint32_t world_node = CompressedNode::top_level << 16;  ///< The ray must leave its instance for it.
+}  // namespace next
+
 /// Where one ray is in the BVHs. Its next step is `test_item` if it is `at_item`, `visit_node` if it is `at_node`, and
 /// else, unless it is `done`, `change_space` and `make_ray`.
 template <Features F>
@@ -32,31 +40,31 @@ class Traversal {
   CUTRACE_FN explicit Traversal(const TraversalStack& stack) : stack_(stack) {}
 
   [[nodiscard]] CUTRACE_FN bool at_item() const { return items_.waiting != 0; }
-  [[nodiscard]] CUTRACE_FN bool at_node() const { return !at_item() && next_ == Next::node; }
-  [[nodiscard]] CUTRACE_FN bool done() const { return !at_item() && next_ == Next::nothing; }
+  [[nodiscard]] CUTRACE_FN bool at_node() const { return !at_item() && next_ == next::node; }
+  [[nodiscard]] CUTRACE_FN bool done() const { return !at_item() && next_ == next::nothing; }
 
   /// Begins a new ray. The scene must have a BVH.
   CUTRACE_FN void start(const AccelView& accel) {
     stack_.clear();
     CUTRACE_NO_UNROLL
-    for (uint32_t i = 1; i < accel.root_count; ++i) stack_.push({accel.roots[i], 0x101 | top_level_bit});
+    for (uint32_t i = 1; i < accel.root_count; ++i) stack_.push({accel.roots[i], 0x101 | next::world_node});
     enter(accel.roots[0], none);
   }
 
   /// Enters or leaves an instance, if that is the next step.
   CUTRACE_FN void change_space(const SceneView& scene, RayQuery<F>& query) {
     if ((F & feature::instances) == 0 || at_item()) return;
-    if (next_ == Next::world_node) {
+    if (next_ == next::world_node) {
       instance_ = none;
-      next_ = Next::node;
-    } else if (next_ == Next::instance) {
+      next_ = next::node;
+    } else if ((next_ & next::instance) != 0) {
       const uint32_t instance = in_buffer<uint32_t>(scene, std::size_t{offset_} * 16)[0];
       if (const uint32_t root = query.intersect_leaf(scene, PrimitiveKind::instance, instance); root != none) {
         if (!siblings_.empty()) stack_.push(siblings_);
         enter(root, instance);
       } else {
         instance_ = none;
-        advance(make_box_ray(query.ray));
+        advance(make_box_ray(query.ray), {});
         stop_at_any_hit(query);
       }
     }
@@ -72,12 +80,8 @@ class Traversal {
     const CompressedNode node = in_buffer<CompressedNode>(scene, std::size_t{offset_} * 16)[0];
     const uint32_t hits = intersect_node(node, ray.boxes, query.t_max());
     items_ = {node.items, node.contents & ~0xffU, hits & ~0xffU};
-    if ((hits & 0xff) != 0) {
-      if (!siblings_.empty()) stack_.push(siblings_);
-      const uint32_t slots = (F & feature::instances) != 0 ? (node.contents & 0xff) | node.scale_z << 8 : node.contents;
-      siblings_ = {node.children, (hits & 0xff) | slots << 8};
-    }
-    advance(ray.boxes);
+    const uint32_t slots = (F & feature::instances) != 0 ? (node.contents & 0xff) | node.scale_z << 8 : node.contents;
+    advance(ray.boxes, {node.children, (hits & 0xff) | slots << 8});
   }
 
   CUTRACE_FN void test_item(const SceneView& scene, const BvhRay& ray, RayQuery<F>& query) {
@@ -95,9 +99,6 @@ class Traversal {
   }
 
  private:
-  /// What comes after the items: a node, a node for which the ray must leave its instance, or an instance.
-  enum class Next : uint32_t { node, world_node, instance, nothing };  // NOLINT(performance-enum-size): a register
-
   /// The leaf items of the last node.
   struct Items {
     uint32_t first;  ///< As CompressedNode::items.
@@ -105,26 +106,22 @@ class Traversal {
     uint32_t waiting;
   };
 
-  static constexpr uint32_t top_level_bit = CompressedNode::top_level << 16;
-
   [[nodiscard]] CUTRACE_FN uint32_t instance() const { return (F & feature::instances) != 0 ? instance_ : none; }
 
   CUTRACE_FN void enter(uint32_t root, uint32_t instance) {
     siblings_.bits = 0;
     offset_ = root;
     instance_ = instance;
-    next_ = Next::node;
+    next_ = next::node;
   }
 
   /// Chooses what comes after the items. Counting the children in lower slots gives a child's offset.
-  CUTRACE_FN void advance(const BoxRay& ray) {
-    if (siblings_.empty() && !stack_.empty()) siblings_ = stack_.pop();
+  CUTRACE_FN void advance(const BoxRay& ray, const Siblings& children) {
+    stack_.advance(siblings_, children);
     const uint32_t slot = nearest_slot(ray, siblings_.bits);
-    next_ = slot != 0 ? Next::node : Next::nothing;
-    if ((F & feature::instances) != 0 && slot != 0) {
-      if ((siblings_.bits & top_level_bit) != 0 && instance_ != none) next_ = Next::world_node;
-      if ((siblings_.bits & slot << 16) != 0) next_ = Next::instance;
-    }
+    const uint32_t changes =
+        (F & feature::instances) != 0 ? slot << 16 | (instance_ != none ? next::world_node : 0) : 0;
+    next_ = slot != 0 ? siblings_.bits & changes : next::nothing;
     siblings_.bits ^= slot;
     offset_ = siblings_.first + count_bits(siblings_.bits & (slot - 1) << 8) * (sizeof(CompressedNode) / 16);
   }
@@ -132,7 +129,7 @@ class Traversal {
   CUTRACE_FN void stop_at_any_hit(const RayQuery<F>& query) {
     if (!query.settled()) return;
     items_.waiting = 0;
-    next_ = Next::nothing;
+    next_ = next::nothing;
   }
 
   TraversalStack stack_;
@@ -140,7 +137,7 @@ class Traversal {
   Items items_{};
   uint32_t offset_ = 0;  // That of the next node or instance.
   uint32_t instance_ = none;
-  Next next_ = Next::nothing;
+  uint32_t next_ = next::nothing;
 };
 
 }  // namespace cutrace::device

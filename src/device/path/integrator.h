@@ -1,5 +1,5 @@
 // The stages of the path tracer, as functions of one path. They make every decision about it; the devices differ only
-// in the loops that call them, which are in pixel.h for a GPU and in host/backend/cpu/ for the CPU.
+// in the loops that call them, which are in device/pool/ for a GPU and in host/backend/cpu/ for the CPU.
 #pragma once
 
 #include "device/light/lights.h"
