@@ -88,7 +88,7 @@ TEST_P(Repeatability, WorkCutAtSampleBlocksGivesTheSameBytesAndRays) {
 
 // A lone thread is the reference: it traces each ray to its end, and each path to its end.
 TEST(Pool, GivesEverySampleOfTheSimpleLoopInAnyOrderOfTheLanes) {
-  constexpr device::Features all = device::feature::all;
+  constexpr device::Features all = device::with_bvhs;
   Scene scene = busy_scene();
   const Shape ball = keep(scene, smooth_ball_mesh(8));
   for (const double x : {-0.5, 0.0, 0.5}) add(scene, ball, {}, {.scale = dvec3(0.4), .translate = dvec3(x, 0.4, 1)});

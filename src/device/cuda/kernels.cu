@@ -60,7 +60,7 @@ __global__ void __launch_bounds__(block_threads, resident_blocks)
   count_rays(rays, total_rays);
 }
 
-__global__ void __launch_bounds__(block_threads)
+__global__ void __launch_bounds__(block_threads, resident_blocks)
     probe_kernel(uint32_t threads, const __grid_constant__ SceneView scene, const Ray* rays, ProbeHit* hits) {
   const uint32_t thread = thread_number();
   if (thread < threads) hits[thread] = trace_probe(scene, rays[thread], shared_stack());

@@ -31,20 +31,22 @@ struct Launch {
   }
 };
 
-/// The sets of features that the kernel is compiled for, the leanest first. The fourth is for imported models.
-inline constexpr std::array<Features, 6> kernel_variants{
-    0,
-    feature::bvh,
-    feature::bvh | feature::instances,
-    feature::all & ~(feature::motion | feature::mesh_boxes | feature::extended),
-    feature::all & ~feature::extended,
-    feature::all};
+/// The sets of features that the kernel is compiled for, the leanest first. The fourth is for imported models. A scene
+/// has either BVHs or mesh boxes, and a kernel with the code of both would have too few registers for traversal.
+inline constexpr Features with_bvhs = feature::all & ~feature::mesh_boxes;
+inline constexpr std::array<Features, 7> kernel_variants{0,
+                                                         feature::bvh,
+                                                         feature::bvh | feature::instances,
+                                                         with_bvhs & ~(feature::motion | feature::extended),
+                                                         with_bvhs & ~feature::extended,
+                                                         with_bvhs,
+                                                         feature::all & ~feature::bvh};
 
 /// Calls `visit` with the first variant that has all of the scene's features, as a std::integral_constant.
 template <std::size_t Index = 0, class Visit>
 auto with_kernel_variant(const SceneView& scene, const Visit& visit) {
   constexpr Features variant = kernel_variants[Index];
-  if constexpr (variant != feature::all) {
+  if constexpr (Index + 1 < kernel_variants.size()) {
     if ((scene.features & ~variant) != 0) return with_kernel_variant<Index + 1>(scene, visit);
   }
   return visit(std::integral_constant<Features, variant>{});
