@@ -81,6 +81,35 @@ TEST_P(Coplanar, TheSmallerPartOfAMeshShows) {
   }
 }
 
+TEST_P(Coplanar, ALabelCoversALampButALampCoversAPanelOfItsOwnSize) {
+  for (const SheetForm lamp : sheet_forms) {
+    for (const SheetForm other : sheet_forms) {
+      for (const double half_side : {0.7, 1.0}) {
+        SCOPED_TRACE(testing::Message() << static_cast<int>(lamp) << static_cast<int>(other) << ' ' << half_side);
+        Scene scene = tilted_stage(3);
+        add_square(scene, other, half_side, matte(dvec3(0)));
+        add_square(scene, lamp, 1, glowing(dvec3(2)));
+        on_each_device([&](Device& device) { expect_only(device, scene, dvec3(half_side < 1 ? 0 : 2)); });
+      }
+    }
+  }
+}
+
+TEST_P(Coplanar, ARugCoversAFlatBoxThatMovesAndAFlatBoxCoversAFloor) {
+  for (const double height : {3.0, -3.0}) {
+    for (const double half_side : {0.7, 5.0}) {
+      for (const double motion_blur : {0.0, 1.0}) {
+        Scene scene = tilted_stage(height);
+        scene.animation = {.duration = 1, .shutter = motion_blur};
+        add_square(scene, SheetForm::quad, half_side, matte(dvec3(0.2)));
+        add(scene, Box{dvec3(-2, 0, -2), dvec3(2, 0, 2)}, matte(dvec3(0.6)),
+            {.translate = going(dvec3(0), dvec3(0.5, 0, 0))}, 0);
+        on_each_device([&](Device& device) { expect_only(device, scene, dvec3(half_side < 2 ? 0.2 : 0.6)); });
+      }
+    }
+  }
+}
+
 TEST_P(Coplanar, AFlatLampLeavesTheSunAsItIs) {
   Scene scene = floor_from_above();
   add(scene, Sun{dvec3(0, 1, 0), dvec3(1), 0.0});

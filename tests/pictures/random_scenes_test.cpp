@@ -78,8 +78,7 @@ class SceneMaker {
     Material material = matte(color());
     if (one_of(4) == 0) material.opacity = 0.6;
     const dvec3 center = between({-0.7, 0, -0.7}, {0.7, 0, 0.7});
-    // A flat box that moves is given a trace of thickness.
-    add_sheet(center, between(0.3, 0.9), material, !travels_ && material.opacity.at(0) == 1);
+    add_sheet(center, between(0.3, 0.9), material, material.opacity.at(0) == 1);
   }
 
   void add_solid(const Material& material) {
@@ -91,7 +90,7 @@ class SceneMaker {
         stage_);
   }
 
-  /// The lamp may be flush with a ceiling, or overlap a second lamp.
+  /// The lamp may be flush with a ceiling, overlap a second lamp, or carry a label.
   void add_lamp() {
     const dvec3 center = between({-1, 2.2, -1.5}, {1, 2.6, 0});
     Material material = glowing(4.0 * color());
@@ -99,6 +98,7 @@ class SceneMaker {
     add_sheet(center, between(0.9, 1.3), material, true);
     const int neighbor = travels_ ? 0 : one_of(4);
     if (neighbor == 1) add_sheet(center, 1.6, matte(color()), false);
+    if (neighbor == 3) add_sheet(center, 0.6, matte(color()), true);
     if (neighbor == 2) add_sheet(center + dvec3(0.9, 0, 0), 0.7, glowing(4.0 * color()), false);
   }
 

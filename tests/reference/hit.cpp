@@ -34,8 +34,8 @@ double flat_area(const Hit& hit) {
   return area;
 }
 
-/// Of surfaces in one plane, the least shows: a lamp, from a side on which it shines if there is one, then what is not
-/// glass, and then the smallest.
+/// Of surfaces in one plane, the least shows: what is not glass, and then the smallest. Among those of one size, a
+/// lamp that shines toward the ray is first, and then any other lamp.
 auto rank_in_plane(const Hit& hit) {
   const Material& material = *hit.material;
   const double time = hit.world->frame_time;
@@ -43,7 +43,7 @@ auto rank_in_plane(const Hit& hit) {
   const bool shines = lamp && (material.emits_from_back || hit.front());
   const bool glass = material.type == MaterialType::glass ||
                      (material.type == MaterialType::principled && material.transmission.at(time) > 0);
-  return std::tuple(!shines, !lamp, glass && !lamp, flat_area(hit));
+  return std::tuple(glass && !lamp, flat_area(hit) * (shines ? 1 : (lamp ? 1.0015 : 1.003)));
 }
 
 /// Such a side loses to anything else in its plane.

@@ -17,9 +17,16 @@ CUTRACE_FN float tie_tolerance(const SceneView& scene, float distance) {
   return min(64 * epsilon * distance + scene.plane_error, max_tie_fraction * distance);
 }
 
-/// Where surfaces are coplanar, the earliest of these shows. `dark_side` is the back of a lamp that shines forward.
-/// A culled back comes last, or else the camera would pass with it what it ties with.
-enum class Layer : std::uint8_t { emitter, dark_side, opaque, glass, culled_back };
+/// What a kind of surface adds to the rank of its area. The first steps are worth about a thousandth of an area, and so
+/// order surfaces of one size. `dark_side` is the back of a lamp that shines forward. Glass comes after those whatever
+/// its size, and a culled back comes last, or else the camera would pass with it what it ties with.
+enum class Layer : uint32_t {
+  emitter = 0,
+  dark_side = 1U << 12,
+  opaque = 2U << 12,
+  glass = 1U << 30,
+  culled_back = 2U << 30
+};
 
 /// Whether a ray in that direction meets the back of the quad or triangle.
 template <Features F>
@@ -52,10 +59,10 @@ CUTRACE_FN float surface_area(const SceneView& scene, const Hit& hit) {
   return area * std::sqrt(dot(across, across));
 }
 
-/// Orders by layer, and then by area.
+/// The bits of a positive float rise with its value, so the smaller of two surfaces has the lower rank.
 template <Features F>
 CUTRACE_FN uint32_t rank_of(const SceneView& scene, const Hit& hit, const vec3& direction) {
-  return static_cast<uint32_t>(layer_of<F>(scene, hit, direction)) << 29 | as_bits(surface_area<F>(scene, hit)) >> 2;
+  return static_cast<uint32_t>(layer_of<F>(scene, hit, direction)) + (as_bits(surface_area<F>(scene, hit)) >> 2);
 }
 
 /// Whether `a` wins a tie with `b`. Both are on quads or triangles. With no direction, lamps are seen from the front.

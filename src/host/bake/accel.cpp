@@ -20,18 +20,21 @@ std::uint32_t brute_force_count(std::span<const ObjectPrimitives> parts, const M
   return cut_out || parts.empty() ? 0 : parts.back().range.end() - parts.front().range.first;
 }
 
-/// Whether two of the first `count` quads are coplanar lamps of which each shows on one side. Only BVH traversal ranks
-/// hits by the side that a ray comes from.
-bool has_coplanar_lamps(std::span<const Face> faces, std::uint32_t count, const MaterialBaker& materials,
-                        std::span<const std::uint32_t> primitive_materials) {
-  const auto shines_forward = [&](std::uint32_t i) { return materials.emits_only_forward(primitive_materials[i]); };
+/// Returns how many of the first `count` quads have one order from both sides, as the loop over them needs. Two
+/// coplanar lamps of which each shows on one side have not, so the BVH takes the second, and the quads after it.
+std::uint32_t ordered_quads(std::span<const Face> faces, std::uint32_t count, const MaterialBaker& materials,
+                            std::span<const std::uint32_t> primitive_materials) {
+  const auto emits = [&](std::uint32_t i) { return materials.may_emit(primitive_materials[i]); };
+  const auto shining_side = [&](std::uint32_t i) {
+    return materials.emits_only_forward(primitive_materials[i]) ? faces[i].front() : glm::dvec3(0);
+  };
   for (std::uint32_t i = 0; i < count; ++i) {
-    for (std::uint32_t j = 0; j < count && shines_forward(i); ++j) {
-      if (j == i || !materials.may_emit(primitive_materials[j]) || !are_coplanar(faces[i], faces[j])) continue;
-      if (!shines_forward(j) || glm::dot(faces[i].front(), faces[j].front()) < 0) return true;
+    for (std::uint32_t j = 0; j < i && emits(i); ++j) {
+      const bool alike = shining_side(i) == shining_side(j) || glm::dot(shining_side(i), shining_side(j)) > 0;
+      if (emits(j) && !alike && are_coplanar(faces[i], faces[j])) return i;
     }
   }
-  return false;
+  return count;
 }
 
 Aabb instance_box(const PosedInstances& instances, const device::Instance& instance, std::span<const Aabb> hull) {
@@ -78,9 +81,8 @@ void AccelBaker::add_root(const WideBvh& bvh, PrimitiveKind kind, SceneBuffer& b
 void AccelBaker::build_bvhs(const Plan& plan, std::span<const Face> faces, const MaterialBaker& materials,
                             SceneBuffer& buffer, SceneView& view) {
   const std::uint32_t sphere_count = view.spheres.size - 1;
-  view.accel.brute_force_quads = brute_force_count(std::span(plan.quads).first(plan.brute_force_quads), materials);
-  if (has_coplanar_lamps(faces, view.accel.brute_force_quads, materials, buffer[view.primitive_materials]))
-    view.accel.brute_force_quads = 0;
+  const std::uint32_t few_quads = brute_force_count(std::span(plan.quads).first(plan.brute_force_quads), materials);
+  view.accel.brute_force_quads = ordered_quads(faces, few_quads, materials, buffer[view.primitive_materials]);
   view.accel.brute_force_spheres =
       brute_force_count(std::span(plan.spheres).first(plan.brute_force_spheres), materials);
   const std::uint32_t world_end = plan.meshes.empty() ? view.first_triangle : plan.meshes.back().range.end();

@@ -61,6 +61,7 @@ struct Baker::State {
     lights.add_sky(sky_power);
     lights.add_lamps(scene, plan, matrices, time);
     lights.add_emitters(plan, emitters, faces);
+    lights.add_labels(plan, faces, lights_vary);
     lights.write(buffer, view);
     lights_overlap = lights.overlap();
     light_root = buffer[view.lighting.nodes][0];

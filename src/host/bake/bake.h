@@ -50,7 +50,7 @@ class Baker {
   /// Describes the last pose.
   [[nodiscard]] AccelSummary summary() const;
 
-  /// Whether a light of the last pose lies under another that is not its exact copy.
+  /// Whether a light of the last pose lies under a surface that is not its exact copy.
   [[nodiscard]] bool lights_overlap() const;
 
  private:

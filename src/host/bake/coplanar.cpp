@@ -4,6 +4,7 @@
 #include <tbb/parallel_reduce.h>
 
 #include <numeric>
+#include <optional>
 #include <unordered_map>
 
 #include "device/geometry/coplanar.h"
@@ -69,6 +70,28 @@ double plane_terms(const Face& face) {
   return glm::dot(glm::abs(normal_of(face)), glm::abs(face.corner) + glm::abs(face.u) + glm::abs(face.v));
 }
 
+/// The runs of primitives that have one material and lie in one plane.
+std::vector<PrimitiveRange> flat_runs(const PrimitiveRange& range, std::span<const Face> faces,
+                                      const SceneView& scene) {
+  const auto face_of = [&](std::uint32_t i) {
+    if (i < faces.size()) return faces[i];
+    const auto [a, b, c] = device::vertices_of(scene, i);
+    return Face{a.position, b.position - a.position, c.position - a.position};
+  };
+  std::vector<PrimitiveRange> runs;
+  for (std::uint32_t first = range.first, end = first; first < range.end(); first = end) {
+    std::optional<Face> plane;
+    bool flat = true;
+    for (; end < range.end() && scene.primitive_materials[end] == scene.primitive_materials[first]; ++end) {
+      if (!flat || area_of(face_of(end)) == 0) continue;
+      if (!plane) plane = face_of(end);
+      flat = are_coplanar(*plane, face_of(end));
+    }
+    if (flat) runs.push_back({first, end - first});
+  }
+  return runs;
+}
+
 }  // namespace
 
 void measure_surfaces(const Plan& plan, std::span<const Face> faces, SceneBuffer& buffer, SceneView& view) {
@@ -112,6 +135,41 @@ bool are_coplanar(const Face& a, const Face& b) {
   const double margin = 1e-14 * glm::length(small.corner - large.corner);
   return height(small.corner - large.corner) + height(small.u) + height(small.v) <=
          plane_rounding * plane_terms(small) + margin;
+}
+
+std::vector<device::Hit> find_labels(const Plan& plan, std::span<const Face> faces, const SceneView& scene, float area,
+                                     bool with_moving) {
+  constexpr device::Features all = device::feature::all;
+  constexpr std::size_t max_labels = 1'000'000;
+  std::vector<device::Hit> labels;
+  const auto add = [&](std::span<const PrimitiveRange> runs, std::uint32_t instance) {
+    for (const PrimitiveRange& run : runs) {
+      device::Hit hit{0, run.first, instance, 0, 0};
+      if (device::layer_of<all>(scene, hit, glm::vec3(0)) != device::Layer::opaque) continue;
+      for (; hit.primitive < run.end() && labels.size() < max_labels; ++hit.primitive) {
+        if (device::surface_area<all>(scene, hit) >= area) break;
+        labels.push_back(hit);
+      }
+    }
+  };
+  for (const auto* list : {&plan.quads, &plan.meshes}) {
+    for (const ObjectPrimitives& entry : *list) add(flat_runs(entry.range, faces, scene), device::none);
+  }
+  std::vector<std::vector<PrimitiveRange>> instanced;
+  instanced.reserve(plan.rigid_meshes());
+  for (const InstancedMesh& mesh : std::span(plan.instanced_meshes).first(plan.rigid_meshes()))
+    instanced.push_back(flat_runs(mesh.range, faces, scene));
+  for (std::uint32_t i = 0; i < plan.instances.size(); ++i) {
+    const ObjectPrimitives& entry = plan.instances[i];
+    const bool rigid_mesh = entry.instanced_mesh >= 0 && entry.instanced_mesh < std::ssize(instanced);
+    if (!rigid_mesh || (plan.moving[entry.object] && !with_moving)) continue;
+    // The trace of thickness that a flat instance has is far below this.
+    const glm::mat3& linear = scene.instances[i].to_world.linear;
+    const float size = glm::length(linear[0]) + glm::length(linear[1]) + glm::length(linear[2]);
+    const bool pressed_flat = std::abs(glm::determinant(linear)) < 1e-7F * size * size * size;
+    add(pressed_flat ? std::span(&entry.range, 1) : instanced[entry.instanced_mesh], i);
+  }
+  return labels;
 }
 
 void rank_quads(std::span<const Face> faces, SceneBuffer& buffer, SceneView& view) {

@@ -11,15 +11,16 @@ namespace {
 
 double matrix_size(const glm::dmat3& m) { return glm::length(m[0]) + glm::length(m[1]) + glm::length(m[2]); }
 
-/// A transform that presses a shape flat has no inverse, so it is given a trace of thickness.
-glm::dmat3 with_thickness(const glm::dmat3& linear) {
+/// A transform that presses a shape flat has no inverse, so it is given a trace of thickness. That of a box or a mesh
+/// is so slight that its two faces still tie with what lies in their plane.
+glm::dmat3 with_thickness(const glm::dmat3& linear, const Shape& shape) {
+  const bool has_faces = std::holds_alternative<Box>(shape) || std::holds_alternative<MeshInstance>(shape);
+  const double thickness = has_faces ? 3e-8 : 1e-4;
   const glm::dmat3 across = cofactors(linear);
   const double area = matrix_size(across);
   const bool flat = area > 0 && std::abs(glm::determinant(linear)) < 1e-6 * area * matrix_size(linear);
-  return flat ? linear + across * (1e-4 * matrix_size(linear) / area) : linear;
+  return flat ? linear + across * (thickness * matrix_size(linear) / area) : linear;
 }
-
-device::Affine affine_record(const glm::dmat4& matrix) { return {with_thickness(glm::dmat3(matrix)), matrix[3]}; }
 
 /// Whether any corner of the box is off by more than a 2,000th of the box's size, or of the step where it has none.
 bool matrix_deviates(const glm::dmat4& a, const glm::dmat4& b, double fraction, const glm::dmat4& truth,
@@ -56,7 +57,7 @@ PosedInstances pose_instances(const Scene& scene, const Plan& plan, std::span<co
   };
   const auto at_rest = [&](int object) {
     const glm::dmat4 matrix = matrix_of(object);
-    const glm::dmat3 linear = with_thickness(glm::dmat3(matrix));
+    const glm::dmat3 linear = with_thickness(glm::dmat3(matrix), scene.objects[object].shape);
     return device::Instance{
         glm::inverse(linear), {linear, matrix[3]}, device::none, device::none, object_id(scene, object), 0, 0, 0, 0};
   };
@@ -76,7 +77,8 @@ PosedInstances pose_instances(const Scene& scene, const Plan& plan, std::span<co
     if (poses.size() == 2 && poses[0] == poses[1]) return;
     instance.first_pose = static_cast<std::uint32_t>(posed.poses.size());
     instance.pose_count = static_cast<std::uint32_t>(poses.size());
-    std::ranges::transform(poses, std::back_inserter(posed.poses), affine_record);
+    for (const glm::dmat4& pose : poses)
+      posed.poses.push_back({with_thickness(glm::dmat3(pose), scene.objects[object].shape), pose[3]});
   };
 
   posed.records.resize(plan.instances.size());

@@ -1,7 +1,9 @@
 #include "host/bake/lights.h"
 
+#include "device/geometry/coplanar.h"
 #include "device/light/lights.h"
 #include "device/sampling/sobol.h"
+#include "host/bake/coplanar.h"
 #include "host/bake/geometry.h"
 #include "host/bake/portal_lights.h"
 #include "host/bake/twin_lights.h"
@@ -199,6 +201,16 @@ void LightList::add_surface(Light light, const device::Material& material) {
   add(light, cluster);
 }
 
+/// Gives the light the shape of its primitive, which is a quad or a triangle.
+Light LightList::flat_light(Light light, std::span<const Face> faces) const {
+  if (light.primitive < faces.size()) {
+    light.kind |= kind::parallelogram;
+    return device::make_flat_light(light, flat_shape(faces[light.primitive]));
+  }
+  const auto [a, b, c] = device::vertices_of(scene_, light.primitive);
+  return device::make_flat_light(light, {a.position, b.position - a.position, c.position - a.position});
+}
+
 void LightList::add_surfaces(const PrimitiveRange& range, std::uint32_t instance, std::span<const Face> faces) {
   const std::uint32_t replaced = instance != none ? instances_.records[instance].material : none;
   for (std::uint32_t primitive = range.first; primitive < range.end() && lights_.size() < max_lights; ++primitive) {
@@ -212,14 +224,8 @@ void LightList::add_surfaces(const PrimitiveRange& range, std::uint32_t instance
       // Samples reach only the near side, and holes show the far one.
       if ((material.traits & device::trait::cut_out) != 0) continue;
       light = device::make_sphere_light(light, device::sphere_of(scene_, primitive));
-    } else if (shape == device::PrimitiveKind::quad) {
-      light.kind |= kind::parallelogram;
-      light = device::make_flat_light(light, flat_shape(faces[primitive]));
     } else {
-      const glm::uvec3 corners = device::vertex_indices(scene_, primitive);
-      const glm::vec3 corner = scene_.vertices[corners.x].position;
-      light = device::make_flat_light(
-          light, {corner, scene_.vertices[corners.y].position - corner, scene_.vertices[corners.z].position - corner});
+      light = flat_light(light, faces);
     }
     add_surface(light, material);
   }
@@ -234,6 +240,25 @@ void LightList::add_emitters(const Plan& plan, const Emitters& emitters, std::sp
   for (const PrimitiveRange& range : emitters.ranges) add_surfaces(range, none, faces);
 }
 
+void LightList::add_labels(const Plan& plan, std::span<const Face> faces, bool with_moving) {
+  float largest = 0;
+  Aabb around;
+  for (std::size_t i = 0; i < lights_.size(); ++i) {
+    const Light& light = lights_[i];
+    if ((light.kind & kind::flat) == 0) continue;
+    const device::Hit hit{0, light.primitive, light.instance, 0, 0};
+    largest = std::max(largest, device::surface_area<device::feature::all>(scene_, hit));
+    around.add(clusters_[i].box);
+  }
+  if (largest == 0) return;
+  around = around.grown(to_lanes(glm::vec3(0.01F * std::sqrt(largest))));
+  for (const device::Hit& hit : find_labels(plan, faces, scene_, largest, with_moving)) {
+    Light label = flat_light({.instance = hit.instance, .primitive = hit.primitive}, faces);
+    if (hit.instance != none) label = moved_light(label, instances_.records[hit.instance].to_world);
+    if (!light_box(label).within(around).empty()) labels_.push_back(label);
+  }
+}
+
 /// Only surfaces are removed, and they are last, so the other lights keep their indices.
 void LightList::remove_hidden_twins() {
   std::vector<Light> in_world = lights_;
@@ -241,9 +266,9 @@ void LightList::remove_hidden_twins() {
     if ((light.kind & kind::instanced) != 0 && (light.kind & kind::flat) != 0)
       light = moved_light(light, instances_.records[light.instance].to_world);
   }
-  SceneView scene = scene_;
-  scene.instances = {{.data = instances_.records.data()}, static_cast<std::uint32_t>(instances_.records.size())};
-  const std::vector<Twin> hidden = hidden_twins(scene, in_world);
+  in_world.insert(in_world.end(), labels_.begin(), labels_.end());
+  std::vector<Twin> hidden = hidden_twins(scene_, in_world);
+  hidden.resize(lights_.size());
   overlap_ = std::ranges::count(hidden, Twin::overlapping) > 0;
   std::size_t kept = 0;
   for (std::size_t i = 0; i < hidden.size(); ++i) {

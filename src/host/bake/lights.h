@@ -28,15 +28,20 @@ class LightList {
  public:
   /// `scene` must have the primitives and the materials. `sky` has offsets, not addresses.
   LightList(const SceneView& scene, const device::Sky& sky, const PosedInstances& instances)
-      : scene_(scene), instances_(instances), lighting_{sky} {}
+      : scene_(scene), instances_(instances), lighting_{sky} {
+    scene_.instances = {{.data = instances.records.data()}, static_cast<std::uint32_t>(instances.records.size())};
+  }
 
   // Call these in this order.
   void add_sky(const SkyPower& power);
   void add_lamps(const Scene& scene, const Plan& plan, const std::vector<glm::dmat4>& matrices, double time);
   void add_emitters(const Plan& plan, const Emitters& emitters, std::span<const Face> faces);
+  /// Notes the flat things that may cover a part of a light, which then cannot be sampled. Those that move
+  /// may count only if the list is made again for each time.
+  void add_labels(const Plan& plan, std::span<const Face> faces, bool with_moving);
   void write(SceneBuffer& buffer, SceneView& view);
 
-  /// Whether `write` left out a light that lies under another, and is not its exact copy.
+  /// Whether `write` left out a light that lies under another surface, and is not its exact copy.
   [[nodiscard]] bool overlap() const { return overlap_; }
 
  private:
@@ -44,6 +49,7 @@ class LightList {
   void add_sun(const Sun& sun, const glm::dmat4& world, double time);
   void add_surfaces(const PrimitiveRange& range, std::uint32_t instance, std::span<const Face> faces);
   void add_surface(device::Light light, const device::Material& material);
+  [[nodiscard]] device::Light flat_light(device::Light light, std::span<const Face> faces) const;
   void remove_hidden_twins();
   [[nodiscard]] float mean_coverage(const device::Light& light, const device::Material& material) const;
 
@@ -52,6 +58,7 @@ class LightList {
   device::Lighting lighting_;
   std::vector<device::Light> lights_;
   std::vector<Cluster> clusters_;
+  std::vector<device::Light> labels_;
   bool overlap_ = false;
 };
 

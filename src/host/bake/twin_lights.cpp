@@ -71,12 +71,13 @@ bool hides(const SceneView& scene, const Light& winner, const Light& loser) {
   const auto normal = [](const device::FlatShape& flat) {
     return device::normalize(glm::cross(flat.edge_u, flat.edge_v));
   };
-  const float cosine = glm::dot(normal(device::as_flat(winner)), normal(device::as_flat(loser)));
-  if (std::abs(cosine) < 0.9999F) return false;
-  // Rays tell apart two that face away from each other and shine only forward.
-  if (((winner.kind | loser.kind) & kind::two_sided) == 0 && cosine < 0) return false;
-  const auto hit_on = [](const Light& light) { return device::Hit{0, light.primitive, light.instance, 0, 0}; };
-  if (!device::outranks<device::feature::all>(scene, hit_on(winner), hit_on(loser))) return false;
+  const glm::vec3 front = normal(device::as_flat(loser));
+  if (!(std::abs(glm::dot(normal(device::as_flat(winner)), front)) >= 0.9999F)) return false;
+  const auto wins_along = [&](const glm::vec3& direction) {
+    const auto hit_on = [](const Light& light) { return device::Hit{0, light.primitive, light.instance, 0, 0}; };
+    return device::outranks<device::feature::all>(scene, hit_on(winner), hit_on(loser), direction);
+  };
+  if (!wins_along(-front) && !((loser.kind & kind::two_sided) != 0 && wins_along(front))) return false;
   const Outline a(winner);
   const Outline b(loser);
   return a.size < b.size ? overlap_in_plane(a, b) : overlap_in_plane(b, a);

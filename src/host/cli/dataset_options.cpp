@@ -40,6 +40,36 @@ void read_lasting_options(const Arguments& arguments, DatasetJob& job) {
   views.fov = arguments.range<Interval>("fov", 0.01, 179.0).value_or(views.fov);
 }
 
+/// The word by which one of an option's choices is given.
+template <class Enum>
+std::string word_for(std::string_view name, Enum choice) {
+  std::string_view choices;
+  for (const OptionGroup& group : dataset_options()) {
+    const auto option = std::ranges::find(group.options, name, &Option::name);
+    if (option != group.options.end()) choices = option->value;
+  }
+  return std::string(split_at(choices, "|").at(static_cast<std::size_t>(choice)));
+}
+
+/// This release's defaults for the options that a data set stores.
+OptionValues lasting_defaults() {
+  const DatasetJob job;
+  const FilmSettings& film = job.film;
+  return {{"size", fmt::format("{}x{}", film.width, film.height)},
+          {"spp", fmt::format("{}", film.spp)},
+          {"max-bounces", fmt::format("{}", film.max_bounces)},
+          {"filter", word_for("filter", film.filter)},
+          {"exposure", fmt::format("{}", film.exposure)},
+          {"tonemap", word_for("tonemap", film.tonemap)},
+          {"seed", fmt::format("{}", job.render.seed)},
+          {"views", fmt::format("{}", job.views.count)},
+          {"layout", word_for("layout", job.views.layout)},
+          {"fov", fmt::format("{}:{}", job.views.fov.least, job.views.fov.most)},
+          {"format", job.ending.substr(1)},
+          {"fbx-axes", word_for("fbx-axes", job.setup.fbx_axes)},
+          {"two-sided", fmt::format("{}", job.setup.two_sided)}};
+}
+
 void apply_stored_options(const OptionValues& options, const Command& command, DatasetJob& job) {
   std::vector<std::string> texts;
   texts.reserve(options.size());
@@ -130,7 +160,7 @@ std::vector<OptionGroup> dataset_options() {
 }
 
 StoredOptions read_dataset_options(const Arguments& arguments) {
-  StoredOptions stored = read_stored_options(read_folder(arguments));
+  StoredOptions stored = read_stored_options(read_folder(arguments), lasting_defaults());
   if (stored.begun && !arguments.has("replace")) return stored;
   stored.options = stored.defaults;
   for (auto& [name, value] : stored.options) {

@@ -41,23 +41,22 @@ const std::map<std::string, std::string>& listing_of(const Path& folder, FileSea
   return listing->second;
 }
 
-/// Follows `relative` from `place`, taking for each step that is missing the name that differs only by case.
-Path follow_in_any_case(Path place, const Path& relative, FileSearch& search) {
+}  // namespace
+
+FileSearch::Followed FileSearch::follow_in_any_case(const Path& folder, const Path& relative) {
+  Path reached;
   for (const Path& step : relative) {
-    std::error_code error;
-    if (exists(place / step, error)) {
-      place /= step;
+    if (std::error_code error; exists(folder / reached / step, error)) {
+      reached /= step;
       continue;
     }
-    const auto& names = listing_of(place, search);
+    const auto& names = listing_of(folder / reached, *this);
     const auto name = names.find(lower_case(step.native()));
-    if (name == names.end()) return {};
-    place /= name->second;
+    if (name == names.end()) return {reached, false};
+    reached /= name->second;
   }
-  return place;
+  return {reached, true};
 }
-
-}  // namespace
 
 std::string FileSearch::why_missing(std::string_view kind, std::string_view written) const {
   if (!outside_root.contains(written)) return fmt::format("cannot find the {} '{}'", kind, printable(written));
@@ -76,9 +75,10 @@ std::optional<Path> find_named_file(std::string_view written, const Path& folder
   const std::vector<Path> paths = likely_paths(name);
   for (const bool any_case : {false, true}) {
     for (const Path& path : paths) {
-      Path found = any_case ? follow_in_any_case(start, path, import.search) : folder / path;
-      std::error_code error;
-      if (!is_regular_file(found, error)) continue;
+      const auto [reached, whole] =
+          any_case ? import.search.follow_in_any_case(start, path) : FileSearch::Followed{path, true};
+      Path found = (any_case ? start : folder) / reached;
+      if (std::error_code error; !whole || !is_regular_file(found, error)) continue;
       if (!import.search.root.holds(found)) {
         import.search.outside_root.emplace(written);
         continue;

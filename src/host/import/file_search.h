@@ -21,6 +21,14 @@ struct FileSearch {
   std::map<std::filesystem::path, std::map<std::string, std::string>> listings;
   std::set<std::string, std::less<>> outside_root;  ///< Paths, as written, that led only to a file outside the root.
 
+  struct Followed {
+    std::filesystem::path reached;  ///< The steps that exist, as they are spelled on the disk.
+    bool whole;                     ///< Whether those are all of the steps.
+  };
+
+  /// Follows `relative` from `folder`, taking for each step that is missing the name that differs only by case.
+  Followed follow_in_any_case(const std::filesystem::path& folder, const std::filesystem::path& relative);
+
   /// Says why find_named_file found nothing. `kind` is a noun, such as "texture".
   [[nodiscard]] std::string why_missing(std::string_view kind, std::string_view written) const;
 };

@@ -21,10 +21,6 @@ Path real_path(const Path& path) {
   return canonical(path, absent);
 }
 
-bool lies_within(const Path& file, const Path& folder) {
-  return !folder.empty() && std::ranges::mismatch(folder, file).in1 == folder.end();
-}
-
 Path account_home() {
   passwd entry{};
   passwd* found = nullptr;
@@ -42,6 +38,10 @@ bool holds_home(const Path& folder) {
 }
 
 }  // namespace
+
+bool lies_within(const Path& file, const Path& folder) {
+  return !folder.empty() && std::ranges::mismatch(folder, file).in1 == folder.end();
+}
 
 ModelRoot::ModelRoot(const Path& model, const Path& root) : folder_(real_path(root)) {
   if (!root.empty()) return;

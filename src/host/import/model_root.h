@@ -4,6 +4,9 @@
 
 namespace cutrace {
 
+/// Whether the file's path starts with the folder's, as they are written. An empty folder holds nothing.
+bool lies_within(const std::filesystem::path& file, const std::filesystem::path& folder);
+
 /// The files that a model may read, so that a downloaded one cannot draw the user's private pictures.
 class ModelRoot {
  public:

@@ -18,6 +18,11 @@ constexpr std::uint64_t max_paths = 1 << 17;
 constexpr int probe_bounces = 4;
 /// Fewer paths than this may just have met the seam between two surfaces.
 constexpr int min_changed_paths = 4;
+/// What only scattered light meets counts if one in so many paths does, since less cannot be seen in the picture.
+constexpr std::uint32_t paths_per_indirect_change = 1000;
+
+/// Where a path first meets a surface that has changed.
+enum class PathChange : std::uint8_t { none, in_view, indirect };
 
 Hit closest_hit(const SceneView& scene, const Ray& ray) {
   std::array<Siblings, CUTRACE_SHARED_STACK> stack;
@@ -85,11 +90,13 @@ class UnrankedScene {
 };
 
 /// Follows a path that mostly goes straight through glass, and is else scattered diffusely.
-bool path_changes(const SceneView& scene, const UnrankedScene& unranked, Ray ray, const Sampler& sampler, int bounces) {
+PathChange path_change(const SceneView& scene, const UnrankedScene& unranked, Ray ray, const Sampler& sampler,
+                       int bounces) {
+  PathChange place = PathChange::in_view;
   for (int bounce = 0; bounce <= bounces; ++bounce) {
     const Hit hit = closest_hit(scene, ray);
-    if (!hit.found()) return false;
-    if (look_different(scene, ray, hit, unranked.earlier_winner(ray, hit))) return true;
+    if (!hit.found()) break;
+    if (look_different(scene, ray, hit, unranked.earlier_winner(ray, hit))) return place;
     const vec2 random = sampler.get_2d(Dimension::scatter, bounce);
     if ((material_at(scene, hit).traits & trait::refracts) != 0 && random.x < 0.75F) {
       const SurfacePoint point = eval_surface_point(HitGeometry<feature::all>{scene, ray, hit});
@@ -97,9 +104,10 @@ bool path_changes(const SceneView& scene, const UnrankedScene& unranked, Ray ray
     } else {
       const Surface surface = surface_at(scene, ray, hit);
       ray = {surface.origin, make_frame(surface.normal).to_world(sample_cosine(random)), ray.time};
+      place = PathChange::indirect;
     }
   }
-  return false;
+  return PathChange::none;
 }
 
 }  // namespace
@@ -116,17 +124,21 @@ bool ranking_shows(const ResumedRender& render) {
   const int bounces = std::min(render.settings.max_bounces, probe_bounces);
   const auto paths =
       static_cast<std::uint32_t>(std::clamp(std::uint64_t{4} * region.width * region.height, min_paths, max_paths));
-  std::atomic<int> changed = 0;
+  const int min_indirect = std::max(min_changed_paths, static_cast<int>(paths / paths_per_indirect_change));
+  std::atomic<int> in_view = 0;
+  std::atomic<int> indirect = 0;
+  const auto shows = [&] { return in_view >= min_changed_paths || indirect >= min_indirect; };
   tbb::parallel_for(std::uint32_t{0}, paths, [&](std::uint32_t path) {
-    if (changed >= min_changed_paths) return;
+    if (shows()) return;
     const Sampler sampler = make_sampler(0, path);
     const vec2 position =
         vec2(region.x, region.y) + sampler.get_2d(Dimension::pixel) * vec2(region.width, region.height);
     const Ray ray = camera_ray(render.cameras[path % render.cameras.size()], layout, position, vec2(0),
                                sampler.get_2d(Dimension::time).x);
-    if (path_changes(scene, unranked, ray, sampler, bounces)) ++changed;
+    const PathChange change = path_change(scene, unranked, ray, sampler, bounces);
+    if (change != PathChange::none) ++(change == PathChange::in_view ? in_view : indirect);
   });
-  return changed >= min_changed_paths;
+  return shows();
 }
 
 }  // namespace cutrace

@@ -13,7 +13,7 @@ struct DrawingChange {
 
 // Checkpoints store how many rows there were, so a new row goes at the end, and none is ever removed.
 constexpr DrawingChange drawing_changes[] = {
-    {"it has lights that overlap in one plane, of which only one now shines",
+    {"it has lights that overlap other surfaces in their plane, and no longer shine through them",
      [](const ResumedRender& render) { return render.baker.lights_overlap(); }},
     {"it has surfaces that overlap in one plane, and their order no longer decides which shows", ranking_shows},
     {"it has rough principled glass, which no longer loses light",

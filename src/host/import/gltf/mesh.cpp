@@ -118,8 +118,11 @@ class PrimitiveReader {
   }
 
   void read_uvs() {
-    const bool textured = gltf_.import.options.materials && primitive_.material >= 0;
-    const std::array<int, 2> sets = textured ? gltf_uv_sets(gltf_, primitive_.material) : std::array{0, 1};
+    // Asking the material is slow, and matters only where there is a later set than the first.
+    const auto later = primitive_.attributes.upper_bound("TEXCOORD_0");
+    const bool has_choice = later != primitive_.attributes.end() && later->first.starts_with("TEXCOORD_") &&
+                            gltf_.import.options.materials && primitive_.material >= 0;
+    const std::array<int, 2> sets = has_choice ? gltf_uv_sets(gltf_, primitive_.material) : std::array{0, 1};
     mesh_.uvs = morphed<glm::vec2>(fmt::format("TEXCOORD_{}", sets[0]));
     if (mesh_.uvs.empty()) mesh_.uvs = morphed<glm::vec2>("TEXCOORD_0");
     mesh_.second_uvs = morphed<glm::vec2>(fmt::format("TEXCOORD_{}", sets[1]));

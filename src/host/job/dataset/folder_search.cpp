@@ -191,8 +191,7 @@ void refuse_other_settings(const DatasetJob& job, const SettingsHash& settings, 
     if (const std::optional<ModelFolder> folder = search.find(model, reader, any); folder && differs(*folder)) {
       fail(
           "{} was made with other settings, so nothing is changed. Give the options that it was made with, name "
-          "another "
-          "folder, or add --replace to render it again",
+          "another folder, or add --replace to render it again",
           folder->path().string());
     }
   }

@@ -1,49 +1,14 @@
 #include "host/job/dataset/model_sources.h"
 
-#include <algorithm>
 #include <set>
 
-#include "host/import/words.h"
+#include "host/import/file_search.h"
 #include "host/job/dataset/file_state.h"
 
 namespace cutrace {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Finds the folders that change when a missing file appears, in any letter case.
-class NearestFolders {
- public:
-  explicit NearestFolders(fs::path start) : start_(std::move(start)) {}
-
-  /// The last folder that exists on the way to the file.
-  fs::path of(const fs::path& file) {
-    fs::path place = ".";
-    for (const fs::path& step : file.parent_path()) {
-      std::error_code absent;
-      const fs::path next =
-          is_directory(start_ / place / step, absent) ? step : subfolders(place)[lower_case(step.native())];
-      if (next.empty()) break;
-      place /= next;
-    }
-    return place;
-  }
-
- private:
-  std::map<std::string, fs::path>& subfolders(const fs::path& place) {
-    const auto [listing, is_new] = listings_.try_emplace(place);
-    if (!is_new) return listing->second;
-    std::error_code error;
-    for (fs::directory_iterator entry(start_ / place, error), end; !error && entry != end; entry.increment(error)) {
-      const fs::path name = entry->path().filename();
-      if (std::error_code broken; entry->is_directory(broken)) listing->second[lower_case(name.native())] = name;
-    }
-    return listing->second;
-  }
-
-  fs::path start_;
-  std::map<fs::path, std::map<std::string, fs::path>> listings_;
-};
 
 /// Replaces the folder where a path starts with it.
 void replace_folder(std::string& text, const std::string& folder, const fs::path& replacement) {
@@ -94,10 +59,7 @@ ModelSources SourceReader::refreshed(ModelSources sources) {
 
 /// A relative path keeps the links that it goes through, since those move with the model.
 fs::path SourceReader::from_folder(const fs::path& file) const {
-  if (std::mismatch(folder_.begin(), folder_.end(), file.begin(), file.end()).first == folder_.end() &&
-      file.is_absolute() == folder_.is_absolute()) {
-    return file.lexically_proximate(folder_);
-  }
+  if (folder_.empty() ? file.is_relative() : lies_within(file, folder_)) return file.lexically_proximate(folder_);
   std::error_code error;
   return proximate(file, folder_ / ".", error);
 }
@@ -107,10 +69,11 @@ ModelSources SourceReader::sources_of(const Scene& scene) {
   for (const fs::path& file : scene.sources) files.insert(from_folder(file));
   files.erase(name_);
   std::set<std::string> missing;
-  NearestFolders folders(folder_);
+  FileSearch search{ModelRoot(folder_ / name_, root_)};
   for (const fs::path& sought : scene.missing_sources) {
     const fs::path file = from_folder(sought);
-    missing.insert({file, folders.of(file)});
+    // The last folder that exists on the way changes when the file appears, in any letter case.
+    missing.insert({file, "." / search.follow_in_any_case(folder_ / ".", file.parent_path()).reached});
   }
   return refreshed({{files.begin(), files.end()}, {missing.begin(), missing.end()}});
 }

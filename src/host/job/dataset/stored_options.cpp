@@ -1,8 +1,5 @@
 #include "host/job/dataset/stored_options.h"
 
-#include <fmt/core.h>
-
-#include <array>
 #include <nlohmann/json.hpp>
 
 #include "host/job/dataset/file_state.h"
@@ -22,25 +19,6 @@ OptionValues first_defaults() {
           {"format", "png"},      {"fbx-axes", "up"}, {"two-sided", "true"}};
 }
 
-OptionValues todays_defaults() {
-  const DatasetJob job;
-  const FilmSettings& film = job.film;
-  const auto word = [](const auto& words, auto choice) { return words.at(static_cast<std::size_t>(choice)); };
-  return {{"size", fmt::format("{}x{}", film.width, film.height)},
-          {"spp", fmt::format("{}", film.spp)},
-          {"max-bounces", fmt::format("{}", film.max_bounces)},
-          {"filter", word(std::array{"box", "gaussian"}, film.filter)},
-          {"exposure", fmt::format("{}", film.exposure)},
-          {"tonemap", word(std::array{"neutral", "aces", "none"}, film.tonemap)},
-          {"seed", fmt::format("{}", job.render.seed)},
-          {"views", fmt::format("{}", job.views.count)},
-          {"layout", word(std::array{"sphere", "ring"}, job.views.layout)},
-          {"fov", fmt::format("{}:{}", job.views.fov.least, job.views.fov.most)},
-          {"format", job.ending.substr(1)},
-          {"fbx-axes", word(std::array{"both", "up"}, job.setup.fbx_axes)},
-          {"two-sided", fmt::format("{}", job.setup.two_sided)}};
-}
-
 OptionValues read_values(const nlohmann::json& json) {
   OptionValues values = first_defaults();
   for (auto& [name, value] : values) value = json.value(name, value);
@@ -49,15 +27,15 @@ OptionValues read_values(const nlohmann::json& json) {
 
 }  // namespace
 
-StoredOptions read_stored_options(const std::filesystem::path& data_set) {
+StoredOptions read_stored_options(const std::filesystem::path& data_set, const OptionValues& todays_defaults) {
   const std::optional<ModelRecord> finished = any_finished_model(data_set);
-  if (!finished) return {todays_defaults(), todays_defaults()};
+  if (!finished) return {todays_defaults, todays_defaults};
   try {
     const nlohmann::json json = nlohmann::json::parse(file_start(data_set / file_name, largest_file));
     return {read_values(json.at("defaults")), read_values(json.at("options")), json.at("settings"), true};
   } catch (const nlohmann::json::exception&) {
     // Release 0.1.0 wrote no such file. If a later one's is lost and this guess is wrong, the run is refused.
-    const OptionValues defaults = finished->is_old() ? first_defaults() : todays_defaults();
+    const OptionValues defaults = finished->is_old() ? first_defaults() : todays_defaults;
     return {defaults, defaults, 0, true};
   }
 }

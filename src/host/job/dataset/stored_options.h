@@ -19,7 +19,7 @@ struct StoredOptions {
 };
 
 /// The data set's options, or today's defaults for one that is not begun.
-StoredOptions read_stored_options(const std::filesystem::path& data_set);
+StoredOptions read_stored_options(const std::filesystem::path& data_set, const OptionValues& todays_defaults);
 
 /// Changes nothing if the file is the same already.
 void write_stored_options(const std::filesystem::path& data_set, const StoredOptions& stored);
