@@ -6,8 +6,8 @@
 
 namespace cutrace {
 
-template <class Pixel>
-const Pixel& pixel_at(const Raster<Pixel>& raster, int x, int y) {
+template <class AnyRaster>
+const auto& pixel_at(const AnyRaster& raster, int x, int y) {
   return raster.pixels.at(static_cast<std::size_t>(y) * raster.width + x);
 }
 
