@@ -2,7 +2,6 @@
 // has chosen no card opens card 0. So every call is made by one of the device's own threads, and the caller's thread
 // is left as it was.
 #include <algorithm>
-#include <bit>
 #include <mutex>
 
 #include "device/cuda/kernels.h"
@@ -176,8 +175,9 @@ class CudaGpu final : public Device {
   template <class T>
   T* scratch(Stream& stream, std::size_t count) const {
     if (const std::size_t bytes = count * sizeof(T); bytes > stream.scratch_bytes) {
-      stream.scratch.reset(allocate_here(std::bit_ceil(bytes)));
-      stream.scratch_bytes = std::bit_ceil(bytes);
+      const std::size_t roomy = bytes + std::min<std::size_t>(bytes, 16 << 20);
+      stream.scratch.reset(allocate_here(roomy));
+      stream.scratch_bytes = roomy;
     }
     return static_cast<T*>(stream.scratch.get());
   }
