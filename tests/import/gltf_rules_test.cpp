@@ -16,8 +16,8 @@ class GltfRules : public GltfFile {
         R"([{"material": 2, "variants": [1]}, {"material": 1, "variants": [0]}])");
   }
 
-  /// Adds a box about `center` with flat faces, as a mesh and a node of its own unless it joins the first mesh.
-  void add_box(const glm::vec3& half, bool inside_out, int material, bool joins = false, const glm::vec3& center = {}) {
+  /// Adds a box about the origin with flat faces, as a mesh and a node of its own unless it joins the first mesh.
+  void add_box(const glm::vec3& half, bool inside_out, int material, bool joins = false) {
     std::vector<float> points;
     for (int face = 0; face < 6; ++face) {
       const float side = face < 3 ? 1 : -1;
@@ -25,10 +25,28 @@ class GltfRules : public GltfFile {
         glm::vec3 point(side);
         point[(face + 1) % 3] = ((corner & 1) != 0) != inside_out ? side : -side;
         point[(face + 2) % 3] = (corner & 2) != 0 ? 1 : -1;
-        point = center + point * half;
+        point *= half;
         points.insert(points.end(), {point.x, point.y, point.z});
       }
     }
+    add_triangles(points, material, joins);
+  }
+
+  /// Adds a hemisphere that stands on the origin and faces inward.
+  void add_dome(float radius, int material) {
+    std::vector<float> points;
+    for (int cell = 0; cell < 12 * 3; ++cell) {
+      for (const int corner : {0, 1, 3, 0, 3, 2}) {
+        const glm::vec2 angles = glm::radians(30.0F) * glm::vec2(cell % 12 + corner % 2, cell / 12 + corner / 2);
+        const float ring = radius * std::cos(angles.y);
+        points.insert(points.end(),
+                      {ring * std::cos(angles.x), radius * std::sin(angles.y), ring * std::sin(angles.x)});
+      }
+    }
+    add_triangles(points, material, false);
+  }
+
+  void add_triangles(const std::vector<float>& points, int material, bool joins) {
     const nlohmann::json part{{"attributes", {{"POSITION", accessor(points, "VEC3")}}}, {"material", material}};
     if (joins) return json["meshes"][0]["primitives"].push_back(part);
     json["scenes"][0]["nodes"].push_back(json["nodes"].size());
@@ -160,6 +178,28 @@ TEST_F(GltfRules, WhatOnlyResemblesAnOutlineShellKeepsItsShadow) {
   add_box(glm::vec3(1.05F), true, 1, true);
   add_box(glm::vec3(9), true, 1, true);
   EXPECT_EQ(shell_triangles(), 12) << "a room of the shell's own material";
+}
+
+TEST_F(GltfRules, OnlyAPaintedDomeAroundAModelWithNoLightShines) {
+  json["images"][0]["bufferView"] = view(red_image);
+  set("/textures", R"([{"source": 0}])");
+  const auto shines = [&](const auto& add_enclosure, const std::string& pointer = "/asset/copyright",
+                          const std::string& value = R"("")") {
+    start_with_body();
+    set("/materials/1/pbrMetallicRoughness/baseColorTexture/index", "0");
+    add_enclosure();
+    set(pointer, value);
+    const std::vector<Face> all = faces();
+    EXPECT_FALSE(all.front().material->unlit);
+    return all.back().material->unlit;
+  };
+  const auto dome = [&] { add_dome(20, 1); };
+  EXPECT_TRUE(shines(dome));
+  EXPECT_FALSE(shines(dome, "/materials/0/emissiveFactor", "[1, 1, 1]")) << "with a light";
+  EXPECT_FALSE(shines(dome, "/materials/1", "{}")) << "not painted";
+  EXPECT_FALSE(shines(dome, "/nodes/0/translation", "[40, 0, 0]")) << "beside the model";
+  EXPECT_FALSE(shines(dome, "/nodes/1/scale", "[1, -1, 1]")) << "a bowl";
+  EXPECT_FALSE(shines([&] { add_box(glm::vec3(20), true, 1); })) << "a room";
 }
 
 }  // namespace

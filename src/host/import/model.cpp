@@ -14,6 +14,7 @@
 #include "host/import/geometry/outline_shells.h"
 #include "host/import/geometry/repair.h"
 #include "host/import/geometry/skins.h"
+#include "host/import/geometry/sky_dome.h"
 #include "host/import/geometry/tangents.h"
 #include "host/import/words.h"
 #include "host/system/limits.h"
@@ -98,6 +99,7 @@ void read_model(Import& import) {
   require_faces(import);
   require_finite_transforms(import);
   mark_outline_shells(import);
+  light_sky_dome(import);
   add_missing_tangents(import.model.objects, import.scene);
   // What the parsers freed would otherwise stay with the process while the BVH is built.
   if (large) malloc_trim(0);

@@ -6,71 +6,19 @@
 #include <map>
 #include <numeric>
 
+#include "host/import/geometry/placed_mesh.h"
 #include "host/import/geometry/vertices.h"
 #include "host/import/scene_file/box_tree.h"
-#include "host/scene/deform.h"
-#include "host/scene/pose.h"
 
 namespace cutrace {
 namespace {
 
 using Triangles = std::vector<std::uint32_t>;
 
-/// A triangle whose corners run anticlockwise as seen from its front.
-struct Corners {
-  glm::dvec3 a;
-  glm::dvec3 b;
-  glm::dvec3 c;
-
-  [[nodiscard]] glm::dvec3 center() const { return (a + b + c) / 3.0; }
-  [[nodiscard]] glm::dvec3 area_normal() const { return glm::cross(b - a, c - a) / 2.0; }
-  [[nodiscard]] Bounds box() const { return {glm::min(a, glm::min(b, c)), glm::max(a, glm::max(b, c))}; }
-};
-
 Corners corners_of(const Mesh& mesh, std::size_t triangle) {
   const glm::uvec3 i = mesh.triangles[triangle];
   return {mesh.positions[i.x], mesh.positions[i.y], mesh.positions[i.z]};
 }
-
-/// A mesh where one object puts it, in the shape that it has at time 0.
-struct PlacedMesh {
-  const Mesh* mesh;
-  std::span<const glm::vec3> positions;
-  glm::dmat4 matrix;
-  bool mirrored = glm::determinant(glm::dmat3(matrix)) < 0;
-
-  [[nodiscard]] Corners corners(std::size_t triangle) const {
-    const glm::uvec3 i = mesh->triangles[triangle];
-    const auto place = [&](std::uint32_t vertex) { return glm::dvec3(matrix * glm::dvec4(positions[vertex], 1)); };
-    return {place(i.x), place(mirrored ? i.z : i.y), place(mirrored ? i.y : i.z)};
-  }
-};
-
-/// Sums over a surface, which need not be closed.
-class SurfaceSums {
- public:
-  void add(const Corners& corners) {
-    const glm::dvec3 normal = corners.area_normal();
-    const double area = glm::length(normal);
-    area_ += area;
-    moment_ += corners.center() * area;
-    normals_ += normal;
-    flux_ += glm::dot(corners.a, normal);
-  }
-
-  [[nodiscard]] double area() const { return area_; }
-
-  /// How far its centroid lies in front of its faces, on average. For a sphere that is inside out, this is the radius.
-  [[nodiscard]] double inner_radius() const { return (glm::dot(moment_ / area_, normals_) - flux_) / area_; }
-
-  [[nodiscard]] bool inside_out() const { return inner_radius() > 1e-4 * std::sqrt(area_); }
-
- private:
-  double area_ = 0;
-  glm::dvec3 moment_{0};
-  glm::dvec3 normals_{0};
-  double flux_ = 0;
-};
 
 /// The triangles of one mesh that have one material, and the connected parts of them that are inside out.
 struct Candidate {
@@ -210,23 +158,6 @@ class Probes {
   std::vector<double> found_;
   std::size_t steps_ = 0;
 };
-
-/// `storage` has a place for the positions of each mesh, which those that deform use.
-std::vector<PlacedMesh> placed_meshes(const Import& import, std::vector<std::vector<glm::vec3>>& storage) {
-  const std::vector<Object>& objects = import.model.objects;
-  const std::vector<Mesh>& meshes = import.scene.meshes;
-  const std::vector<glm::dmat4> matrices = world_matrices(Scene{.objects = objects}, 0);
-  std::vector<std::span<const glm::vec3>> positions(meshes.size());
-  for (std::size_t i = 0; i < meshes.size(); ++i) positions[i] = positions_at(meshes[i], 0, storage[i]);
-  std::vector<PlacedMesh> placed;
-  for (std::size_t i = 0; i < objects.size(); ++i) {
-    if (const auto* instance = std::get_if<MeshInstance>(&objects[i].shape)) {
-      placed.push_back(
-          {&meshes[instance->mesh], positions[instance->mesh], matrices[i] * shape_matrix(import.scene, *instance, 0)});
-    }
-  }
-  return placed;
-}
 
 /// The triangles of a candidate that are a shell. Its parts are the surfaces of `probes` from `first` on. If most of it
 /// is one then all is, since a model's small or open parts are hard to judge alone.
