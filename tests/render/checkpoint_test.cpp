@@ -76,6 +76,7 @@ TEST_F(Resuming, GoesOnFromAnEarlierReleaseOnlyIfItsSceneIsDrawnAsItWas) {
   for (const auto& [name, change] : {std::pair<std::string, std::string>("touching", ""),
                                      {"rug", "surfaces that overlap"},
                                      {"glass-on-floor", "surfaces that overlap"},
+                                     {"frosted", "rough principled glass"},
                                      {"twin-lamps", "lights that overlap"}}) {
     SCOPED_TRACE(name);
     folder.write("saved", read_file(stored / (name + ".checkpoint")));

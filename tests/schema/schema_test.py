@@ -25,8 +25,8 @@ PROBES = [-1, 0, 0.5, 1, 2, 180, 1e10, True, "m", [2, 3], [-1, 0.5], [0.1, 0.2, 
 PROBES += [{"keys": [[0, 0.5]]}, {"keys": [[0, [-1, 2, 3]]]}, {"file": IMAGE}, {"file": IMAGE, "channel": "r"}]
 # What a schema cannot know: files, names, and how one value bears on another.
 BEYOND_A_SCHEMA = re.compile(
-    "No such file|unknown (material|object name)|no variant|no size|no area|is below|is wider|smallest, largest|copies fit"
-    "|at most .* frames|works only in"
+    "No such file|unknown (material|object name)|no (clip|variant)|no size|no area|is below|is wider"
+    "|smallest, largest|copies fit|at most .* frames|works only in"
 )
 
 
