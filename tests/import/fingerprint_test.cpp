@@ -18,6 +18,7 @@ TEST_F(StoredFingerprint, HoldsForEachFormat) {
   EXPECT_EQ(of("card.fbx", seed_file("card.fbx")), 0xde6f48cbc54903b9U);
   EXPECT_EQ(of("card.dae", seed_file("card.dae")), 0xd5edd93b620e1cb1U);
   EXPECT_EQ(of("quads.obj", seed_file("quads.obj")), 0x1d3038c2760fc49bU);
+  options.two_sided = true;  // That version showed both sides, and its checkpoints go on so.
   EXPECT_EQ(of("parts.gltf", seed_file("parts.gltf")), 0x1b84c171ee185d89U);
   const std::string facet = packed<std::uint32_t>({1}) + packed<float>({0, 0, 1, 0.1F, 0, 0, 1, 0.2F, 0, 0, 1, 0.3F});
   EXPECT_EQ(of("a.stl", std::string(80, ' ') + facet + "  "), 0xb916311886dd6161U);
