@@ -41,7 +41,9 @@ __global__ void __launch_bounds__(block_threads, resident_blocks)
     path_kernel(uint32_t threads, const __grid_constant__ Launch launch, vec4* results, Counters* counters) {
   if (thread_number() >= threads) return;
 #if CUTRACE_POOL_PATHS > 0
-  __shared__ PoolMemory pools[block_threads / warp_size];
+  // A shared variable may have no constructor, and a path has one.
+  __shared__ uint4 storage[block_threads / warp_size * sizeof(PoolMemory) / sizeof(uint4)];
+  auto* pools = reinterpret_cast<PoolMemory*>(storage);
   Warp warp;
   const uint32_t rays = PoolLoop<F>(launch, results, counters->takings, warp, pools[threadIdx.x / warp_size]).run();
   if (threadIdx.x % warp_size == 0) atomicAdd(&counters->rays, static_cast<unsigned long long>(rays));

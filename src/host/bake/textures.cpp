@@ -34,7 +34,7 @@ std::size_t TextureBaker::store(const Bitmap& bitmap, Form form) {
   std::vector<std::uint8_t> srgb_of_half(1 << 16);
   for (std::uint32_t bits = 0; bits < srgb_of_half.size(); ++bits) {
     const glm::vec3 linear(std::min(device::half_value(bits), 1.0F));
-    srgb_of_half[bits] = static_cast<std::uint8_t>(glm::convertLinearToSRGB(linear).x * 255 + 0.5F);
+    srgb_of_half[bits] = static_cast<std::uint8_t>(std::lround(glm::convertLinearToSRGB(linear).x * 255));
   }
   std::vector<glm::u8vec4> encoded = bitmap.pixels;
   for (std::size_t i = 0; i < encoded.size(); ++i) {
