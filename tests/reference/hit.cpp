@@ -20,7 +20,7 @@ bool meets_box(const TriangleRun& run, const Ray& ray) {
 double flat_area(const Hit& hit) {
   const Body& body = *hit.body;
   if (body.form == Body::Form::square) return length(cross(dvec3(body.to_world[0]), dvec3(body.to_world[1])));
-  const Mesh& mesh = hit.world->scene->meshes[body.mesh];
+  const Mesh& mesh = hit.world->mesh(body.mesh);
   double area = 0;
   for (std::size_t i = 0; i < mesh.triangles.size(); ++i) {
     const auto corner = [&](int k) { return move_point(body.to_world, mesh.positions[mesh.triangles[i][k]]); };
@@ -75,7 +75,7 @@ class Search {
   [[nodiscard]] const std::optional<Hit>& nearest() const { return nearest_; }
 
  private:
-  [[nodiscard]] const Mesh& mesh_of(const Body& body) const { return world_.scene->meshes[body.mesh]; }
+  [[nodiscard]] const Mesh& mesh_of(const Body& body) const { return world_.mesh(body.mesh); }
   [[nodiscard]] bool in_reach(double distance) const { return distance > 0 && distance < limit_ + rounding(); }
 
   /// Crossings that are no farther than this from the nearest are in its plane.

@@ -31,6 +31,8 @@ inline dvec3 move_vector(const dmat4& matrix, const dvec3& vector) { return matr
 /// Orthonormal columns: `z`, and an x as near to `toward` as can be.
 dmat3 frame_about(const dvec3& z, const dvec3& toward = dvec3(0));
 
+dmat4 matrix_of(const Transform& transform, double time);
+
 /// From an object's own space to the world. The identity for object -1.
 dmat4 object_to_world(const Scene& scene, int object, double time);
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "reference/deformation.h"
+
 namespace cutrace::reference {
 namespace {
 
@@ -110,10 +112,20 @@ MeshBounds make_bounds(const Mesh& mesh) {
   return bounds;
 }
 
+void deform_meshes(World& world, double ray_time) {
+  for (int i = 0; i < std::ssize(world.scene->meshes); ++i) {
+    if (world.scene->meshes[i].deformation.empty()) continue;
+    world.deformed_meshes[i] = std::make_shared<Mesh>(deformed(world.scene->meshes[i], ray_time));
+    world.mesh_bounds[i] = make_bounds(world.mesh(i));
+  }
+}
+
 }  // namespace
 
-World::World(const Scene& source, double time) : scene(&source), frame_time(time) {
+World::World(const Scene& source, double time)
+    : scene(&source), frame_time(time), deformed_meshes(source.meshes.size()) {
   for (const Mesh& mesh : source.meshes) mesh_bounds.push_back(make_bounds(mesh));
+  deform_meshes(*this, time);
   place_objects(*this, time);
 }
 
@@ -122,6 +134,7 @@ World World::at(double ray_time) const {
   later.bodies.clear();
   later.bulbs.clear();
   later.suns.clear();
+  deform_meshes(later, ray_time);
   place_objects(later, ray_time);
   return later;
 }

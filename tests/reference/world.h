@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "reference/space.h"
@@ -59,8 +60,14 @@ struct World {
   /// How much of a bulb's intensity leaves in a direction.
   [[nodiscard]] dvec3 intensity_toward(const Bulb& bulb, const dvec3& direction) const;
 
+  /// A mesh in the shape that it has at the ray's time.
+  [[nodiscard]] const Mesh& mesh(int index) const {
+    return deformed_meshes[index] ? *deformed_meshes[index] : scene->meshes[index];
+  }
+
   const Scene* scene;
   double frame_time;
+  std::vector<std::shared_ptr<const Mesh>> deformed_meshes;  ///< Null for a mesh with no deformation.
   std::vector<MeshBounds> mesh_bounds;
   std::vector<Body> bodies;
   std::vector<Bulb> bulbs;

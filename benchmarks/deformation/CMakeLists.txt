@@ -1,0 +1,1 @@
+cutrace_benchmark(deformation cutrace_render)
