@@ -50,6 +50,9 @@ TEST_F(GltfAnimation, MorphsThenSkinsMove) {
   EXPECT_THAT(faces(0.5).at(0).corners, ElementsAre(near(0, 0, 8), near(6, 0, 5), near(0, 2, 5)));
   EXPECT_THAT(scene_bounds(scene, 1).max, near(12, 2.5, 8));
   EXPECT_THAT(scene.repairs, IsEmpty());
+  options.posed = false;
+  EXPECT_THAT(faces(0.5).at(0).corners, ElementsAre(near(0, 0, 5), near(1, 0, 5), near(0, 1, 5)));
+  options.posed = true;
   // A joint that the scene does not list moves the skin all the same.
   set("/scenes/0/nodes", "[0]");
   EXPECT_THAT(faces(0.5).at(0).corners[1], near(6, 0, 5));

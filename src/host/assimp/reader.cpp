@@ -43,8 +43,10 @@ std::vector<T> copied(const Source* values, std::size_t count) {
   return copy;
 }
 
-/// Copies and triangulates a mesh. Its colours stay as the file stores them.
-Mesh read_assimp_mesh(const aiMesh& source, Import& import) {
+/// Copies and triangulates a mesh. Its colours stay as the file stores them. With a deformer, the point of each vertex
+/// is added to `point_of`.
+Mesh read_assimp_mesh(const aiMesh& source, const Deformer* deformer, std::vector<std::uint32_t>& point_of,
+                      Import& import) {
   if ((source.mPrimitiveTypes & aiPrimitiveType_POINT) != 0) import.leave_out("points");
   if ((source.mPrimitiveTypes & aiPrimitiveType_LINE) != 0) import.leave_out("lines");
   Mesh mesh{.positions = copied<glm::vec3>(source.mVertices, source.mNumVertices),
@@ -52,6 +54,7 @@ Mesh read_assimp_mesh(const aiMesh& source, Import& import) {
             .uvs = copied<glm::vec2>(source.mTextureCoords[0], source.mNumVertices),
             .second_uvs = copied<glm::vec2>(source.mTextureCoords[1], source.mNumVertices),
             .colors = copied<glm::vec4>(source.mColors[0], source.mNumVertices)};
+  if (deformer != nullptr) std::ranges::copy(replace_tags(*deformer, mesh, import), std::back_inserter(point_of));
   Faces faces;
   faces.corners.reserve(source.mNumVertices);
   faces.sizes.reserve(source.mNumFaces);
@@ -82,7 +85,8 @@ class AssimpTree {
   void place_all() {
     const int root = add_matrix_node(file_.read_space(), -1, import_);
     if (scene_.mRootNode != nullptr) place(*scene_.mRootNode, root, 0);
-    if (any_hidden_ && meshes_.empty()) import_.refuse("all of its meshes are hidden");
+    for (const auto& [parts, content] : skinned_) place_skinned(parts, content);
+    if (any_hidden_ && import_.scene.meshes.empty()) import_.refuse("all of its meshes are hidden");
   }
 
  private:
@@ -93,12 +97,17 @@ class AssimpTree {
       if (index >= scene_.mNumMeshes) import_.refuse("mesh {} is out of range: there are {}", index, scene_.mNumMeshes);
     }
     const NodeContent content = file_.read_node(scene_, node);
-    const int object = add_matrix_node(content.matrix, parent, import_);
+    const int object = content.motion.empty() ? add_matrix_node(content.matrix, parent, import_)
+                                              : add_nodes(content.motion, parent, import_.model);
+    objects_.try_emplace(content.number, object);
     any_hidden_ |= !parts.empty() && content.hidden;
-    if (!parts.empty() && !content.hidden) {
+    const bool shown = !parts.empty() && !content.hidden;
+    if (shown && content.deformer != nullptr && !content.deformer->skin.joints.empty()) {
+      skinned_.emplace_back(parts, content);
+    } else if (shown) {
       // Assimp splits a mesh by its materials, but coincident faces are found only within one mesh.
       const auto [entry, is_new] = meshes_.try_emplace({parts, content.materials});
-      if (is_new) entry->second = append(import_.scene.meshes, joined(parts, content));
+      if (is_new) entry->second = append(import_.scene.meshes, joined(parts, content).first);
       const bool offset = content.mesh_matrix != glm::dmat4(1);
       const int holder = offset ? add_matrix_node(content.mesh_matrix, object, import_) : object;
       add_node_shape(holder, MeshInstance{entry->second}, import_.model);
@@ -106,18 +115,40 @@ class AssimpTree {
     for (const aiNode* child : std::span(node.mChildren, node.mNumChildren)) place(*child, object, depth + 1);
   }
 
-  Mesh joined(const std::vector<unsigned>& parts, const NodeContent& content) {
+  /// A skinned mesh waits until all nodes have their objects, since its joints alone place it. Its own node is one more
+  /// joint, which carries the vertices that have no weight.
+  void place_skinned(const std::vector<unsigned>& parts, const NodeContent& content) {
+    auto [mesh, point_of] = joined(parts, content);
+    FileSkin skin{content.deformer->skin.joints, vertex_weights(*content.deformer, point_of)};
+    skin.default_joint = append(skin.joints, {content.number});
+    for (Joint& joint : skin.joints) {
+      if (!objects_.contains(joint.bone)) joint = {content.number};
+      joint = {objects_.at(joint.bone), joint.inverse_bind * content.mesh_matrix};
+    }
+    const int carrier = bind_skin(std::move(skin), mesh, import_);
+    const MeshInstance instance{append(import_.scene.meshes, std::move(mesh))};
+    import_.model.objects.push_back({.shape = instance, .parent = carrier});
+  }
+
+  /// Returns the mesh with its morph targets, and if it has a deformer, the point of each vertex.
+  std::pair<Mesh, std::vector<std::uint32_t>> joined(const std::vector<unsigned>& parts, const NodeContent& content) {
     Mesh whole{.name = content.name};
+    std::vector<std::uint32_t> point_of;
     for (std::size_t i = 0; i < parts.size(); ++i) {
-      Mesh part = read_assimp_mesh(*scene_.mMeshes[parts[i]], import_);
+      Mesh part = read_assimp_mesh(*scene_.mMeshes[parts[i]], content.deformer, point_of, import_);
       check_triangle_count(triangles_ += part.triangles.size(), import_);
       // A vertex's alpha is a mask for some game's shader far more often than an opacity.
       for (glm::vec4& color : part.colors) color = linear_from_srgb({glm::vec3(color), 1});
       const int material = content.materials[i];
       part.materials.assign(part.triangles.size(), material >= 0 ? material : part.colors.empty() ? grey_ : white_);
       join_meshes(whole, std::move(part));
+      if (content.deformer != nullptr) point_of.resize(whole.positions.size());  // A part with no faces is left out.
     }
-    return whole;
+    if (content.deformer != nullptr) {
+      check_morph_offsets(morph_offsets_ += point_of.size() * content.deformer->targets.size(), import_);
+      add_morph_targets(*content.deformer, point_of, whole);
+    }
+    return {std::move(whole), std::move(point_of)};
   }
 
   const aiScene& scene_;
@@ -126,7 +157,10 @@ class AssimpTree {
   int grey_;   ///< The default material.
   int white_;  ///< The default material under vertex colours.
   std::map<std::pair<std::vector<unsigned>, std::vector<int>>, int> meshes_;  ///< The key: parts and their materials.
+  std::map<int, int> objects_;  ///< The first object of each of the file's nodes.
+  std::vector<std::pair<std::vector<unsigned>, NodeContent>> skinned_;
   std::size_t triangles_ = 0;
+  std::size_t morph_offsets_ = 0;
   bool any_hidden_ = false;
 };
 
@@ -168,13 +202,10 @@ void answer_assimp_request(const Message& request, const Descriptor& socket) {
   mallopt(M_TRIM_THRESHOLD, -1);
   Import import;
   int threads = 1;
-  Serializer::unpack(request.text(0), import.file, import.options.materials, threads);
+  Serializer::unpack(request.text(0), import.file, import.options, threads);
   const tbb::global_control thread_limit(tbb::global_control::max_allowed_parallelism, threads);
   const std::vector<TextureRequest> textures = read_with_assimp(request.text(1), import);
-  const Model& model = import.model;
-  Message::send(
-      socket,
-      {bytes_of(Serializer::pack(import.scene, model.objects, model.up, model.front, import.left_out, textures))});
+  Message::send(socket, {bytes_of(Serializer::pack(import.scene, import.model, import.left_out, textures))});
 }
 
 }  // namespace cutrace

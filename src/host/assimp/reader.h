@@ -1,6 +1,7 @@
 // Reads FBX and COLLADA with Assimp. Only a worker process may call it.
 #pragma once
 
+#include "host/assimp/deformer.h"
 #include "host/import/assimp_import.h"
 #include "host/system/message.h"
 
@@ -11,8 +12,8 @@ struct aiScene;
 
 namespace cutrace {
 
-/// Stores the nodes, meshes and materials of an FBX or COLLADA file in the import, in metres and with no axis turned.
-/// The model's first object carries all others.
+/// Stores the nodes, meshes, materials and animation of an FBX or COLLADA file in the import, in metres and with no
+/// axis turned. The model's first object carries all others.
 std::vector<TextureRequest> read_with_assimp(std::string_view bytes, Import& import);
 
 /// Answers one request of the `assimp_service`.
@@ -21,9 +22,12 @@ void answer_assimp_request(const Message& request, const Descriptor& socket);
 struct NodeContent {
   std::string name;
   glm::dmat4 matrix{1};
-  glm::dmat4 mesh_matrix{1};   ///< It places the node's meshes in the node, and does not move its children.
-  bool hidden = false;         ///< Its meshes are not drawn.
-  std::vector<int> materials;  ///< For each of its meshes, one of the import's materials, or -1 for the default.
+  glm::dmat4 mesh_matrix{1};          ///< It places the node's meshes in the node, and does not move its children.
+  bool hidden = false;                ///< Its meshes are not drawn.
+  std::vector<int> materials;         ///< For each of its meshes, one of the import's materials, or -1 for the default.
+  int number = -1;                    ///< What a deformer's joints call it.
+  std::span<const Transform> motion;  ///< If it is animated, these replace the matrix.
+  const Deformer* deformer = nullptr;  ///< If it has one, the positions of its meshes are tags.
 };
 
 /// What differs between the two formats.

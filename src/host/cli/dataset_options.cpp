@@ -34,6 +34,7 @@ void read_lasting_options(const Arguments& arguments, DatasetJob& job) {
     job.ending = std::array{".png", ".jpg", ".exr"}.at(*format);
   job.setup.fbx_axes = arguments.choice<FbxAxes>("fbx-axes").value_or(job.setup.fbx_axes);
   job.setup.two_sided |= arguments.has("two-sided");
+  job.setup.pose = arguments.choice<ModelPose>("pose").value_or(job.setup.pose);
   ViewPlan& views = job.views;
   views.count = arguments.number("views", 1, most_views).value_or(views.count);
   views.layout = arguments.choice<ViewLayout>("layout").value_or(views.layout);
@@ -67,7 +68,8 @@ OptionValues lasting_defaults() {
           {"fov", fmt::format("{}:{}", job.views.fov.least, job.views.fov.most)},
           {"format", job.ending.substr(1)},
           {"fbx-axes", word_for("fbx-axes", job.setup.fbx_axes)},
-          {"two-sided", fmt::format("{}", job.setup.two_sided)}};
+          {"two-sided", fmt::format("{}", job.setup.two_sided)},
+          {"pose", word_for("pose", job.setup.pose)}};
 }
 
 void apply_stored_options(const OptionValues& options, const Command& command, DatasetJob& job) {
@@ -137,6 +139,7 @@ std::vector<OptionGroup> dataset_options() {
        {"fbx-axes", "both|up", "Turn an FBX model by its up and front axes (default), or by its up axis alone"},
        variant_option,
        two_sided_option,
+       {"pose", "clip|rest", "Pose skins and morphs by the animation (default), or leave them as the file stores them"},
        root_option,
        {"load-timeout", "SECONDS", "Fail a model that takes longer to read and index (default: 300)"},
        {"load-memory", "GB", "Fail one that needs more memory for that (default: 16, or half of the machine's)"}}};

@@ -16,13 +16,11 @@ namespace {
 std::vector<TextureRequest> read_in_worker(std::string_view bytes, Import& import) {
   const double megabytes = std::round(static_cast<double>(bytes.size()) / 1e6);
   const std::string hint = "the file is probably damaged";
-  const std::string request = Serializer::pack(import.file, import.options.materials, thread_count());
+  const std::string request = Serializer::pack(import.file, import.options, thread_count());
   const std::optional<Message> reply = Worker(assimp_service, {20 + 10 * megabytes, 1 + megabytes, hint, hint})
                                            .call(import.file, {bytes_of(request), bytes_of(bytes)});
   std::vector<TextureRequest> textures;
-  Model& model = import.model;
-  if (reply)
-    Serializer::unpack(reply->text(0), import.scene, model.objects, model.up, model.front, import.left_out, textures);
+  if (reply) Serializer::unpack(reply->text(0), import.scene, import.model, import.left_out, textures);
   return textures;
 }
 

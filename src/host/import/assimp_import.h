@@ -12,6 +12,10 @@ namespace cutrace {
 
 inline constexpr std::string_view assimp_service = "assimp";
 
+CUTRACE_MEMBERS(ModelOptions, smooth, materials, root, named_by_user, clip, variant, two_sided, posed)
+CUTRACE_MEMBERS(NamedCamera, name, camera, lens_name)
+CUTRACE_MEMBERS(Model, objects, cameras, up, front, duration, clips, variants)
+
 /// A texture that a material names. The caller decodes it, so that no pixels pass between the processes.
 struct TextureRequest {
   int material = 0;

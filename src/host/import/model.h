@@ -22,6 +22,9 @@ struct ModelOptions {
   std::optional<std::string> clip;     ///< The name or number of the one animation to play, if the file has any.
   std::optional<std::string> variant;  ///< One of the file's material variants, if it has any.
   bool two_sided = false;              ///< No material gets back-face culling.
+  /// If false, skins, their joints and morphs keep the pose that the file stores, and so do all nodes of FBX and
+  /// COLLADA.
+  bool posed = true;
 };
 
 struct NamedCamera {

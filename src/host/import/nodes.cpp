@@ -48,7 +48,7 @@ glm::dmat3 axes_along(const glm::dmat3& columns) {
 
 }  // namespace
 
-int add_matrix_node(const glm::dmat4& matrix, int parent, Import& import) {
+std::vector<Transform> split_matrix(const glm::dmat4& matrix, const Import& import) {
   for (int i = 0; i < 4; ++i) {
     if (!(glm::length(matrix[i]) < 1e30)) import.refuse("a node's transform is not finite, or is beyond 1e30");
   }
@@ -56,13 +56,21 @@ int add_matrix_node(const glm::dmat4& matrix, int parent, Import& import) {
   const glm::dmat3 turns = make_orthogonal(columns);
   const glm::dmat3 axes = axes_along(columns);
   const glm::dmat3 scales = glm::transpose(axes) * columns;
-  std::vector<Object>& objects = import.model.objects;
-  const int node = append(objects, {.transform = {.scale = glm::dvec3(scales[0][0], scales[1][1], scales[2][2]),
-                                                  .orientation = glm::quat_cast(axes),
-                                                  .translate = glm::dvec3(matrix[3])},
-                                    .parent = parent});
-  if (turns == glm::dmat3(1)) return node;
-  return append(objects, {.transform = {.orientation = glm::quat_cast(glm::transpose(turns))}, .parent = node});
+  const Transform outer{.scale = glm::dvec3(scales[0][0], scales[1][1], scales[2][2]),
+                        .orientation = glm::quat_cast(axes),
+                        .translate = glm::dvec3(matrix[3])};
+  if (turns == glm::dmat3(1)) return {outer};
+  return {outer, {.orientation = glm::quat_cast(glm::transpose(turns))}};
+}
+
+int add_nodes(std::span<const Transform> transforms, int parent, Model& model) {
+  for (const Transform& transform : transforms)
+    parent = append(model.objects, {.transform = transform, .parent = parent});
+  return parent;
+}
+
+int add_matrix_node(const glm::dmat4& matrix, int parent, Import& import) {
+  return add_nodes(split_matrix(matrix, import), parent, import.model);
 }
 
 void add_node_shape(int node, Shape shape, Model& model) {

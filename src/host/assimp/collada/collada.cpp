@@ -32,28 +32,6 @@ void check_accessors(const pugi::xml_node& root, std::string_view text, const Im
   }
 }
 
-/// Puts each skin or morph's own mesh in its place, in the bind pose. Assimp would leave out the bind shape's matrix,
-/// and it reads the weights and the animations, which are not used, without checking them.
-void keep_bind_pose(pugi::xml_node root) {
-  std::map<std::string, pugi::xml_node> controllers;
-  for (const pugi::xpath_node& found : root.select_nodes("library_controllers/controller/*[@source]")) {
-    controllers[fmt::format("#{}", found.parent().attribute("id").value())] = found.node();
-  }
-  for (const pugi::xpath_node& found : root.select_nodes("//node/instance_controller")) {
-    const pugi::xml_node skin = controllers[found.node().attribute("url").value()];
-    const pugi::xml_node morph = controllers[skin.attribute("source").value()];
-    pugi::xml_node holder = found.parent().append_child("node");
-    if (const pugi::xml_node shape = skin.child("bind_shape_matrix")) holder.append_copy(shape).set_name("matrix");
-    pugi::xml_node instance = holder.append_move(found.node());
-    instance.set_name("instance_geometry");
-    instance.attribute("url") = (morph ? morph : skin).attribute("source").value();
-  }
-  for (const char* unused : {"library_controllers", "library_animations", "library_animation_clips"}) {
-    while (root.remove_child(unused)) {
-    }
-  }
-}
-
 /// Exporters leave the path of an image that was never saved empty, and Assimp aborts at that.
 void name_pathless_images(const pugi::xml_node& root) {
   constexpr std::size_t longest_path = sizeof(aiString::data) - 1;
@@ -112,7 +90,7 @@ ColladaFile::ColladaFile(std::string_view text, Import& import) : import_(import
 
 std::string ColladaFile::for_assimp() {
   const pugi::xml_node root = document_.child("COLLADA");
-  keep_bind_pose(root);
+  motion_ = take_motion(root, import_);
   name_pathless_images(root);
   resolve_parameters(root);
   StringWriter rewritten;
@@ -128,6 +106,11 @@ glm::dmat4 ColladaFile::read_space() {
 
 NodeContent ColladaFile::read_node(const aiScene& scene, const aiNode& source) {
   NodeContent node{source.mName.C_Str(), matrix_of(source)};
+  if (const auto known = motion_.node_of.find(node.name); known != motion_.node_of.end()) {
+    node.number = known->second;
+    node.motion = motion_.nodes[node.number].transforms;
+    if (motion_.deformers.contains(node.number)) node.deformer = &motion_.deformers.at(node.number);
+  }
   node.materials.reserve(source.mNumMeshes);
   for (const unsigned mesh : std::span(source.mMeshes, source.mNumMeshes)) {
     node.materials.push_back(import_.options.materials ? read_material(scene, scene.mMeshes[mesh]->mMaterialIndex)

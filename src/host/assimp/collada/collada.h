@@ -1,10 +1,11 @@
-// COLLADA. Assimp reads all of it, once the file is rewritten.
+// COLLADA. Assimp reads all but what moves, once the file is rewritten.
 #pragma once
 
 #include <map>
 #include <pugixml.hpp>
 #include <set>
 
+#include "host/assimp/collada/controllers.h"
 #include "host/assimp/reader.h"
 
 namespace cutrace {
@@ -23,6 +24,7 @@ class ColladaFile : public AssimpFile {
 
   Import& import_;
   pugi::xml_document document_;
+  ColladaMotion motion_;
   std::map<unsigned, int> materials_;
   std::set<std::string> sent_;  ///< The embedded images that a request holds already.
 };

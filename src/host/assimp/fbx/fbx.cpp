@@ -37,12 +37,12 @@ std::string_view second_uv_set(const FbxObject& model) {
 }  // namespace
 
 FbxFile::FbxFile(std::string_view bytes, Import& import)
-    : document(bytes, import),
-      nodes(fbx_nodes(document, import)),
-      import_(import),
-      matrices_(fbx_matrices(nodes)),
-      textures_(document, import) {
+    : document(bytes, import), nodes(fbx_nodes(document, import)), import_(import), textures_(document, import) {
+  const FbxAnimation animation(document, import);
+  motions_ = animation.node_motions(nodes);
+  if (import.options.posed) deformers_ = read_fbx_deformers(nodes, motions_, animation);
   for (const FbxObject& object : document.objects) {
+    if (object.type == "VertexCacheDeformer") import.warn("its vertex cache is not played");
     if (object.kind != "Geometry") continue;
     if (object.type == "Line" || object.type == "NurbsCurve") import.leave_out("lines");
     if (object.type.ends_with("NurbsSurface") || object.type == "Nurbs" || object.type == "Patch")
@@ -50,7 +50,7 @@ FbxFile::FbxFile(std::string_view bytes, Import& import)
   }
 }
 
-std::string FbxFile::for_assimp() { return rewrite_fbx(document, nodes); }
+std::string FbxFile::for_assimp() { return rewrite_fbx(document, nodes, deformers_); }
 
 glm::dmat4 FbxFile::read_space() { return read_fbx_space(document, import_.model); }
 
@@ -59,7 +59,12 @@ NodeContent FbxFile::read_node(const aiScene& scene, const aiNode& source) {
   const FbxObject& model = *nodes.at(number).model;
   NodeContent node{std::string(model.name), matrix_of(source), fbx_geometry_matrix(model), nodes[number].hidden};
   // Where Assimp's matrix is right it is kept, since stored checkpoints hash its bits.
-  if (!is_rounding_of(node.matrix, matrices_[number])) node.matrix = matrices_[number];
+  if (!is_rounding_of(node.matrix, motions_[number].matrix)) node.matrix = motions_[number].matrix;
+  node.number = static_cast<int>(number);
+  node.motion = motions_[number].transforms;
+  for (const FbxObject* geometry : model.sources_of_kind("Geometry")) {
+    if (deformers_.contains(geometry)) node.deformer = &deformers_.at(geometry);
+  }
   const std::vector<const FbxObject*> slots = model.sources_of_kind("Material");
   node.materials.reserve(source.mNumMeshes);
   for (const unsigned mesh : std::span(source.mMeshes, source.mNumMeshes)) {

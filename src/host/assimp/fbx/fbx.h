@@ -1,7 +1,8 @@
-// FBX. Assimp reads the meshes. It loses or mistakes much of the nodes and materials, so those are read here.
+// FBX. Assimp reads the meshes. It loses or mistakes much of the nodes, materials and animation, so those are read
+// here.
 #pragma once
 
-#include "host/assimp/fbx/nodes.h"
+#include "host/assimp/fbx/deformers.h"
 #include "host/assimp/fbx/textures.h"
 #include "host/assimp/reader.h"
 
@@ -17,13 +18,14 @@ class FbxFile : public AssimpFile {
   NodeContent read_node(const aiScene& scene, const aiNode& source) override;
 
   FbxDocument document;
-  std::vector<FbxNode> nodes;  ///< Assimp's nodes and bones are named by their places in this list.
+  std::vector<FbxNode> nodes;  ///< Assimp's nodes are named by their places in this list.
 
  private:
   int read_material(const FbxObject& source, std::string_view second_uv_set);
 
   Import& import_;
-  std::vector<glm::dmat4> matrices_;
+  std::vector<NodeMotion> motions_;
+  FbxDeformers deformers_;
   FbxTextures textures_;
   std::map<const FbxObject*, int> materials_;
 };

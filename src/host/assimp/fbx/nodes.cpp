@@ -33,13 +33,7 @@ glm::dmat4 rotation(const glm::dvec3& degrees, double order = 0) {
 }
 
 /// A node's own transform, with its pivots and offsets folded in.
-struct LocalTransform {
-  glm::dvec3 translate;
-  glm::dmat4 rotate;
-  glm::dvec3 scale;
-};
-
-LocalTransform local_transform(const FbxObject& model, const FbxAnimatedValue& animated) {
+FbxTransform local_transform(const FbxObject& model, const FbxAnimatedValue& animated) {
   const FbxProperties& properties = model.properties;
   const auto value = [&](std::string_view name, double fallback = 0) {
     const glm::dvec3 stored = properties.vector(name, glm::dvec3(fallback));
@@ -52,8 +46,10 @@ LocalTransform local_transform(const FbxObject& model, const FbxAnimatedValue& a
   const glm::dvec3 scale = value("Lcl Scaling", 1);
   const glm::dvec3 scaled_origin = value("ScalingOffset") + (1.0 - scale) * value("ScalingPivot");
   const glm::dvec3 pivot = value("RotationPivot");
-  return {value("Lcl Translation") + value("RotationOffset") + pivot + glm::dmat3(rotate) * (scaled_origin - pivot),
-          rotate, scale};
+  return {.scale = scale,
+          .rotate = rotate,
+          .translate = value("Lcl Translation") + value("RotationOffset") + pivot +
+                       glm::dmat3(rotate) * (scaled_origin - pivot)};
 }
 
 /// Whether a node is switched off, by itself or by its display layer.
@@ -121,25 +117,27 @@ std::vector<FbxNode> fbx_nodes(const FbxDocument& document, const Import& import
   return NodeLister(document, import).list();
 }
 
-std::vector<glm::dmat4> fbx_matrices(std::span<const FbxNode> nodes, const FbxAnimatedValue& animated) {
-  std::vector<glm::dmat4> matrices(nodes.size(), glm::dmat4(1));
-  // The scale along a node's own axes, and the part of it that the node took from above.
-  std::vector<glm::dvec3> scales(nodes.size(), glm::dvec3(1));
-  std::vector<glm::dvec3> inherited = scales;
-  for (std::size_t i = 1; i < nodes.size(); ++i) {
-    const int parent = nodes[i].parent;
-    const LocalTransform local = local_transform(*nodes[i].model, animated);
-    const double type = nodes[i].model->properties.number("InheritType", 1);
-    const Inherit inherit = type == 0 ? Inherit::by_axis : type == 2 ? Inherit::none : Inherit::whole;
-    glm::dvec3 undone(1);
-    // A parent with no size leaves none to its children.
-    if (inherit != Inherit::whole && scales[parent].x * scales[parent].y * scales[parent].z != 0) {
-      undone = 1.0 / scales[parent];
-      inherited[i] = inherit == Inherit::by_axis ? scales[parent] : inherited[parent];
-    }
-    scales[i] = local.scale * inherited[i];
-    matrices[i] = translation(local.translate) * scaling(undone) * local.rotate * scaling(scales[i]);
+glm::dmat4 FbxTransform::matrix() const { return translation(translate) * scaling(undone) * rotate * scaling(scale); }
+
+FbxTransform fbx_transform(const FbxObject& model, const FbxTransform& parent, const FbxAnimatedValue& animated) {
+  FbxTransform own = local_transform(model, animated);
+  const double type = model.properties.number("InheritType", 1);
+  const Inherit inherit = type == 0 ? Inherit::by_axis : type == 2 ? Inherit::none : Inherit::whole;
+  // A parent with no size leaves none to its children.
+  if (inherit != Inherit::whole && parent.scale.x * parent.scale.y * parent.scale.z != 0) {
+    own.undone = 1.0 / parent.scale;
+    own.inherited = inherit == Inherit::by_axis ? parent.scale : parent.inherited;
   }
+  own.scale *= own.inherited;
+  return own;
+}
+
+std::vector<glm::dmat4> fbx_matrices(std::span<const FbxNode> nodes) {
+  std::vector<FbxTransform> transforms(nodes.size());
+  for (std::size_t i = 1; i < nodes.size(); ++i)
+    transforms[i] = fbx_transform(*nodes[i].model, transforms[nodes[i].parent]);
+  std::vector<glm::dmat4> matrices(nodes.size());
+  std::ranges::transform(transforms, matrices.begin(), &FbxTransform::matrix);
   return matrices;
 }
 

@@ -21,8 +21,23 @@ std::vector<FbxNode> fbx_nodes(const FbxDocument& document, const Import& import
 using FbxAnimatedValue =
     std::function<glm::dvec3(const FbxObject& model, std::string_view property, const glm::dvec3& stored)>;
 
-/// Returns each node's matrix, from its own space to its parent's. Without `animated`, they are those of the file.
-std::vector<glm::dmat4> fbx_matrices(std::span<const FbxNode> nodes, const FbxAnimatedValue& animated = {});
+/// A node's transform, from its own space to its parent's. It scales, rotates, undoes its parent's scale and
+/// translates.
+struct FbxTransform {
+  glm::dvec3 scale{1};      ///< It is along the node's own axes.
+  glm::dvec3 inherited{1};  ///< The part of the scale that the node took from above.
+  glm::dmat4 rotate{1};
+  glm::dvec3 undone{1};
+  glm::dvec3 translate{0};
+
+  [[nodiscard]] glm::dmat4 matrix() const;
+};
+
+/// Of the parent, only the two scales count. Without `animated`, the values are those of the file.
+FbxTransform fbx_transform(const FbxObject& model, const FbxTransform& parent, const FbxAnimatedValue& animated = {});
+
+/// Returns each node's matrix as the file stores it.
+std::vector<glm::dmat4> fbx_matrices(std::span<const FbxNode> nodes);
 
 /// The geometric transform, which places a node's own meshes but not its children.
 glm::dmat4 fbx_geometry_matrix(const FbxObject& model);

@@ -1,5 +1,6 @@
 #include "host/assimp/fbx/records.h"
 
+#include <fmt/ranges.h>
 #include <stb_image.h>
 
 #include <algorithm>
@@ -277,6 +278,13 @@ std::string FbxWriter::id(std::int64_t value) const {
 
 std::string FbxWriter::string(std::string_view text) const {
   return binary_ ? std::string("S").append(bytes_in(text.size(), 4)).append(text) : fmt::format("\"{}\"", text);
+}
+
+std::string FbxWriter::array(const std::vector<double>& values) const {
+  if (!binary_) return fmt::format("*{} {{\na: {}\n}}", values.size(), fmt::join(values, ","));
+  const std::size_t size = values.size() * sizeof(double);
+  std::string bytes = std::string("d").append(bytes_in(values.size(), 4)).append(4, '\0').append(bytes_in(size, 4));
+  return bytes.append(reinterpret_cast<const char*>(values.data()), size);
 }
 
 void FbxWriter::begin(std::string_view name, std::span<const std::string_view> values, bool has_braces) {

@@ -54,6 +54,7 @@ class FbxWriter {
   [[nodiscard]] std::string integer(std::int32_t value) const;
   [[nodiscard]] std::string id(std::int64_t value) const;
   [[nodiscard]] std::string string(std::string_view text) const;
+  [[nodiscard]] std::string array(const std::vector<double>& values) const;
 
   /// Writes a record with no children.
   void write(std::string_view name, const std::vector<std::string>& values);

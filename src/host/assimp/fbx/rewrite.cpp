@@ -6,16 +6,18 @@
 namespace cutrace {
 namespace {
 
-/// Whether an object is copied as it is.
-bool is_copied(const FbxObject& object) {
-  if (object.kind == "Geometry") return !object.record->child("Vertices").name.empty();
-  return object.kind == "Deformer" || object.kind.starts_with("Animation");
+bool is_mesh(const FbxObject& object) {
+  return object.kind == "Geometry" && object.type != "Shape" && !object.record->child("Vertices").name.empty();
 }
 
 class FbxRewriter {
  public:
-  FbxRewriter(const FbxDocument& document, std::span<const FbxNode> nodes)
-      : document_(document), nodes_(nodes), out_(document.records), written_(document.objects.size()) {}
+  FbxRewriter(const FbxDocument& document, std::span<const FbxNode> nodes, const FbxDeformers& deformers)
+      : document_(document),
+        nodes_(nodes),
+        deformers_(deformers),
+        out_(document.records),
+        written_(document.objects.size()) {}
 
   std::string rewrite() {
     out_.open("FBXHeaderExtension");
@@ -66,9 +68,16 @@ class FbxRewriter {
       out_.close();
     }
     for (const FbxObject& object : document_.objects) {
-      if (!is_copied(object)) continue;
+      if (!is_mesh(object)) continue;
       open_object(object.kind, object.index, object.name, object.type);
-      for (const FbxRecord& child : object.record->children) out_.copy(child);
+      const auto deformer = deformers_.find(&object);
+      for (const FbxRecord& child : object.record->children) {
+        if (child.name == "Vertices" && deformer != deformers_.end()) {
+          out_.write(child.name, {out_.array(point_tags(deformer->second.points.size()))});
+        } else {
+          out_.copy(child);
+        }
+      }
       out_.close();
       written_[object.index] = true;
     }
@@ -98,14 +107,15 @@ class FbxRewriter {
 
   const FbxDocument& document_;
   std::span<const FbxNode> nodes_;
+  const FbxDeformers& deformers_;
   FbxWriter out_;
   std::vector<bool> written_;
 };
 
 }  // namespace
 
-std::string rewrite_fbx(const FbxDocument& document, std::span<const FbxNode> nodes) {
-  return FbxRewriter(document, nodes).rewrite();
+std::string rewrite_fbx(const FbxDocument& document, std::span<const FbxNode> nodes, const FbxDeformers& deformers) {
+  return FbxRewriter(document, nodes, deformers).rewrite();
 }
 
 }  // namespace cutrace

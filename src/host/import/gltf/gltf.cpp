@@ -68,6 +68,7 @@ class GltfNodes {
       }
     }
     tracks_ = read_gltf_animations(gltf);
+    if (!gltf.import.options.posed) drop_pose_tracks();
     for (const int root : roots()) place(root, -1, 1, true);
     for (const auto& [pose, skin] : moving_skins_) poses_[pose].joints = moving_joints(skin);
   }
@@ -88,6 +89,16 @@ class GltfNodes {
       }
       return false;
     });
+  }
+
+  /// Drops the tracks of morphs, of joints, and of what carries joints.
+  void drop_pose_tracks() {
+    for (auto& [node, tracks] : tracks_) tracks.weights.clear();
+    for (const tinygltf::Skin& skin : gltf_.model.skins) {
+      for (int node : skin.joints) {
+        for (gltf_.item(nodes_, node, "node"); node >= 0; node = parents_[node]) tracks_.erase(node);
+      }
+    }
   }
 
   /// Adds a group with the node's transform and tracks.

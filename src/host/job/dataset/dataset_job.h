@@ -22,6 +22,9 @@ inline constexpr int dataset_format = 1;
 /// The axes of an FBX file that are heeded. Release 0.1.0 stood a model up, but did not turn its front.
 enum class FbxAxes : std::uint8_t { both, up };
 
+/// The pose of an animated model: that of its clip, or that which its file stores, as release 0.1.0 showed.
+enum class ModelPose : std::uint8_t { clip, rest };
+
 /// How a model is turned into a scene.
 struct ModelSetup {
   std::optional<UpAxis> up;
@@ -31,6 +34,7 @@ struct ModelSetup {
   FbxAxes fbx_axes = FbxAxes::both;
   std::optional<std::string> variant;  ///< A model that has no variants is shown as it is.
   bool two_sided = false;
+  ModelPose pose = ModelPose::clip;
 };
 
 /// The limits on reading and baking one model.

@@ -19,7 +19,7 @@ inline constexpr std::string_view dataset_service = "dataset";
 /// The parts of a message. A request has only the first.
 enum LoaderPart : std::uint8_t { fields_part, buffer_part, ply_part };
 
-CUTRACE_MEMBERS(ModelSetup, up, environment, root, mesh, fbx_axes, variant, two_sided)
+CUTRACE_MEMBERS(ModelSetup, up, environment, root, mesh, fbx_axes, variant, two_sided, pose)
 
 CUTRACE_MEMBERS(ModelSources, files, missing, own_content, content, stamp)
 

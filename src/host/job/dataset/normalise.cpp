@@ -33,7 +33,12 @@ void append_raw(const T& value, std::string& bytes) {
 }  // namespace
 
 Normalisation import_normalised(const std::filesystem::path& file, const ModelSetup& setup, Scene& scene) {
-  Model model = import_model(file, {.root = setup.root, .variant = setup.variant, .two_sided = setup.two_sided}, scene);
+  Model model = import_model(file,
+                             {.root = setup.root,
+                              .variant = setup.variant,
+                              .two_sided = setup.two_sided,
+                              .posed = setup.pose == ModelPose::clip},
+                             scene);
   if (setup.fbx_axes == FbxAxes::up) model.front.reset();
   freeze_meshes(scene, 0);
   const int fit = append(scene.objects, {});

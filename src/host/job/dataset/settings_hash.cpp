@@ -34,6 +34,7 @@ std::uint64_t hash_settings(const DatasetJob& job, const std::filesystem::path& 
   // Release 0.1.0 showed both sides, so it is the lack of that which counts.
   if (!job.setup.two_sided) hash.add_bytes("culled");
   if (job.setup.variant) hash.add_bytes("variant").add_bytes(*job.setup.variant);
+  if (job.setup.pose != ModelPose::rest) hash.add_bytes("posed by its clip");
   if (!job.setup.environment) return hash.value();
   const auto* radiance = std::get_if<glm::dvec3>(&*job.setup.environment);
   return (radiance != nullptr ? hash.add(radiance->r, radiance->g, radiance->b) : hash.add_bytes(bytes_in(sky.pixels)))

@@ -14,9 +14,9 @@ constexpr std::size_t largest_file = 65536;
 /// These never change. An option that a later release adds goes here too, with the value that gives what 0.1.0 did,
 /// since a data set that has stored nothing for an option gets this value.
 OptionValues first_defaults() {
-  return {{"size", "512x512"},    {"spp", "64"},      {"max-bounces", "8"}, {"filter", "box"},    {"exposure", "0"},
-          {"tonemap", "neutral"}, {"seed", "0"},      {"views", "24"},      {"layout", "sphere"}, {"fov", "40"},
-          {"format", "png"},      {"fbx-axes", "up"}, {"two-sided", "true"}};
+  return {{"size", "512x512"},    {"spp", "64"},      {"max-bounces", "8"},  {"filter", "box"},    {"exposure", "0"},
+          {"tonemap", "neutral"}, {"seed", "0"},      {"views", "24"},       {"layout", "sphere"}, {"fov", "40"},
+          {"format", "png"},      {"fbx-axes", "up"}, {"two-sided", "true"}, {"pose", "rest"}};
 }
 
 OptionValues read_values(const nlohmann::json& json) {

@@ -1,0 +1,156 @@
+#include "host/assimp/fbx/animation.h"
+
+#include <algorithm>
+
+#include "host/assimp/fbx/curves.h"
+#include "host/system/limits.h"
+
+namespace cutrace {
+namespace {
+
+bool moves_a_shape(const FbxConnection& target) {
+  const std::string_view name = target.property;
+  if (target.object->kind == "Deformer") return name == "DeformPercent";
+  return target.object->kind == "Model" && (name.starts_with("Lcl ") || name.ends_with("Rotation") ||
+                                            name.ends_with("Pivot") || name.ends_with("Offset"));
+}
+
+/// Reads the curves of a node that groups them. A curve is connected as `d|X`, `d|Y`, `d|Z` or `d|DeformPercent`.
+std::array<Curve, 3> read_components(const FbxObject& group, const FbxDocument& document, double start,
+                                     const Import& import) {
+  std::array<Curve, 3> curves;
+  for (const auto& [curve, name] : group.sources) {
+    if (curve->kind == "AnimationCurve")
+      curves[name == "d|Y" ? 1 : name == "d|Z" ? 2 : 0] = read_fbx_curve(*curve, document, start, import);
+  }
+  return curves;
+}
+
+/// Whether two matrices differ by no more than the floats of a curve explain.
+bool is_near(const glm::dmat4& a, const glm::dmat4& b) {
+  const double unit = glm::length(b[0]) + glm::length(b[1]) + glm::length(b[2]);
+  for (int i = 0; i < 4; ++i) {
+    if (!(glm::distance(a[i], b[i]) <= 1e-6 * (unit + glm::length(b[i])))) return false;
+  }
+  return true;
+}
+
+/// Makes the tracks of a node from its transforms at those times.
+std::vector<Transform> node_tracks(std::span<const double> times, std::span<const FbxTransform> poses) {
+  const Vector undone = sampled_track(times, [&](std::size_t i) { return poses[i].undone; });
+  const Vector translate = sampled_track(times, [&](std::size_t i) { return poses[i].translate; });
+  Transform inner{.scale = sampled_track(times, [&](std::size_t i) { return poses[i].scale; }),
+                  .orientation = sampled_track(times, [&](std::size_t i) { return glm::quat_cast(poses[i].rotate); })};
+  if (undone.animated() || undone.at(0) != glm::dvec3(1)) return {{.scale = undone, .translate = translate}, inner};
+  inner.translate = translate;
+  return {inner};
+}
+
+}  // namespace
+
+FbxAnimation::Stack FbxAnimation::read_stack(const FbxObject& source, const FbxDocument& document,
+                                             const Import& import) {
+  const double ticks = fbx_ticks_a_second(document);
+  const double stated = (source.properties.number("LocalStop", 0) - source.properties.number("LocalStart", 0)) / ticks;
+  const double start = stated > 0 ? source.properties.number("LocalStart", 0) / ticks : 0;
+  Stack stack;
+  bool varies = false;
+  const std::vector<const FbxObject*> layers = source.sources_of_kind("AnimationLayer");
+  for (const FbxObject* layer : layers) {
+    const bool lowest = layer == layers.front();
+    if (layer->properties.number("Mute", 0) != 0) continue;
+    for (const FbxObject* group : layer->sources_of_kind("AnimationCurveNode")) {
+      const auto target = std::ranges::find_if(group->destinations, moves_a_shape);
+      if (target == group->destinations.end()) continue;
+      Channel channel{target->property, read_components(*group, document, start, import),
+                      lowest ? 1 : layer->properties.number("Weight", 100) / 100,
+                      !lowest && layer->properties.number("BlendMode", 0) == 0};
+      if (std::ranges::all_of(channel.curves, [](const Curve& curve) { return curve.keys.empty(); })) continue;
+      for (const Curve& curve : channel.curves) {
+        varies |= curve.varies();
+        if (!curve.keys.empty()) stack.duration = std::max(stack.duration, curve.keys.back().time);
+      }
+      stack.channels[target->object->index].push_back(std::move(channel));
+    }
+  }
+  // Programs write their time line's range whether or not anything moves in it.
+  if (stated > 0 && stated < limits::frames) stack.duration = stated;
+  if (!varies) stack.duration = 0;
+  return stack;
+}
+
+FbxAnimation::FbxAnimation(const FbxDocument& document, Import& import) {
+  std::vector<Stack> stacks;
+  std::vector<FileClip> clips;
+  for (const FbxObject& object : document.objects) {
+    if (object.kind != "AnimationStack" || !import.options.posed) continue;
+    Stack stack = read_stack(object, document, import);
+    if (stack.channels.empty()) continue;
+    FileClip& clip = clips.emplace_back(FileClip{std::string(object.name), stack.duration});
+    for (const auto& [index, channels] : stack.channels) clip.targets.insert(std::to_string(index));
+    stacks.push_back(std::move(stack));
+  }
+  for (const int clip : choose_clips(clips, import)) stacks_.push_back(std::move(stacks[clip]));
+}
+
+glm::dvec3 FbxAnimation::value(const FbxObject& object, std::string_view property, glm::dvec3 stored,
+                               double time) const {
+  for (const Stack& stack : stacks_) {
+    const auto found = stack.channels.find(object.index);
+    if (found == stack.channels.end()) continue;
+    for (const Channel& channel : found->second) {
+      for (int i = 0; i < 3 && channel.property == property; ++i) {
+        if (channel.curves[i].keys.empty()) continue;
+        const double own = channel.curves[i].at(std::min(time, stack.duration));
+        const double added = property == "Lcl Scaling" ? stored[i] * own : stored[i] + own;
+        stored[i] = std::lerp(stored[i], channel.adds ? added : own, channel.weight);
+      }
+    }
+  }
+  return stored;
+}
+
+std::vector<double> FbxAnimation::key_times(const FbxObject& object) const {
+  std::vector<double> times;
+  for (const Stack& stack : stacks_) {
+    const auto found = stack.channels.find(object.index);
+    if (found == stack.channels.end()) continue;
+    for (const Channel& channel : found->second) {
+      for (const Curve& curve : channel.curves) add_key_times(curve, stack.duration, times);
+    }
+  }
+  return times;
+}
+
+std::vector<NodeMotion> FbxAnimation::node_motions(std::span<const FbxNode> nodes) const {
+  const std::vector<glm::dmat4> matrices = fbx_matrices(nodes);
+  std::vector<NodeMotion> motions(nodes.size());
+  // A node's transform may depend on these two of its parent's.
+  std::vector<Vector> scales(nodes.size(), glm::dvec3(1));
+  std::vector<Vector> inherited = scales;
+  for (std::size_t node = 1; node < nodes.size(); ++node) {
+    const int parent = nodes[node].parent;
+    motions[node] = {parent, matrices[node]};
+    if (stacks_.empty()) continue;
+    std::vector<double> times = key_times(*nodes[node].model);
+    for (const Vector* track : {&scales[parent], &inherited[parent]})
+      std::ranges::transform(track->keys(), std::back_inserter(times), &Key<glm::dvec3>::time);
+    times = sample_times(std::move(times));
+    std::vector<FbxTransform> poses;
+    poses.reserve(times.size());
+    for (const double time : times) {
+      const auto animated = [&](const FbxObject& model, std::string_view property, const glm::dvec3& stored) {
+        return value(model, property, stored, time);
+      };
+      const FbxTransform above{.scale = scales[parent].at(time), .inherited = inherited[parent].at(time)};
+      poses.push_back(fbx_transform(*nodes[node].model, above, animated));
+    }
+    scales[node] = sampled_track(times, [&](std::size_t i) { return poses[i].scale; });
+    inherited[node] = sampled_track(times, [&](std::size_t i) { return poses[i].inherited; });
+    const auto is_stored = [&](const FbxTransform& pose) { return is_near(pose.matrix(), matrices[node]); };
+    if (!std::ranges::all_of(poses, is_stored)) motions[node].transforms = node_tracks(times, poses);
+  }
+  return motions;
+}
+
+}  // namespace cutrace

@@ -1,0 +1,45 @@
+// The clips of an FBX file. It calls one a stack, which is made of layers of curves.
+#pragma once
+
+#include <array>
+#include <map>
+
+#include "host/assimp/curve.h"
+#include "host/assimp/deformer.h"
+#include "host/assimp/fbx/nodes.h"
+
+namespace cutrace {
+
+class FbxAnimation {
+ public:
+  /// Reads the clips that play, each from its own start. Sets the model's clips and its duration. Throws Error.
+  FbxAnimation(const FbxDocument& document, Import& import);
+
+  /// The value of an object's property at a time, given the one that the file stores. A number is the first component.
+  [[nodiscard]] glm::dvec3 value(const FbxObject& object, std::string_view property, glm::dvec3 stored,
+                                 double time) const;
+
+  /// The times of the keys of all the object's properties, in any order.
+  [[nodiscard]] std::vector<double> key_times(const FbxObject& object) const;
+
+  [[nodiscard]] std::vector<NodeMotion> node_motions(std::span<const FbxNode> nodes) const;
+
+ private:
+  /// What one layer does to one property.
+  struct Channel {
+    std::string_view property;
+    std::array<Curve, 3> curves;  ///< A component that is not animated has no keys.
+    double weight = 1;
+    bool adds = false;  ///< It adds to the layers below, and otherwise replaces them.
+  };
+  struct Stack {
+    double duration = 0;
+    std::map<int, std::vector<Channel>> channels;  ///< By the index of their object, from the lowest layer up.
+  };
+
+  static Stack read_stack(const FbxObject& source, const FbxDocument& document, const Import& import);
+
+  std::vector<Stack> stacks_;  ///< No two move one object.
+};
+
+}  // namespace cutrace
