@@ -247,6 +247,15 @@ TEST_F(OldDataSet, GoesOnTwoSided) {
   expect_failure(run(command(card, "culled", {"--two-sided"})), 1, "--replace");
 }
 
+TEST_F(OldDataSet, PosesNoModelByItsAnimation) {
+  folder.write("models/plain.fbx", read_file(CUTRACE_SOURCE_DIR "/tests/fuzz/seeds/card.fbx"));
+  folder.write("models/moving.fbx", read_file(CUTRACE_SOURCE_DIR "/tests/fuzz/seeds/moving.fbx"));
+  expect_success(words);
+  EXPECT_EQ(content("out/moving/mesh.ply"), content("out/plain/mesh.ply"));
+  expect_success(command({"models/plain.fbx", "models/moving.fbx", "--mesh"}, "new"));
+  EXPECT_NE(content("new/moving/mesh.ply"), content("out/plain/mesh.ply"));
+}
+
 TEST_F(OldDataSet, TheRootThatItWasMadeWithIsNoSetting) {
   json record = read_json("out/wedge/.cutrace.json");
   record["settings"] = 17811049772665562546U;  // This is what 0.1.0 stores with --root /.

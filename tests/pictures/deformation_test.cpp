@@ -26,6 +26,18 @@ TEST_P(Deforming, ASkinAndAMorphShapeEveryCopy) {
   expect_reference(scene, {.resolution = 0.02, .time = 0.7});
 }
 
+TEST_P(Deforming, MeshesThatAreUsedOnceMoveAndShineInTheWorld) {
+  Scene scene = showcase(2);
+  const int carrier = add_group(scene, {.rotate = going(dvec3(0), dvec3(0, 90, 0))});
+  add(scene, keep(scene, swelling_tube()), glowing({2, 1, 0}), {.scale = dvec3(-0.7, 0.7, 0.7)}, carrier);
+  add(scene, keep(scene, swelling_tube()), {.type = MaterialType::mirror}, {.translate = dvec3(0.7, 0, 0)});
+  // This one turns inside out, and so must be an instance.
+  add(scene, keep(scene, swelling_tube()), {.color = dvec3(0), .emission = dvec3(0, 0, 2), .emits_from_back = false},
+      {.scale = going(dvec3(1, 0.5, 0.5), dvec3(-1, 0.5, 0.5)), .translate = dvec3(-0.6, 0.2, 0.5)});
+  add(scene, keep(scene, ball_mesh(3)), matte(dvec3(0.8)), {.scale = dvec3(0.3), .translate = dvec3(0, 0.3, 0.8)});
+  expect_reference(scene, {.resolution = 0.02, .time = 0.8});
+}
+
 TEST_P(Deforming, AMorphedEdgeBlursEvenly) {
   Scene scene = empty_scene(0);
   scene.camera.height = 2.0;

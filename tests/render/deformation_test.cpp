@@ -81,6 +81,15 @@ TEST(DeformedFrames, ShowTheMeshAsIfItWereBuiltInThatPose) {
   }
 }
 
+TEST(DeformedFrames, TakeTheMeshsLightAlongAndNeedNoInstance) {
+  Scene scene = tubes_scene();
+  scene.materials[scene.objects[1].material].emission = glm::dvec3(1);
+  Baker baker(scene, {});
+  const BufferSection lights = baker.pose(0).header().sections[2];
+  EXPECT_GT(baker.pose(0.5).header().sections[2].version, lights.version);
+  EXPECT_EQ(baker.pose(0.5).view().instances.size, 0);
+}
+
 TEST(Refit, DecaysWhenItemsMixButNotWhenTheyMoveOrGrowTogether) {
   const auto row = [](float size, std::uint32_t stride, std::uint32_t first) {
     std::vector<PrimitiveRef> items;

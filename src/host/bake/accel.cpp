@@ -17,7 +17,7 @@ using device::PrimitiveKind;
 std::uint32_t brute_force_count(std::span<const ObjectPrimitives> parts, const MaterialBaker& materials) {
   const bool cut_out =
       std::ranges::any_of(parts, [&](const ObjectPrimitives& entry) { return materials.may_cut_out(entry.material); });
-  return cut_out || parts.empty() ? 0 : parts.back().range.end() - parts.front().range.first;
+  return cut_out ? 0 : range_of(parts).count;
 }
 
 /// Returns how many of the first `count` quads have one order from both sides, as the loop over them needs. Two
@@ -47,7 +47,11 @@ Aabb instance_box(const PosedInstances& instances, const device::Instance& insta
 
 AccelBaker::AccelBaker(const Scene& scene, const Plan& plan, const BakeOptions& options, std::span<const Face> faces,
                        const MaterialBaker& materials, SceneBuffer& buffer, SceneView& view)
-    : plan_(plan), options_(options), blas_(plan.instanced_meshes.size()), blas_boxes_(plan.instanced_meshes.size()) {
+    : scene_(scene),
+      plan_(plan),
+      options_(options),
+      blas_(plan.instanced_meshes.size()),
+      blas_boxes_(plan.instanced_meshes.size()) {
   const std::size_t start = buffer.size();
   view.accel.type = options.accel;
   tbb::parallel_for(std::size_t{0}, plan.rigid_meshes(), [&](std::size_t i) {
@@ -55,8 +59,9 @@ AccelBaker::AccelBaker(const Scene& scene, const Plan& plan, const BakeOptions& 
   });
   if (options.accel == Accel::wide) {
     build_bvhs(plan, faces, materials, buffer, view);
+    prepare_deforming_bvhs();
   } else {
-    build_mesh_boxes(scene, plan, buffer, view);
+    write_mesh_boxes(false, buffer, view);
   }
   summary_.bytes = buffer.size() - start;
   fixed_summary_ = summary_;
@@ -85,7 +90,6 @@ void AccelBaker::build_bvhs(const Plan& plan, std::span<const Face> faces, const
   view.accel.brute_force_quads = ordered_quads(faces, few_quads, materials, buffer[view.primitive_materials]);
   view.accel.brute_force_spheres =
       brute_force_count(std::span(plan.spheres).first(plan.brute_force_spheres), materials);
-  const std::uint32_t world_end = plan.meshes.empty() ? view.first_triangle : plan.meshes.back().range.end();
 
   // There is a BVH for the world's triangles, spheres and quads, and then one for each rigid instanced mesh.
   constexpr std::size_t world_bvhs = 3;
@@ -97,7 +101,7 @@ void AccelBaker::build_bvhs(const Plan& plan, std::span<const Face> faces, const
     const LeafRule rule = leaf_rule(options_.layout, kind_of(job));
     std::vector<PrimitiveRef> items;
     if (kind_of(job) == PrimitiveKind::triangle) {
-      const PrimitiveRange world{view.first_triangle, world_end - view.first_triangle};
+      const PrimitiveRange world = range_of(std::span(plan.meshes).first(plan.still_meshes));
       items =
           triangle_refs({buffer, view}, job < world_bvhs ? world : plan.instanced_meshes[job - world_bvhs].range, rule);
     } else if (kind_of(job) == PrimitiveKind::sphere) {
@@ -119,33 +123,44 @@ void AccelBaker::build_bvhs(const Plan& plan, std::span<const Face> faces, const
       for (const WideChild& child : bvh.nodes[0].children()) instanced_mesh.hull.push_back(child.box);
     }
   }
-  deforming_.reserve(plan.deforming_meshes.size());
-  for (const DeformingMesh& entry : plan.deforming_meshes)
-    deforming_.emplace_back(*entry.mesh, leaf_rule(options_.layout, PrimitiveKind::triangle));
 }
 
-void AccelBaker::build_mesh_boxes(const Scene& scene, const Plan& plan, SceneBuffer& buffer, SceneView& view) {
-  std::vector<InstancedMesh> meshes;
-  meshes.reserve(plan.meshes.size() + plan.rigid_meshes());
-  for (const ObjectPrimitives& entry : plan.meshes)
-    meshes.push_back({&scene.meshes[std::get<MeshInstance>(scene.objects[entry.object].shape).mesh], entry.range});
-  view.accel.world_meshes = static_cast<std::uint32_t>(meshes.size());
-  for (std::uint32_t i = 0; i < blas_.size(); ++i) blas_[i].root = view.accel.world_meshes + i;
-  std::copy_n(plan.instanced_meshes.begin(), plan.rigid_meshes(), std::back_inserter(meshes));
-  add_mesh_boxes(meshes, buffer, view);
-  view.features |= device::feature::mesh_boxes;
+void AccelBaker::prepare_deforming_bvhs() {
+  using Parts = std::vector<DeformingBvh::Part>;
+  const LeafRule rule = leaf_rule(options_.layout, PrimitiveKind::triangle);
+  Parts in_world;
+  in_world.reserve(plan_.deforming_in_world().size());
+  for (const ObjectPrimitives& entry : plan_.deforming_in_world())
+    in_world.push_back({&mesh_of(scene_, entry), entry.object});
+  if (!in_world.empty()) deforming_world_.emplace(scene_, plan_, std::move(in_world), rule);
+  deforming_.reserve(plan_.deforming_meshes.size());
+  for (const DeformingMesh& entry : plan_.deforming_meshes)
+    deforming_.emplace_back(scene_, plan_, Parts{{entry.mesh}}, rule);
 }
 
-/// Writes the boxes and the entries that the view has once more, followed by those of the meshes.
-void AccelBaker::add_mesh_boxes(std::span<const InstancedMesh> meshes, SceneBuffer& buffer, SceneView& view) {
+/// Writes the boxes and the entries that the view has once more, with those of the meshes that deform, or of the
+/// others.
+void AccelBaker::write_mesh_boxes(bool deforming, SceneBuffer& buffer, SceneView& view) {
   std::vector boxes(buffer[view.accel.meshes].begin(), buffer[view.accel.meshes].end());
   std::vector entries(buffer[view.accel.octant_entries].begin(), buffer[view.accel.octant_entries].end());
-  for (const auto& [mesh, range] : meshes) {
-    const device::MeshBox& box = boxes.emplace_back(make_mesh_box({buffer, view}, range, options_.accel, entries));
-    summary_.meshes.push_back({mesh->name, range.count, box.boxed != 0, box.octants[8] - box.octants[0]});
+  const auto world = static_cast<std::uint32_t>(plan_.meshes.size());
+  boxes.resize(world + blas_.size());
+  const auto write = [&](std::size_t index, const Mesh& mesh, const PrimitiveRange& range) {
+    const device::MeshBox& box = boxes[index] = make_mesh_box({buffer, view}, range, options_.accel, entries);
+    summary_.meshes.push_back({mesh.name, range.count, box.boxed != 0, box.octants[8] - box.octants[0]});
+  };
+  for (std::uint32_t i = 0; i < world; ++i) {
+    if ((i >= plan_.still_meshes) == deforming) write(i, mesh_of(scene_, plan_.meshes[i]), plan_.meshes[i].range);
   }
+  for (std::uint32_t i = 0; i < blas_.size(); ++i) {
+    const auto& [mesh, range] = plan_.instanced_meshes[i];
+    blas_[i].root = world + i;
+    if ((i >= plan_.rigid_meshes()) == deforming) write(world + i, *mesh, range);
+  }
+  view.accel.world_meshes = world;
   view.accel.meshes = buffer.append(boxes);
   view.accel.octant_entries = buffer.append(entries);
+  view.features |= device::feature::mesh_boxes;
 }
 
 void AccelBaker::set_deformed_boxes(std::span<const Aabb> boxes) {
@@ -157,7 +172,11 @@ void AccelBaker::set_deformed_boxes(std::span<const Aabb> boxes) {
   }
 }
 
-void AccelBaker::refit_bvhs(double time, SceneBuffer& buffer, const SceneView& view) {
+void AccelBaker::refit_bvhs(double time, SceneBuffer& buffer, SceneView& view) {
+  if (deforming_world_) {
+    deforming_world_->start_frame(time, {buffer, view}, range_of(plan_.deforming_in_world()));
+    add_root(deforming_world_->bvh(), PrimitiveKind::triangle, buffer, view);
+  }
   for (std::size_t step = 0; step < plan_.deformation_steps; ++step) {
     tbb::parallel_for(std::size_t{0}, deforming_.size(), [&](std::size_t i) {
       const PrimitiveRange& range = plan_.instanced_meshes[plan_.deforming_meshes[i].first_step + step].range;
@@ -180,7 +199,7 @@ void AccelBaker::pose_deforming_meshes(double time, SceneBuffer& buffer, SceneVi
   if (options_.accel == Accel::wide) {
     refit_bvhs(time, buffer, view);
   } else {
-    add_mesh_boxes(std::span(plan_.instanced_meshes).subspan(plan_.rigid_meshes()), buffer, view);
+    write_mesh_boxes(true, buffer, view);
   }
   summary_.bytes += buffer.size() - start;
   if (plan_.deformation_steps == 1) return;
@@ -194,7 +213,7 @@ void AccelBaker::pose_deforming_meshes(double time, SceneBuffer& buffer, SceneVi
 
 void AccelBaker::pose(const PosedInstances& instances, double time, SceneBuffer& buffer, SceneView& view) {
   summary_ = fixed_summary_;
-  if (!plan_.deforming_meshes.empty()) pose_deforming_meshes(time, buffer, view);
+  if (plan_.anything_deforms()) pose_deforming_meshes(time, buffer, view);
   view.poses = buffer.append(instances.poses);
   view.instances = buffer.append(instances.records);
   if (view.instances.size > 0) view.features |= device::feature::instances;

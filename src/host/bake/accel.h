@@ -36,16 +36,18 @@ class AccelBaker {
 
   void build_bvhs(const Plan& plan, std::span<const Face> faces, const MaterialBaker& materials, SceneBuffer& buffer,
                   SceneView& view);
-  void build_mesh_boxes(const Scene& scene, const Plan& plan, SceneBuffer& buffer, SceneView& view);
-  void add_mesh_boxes(std::span<const InstancedMesh> meshes, SceneBuffer& buffer, SceneView& view);
-  void refit_bvhs(double time, SceneBuffer& buffer, const SceneView& view);
+  void prepare_deforming_bvhs();
+  void write_mesh_boxes(bool deforming, SceneBuffer& buffer, SceneView& view);
+  void refit_bvhs(double time, SceneBuffer& buffer, SceneView& view);
   void pose_deforming_meshes(double time, SceneBuffer& buffer, SceneView& view);
   std::uint32_t encode(const WideBvh& bvh, device::PrimitiveKind kind, SceneBuffer& buffer, const SceneView& view);
   void add_root(const WideBvh& bvh, device::PrimitiveKind kind, SceneBuffer& buffer, SceneView& view);
 
+  const Scene& scene_;
   const Plan& plan_;
   BakeOptions options_;
-  std::vector<DeformingBvh> deforming_;
+  std::optional<DeformingBvh> deforming_world_;
+  std::vector<DeformingBvh> deforming_;  ///< One for each of Plan::deforming_meshes.
   std::vector<Blas> blas_;
   std::vector<Aabb> blas_boxes_;
   AccelSummary summary_;

@@ -27,6 +27,9 @@ struct Baker::State {
     fixed.buffer.size = static_cast<std::uint32_t>(buffer.size() / sizeof(device::BufferLine));
     const auto changes = [&](int object) { return plan.moving[object] || is_animated(scene.objects[object].shape); };
     const auto emitter_moves = [&](std::uint32_t instance) { return plan.moving[plan.instances[instance].object]; };
+    const auto deforms = [&](const PrimitiveRange& range) {
+      return !plan.deforming_in_world().empty() && range.first >= plan.deforming_in_world().front().range.first;
+    };
     const auto emission_varies = [](const Material& material) {
       return is_animated(material) && (material.emission.animated() || material.emission.at(0) != glm::dvec3(0));
     };
@@ -34,11 +37,13 @@ struct Baker::State {
         std::ranges::any_of(scene.materials, is_animated<Material>) || std::ranges::any_of(plan.own_materials, changes);
     lights_vary = is_animated(scene.environment) || std::ranges::any_of(plan.lamps, changes) ||
                   std::ranges::any_of(emitters.instances, emitter_moves) ||
+                  std::ranges::any_of(emitters.ranges, deforms) ||
                   std::ranges::any_of(scene.materials, emission_varies);
     anything_moves = std::ranges::count(plan.moving, true) > 0;
     // A lamp needs an instance only to move while the shutter is open.
     const auto moves = [&](int object) { return static_cast<bool>(plan.moving[object]); };
-    instances_vary = (scene.animation.shutter > 0 && std::ranges::any_of(plan.lamps, moves)) ||
+    instances_vary = plan.anything_deforms() ||
+                     (scene.animation.shutter > 0 && std::ranges::any_of(plan.lamps, moves)) ||
                      std::ranges::any_of(plan.instances, moves, &ObjectPrimitives::object);
   }
 
@@ -68,8 +73,10 @@ struct Baker::State {
   }
 
   void deform(const Shutter& shutter) {
-    accel.set_deformed_boxes(deform_vertices(plan, shutter, buffer, fixed));
-    const device::Span<device::Vertex> vertices = deforming_vertices(plan, fixed);
+    const DeformedBoxes boxes = deform_vertices(scene, plan, matrices, shutter, buffer, fixed);
+    accel.set_deformed_boxes(boxes.steps);
+    deformed_plane_error = box_plane_error(boxes.world);
+    const device::Span<device::Vertex> vertices = deforming_vertices(scene, plan, fixed);
     sections[4] = {vertices.offset, vertices.offset + buffer[vertices].size_bytes(), sections[4].version + 1};
   }
 
@@ -91,7 +98,7 @@ struct Baker::State {
       if (!first) buffer.resize(end);
     }
     const Shutter shutter = shutter_at(scene.animation, time);
-    if (!plan.deforming_meshes.empty()) deform(shutter);
+    if (plan.anything_deforms()) deform(shutter);
     if (first || instances_vary) instances = pose_instances(scene, plan, accel.blas_boxes(), matrices, shutter);
 
     // The other two may change size, so one that varies lies after one that does not.
@@ -99,7 +106,8 @@ struct Baker::State {
     const auto pose_tlas = [&] {
       rebuild(3, with_instances, [&](SceneView& view) {
         accel.pose(instances, time, buffer, view);
-        view.plane_error = std::max(view.plane_error, instance_plane_error(instances, accel.blas_boxes()));
+        view.plane_error =
+            std::max({view.plane_error, deformed_plane_error, instance_plane_error(instances, accel.blas_boxes())});
       });
     };
     if (first && !lights_vary) pose_lights();
@@ -138,6 +146,7 @@ struct Baker::State {
   std::optional<double> posed_time;
   std::array<BufferSection, 5> sections;
   bool has_new_vertices = false;
+  float deformed_plane_error = 0;
   std::size_t varying_begin = 0;
   PosedInstances instances;
   SceneView with_materials, with_lights, with_instances;

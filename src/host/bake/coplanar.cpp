@@ -128,6 +128,10 @@ float instance_plane_error(const PosedInstances& instances, std::span<const Aabb
   return plane_rounding * coordinate;
 }
 
+float box_plane_error(const Aabb& box) {
+  return box.empty() ? 0 : plane_rounding * device::max_component(glm::max(-from_lanes(box.low), from_lanes(box.high)));
+}
+
 bool are_coplanar(const Face& a, const Face& b) {
   const auto& [small, large] = area_of(a) < area_of(b) ? std::tie(a, b) : std::tie(b, a);
   const glm::dvec3 normal = normal_of(large);

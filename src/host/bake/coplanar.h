@@ -14,6 +14,9 @@ void measure_surfaces(const Plan& plan, std::span<const Face> faces, SceneBuffer
 /// The `plane_error` of the instanced meshes, whose own bounds are `blas_boxes`.
 float instance_plane_error(const PosedInstances& instances, std::span<const Aabb> blas_boxes);
 
+/// Does the same for triangles in world space that lie in the box, which may be empty.
+float box_plane_error(const Aabb& box);
+
 /// Whether the smaller face lies in the plane of the larger, as far as floats can tell.
 bool are_coplanar(const Face& a, const Face& b);
 

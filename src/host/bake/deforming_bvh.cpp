@@ -2,6 +2,7 @@
 
 #include <tbb/parallel_for.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "host/scene/deform.h"
@@ -13,8 +14,7 @@ constexpr double anchor_seconds = 0.5;
 
 /// Makes one item for each triangle. None is split, since the pieces of a triangle could not be refitted.
 template <class CornersOf>
-void fill_items(std::vector<PrimitiveRef>& items, const PrimitiveRange& range, const CornersOf& corners_of) {
-  items.resize(range.count);
+void fill_items(std::span<PrimitiveRef> items, const PrimitiveRange& range, const CornersOf& corners_of) {
   tbb::parallel_for(tbb::blocked_range<std::uint32_t>(0, range.count, 2048), [&](const auto& part) {
     for (std::uint32_t i = part.begin(); i < part.end(); ++i) {
       const Aabb box = box_around(corners_of(range.first + i));
@@ -26,24 +26,36 @@ void fill_items(std::vector<PrimitiveRef>& items, const PrimitiveRange& range, c
 }  // namespace
 
 void DeformingBvh::read_items(const TriangleSource& triangles, const PrimitiveRange& range) {
+  items_.resize(range.count);
   fill_items(items_, range, triangles);
 }
 
 std::vector<PrimitiveRef> DeformingBvh::items_at(double time) const {
+  std::vector<PrimitiveRef> items(items_.size());
   std::vector<glm::vec3> storage;
-  const std::span<const glm::vec3> positions = positions_at(*mesh_, time, storage);
-  std::vector<PrimitiveRef> items;
-  fill_items(items, {0, static_cast<std::uint32_t>(mesh_->triangles.size())}, [&](std::uint32_t i) {
-    const glm::uvec3 corners = mesh_->triangles[i];
-    return TriangleCorners{positions[corners.x], positions[corners.y], positions[corners.z]};
-  });
+  std::vector<glm::vec3> points;
+  std::uint32_t first = 0;
+  for (const Part& part : parts_) {
+    const glm::dmat4 matrix = part.object < 0 ? glm::dmat4(1)
+                                              : unit_shape_to_device(*scene_, *plan_, part.object,
+                                                                     world_matrix(*scene_, part.object, time), time);
+    points.resize(part.mesh->positions.size());
+    std::ranges::transform(positions_at(*part.mesh, time, storage), points.begin(),
+                           [&](const glm::vec3& position) { return matrix * glm::dvec4(position, 1); });
+    const PrimitiveRange range{first, static_cast<std::uint32_t>(part.mesh->triangles.size())};
+    fill_items(std::span(items).subspan(first), range, [&](std::uint32_t number) {
+      const glm::uvec3 corners = part.mesh->triangles[number - range.first];
+      return TriangleCorners{points[corners.x], points[corners.y], points[corners.z]};
+    });
+    first = range.end();
+  }
   return items;
 }
 
 void DeformingBvh::start_frame(double time, const TriangleSource& triangles, const PrimitiveRange& range) {
   read_items(triangles, range);
   // A mesh that the caller edits has no poses to come back to, so it keeps its last BVH until that decays.
-  const bool edited = mesh_->deformation.empty();
+  const bool edited = std::ranges::any_of(parts_, [](const Part& part) { return part.mesh->deformation.empty(); });
   const std::array times{0.0, std::round(time / anchor_seconds) * anchor_seconds};
   for (chosen_ = 0; chosen_ < (edited ? 1 : times.size()); ++chosen_) {
     Anchor& anchor = anchors_[chosen_];

@@ -40,10 +40,31 @@ std::uint32_t packed_or_none(const glm::vec3& direction) {
   return glm::dot(direction, direction) > 1e-30F ? device::pack_direction(direction) : 0;
 }
 
-std::uint32_t packed_tangent(const glm::vec3& direction, bool mirrored) {
-  const std::uint32_t packed = packed_or_none(direction);
-  return packed != 0 ? (packed & ~1U) | (mirrored ? 1 : 0) : 0;
-}
+/// Transforms the parts of a vertex, and packs its directions.
+class VertexTransform {
+ public:
+  explicit VertexTransform(const glm::dmat4& matrix)
+      : matrix_(matrix), mirrored_(glm::determinant(glm::dmat3(matrix)) < 0) {
+    const glm::dmat3 linear(matrix);
+    const glm::dmat3 turn =
+        linear / std::max({largest_size(linear[0]), largest_size(linear[1]), largest_size(linear[2]), 1e-300});
+    for_normals_ = cofactors(turn) * (mirrored_ ? -1.0 : 1.0);
+    for_tangents_ = turn;
+  }
+
+  [[nodiscard]] glm::vec3 position(const glm::vec3& value) const { return matrix_ * glm::dvec4(value, 1); }
+  [[nodiscard]] std::uint32_t normal(const glm::vec3& value) const { return packed_or_none(for_normals_ * value); }
+  [[nodiscard]] std::uint32_t tangent(const glm::vec4& value) const {
+    const std::uint32_t packed = packed_or_none(for_tangents_ * glm::vec3(value));
+    return packed != 0 ? (packed & ~1U) | ((value.w < 0) != mirrored_ ? 1 : 0) : 0;
+  }
+
+ private:
+  glm::dmat4 matrix_;
+  bool mirrored_;
+  glm::mat3 for_normals_;
+  glm::mat3 for_tangents_;
+};
 
 std::uint32_t packed_color(const glm::vec4& color) {
   const glm::uvec4 bytes(glm::convertLinearToSRGB(glm::clamp(color, 0.0F, 1.0F)) * 255.0F + 0.5F);
@@ -61,37 +82,31 @@ struct MeshCopy {
 
 void copy_vertices(const MeshCopy& copy, const SceneBuffer& buffer, const SceneView& view) {
   const Mesh& mesh = *copy.mesh;
-  const glm::dmat3 linear(copy.matrix);
-  const glm::dmat3 turn =
-      linear / std::max({largest_size(linear[0]), largest_size(linear[1]), largest_size(linear[2]), 1e-300});
-  const bool mirrored = glm::determinant(linear) < 0;
-  const glm::mat3 for_normals = cofactors(turn) * (mirrored ? -1.0 : 1.0);
-  const glm::mat3 for_tangents = turn;
+  const VertexTransform transform(copy.matrix);
   tbb::parallel_for(std::size_t{0}, mesh.positions.size(), [&](std::size_t i) {
     device::Vertex& vertex = buffer[view.vertices][copy.first_vertex + i];
-    vertex.position = copy.matrix * glm::dvec4(mesh.positions[i], 1);
-    if (!mesh.normals.empty()) vertex.normal = packed_or_none(for_normals * mesh.normals[i]);
+    vertex.position = transform.position(mesh.positions[i]);
+    if (!mesh.normals.empty()) vertex.normal = transform.normal(mesh.normals[i]);
     if (!mesh.uvs.empty()) vertex.uv = mesh.uvs[i];
     vertex.color = mesh.colors.empty() || copy.material != device::none ? 0xffffffff : packed_color(mesh.colors[i]);
-    if (!mesh.tangents.empty())
-      vertex.tangent = packed_tangent(for_tangents * glm::vec3(mesh.tangents[i]), (mesh.tangents[i].w < 0) != mirrored);
+    if (!mesh.tangents.empty()) vertex.tangent = transform.tangent(mesh.tangents[i]);
     if (view.second_uvs.size > 0)
       buffer[view.second_uvs][copy.first_vertex + i] = mesh.second_uvs.empty() ? vertex.uv : mesh.second_uvs[i];
   });
 }
 
 /// Returns a box around the vertices.
-Aabb write_posed_vertices(const Mesh& mesh, double time, device::Vertex* vertices) {
+Aabb write_posed_vertices(const Mesh& mesh, double time, const VertexTransform& transform, device::Vertex* vertices) {
   Aabb all;
   std::mutex mutex;
   deform_mesh(mesh, time, [&](std::size_t first, std::span<const PosedVertex> block) {
     Aabb box;
     for (const PosedVertex& posed : block) {
       device::Vertex& vertex = vertices[first++];
-      vertex.position = posed.position;
-      vertex.normal = packed_or_none(posed.normal);
-      vertex.tangent = packed_tangent(posed.tangent, posed.tangent.w < 0);
-      box.add(posed.position);
+      vertex.position = transform.position(posed.position);
+      vertex.normal = transform.normal(posed.normal);
+      if (!mesh.tangents.empty()) vertex.tangent = transform.tangent(posed.tangent);
+      box.add(vertex.position);
     }
     const std::scoped_lock lock(mutex);
     all.add(box);
@@ -153,25 +168,38 @@ Aabb box_around(const device::Sphere& sphere) {
   return Aabb{center, center}.grown(to_lanes(sphere.radius + (glm::abs(sphere.anchor) + sphere.radius) * 0x1p-21F));
 }
 
-device::Span<device::Vertex> deforming_vertices(const Plan& plan, const SceneView& view) {
+device::Span<device::Vertex> deforming_vertices(const Scene& scene, const Plan& plan, const SceneView& view) {
   std::size_t count = 0;
+  for (const ObjectPrimitives& entry : plan.deforming_in_world()) count += mesh_of(scene, entry).positions.size();
   for (const DeformingMesh& entry : plan.deforming_meshes)
     count += plan.deformation_steps * entry.mesh->positions.size();
   return {{view.vertices.offset + (view.vertices.size - count) * sizeof(device::Vertex)},
           static_cast<std::uint32_t>(count)};
 }
 
-std::vector<Aabb> deform_vertices(const Plan& plan, const Shutter& shutter, const SceneBuffer& buffer,
-                                  const SceneView& view) {
+DeformedBoxes deform_vertices(const Scene& scene, const Plan& plan, const std::vector<glm::dmat4>& matrices,
+                              const Shutter& shutter, const SceneBuffer& buffer, const SceneView& view) {
+  const auto in_world = plan.deforming_in_world();
   const auto steps = std::span(plan.instanced_meshes).subspan(plan.rigid_meshes());
-  std::vector<device::Vertex*> starts{buffer[deforming_vertices(plan, view)].data()};
+  std::vector<device::Vertex*> starts{buffer[deforming_vertices(scene, plan, view)].data()};
   for (const InstancedMesh& step : steps) starts.push_back(starts.back() + step.mesh->positions.size());
-  std::vector<Aabb> boxes(steps.size());
-  tbb::parallel_for(std::size_t{0}, steps.size(), [&](std::size_t i) {
-    const double time = shutter.step_time(i % plan.deformation_steps, plan.deformation_steps);
-    boxes[i] = write_posed_vertices(*steps[i].mesh, time, starts[i]);
+  for (const ObjectPrimitives& entry : in_world)
+    starts.push_back(starts.back() + mesh_of(scene, entry).positions.size());
+  std::vector<Aabb> boxes(steps.size() + in_world.size());
+  tbb::parallel_for(std::size_t{0}, boxes.size(), [&](std::size_t i) {
+    if (i < steps.size()) {
+      const double time = shutter.step_time(i % plan.deformation_steps, plan.deformation_steps);
+      boxes[i] = write_posed_vertices(*steps[i].mesh, time, VertexTransform(glm::dmat4(1)), starts[i]);
+    } else {
+      const ObjectPrimitives& entry = in_world[i - steps.size()];
+      const VertexTransform to_world(
+          unit_shape_to_device(scene, plan, entry.object, matrices[entry.object], shutter.open));
+      boxes[i] = write_posed_vertices(mesh_of(scene, entry), shutter.open, to_world, starts[i]);
+    }
   });
-  return boxes;
+  Aabb world;
+  for (; boxes.size() > steps.size(); boxes.pop_back()) world.add(boxes.back());
+  return {world, std::move(boxes)};
 }
 
 std::vector<Face> bake_geometry(const Scene& scene, const Plan& plan, const std::vector<glm::dmat4>& matrices,
@@ -208,14 +236,14 @@ std::vector<Face> bake_geometry(const Scene& scene, const Plan& plan, const std:
 
   std::vector<MeshCopy> copies;
   copies.reserve(plan.meshes.size() + plan.instanced_meshes.size());
-  for (const ObjectPrimitives& entry : plan.meshes) {
-    const Mesh& mesh = scene.meshes[std::get<MeshInstance>(scene.objects[entry.object].shape).mesh];
-    copies.push_back({&mesh, matrix_of(entry), entry.material, entry.range.first});
-  }
+  for (const ObjectPrimitives& entry : plan.meshes)
+    copies.push_back({&mesh_of(scene, entry), matrix_of(entry), entry.material, entry.range.first});
   for (const InstancedMesh& instanced_mesh : plan.instanced_meshes)
     copies.push_back({instanced_mesh.mesh, glm::dmat4(1), device::none, instanced_mesh.range.first});
+  // The vertices of the world's deforming meshes go last, after those of the instanced ones' steps.
+  std::rotate(copies.begin() + plan.still_meshes, copies.begin() + plan.meshes.size(), copies.end());
   bake_meshes(scene, std::move(copies), buffer, view);
-  deform_vertices(plan, {}, buffer, view);  // Coplanar surfaces are ranked by their areas at time 0.
+  deform_vertices(scene, plan, matrices, {}, buffer, view);  // Coplanar surfaces are ranked by their areas at time 0.
   measure_surfaces(plan, faces, buffer, view);
   return faces;
 }

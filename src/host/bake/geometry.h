@@ -11,12 +11,17 @@ namespace cutrace {
 std::vector<Face> bake_geometry(const Scene& scene, const Plan& plan, const std::vector<glm::dmat4>& matrices,
                                 SceneBuffer& buffer, SceneView& view);
 
-/// The vertices of all steps of the deforming meshes, which are the last.
-device::Span<device::Vertex> deforming_vertices(const Plan& plan, const SceneView& view);
+/// The vertices of the deforming meshes and of all their steps, which are the last.
+device::Span<device::Vertex> deforming_vertices(const Scene& scene, const Plan& plan, const SceneView& view);
 
-/// Rewrites those vertices for a frame. Returns a box around each step, in the order of Plan::instanced_meshes.
-std::vector<Aabb> deform_vertices(const Plan& plan, const Shutter& shutter, const SceneBuffer& buffer,
-                                  const SceneView& view);
+struct DeformedBoxes {
+  Aabb world;               ///< It holds the deforming meshes that are in world space.
+  std::vector<Aabb> steps;  ///< One for each step of the others, in the order of Plan::instanced_meshes.
+};
+
+/// Rewrites those vertices for a frame. `matrices` are the objects' as its shutter opens.
+DeformedBoxes deform_vertices(const Scene& scene, const Plan& plan, const std::vector<glm::dmat4>& matrices,
+                              const Shutter& shutter, const SceneBuffer& buffer, const SceneView& view);
 
 device::Sphere make_sphere(const glm::dvec3& center, double radius);
 

@@ -1,6 +1,7 @@
 #include "host/bake/plan.h"
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
 #include <set>
 
@@ -44,7 +45,7 @@ class Planner {
 
   Plan finish() && {
     for (int object = 0; object < static_cast<int>(scene_.objects.size()); ++object) add(object);
-    add_deforming_instances();
+    add_deforming_objects();
     plan_.brute_force_quads = choose_brute_force(plan_.quads);
     plan_.brute_force_spheres = choose_brute_force(plan_.spheres);
     std::size_t next = 0;
@@ -85,7 +86,7 @@ class Planner {
                              object.material < 0 ? device::none : material_for(index),
                              {0, static_cast<std::uint32_t>(mesh.triangles.size())}};
       if (mesh.triangles.empty()) return;
-      if (!mesh.deformation.empty() || edited_.contains(instance->mesh)) return deforming_instances_.push_back(entry);
+      if (!mesh.deformation.empty() || edited_.contains(instance->mesh)) return deforming_.push_back(entry);
       if (!still || uses_[instance->mesh] > 1) entry.instanced_mesh = instanced_mesh_for(instance->mesh, mesh);
       (entry.instanced_mesh < 0 ? plan_.meshes : plan_.instances).push_back(entry);
     } else if (const bool box = std::holds_alternative<Box>(object.shape);
@@ -96,7 +97,7 @@ class Planner {
     }
   }
 
-  [[nodiscard]] int mesh_of(const ObjectPrimitives& entry) const {
+  [[nodiscard]] int mesh_index(const ObjectPrimitives& entry) const {
     return std::get<MeshInstance>(scene_.objects[entry.object].shape).mesh;
   }
 
@@ -106,20 +107,45 @@ class Planner {
     std::set<int> meshes;
     std::size_t triangles = 0;
     bool moves = false;
-    for (const ObjectPrimitives& entry : deforming_instances_) {
-      if (meshes.insert(mesh_of(entry)).second) triangles += entry.range.count;
-      moves |= !scene_.meshes[mesh_of(entry)].deformation.empty();
+    for (const ObjectPrimitives& entry : deforming_) {
+      if (meshes.insert(mesh_index(entry)).second) triangles += entry.range.count;
+      moves |= !mesh_of(scene_, entry).deformation.empty();
     }
     return moves && scene_.animation.shutter > 0 ? std::clamp<std::size_t>(triangle_budget / triangles, 4, 32) : 1;
   }
 
+  /// Whether the object's transform never changes its handedness, which the order of a triangle's corners must follow.
+  [[nodiscard]] bool keeps_handedness(int object) const {
+    const auto is_positive = [](const Key<glm::dvec3>& key) {
+      return glm::all(glm::greaterThan(key.value, glm::dvec3(0)));
+    };
+    for (; object >= 0; object = scene_.objects[object].parent) {
+      if (!std::ranges::all_of(scene_.objects[object].transform.scale.keys(), is_positive)) return false;
+    }
+    return true;
+  }
+
+  /// A frame rewrites a deforming mesh anyway, so it may as well put it in world space, where rays need not enter an
+  /// instance. Those meshes share one more BVH, which needs a root that no other kind of primitive has taken.
+  void merge_deforming_objects() {
+    const auto stays_instance = [&](const ObjectPrimitives& entry) {
+      return scene_.animation.shutter > 0 || uses_[mesh_index(entry)] > 1 || !keeps_handedness(entry.object);
+    };
+    const bool has_instances = !plan_.instances.empty() || std::ranges::any_of(deforming_, stays_instance);
+    if (has_instances && !plan_.meshes.empty() && !plan_.quads.empty() && !plan_.spheres.empty()) return;
+    std::ranges::copy_if(deforming_, std::back_inserter(plan_.meshes), std::not_fn(stays_instance));
+    std::erase_if(deforming_, std::not_fn(stays_instance));
+  }
+
   /// These are added last, so that the vertices that each frame rewrites lie together.
-  void add_deforming_instances() {
+  void add_deforming_objects() {
+    plan_.still_meshes = plan_.meshes.size();
+    merge_deforming_objects();
     plan_.deformation_steps = count_deformation_steps();
-    for (ObjectPrimitives& entry : deforming_instances_) {
-      const Mesh& mesh = scene_.meshes[mesh_of(entry)];
+    for (ObjectPrimitives& entry : deforming_) {
+      const Mesh& mesh = mesh_of(scene_, entry);
       const std::size_t next = plan_.instanced_meshes.size();
-      entry.instanced_mesh = instanced_mesh_for(mesh_of(entry), mesh);
+      entry.instanced_mesh = instanced_mesh_for(mesh_index(entry), mesh);
       if (plan_.instanced_meshes.size() > next) {
         plan_.instanced_meshes.resize(next + plan_.deformation_steps, {&mesh, entry.range});
         plan_.deforming_meshes.push_back({&mesh, next});
@@ -175,7 +201,7 @@ class Planner {
   const Scene& scene_;
   const std::vector<glm::dmat4>& matrices_;
   const EditedMeshes& edited_;
-  std::vector<ObjectPrimitives> deforming_instances_;
+  std::vector<ObjectPrimitives> deforming_;
   std::vector<std::size_t> uses_;
   std::vector<int> instanced_mesh_of_;  // It has an entry for each mesh, and then for the quad and the box.
   Plan plan_;

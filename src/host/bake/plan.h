@@ -1,6 +1,7 @@
 // Decides, once for a scene, which objects are merged into the world and which become instances.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "cutrace/records/bvh.h"
@@ -25,7 +26,8 @@ struct InstancedMesh {
   PrimitiveRange range;
 };
 
-/// A mesh whose vertices move. Each of its steps is an instanced mesh: its shape during one part of the open shutter.
+/// An instanced mesh whose vertices move. Each of its steps is an instanced mesh: its shape during one part of the open
+/// shutter.
 struct DeformingMesh {
   const Mesh* mesh = nullptr;
   std::size_t first_step = 0;  ///< An index into Plan::instanced_meshes.
@@ -34,10 +36,11 @@ struct DeformingMesh {
 struct Plan {
   glm::dvec3 origin{0};  ///< The devices' origin lies near what the camera sees, since floats are finest there.
   std::vector<bool> moving;
-  // These objects never move and are stored once, in world space. They are in the order of their primitives.
+  // These objects are stored once, in world space. They are in the order of their primitives.
   std::vector<ObjectPrimitives> quads;
   std::vector<ObjectPrimitives> spheres;
   std::vector<ObjectPrimitives> meshes;
+  std::size_t still_meshes = 0;  ///< So many of `meshes` never move. The rest deform, and each frame rewrites them.
   /// So many of the first quads and spheres are in no BVH, and every ray tests them.
   std::size_t brute_force_quads = 0;
   std::size_t brute_force_spheres = 0;
@@ -52,6 +55,10 @@ struct Plan {
   std::uint32_t unit_sphere = 0;
   std::uint32_t primitive_count = 0;
 
+  [[nodiscard]] std::span<const ObjectPrimitives> deforming_in_world() const {
+    return std::span(meshes).subspan(still_meshes);
+  }
+  [[nodiscard]] bool anything_deforms() const { return meshes.size() > still_meshes || !deforming_meshes.empty(); }
   /// The number of the instanced meshes that keep their shape.
   [[nodiscard]] std::size_t rigid_meshes() const {
     return deforming_meshes.empty() ? instanced_meshes.size() : deforming_meshes.front().first_step;
@@ -64,6 +71,16 @@ struct Plan {
 
 /// `matrices` are the objects' at time 0. The `edited` meshes count as deforming, since the caller changes them.
 Plan make_plan(const Scene& scene, const std::vector<glm::dmat4>& matrices, const EditedMeshes& edited);
+
+inline const Mesh& mesh_of(const Scene& scene, const ObjectPrimitives& entry) {
+  return scene.meshes[std::get<MeshInstance>(scene.objects[entry.object].shape).mesh];
+}
+
+/// The primitives of consecutive objects.
+inline PrimitiveRange range_of(std::span<const ObjectPrimitives> list) {
+  return list.empty() ? PrimitiveRange{}
+                      : PrimitiveRange{list.front().range.first, list.back().range.end() - list.front().range.first};
+}
 
 /// The radius is zero for a bulb too small for floats to aim at, which is then a point.
 double bulb_radius(const PointLight& bulb, double time);
