@@ -38,11 +38,11 @@ BENCHMARK(skinned_frame)
     ->UseRealTime()
     ->Unit(benchmark::kMillisecond);
 
-/// Returns the seconds that a ray takes, in the least of three renders. On a CPU those are the processor's seconds,
+/// Returns the seconds that a ray takes, in the least of five renders. On a CPU those are the processor's seconds,
 /// which other programs disturb less.
 double seconds_per_ray(RenderContext& context, const View& view) {
   double least = 1;
-  for (int i = 0; i < 3; ++i) {
+  for (int i = 0; i < 5; ++i) {
     context.set_cameras({&view, 1});
     const RenderStats before = context.stats();
     const std::clock_t start = std::clock();

@@ -10,7 +10,7 @@
 namespace cutrace {
 namespace {
 
-constexpr double anchor_seconds = 0.5;
+constexpr double anchor_seconds = 1.0 / 3;
 
 /// Makes one item for each triangle. None is split, since the pieces of a triangle could not be refitted.
 template <class CornersOf>
@@ -52,26 +52,40 @@ std::vector<PrimitiveRef> DeformingBvh::items_at(double time) const {
   return items;
 }
 
+void DeformingBvh::move_anchor(double time) {
+  if (anchor_time_ == time) return;
+  anchor_time_ = time;
+  trees_[anchor].reset();
+  if (!trees_[start]) trees_[start].emplace(items_at(0), rule_);
+  if (time != 0) trees_[start]->refit(items_at(time));
+  start_lasts_ = time == 0 || !trees_[start]->decayed();
+}
+
+bool DeformingBvh::try_refit(Pose pose) {
+  chosen_ = pose;
+  trees_[pose]->refit(items_);
+  return !trees_[pose]->decayed();
+}
+
 void DeformingBvh::start_frame(double time, const TriangleSource& triangles, const PrimitiveRange& range) {
   read_items(triangles, range);
   // A mesh that the caller edits has no poses to come back to, so it keeps its last BVH until that decays.
-  const bool edited = std::ranges::any_of(parts_, [](const Part& part) { return part.mesh->deformation.empty(); });
-  const std::array times{0.0, std::round(time / anchor_seconds) * anchor_seconds};
-  for (chosen_ = 0; chosen_ < (edited ? 1 : times.size()); ++chosen_) {
-    Anchor& anchor = anchors_[chosen_];
-    if (chosen_ > 0 && times[chosen_] == times[chosen_ - 1]) continue;
-    if (!anchor.tree || anchor.time != times[chosen_])
-      anchor = {times[chosen_], RefittedBvh(items_at(times[chosen_]), rule_)};
-    anchor.tree->refit(items_);
-    if (!anchor.tree->decayed()) return;
+  if (std::ranges::any_of(parts_, [](const Part& part) { return part.mesh->deformation.empty(); })) {
+    if (trees_[frame] && try_refit(frame)) return;
+  } else {
+    const double nearest = std::round(time / anchor_seconds) * anchor_seconds;
+    move_anchor(nearest);
+    if (start_lasts_ && try_refit(start)) return;
+    if (nearest != 0 && !trees_[anchor]) trees_[anchor].emplace(items_at(nearest), rule_);
+    if (trees_[anchor] && try_refit(anchor)) return;
   }
-  if (edited) chosen_ = 0;
-  anchors_[chosen_].tree.emplace(items_, rule_);
+  chosen_ = frame;
+  trees_[frame].emplace(items_, rule_);
 }
 
 void DeformingBvh::refit(const TriangleSource& triangles, const PrimitiveRange& range) {
   read_items(triangles, range);
-  anchors_[chosen_].tree->refit(items_);
+  trees_[chosen_]->refit(items_);
 }
 
 }  // namespace cutrace

@@ -9,8 +9,8 @@
 namespace cutrace {
 
 /// The BVH of meshes whose vertices move. A frame refits the first of these that has not decayed by then: the BVH of
-/// the pose at time 0, that of the pose at the nearest half second, and one of its own. So which BVH a frame gets
-/// depends on its time alone, and not on the frames before it.
+/// the pose at time 0, that of the pose at its anchor, which is the nearest third of a second, and one of its own. So
+/// which BVH a frame gets depends on its time alone, and not on the frames before it.
 class DeformingBvh {
  public:
   /// A mesh, in its own space or else in the world.
@@ -28,15 +28,15 @@ class DeformingBvh {
   /// Fits the same BVH to the triangles of another step of that frame.
   void refit(const TriangleSource& triangles, const PrimitiveRange& range);
 
-  [[nodiscard]] const WideBvh& bvh() const { return anchors_[chosen_].tree->bvh(); }
+  [[nodiscard]] const WideBvh& bvh() const { return trees_[chosen_]->bvh(); }
 
  private:
-  /// A BVH with the time of the pose that it was built for.
-  struct Anchor {
-    double time = 0;
-    std::optional<RefittedBvh> tree;
-  };
+  /// The pose that a BVH was built for.
+  enum Pose : std::uint8_t { start, anchor, frame };
 
+  void move_anchor(double time);
+  /// Chooses that BVH and refits it. Returns whether it has not decayed.
+  bool try_refit(Pose pose);
   void read_items(const TriangleSource& triangles, const PrimitiveRange& range);
   [[nodiscard]] std::vector<PrimitiveRef> items_at(double time) const;
 
@@ -45,8 +45,10 @@ class DeformingBvh {
   std::vector<Part> parts_;
   LeafRule rule_;
   std::vector<PrimitiveRef> items_;
-  std::array<Anchor, 3> anchors_;
-  std::size_t chosen_ = 0;
+  std::array<std::optional<RefittedBvh>, 3> trees_;
+  Pose chosen_ = start;
+  std::optional<double> anchor_time_;
+  bool start_lasts_ = false;  ///< Whether the BVH of time 0 still serves at the anchor. If not, frames do not try it.
 };
 
 }  // namespace cutrace
