@@ -3,7 +3,7 @@
 
 #include <bit>
 
-#include "imported.h"
+#include "fbx_writer.h"
 
 namespace cutrace {
 namespace {
@@ -16,30 +16,12 @@ glm::dvec3 top_corner(const std::vector<Face>& faces) { return faces.at(0).corne
 glm::dvec3 low_corner(const std::vector<Face>& faces) { return faces.at(0).corners[1]; }
 
 /// The seed's card, whose geometry is object 1 and whose node, 3 metres along x, is object 2.
-class FbxAnimated : public Importing {
+class FbxAnimated : public FbxObjects {
  public:
   static constexpr double second = 46186158000;
 
   static std::string array(const char* name, const std::vector<double>& values) {
     return fmt::format("{}: *{} {{\na: {}\n}}\n", name, values.size(), fmt::join(values, ","));
-  }
-  static std::string properties(const std::vector<std::pair<std::string, std::string>>& values) {
-    std::string text = "Properties70: {\n";
-    for (const auto& [name, value] : values)
-      text += fmt::format("P: \"{}\", \"Vector\", \"\", \"A\",{}\n", name, value);
-    return text + "}\n";
-  }
-
-  /// Adds an object and connects it to another, or to a property of that. Returns its id.
-  int add(const std::string& kind, const std::string& type, const std::string& body, int to,
-          const std::string& property = "") {
-    objects += fmt::format("{0}: {1}, \"{0}::n{1}\", \"{2}\" {{\n{3}}}\n", kind, ++last_id, type, body);
-    connect(last_id, to, property);
-    return last_id;
-  }
-  void connect(int from, int to, const std::string& property = "") {
-    connections += property.empty() ? fmt::format("C: \"OO\",{},{}\n", from, to)
-                                    : fmt::format("C: \"OP\",{},{},\"{}\"\n", from, to, property);
   }
 
   /// Starts a clip with one layer.
@@ -74,9 +56,6 @@ class FbxAnimated : public Importing {
   }
   std::vector<Face> faces(double time) { return load("a.fbx", text(), time); }
 
-  std::string objects;
-  std::string connections;
-  int last_id = 10;
   int stack = 0;
   int layer = 0;
 };
@@ -122,7 +101,7 @@ TEST_F(FbxAnimated, AClipStartsAtItsOwnStartAndSumsItsLayers) {
   options.clip = "1";
   EXPECT_THAT(low_corner(faces(0)), near(4, 2.1, 0));
   EXPECT_THAT(low_corner(faces(3)), near(4, 3.1, 0));
-  EXPECT_THAT(scene.clips, ElementsAre(FieldsAre("n11", 0, 2, false), FieldsAre("n15", 1, 0.5, true)));
+  EXPECT_THAT(scene.clips, ElementsAre(FieldsAre("part", 0, 2, false), FieldsAre("part", 1, 0.5, true)));
 }
 
 TEST_F(FbxAnimated, ASkinFollowsItsBoneAndStandsInItsPose) {

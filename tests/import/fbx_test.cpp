@@ -2,40 +2,22 @@
 #include <fmt/core.h>
 
 #include "cutrace/load.h"
+#include "fbx_writer.h"
 #include "host/import/staging/framing.h"
-#include "imported.h"
 
 namespace cutrace {
 namespace {
 
 using testing::DoubleNear;
 
-/// Names, each with its value as the file writes it.
-using FbxValues = std::vector<std::pair<std::string, std::string>>;
-
 /// Builds a text FBX in metres. Its one mesh is the triangle from the origin to 1 along X and Y.
-class SavedFbx : public Importing {
+class SavedFbx : public FbxObjects {
  public:
-  static std::string properties(const FbxValues& values) {
-    std::string text = "Properties70: {\n";
-    for (const auto& [name, value] : values) {
-      text += fmt::format("P: \"{}\", \"{}\", \"\", \"\", {}\n", name,
-                          value.find(',') < value.size() ? "Vector3D" : "int", value);
-    }
-    return text + "}\n";
-  }
-
-  /// Adds an object, connects it to another or to one of its properties, and returns its id.
-  int add(const std::string& kind, const std::string& type, const std::string& content, int to,
-          const std::string& property = "") {
-    objects += fmt::format("{0}: {1}, \"{0}::part\", \"{2}\" {{\n{3}}}\n", kind, ++last_id, type, content);
-    connect(last_id, to, property);
-    return last_id;
-  }
-
-  void connect(int from, int to, const std::string& property = "") {
-    connections += property.empty() ? fmt::format("C: \"OO\",{},{}\n", from, to)
-                                    : fmt::format("C: \"OP\",{},{},\"{}\"\n", from, to, property);
+  SavedFbx() {
+    objects =
+        "Geometry: 1, \"Geometry::\", \"Mesh\" {\nVertices: *9 {\na: 0,0,0,1,0,0,0,1,0\n}\nPolygonVertexIndex: *3 "
+        "{\na: "
+        "0,1,-3\n}\n}\n";
   }
 
   int add_group(const FbxValues& values, int parent = 0, const std::string& type = "Null") {
@@ -73,11 +55,6 @@ class SavedFbx : public Importing {
 
   std::string creator = "FBX SDK";
   FbxValues settings{{"UnitScaleFactor", "100"}};
-  std::string objects =
-      "Geometry: 1, \"Geometry::\", \"Mesh\" {\nVertices: *9 {\na: 0,0,0,1,0,0,0,1,0\n}\nPolygonVertexIndex: *3 {\na: "
-      "0,1,-3\n}\n}\n";
-  std::string connections;
-  int last_id = 1;
 };
 
 auto about(double value) { return DoubleNear(value, 1e-6); }
