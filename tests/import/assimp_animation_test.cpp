@@ -87,6 +87,8 @@ TEST_F(FbxAnimated, CurvesKeepTheirShapes) {
   for (const auto& [type, x] : {std::pair('C', 8), {'K', 10}, {'R', 2}, {'M', 6}, {'A', 10}})
     EXPECT_NEAR(x_at(2.5, fmt::format("Post-Extrapolation: {{\nType: {}\nRepetition: -1\n}}\n", type)), x, 1e-6)
         << type;
+  // A key that goes back in time is dropped.
+  EXPECT_THAT(load("a.fbx", replaced(text(), "a: 0,92372316000", "a: 0,-5"), 1).at(0).corners[0], near(0, 0, 0));
   EXPECT_THAT(refusal("a.fbx", replaced(text(), "a: 0,800", "a: 0,1e33")), HasSubstr("out of range"));
 }
 

@@ -66,13 +66,19 @@ bool Curve::varies() const {
       keys, [&](const CurveKey& key) { return key.value != keys[0].value || key.in.y != 0 || key.out.y != 0; });
 }
 
-void check_curve(const Curve& curve, const Import& import) {
+void repair_curve(Curve& curve, const Import& import) {
   const auto is_in_range = [](const CurveKey& key) {
     return std::abs(key.time) < limits::frames &&
            std::abs(key.value) + glm::length(key.in) + glm::length(key.out) < 1e30;
   };
-  if (!std::ranges::all_of(curve.keys, is_in_range) || !std::ranges::is_sorted(curve.keys, {}, &CurveKey::time))
-    import.refuse("an animation has a key whose time or value is out of range, or out of order");
+  if (!std::ranges::all_of(curve.keys, is_in_range))
+    import.refuse("an animation has a key whose time or value is out of range");
+  std::vector<CurveKey> kept;
+  kept.reserve(curve.keys.size());
+  for (const CurveKey& key : curve.keys) {
+    if (kept.empty() || key.time >= kept.back().time) kept.push_back(key);
+  }
+  curve.keys = std::move(kept);
 }
 
 void add_key_times(const Curve& curve, double end, std::vector<double>& times) {

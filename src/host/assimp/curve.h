@@ -38,8 +38,8 @@ struct Curve {
   [[nodiscard]] bool varies() const;
 };
 
-/// Refuses a curve whose numbers are out of range, or whose keys are not in order of time.
-void check_curve(const Curve& curve, const Import& import);
+/// Refuses a curve whose numbers are out of range. Drops each key that goes back in time, as glTF's reader does.
+void repair_curve(Curve& curve, const Import& import);
 
 /// Adds `end`, and the times from 0 to there at which the curve has a key or jumps.
 void add_key_times(const Curve& curve, double end, std::vector<double>& times);

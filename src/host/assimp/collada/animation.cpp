@@ -196,7 +196,7 @@ void ColladaAnimation::read_channel(const pugi::xml_node& channel, const Collada
   for (std::size_t number = 0; number < sampler.width(); ++number) {
     Curve curve = sampler.curve(number, start);
     if (curve.keys.empty()) return;
-    check_curve(curve, import);
+    repair_curve(curve, import);
     Channels& own = channels_[target.element];
     own.curves.try_emplace(target.first + number, std::move(curve));
     own.end = std::max(own.end, end);

@@ -103,7 +103,7 @@ Curve read_fbx_curve(const FbxObject& source, const FbxDocument& document, doubl
   for (std::size_t i = 0; i < curve.keys.size(); ++i) curve.keys[i] = {times[i] / ticks - start, values[i]};
   const std::vector<KeyStyle> styles = read_styles(record, document.records, curve.keys.size());
   for (std::size_t i = 0; i + 1 < curve.keys.size(); ++i) shape_segment(curve.keys, styles, i);
-  check_curve(curve, import);
+  repair_curve(curve, import);
   return curve;
 }
 
