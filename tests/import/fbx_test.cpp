@@ -164,6 +164,19 @@ TEST_F(SavedFbx, MayasStandardSurfaceIsRead) {
   EXPECT_EQ(texel(mapped, Slot::normal).z, 250);
 }
 
+TEST_F(SavedFbx, OpenPbrHasFuzzAThinFilmAndSubsurface) {
+  add_material({{"Maya|baseColor", "1,0,0"},
+                {"Maya|subsurfaceWeight", "0.25"},
+                {"Maya|subsurfaceColor", "0,1,0"},
+                {"Maya|fuzzWeight", "0.5"},
+                {"Maya|fuzzColor", "0,0,1"},
+                {"Maya|thinFilmWeight", "1"},
+                {"Maya|thinFilmThickness", "0.5"}});
+  EXPECT_THAT(material().color.at(0), near(0.75, 0.25, 0));
+  EXPECT_THAT(material().sheen_color.at(0), near(0, 0, 0.5));
+  EXPECT_EQ(material().iridescence_thickness.at(0), 500);
+}
+
 TEST_F(SavedFbx, MaxsPhysicalMaterialHasGlossinessAndSwitches) {
   const std::string group = "3dsMax|Parameters|";
   const int shader = add_material({{"DiffuseColor", "0,0,0"},

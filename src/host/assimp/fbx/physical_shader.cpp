@@ -71,6 +71,8 @@ class PhysicalReader {
     read_reflection();
     if (in_.is_on("enabletransmission")) read_transmission();
     if (in_.is_on("enableclearcoat")) read_coat();
+    if (in_.is_on("enablesheen")) read_sheen();
+    read_thin_film();
     read_emission();
     read_opacity();
     add_map(Slot::normal, {"normalcamera"}, strength({"normalcamerafactor"}));
@@ -97,7 +99,11 @@ class PhysicalReader {
 
   void read_base() {
     const double weight = in_.number({"base", "baseweight"}, 1);
-    material_.color = weight * in_.color({"basecolor"}, 1);
+    // Light that scatters beneath the surface is drawn as diffuse.
+    const double beneath = in_.number({"subsurface", "subsurfaceweight", "scattering"}, 0);
+    material_.color =
+        glm::mix(weight * in_.color({"basecolor"}, 1), in_.color({"subsurfacecolor", "ssscolor"}, 1), beneath);
+    if (beneath > 0) add_map(Slot::color, {"subsurfacecolor", "ssscolor"});
     add_map(Slot::color, {"basecolor", "color"}, weight);
     material_.metallic = mapped(Slot::metallic, {"metalness", "basemetalness", "metallic"}, 0);
     material_.unlit = in_.number({"unlit"}, 0) != 0;
@@ -138,6 +144,25 @@ class PhysicalReader {
         mapped(Slot::clearcoat_roughness, {"coatroughness", "coatrough", "clearcoatroughness"}, 0,
                in_.number({"coatroughnessinv"}, 0) != 0);
     add_map(Slot::clearcoat_normal, {"coatnormal", "coatbump", "clearcoatnormal", "geometrycoatnormal"});
+  }
+
+  /// The glTF material has no weight.
+  void read_sheen() {
+    const double weight = in_.number({"sheen", "fuzzweight"}, in_.has("enablesheen") ? 1 : 0);
+    if (weight == 0) return;
+    material_.sheen_color = weight * in_.color({"sheencolor", "fuzzcolor"}, 1);
+    add_map(Slot::sheen_color, {"sheencolor", "fuzzcolor"}, weight);
+    material_.sheen_roughness = mapped(Slot::sheen_roughness, {"sheenroughness", "sheenrough", "fuzzroughness"}, 0.3F);
+  }
+
+  /// OpenPBR gives the thickness in micrometres, and the others in nanometres.
+  void read_thin_film() {
+    const double thickness = in_.number({"thinfilmthickness"}, 0) * (in_.has("thinfilmweight") ? 1000 : 1);
+    const double weight = in_.number({"thinfilmweight", "thinfilm"}, 1);
+    if (thickness * weight == 0) return;
+    material_.iridescence = weight;
+    material_.iridescence_thickness = thickness;
+    material_.iridescence_ior = in_.number({"thinfilmior"}, 1.5F);
   }
 
   void read_emission() {
