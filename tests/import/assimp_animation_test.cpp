@@ -68,6 +68,14 @@ TEST_F(FbxAnimated, ANodeTurnsTheWholeWayBetweenTwoKeys) {
   EXPECT_EQ(model.duration, 2);
 }
 
+TEST_F(FbxAnimated, AMeshComesAndGoesWithItsVisibility) {
+  add_clip();
+  animate(2, "Visibility", "Visibility", {0, 1, 0});
+  EXPECT_EQ(glm::length(faces(0).at(0).area()), 0);
+  EXPECT_NEAR(glm::length(faces(3).at(0).area()), 1, 1e-6);
+  EXPECT_EQ(glm::length(faces(4).at(0).area()), 0);
+}
+
 TEST_F(FbxAnimated, CurvesKeepTheirShapes) {
   const auto x_at = [&](double time, const std::string& more) {
     objects = connections = "";

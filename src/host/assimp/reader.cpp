@@ -100,8 +100,8 @@ class AssimpTree {
     const int object = content.motion.empty() ? add_matrix_node(content.matrix, parent, import_)
                                               : add_nodes(content.motion, parent, import_.model);
     objects_.try_emplace(content.number, object);
-    any_hidden_ |= !parts.empty() && content.hidden;
-    const bool shown = !parts.empty() && !content.hidden;
+    any_hidden_ |= !parts.empty() && content.hidden();
+    const bool shown = !parts.empty() && !content.hidden();
     if (shown && content.deformer != nullptr && !content.deformer->skin.joints.empty()) {
       skinned_.emplace_back(parts, content);
     } else if (shown) {
@@ -110,9 +110,15 @@ class AssimpTree {
       if (is_new) entry->second = append(import_.scene.meshes, joined(parts, content).first);
       const bool offset = content.mesh_matrix != glm::dmat4(1);
       const int holder = offset ? add_matrix_node(content.mesh_matrix, object, import_) : object;
-      add_node_shape(holder, MeshInstance{entry->second}, import_.model);
+      add_node_shape(with_visibility(content, holder), MeshInstance{entry->second}, import_.model);
     }
     for (const aiNode* child : std::span(node.mChildren, node.mNumChildren)) place(*child, object, depth + 1);
+  }
+
+  /// Returns the object that is to carry a node's mesh: `parent`, or a new child of that if the mesh comes and goes.
+  int with_visibility(const NodeContent& content, int parent) {
+    if (!content.visibility.animated()) return parent;
+    return append(import_.model.objects, {.transform = {.scale = content.visibility}, .parent = parent});
   }
 
   /// A skinned mesh waits until all nodes have their objects, since its joints alone place it. Its own node is one more
@@ -127,7 +133,7 @@ class AssimpTree {
     }
     const int carrier = bind_skin(std::move(skin), mesh, import_);
     const MeshInstance instance{append(import_.scene.meshes, std::move(mesh))};
-    import_.model.objects.push_back({.shape = instance, .parent = carrier});
+    import_.model.objects.push_back({.shape = instance, .parent = with_visibility(content, carrier)});
   }
 
   /// Returns the mesh with its morph targets, and if it has a deformer, the point of each vertex.

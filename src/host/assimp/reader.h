@@ -23,11 +23,13 @@ struct NodeContent {
   std::string name;
   glm::dmat4 matrix{1};
   glm::dmat4 mesh_matrix{1};          ///< It places the node's meshes in the node, and does not move its children.
-  bool hidden = false;                ///< Its meshes are not drawn.
+  Vector visibility = glm::dvec3(1);  ///< The scale of its meshes, which is 0 while they are hidden.
   std::vector<int> materials;         ///< For each of its meshes, one of the import's materials, or -1 for the default.
   int number = -1;                    ///< What a deformer's joints call it.
   std::span<const Transform> motion;  ///< If it is animated, these replace the matrix.
   const Deformer* deformer = nullptr;  ///< If it has one, the positions of its meshes are tags.
+
+  [[nodiscard]] bool hidden() const { return !visibility.animated() && visibility.at(0).x == 0; }
 };
 
 /// What differs between the two formats.

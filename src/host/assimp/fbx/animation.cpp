@@ -11,8 +11,9 @@ namespace {
 bool moves_a_shape(const FbxConnection& target) {
   const std::string_view name = target.property;
   if (target.object->kind == "Deformer") return name == "DeformPercent";
-  return target.object->kind == "Model" && (name.starts_with("Lcl ") || name.ends_with("Rotation") ||
-                                            name.ends_with("Pivot") || name.ends_with("Offset"));
+  return target.object->kind == "Model" &&
+         (name.starts_with("Lcl ") || name.ends_with("Rotation") || name.ends_with("Pivot") ||
+          name.ends_with("Offset") || name == "Visibility");
 }
 
 /// Reads the curves of a node that groups them. A curve is connected as `d|X`, `d|Y`, `d|Z` or `d|DeformPercent`.
@@ -120,6 +121,25 @@ std::vector<double> FbxAnimation::key_times(const FbxObject& object) const {
     }
   }
   return times;
+}
+
+std::vector<Vector> FbxAnimation::visibilities(std::span<const FbxNode> nodes) const {
+  std::vector<Vector> tracks;
+  tracks.reserve(nodes.size());
+  for (const FbxNode& node : nodes) {
+    const Vector above = node.inherits_visibility ? tracks[node.parent] : Vector(glm::dvec3(1));
+    const glm::dvec3 stored(node.model->properties.number("Visibility", 1));
+    std::vector<double> times = key_times(*node.model);
+    std::ranges::transform(above.keys(), std::back_inserter(times), &Key<glm::dvec3>::time);
+    std::vector<Key<glm::dvec3>> keys;
+    for (const double time : distinct_times(std::move(times))) {
+      const bool shown = !node.switched_off && value(*node.model, "Visibility", stored, time).x > 0;
+      const glm::dvec3 scale = shown ? above.at(time) : glm::dvec3(0);
+      if (keys.empty() || keys.back().value != scale) keys.push_back({time, scale});
+    }
+    tracks.emplace_back(std::move(keys), Ease::step);
+  }
+  return tracks;
 }
 
 std::vector<NodeMotion> FbxAnimation::node_motions(std::span<const FbxNode> nodes) const {

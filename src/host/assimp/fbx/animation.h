@@ -24,6 +24,9 @@ class FbxAnimation {
 
   [[nodiscard]] std::vector<NodeMotion> node_motions(std::span<const FbxNode> nodes) const;
 
+  /// Returns for each node a scale of 1 while its meshes are drawn, and of 0 while they are hidden.
+  [[nodiscard]] std::vector<Vector> visibilities(std::span<const FbxNode> nodes) const;
+
  private:
   /// What one layer does to one property.
   struct Channel {

@@ -19,8 +19,12 @@ std::size_t number_in(const aiString& name) {
 
 /// Whether two matrices differ by no more than Assimp's arithmetic in floats explains.
 bool is_rounding_of(const glm::dmat4& rounded, const glm::dmat4& exact) {
+  constexpr double least_offset = 4e-4;  // Assimp leaves out a smaller translation, and a scale that is as near to 1.
   for (int column = 0; column < 4; ++column) {
-    if (!(glm::distance(rounded[column], exact[column]) <= 1e-5 * glm::length(exact[column]))) return false;
+    const double size = glm::length(exact[column]);
+    if (!(glm::distance(rounded[column], exact[column]) <=
+          (column < 3 ? least_offset * size : least_offset + 1e-5 * size)))
+      return false;
   }
   return true;
 }
@@ -40,6 +44,7 @@ FbxFile::FbxFile(std::string_view bytes, Import& import)
     : document(bytes, import), nodes(fbx_nodes(document, import)), import_(import), textures_(document, import) {
   const FbxAnimation animation(document, import);
   motions_ = animation.node_motions(nodes);
+  visibilities_ = animation.visibilities(nodes);
   if (import.options.posed) deformers_ = read_fbx_deformers(nodes, motions_, animation);
   for (const FbxObject& object : document.objects) {
     if (object.type == "VertexCacheDeformer") import.warn("its vertex cache is not played");
@@ -57,9 +62,10 @@ glm::dmat4 FbxFile::read_space() { return read_fbx_space(document, import_.model
 NodeContent FbxFile::read_node(const aiScene& scene, const aiNode& source) {
   const std::size_t number = number_in(source.mName);
   const FbxObject& model = *nodes.at(number).model;
-  NodeContent node{std::string(model.name), matrix_of(source), fbx_geometry_matrix(model), nodes[number].hidden};
-  // Where Assimp's matrix is right it is kept, since stored checkpoints hash its bits.
-  if (!is_rounding_of(node.matrix, motions_[number].matrix)) node.matrix = motions_[number].matrix;
+  NodeContent node{std::string(model.name), matrix_of(source), fbx_geometry_matrix(model), visibilities_[number]};
+  // Where Assimp's matrix is right or moves nothing that is drawn, it is kept, since stored checkpoints hash its bits.
+  const bool unseen = (model.type == "Camera" || model.type == "Light") && source.mNumChildren == 0;
+  if (!unseen && !is_rounding_of(node.matrix, motions_[number].matrix)) node.matrix = motions_[number].matrix;
   node.number = static_cast<int>(number);
   node.motion = motions_[number].transforms;
   for (const FbxObject* geometry : model.sources_of_kind("Geometry")) {
@@ -69,7 +75,7 @@ NodeContent FbxFile::read_node(const aiScene& scene, const aiNode& source) {
   node.materials.reserve(source.mNumMeshes);
   for (const unsigned mesh : std::span(source.mMeshes, source.mNumMeshes)) {
     const std::size_t slot = number_in(scene.mMaterials[scene.mMeshes[mesh]->mMaterialIndex]->GetName());
-    const bool wanted = slot < slots.size() && !node.hidden && import_.options.materials;
+    const bool wanted = slot < slots.size() && !node.hidden() && import_.options.materials;
     node.materials.push_back(wanted ? read_material(*slots[slot], second_uv_set(model)) : -1);
   }
   return node;

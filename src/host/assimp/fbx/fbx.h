@@ -25,6 +25,7 @@ class FbxFile : public AssimpFile {
 
   Import& import_;
   std::vector<NodeMotion> motions_;
+  std::vector<Vector> visibilities_;
   FbxDeformers deformers_;
   FbxTextures textures_;
   std::map<const FbxObject*, int> materials_;

@@ -57,8 +57,7 @@ bool is_switched_off(const FbxObject& model) {
   const auto hides = [](const FbxConnection& layer) {
     return layer.object->type == "DisplayLayer" && layer.object->properties.number("Show", 1) == 0;
   };
-  return model.properties.number("Visibility", 1) == 0 || model.properties.number("Show", 1) == 0 ||
-         std::ranges::any_of(model.destinations, hides);
+  return model.properties.number("Show", 1) == 0 || std::ranges::any_of(model.destinations, hides);
 }
 
 /// A node has one parent. It is the first that it is connected to, or else the root.
@@ -90,8 +89,7 @@ class NodeLister {
     // Blender hides an object without its children, but writes that they inherit.
     const bool inherits =
         parent >= 0 && !document_.from_blender && model.properties.number("Visibility Inheritance", 1) != 0;
-    const bool hidden = spare || is_switched_off(model) || (inherits && nodes_[parent].hidden);
-    const int node = append(nodes_, {&model, parent, hidden});
+    const int node = append(nodes_, {&model, parent, spare || is_switched_off(model), inherits});
     for (const FbxObject* child : model.sources_of_kind("Model")) {
       if (listed_[child->index] || parent_of(*child) != model.index) continue;
       add(*child, node, depth + 1, spare || (model.type == "LodGroup" && std::ssize(nodes_) > node + 1));

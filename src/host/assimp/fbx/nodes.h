@@ -10,8 +10,9 @@ namespace cutrace {
 
 struct FbxNode {
   const FbxObject* model = nullptr;
-  int parent = -1;      ///< An earlier node; -1 for the root, which is the first.
-  bool hidden = false;  ///< Its own meshes are not drawn.
+  int parent = -1;            ///< An earlier node; -1 for the root, which is the first.
+  bool switched_off = false;  ///< Its meshes are never drawn, whatever its property Visibility says.
+  bool inherits_visibility = false;
 };
 
 /// Lists the nodes, each after its parent. Throws Error if they nest too deep.
