@@ -104,6 +104,10 @@ TEST_F(GltfMaterial, GlossinessBecomesRoughness) {
   EXPECT_THAT(own.specular_color.at(0), near(25, 1, 0));
   EXPECT_THAT(glm::dvec2(own.metallic.at(0), own.roughness.at(0)), near(0, 1));
   EXPECT_EQ(texel(own, Slot::roughness).w, 255 - 51);
+  const Material& mirror =
+      material(R"({"extensions": {"KHR_materials_pbrSpecularGlossiness": {"diffuseTexture": {"index": 0}}}})");
+  EXPECT_EQ(mirror.metallic.at(0), 1);
+  EXPECT_EQ(mirror.texture(Slot::color).bitmap, -1);
 }
 
 TEST_F(GltfMaterial, AMissingImageLeavesTheFactor) {

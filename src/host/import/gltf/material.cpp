@@ -146,6 +146,14 @@ class GltfMaterialReader {
     material_.roughness = 1 - number_or(member(old, "glossinessFactor"), 1);
     set_map(Slot::specular_color, member(old, "specularGlossinessTexture"));
     set_map(Slot::roughness, member(old, "specularGlossinessTexture"), 3);
+    // A surface that reflects everything is a white metal. As a rough dielectric it would show some of its diffuse
+    // colour.
+    if (material_.specular_color.at(0) == glm::dvec3(1 / reflectance_of_glass) &&
+        material_.texture(Slot::specular_color).bitmap < 0) {
+      material_.metallic = 1.0;
+      material_.color = glm::dvec3(1);
+      material_.texture(Slot::color).bitmap = -1;
+    }
   }
 
   void read_transmission() {
