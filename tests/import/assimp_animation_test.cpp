@@ -154,6 +154,13 @@ TEST_F(FbxAnimated, ABlendShapeGoesThroughItsInBetweensAndTurnsItsNormals) {
   EXPECT_THAT(scene.meshes.at(0).normals.at(0), near(0, -std::sqrt(0.5), std::sqrt(0.5)));
 }
 
+TEST_F(FbxAnimated, ABlendShapeOf2011LiesInItsGeometry) {
+  const std::string shape = "Shape: \"Smile\" {\n" + array("Indexes", {2}) + array("Vertices", {0, 200, 0}) + "}\n";
+  add_clip();
+  animate(1, "Smile", "Smile", {0, 100});
+  EXPECT_THAT(top_corner(load("a.fbx", replaced(text(), "Layer: 0 {", shape + "Layer: 0 {"), 1)), near(4, 1, 2));
+}
+
 TEST_F(FbxAnimated, ABlendShapeHasItsStoredWeightAndBlendersMask) {
   const std::string values = "DeformPercent: 50\n" + array("FullWeights", {100, 25});
   const int channel = add("Deformer", "BlendShapeChannel", values, add("Deformer", "BlendShape", "", 1));

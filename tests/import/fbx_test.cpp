@@ -212,6 +212,23 @@ TEST_F(SavedFbx, ATextureIsPlacedAndClamped) {
   EXPECT_EQ(texture.wrap_v, Wrap::clamp);
 }
 
+TEST_F(SavedFbx, NoMeshIsLostInSilence) {
+  const std::string card = seed_file("card.fbx");
+  EXPECT_EQ(load("a.fbx", replaced(card, "MappingInformationType", "Unknown")).size(), 2);
+  add_triangle();
+  add("Geometry", "Mesh", "Vertices: *3 {\na: 0,0,0\n}\nPolygonVertexIndex: *3 {\na: 0,1,-3\n}\n", add_group({}));
+  EXPECT_EQ(faces().size(), 1);
+  EXPECT_THAT(scene.warnings, Contains(HasSubstr("is damaged, and is left out")));
+}
+
+TEST_F(SavedFbx, AColourSetThatIsAllBlackIsIgnored) {
+  const std::string card = replaced(seed_file("card.fbx"), "Layer: 0 {", R"(LayerElementColor: 0 {
+      MappingInformationType: "ByVertice" ReferenceInformationType: "Direct" Colors: *16 { a: RED,0,0,1,0,0,0,1,0,0,0,1,0,0,0,1 } }
+      Layer: 0 { LayerElement: { Type: "LayerElementColor" TypedIndex: 0 })");
+  EXPECT_THAT(load("a.fbx", replaced(card, "RED", "1")).at(0).mesh->colors.at(0), near(1, 0, 0));
+  EXPECT_THAT(load("a.fbx", replaced(card, "RED", "0")).at(0).mesh->colors, IsEmpty());
+}
+
 TEST_F(SavedFbx, WhatIsNotDrawnIsNamed) {
   add("Texture", "", "", add_material({}), "DiffuseColor");
   add("Geometry", "NurbsSurface", "", add_group({}));

@@ -5,6 +5,7 @@
 #include <malloc.h>
 #include <tbb/global_control.h>
 
+#include <algorithm>
 #include <assimp/IOSystem.hpp>
 #include <assimp/Importer.hpp>
 #include <glm/gtc/type_ptr.hpp>
@@ -146,6 +147,9 @@ class AssimpTree {
       // A vertex's alpha is a mask for some game's shader far more often than an opacity.
       for (glm::vec4& color : part.colors) color = linear_from_srgb({glm::vec3(color), 1});
       const int material = content.materials[i];
+      // A set of colours that was made and never painted is black, and would blacken the material.
+      const auto is_black = [](const glm::vec4& color) { return glm::vec3(color) == glm::vec3(0); };
+      if (material >= 0 && std::ranges::all_of(part.colors, is_black)) part.colors.clear();
       part.materials.assign(part.triangles.size(), material >= 0 ? material : part.colors.empty() ? grey_ : white_);
       join_meshes(whole, std::move(part));
       if (content.deformer != nullptr) point_of.resize(whole.positions.size());  // A part with no faces is left out.

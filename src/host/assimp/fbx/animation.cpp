@@ -10,6 +10,7 @@ namespace {
 
 bool moves_a_shape(const FbxConnection& target) {
   const std::string_view name = target.property;
+  if (target.object->kind == "Geometry") return true;
   if (target.object->kind == "Deformer") return name == "DeformPercent";
   return target.object->kind == "Model" &&
          (name.starts_with("Lcl ") || name.ends_with("Rotation") || name.ends_with("Pivot") ||

@@ -35,6 +35,9 @@ class DeformerReader {
         if (part->type == "BlendShapeChannel") read_channel(*part);
       }
     }
+    for (const FbxRecord& record : geometry.record->children) {
+      if (record.name == "Shape") read_inner_shape(record, geometry);
+    }
     return std::move(deformer_);
   }
 
@@ -75,6 +78,16 @@ class DeformerReader {
     }
   }
 
+  /// FBX 2011 holds a shape inside its geometry, whose property of the same name is the percentage.
+  void read_inner_shape(const FbxRecord& shape, const FbxObject& geometry) {
+    const std::string_view name = shape.value().string();
+    const glm::dvec3 stored(geometry.properties.number(name, 0));
+    const std::vector<double> times = sample_times(animation_.key_times(geometry));
+    const Number weight =
+        sampled_track(times, [&](std::size_t i) { return animation_.value(geometry, name, stored, times[i]).x / 100; });
+    if (weight.animated() || weight.at(0) != 0) read_shape({.record = &shape}, weight, {});
+  }
+
   void read_shape(const FbxObject& shape, const Number& weight, std::span<const double> mask) {
     const std::vector<double> points = numbers_in(shape, "Indexes");
     const std::vector<glm::dvec3> offsets = as_points(numbers_in(shape, "Vertices"));
@@ -104,7 +117,8 @@ FbxDeformers read_fbx_deformers(std::span<const FbxNode> nodes, std::span<const 
   for (const auto& [geometry, own_nodes] : users) {
     // Assimp would not tell apart the meshes of a node that has several, which no program writes.
     const auto shares = [&](int node) { return nodes[node].model->sources_of_kind("Geometry").size() > 1; };
-    if (geometry->sources_of_kind("Deformer").empty() || std::ranges::any_of(own_nodes, shares)) continue;
+    const bool rigid = geometry->sources_of_kind("Deformer").empty() && geometry->record->child("Shape").name.empty();
+    if (rigid || std::ranges::any_of(own_nodes, shares)) continue;
     Deformer deformer = DeformerReader(node_of, animation).read(*geometry);
     const auto is_skinned = [&](int node) { return skin_matters(deformer.skin, node, motions, deformer.points); };
     if (std::ranges::none_of(own_nodes, is_skinned)) deformer.skin = {};

@@ -6,6 +6,7 @@
 
 #include "host/assimp/fbx/rewrite.h"
 #include "host/assimp/fbx/shaders.h"
+#include "host/import/words.h"
 
 namespace cutrace {
 namespace {
@@ -70,6 +71,8 @@ NodeContent FbxFile::read_node(const aiScene& scene, const aiNode& source) {
   node.motion = motions_[number].transforms;
   for (const FbxObject* geometry : model.sources_of_kind("Geometry")) {
     if (deformers_.contains(geometry)) node.deformer = &deformers_.at(geometry);
+    if (source.mNumMeshes == 0 && !geometry->record->child("PolygonVertexIndex").value().numbers().empty())
+      import_.warn("the mesh of '{}' is damaged, and is left out", printable(model.name));
   }
   const std::vector<const FbxObject*> slots = model.sources_of_kind("Material");
   node.materials.reserve(source.mNumMeshes);

@@ -10,6 +10,12 @@ bool is_mesh(const FbxObject& object) {
   return object.kind == "Geometry" && object.type != "Shape" && !object.record->child("Vertices").name.empty();
 }
 
+/// Whether a layer of normals or the like does not say what its values belong to. Assimp would drop the whole mesh.
+bool is_unmapped_layer(const FbxRecord& record) {
+  return record.name.starts_with("LayerElement") && (record.child("MappingInformationType").values.empty() ||
+                                                     record.child("ReferenceInformationType").values.empty());
+}
+
 class FbxRewriter {
  public:
   FbxRewriter(const FbxDocument& document, std::span<const FbxNode> nodes, const FbxDeformers& deformers)
@@ -74,7 +80,7 @@ class FbxRewriter {
       for (const FbxRecord& child : object.record->children) {
         if (child.name == "Vertices" && deformer != deformers_.end()) {
           out_.write(child.name, {out_.array(point_tags(deformer->second.points.size()))});
-        } else {
+        } else if (!is_unmapped_layer(child)) {
           out_.copy(child);
         }
       }
