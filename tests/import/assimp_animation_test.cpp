@@ -1,8 +1,6 @@
 // What moves in FBX and COLLADA.
 #include <fmt/ranges.h>
 
-#include <bit>
-
 #include "fbx_writer.h"
 
 namespace cutrace {
@@ -32,11 +30,17 @@ class FbxAnimated : public FbxObjects {
     layer = add("AnimationLayer", "", "", stack);
   }
 
-  /// The keys are two seconds apart.
+  /// Gives each of the keys the same flags and numbers.
+  static std::string style(double flags, const glm::vec3& numbers = glm::vec3(0)) {
+    const glm::dvec3 bits = glm::floatBitsToInt(numbers);
+    return array("KeyAttrFlags", {flags}) + array("KeyAttrRefCount", {9}) +
+           array("KeyAttrDataFloat", {bits.x, bits.y, bits.z, 0});
+  }
+
   void animate(int object, const std::string& property, const std::string& component, const std::vector<double>& values,
                const std::string& more = "") {
     std::vector<double> times(values.size());
-    for (std::size_t i = 0; i < times.size(); ++i) times[i] = 2 * second * static_cast<double>(i);
+    for (std::size_t i = 0; i < times.size(); ++i) times[i] = key_spacing * second * static_cast<double>(i);
     const int group = add("AnimationCurveNode", "", "", layer);
     connect(group, object, property);
     add("AnimationCurve", "", array("KeyTime", times) + array("KeyValueFloat", values) + more, group, "d|" + component);
@@ -58,6 +62,7 @@ class FbxAnimated : public FbxObjects {
 
   int stack = 0;
   int layer = 0;
+  double key_spacing = 2;  ///< In seconds.
 };
 
 TEST_F(FbxAnimated, ANodeTurnsTheWholeWayBetweenTwoKeys) {
@@ -83,21 +88,103 @@ TEST_F(FbxAnimated, CurvesKeepTheirShapes) {
     animate(2, "Lcl Translation", "X", {0, 800}, more);
     return faces(time).at(0).corners[0].x;
   };
-  const auto style = [](double flags, float end_slope = 0) {
-    return array("KeyAttrFlags", {flags}) + array("KeyAttrRefCount", {2}) +
-           array("KeyAttrDataFloat", {0, static_cast<double>(std::bit_cast<std::int32_t>(end_slope)), 0, 0});
-  };
   EXPECT_NEAR(x_at(1.99, style(0x2)), 0, 1e-6);
   EXPECT_NEAR(x_at(2, style(0x2)), 8, 1e-6);
   EXPECT_NEAR(x_at(0.01, style(0x102)), 8, 1e-6);
-  EXPECT_NEAR(x_at(0.5, style(0x408, 1200)), 0.125, 1e-6);  // This is the cube of the time.
-  EXPECT_NEAR(x_at(0.5, style(0x6108)), 1.25, 1e-6);        // Automatic slopes are level at the ends.
+  EXPECT_NEAR(x_at(0.5, style(0x408, {0, 1200, 0})), 0.125, 1e-6);  // This is the cube of the time.
+  EXPECT_NEAR(x_at(0.5, style(0x6108)), 1.25, 1e-6);                // Automatic slopes are level at the ends.
   for (const auto& [type, x] : {std::pair('C', 8), {'K', 10}, {'R', 2}, {'M', 6}, {'A', 10}})
     EXPECT_NEAR(x_at(2.5, fmt::format("Post-Extrapolation: {{\nType: {}\nRepetition: -1\n}}\n", type)), x, 1e-6)
         << type;
   // A key that goes back in time is dropped.
   EXPECT_THAT(load("a.fbx", replaced(text(), "a: 0,92372316000", "a: 0,-5"), 1).at(0).corners[0], near(0, 0, 0));
   EXPECT_THAT(refusal("a.fbx", replaced(text(), "a: 0,800", "a: 0,1e33")), HasSubstr("out of range"));
+}
+
+TEST_F(FbxAnimated, EachKindOfTangentHasItsSlope) {
+  // Midway between two keys, a curve lies above its chord by a quarter of the slope that it loses between them.
+  const auto slope_lost = [&](const std::vector<double>& values, const std::string& more) {
+    objects = connections = "";
+    add_clip();
+    animate(2, "Lcl Translation", "X", values, more);
+    return 4 * (100 * faces(3).at(0).corners[0].x - (values[1] + values[2]) / 2);
+  };
+  const std::vector<double> values{0, 20, 100, 500};  // The chords have the slopes 10, 40 and 200.
+  EXPECT_NEAR(slope_lost(values, style(0x108)), 25 - 120, 1e-3);
+  EXPECT_NEAR(slope_lost(values, style(0x108, {100, 100, 0})), 40 - 40, 1e-3);  // The biases choose one chord.
+  EXPECT_NEAR(slope_lost(values, style(0x108, {600, 0, 0})), 25 + 6 * 15 + 40 - 120, 1e-3);
+  EXPECT_NEAR(slope_lost(values, style(0x2108, {100, 100, 0})), 25 - 120, 1e-3);  // These have no bias.
+  EXPECT_NEAR(slope_lost(values, style(0x208, {0.5, 0, 0})), 12.5 - 60, 1e-3);    // This is a tension.
+  EXPECT_NEAR(slope_lost(values, style(0x208, {0, 1, 0})), 10 - 200, 1e-3);       // This is a continuity.
+  EXPECT_NEAR(slope_lost(values, style(0x208, {0, 0, 1})), 10 - 40, 1e-3);        // This is a bias.
+  EXPECT_NEAR(slope_lost({20, 20, 100, 500}, style(0x3108)), 0 - 120, 1e-3);      // It is level beside an equal key.
+  EXPECT_NEAR(slope_lost({18, 20, 100, 104}, style(0x6108)), 3 - 6, 1e-3);        // No handle passes a neighbour.
+}
+
+TEST_F(FbxAnimated, BakedKeysBendButAnAngleThatFlipsTakesTheShortWay) {
+  key_spacing = 1.0 / 30;
+  add_clip();
+  animate(2, "Lcl Translation", "X", {0, 800}, style(0x6108));
+  EXPECT_THAT(low_corner(faces(key_spacing / 4)), near(2.25, 0, 0));
+  animate(2, "Lcl Rotation", "Z", {180, -180}, style(0x6108));
+  EXPECT_THAT(low_corner(faces(key_spacing / 2)), near(3, 0, 0));
+}
+
+TEST_F(FbxAnimated, LayersCombineRotationsAsWholesOrByAngle) {
+  const auto corner_with = [&](const FbxValues& values) {
+    objects = connections = "";
+    add_clip();
+    animate(2, "Lcl Rotation", "X", {90});
+    layer = add("AnimationLayer", "", properties(values), stack);
+    animate(2, "Lcl Rotation", "Z", {90});
+    return low_corner(faces(0));
+  };
+  EXPECT_THAT(corner_with({}), near(3, 0, 1));
+  EXPECT_THAT(corner_with({{"Weight", "50"}}), near(3 + std::sqrt(0.5), 0, std::sqrt(0.5)));
+  EXPECT_THAT(corner_with({{"RotationAccumulationMode", "1"}}), near(3, 1, 0));
+}
+
+TEST_F(FbxAnimated, ALayersWeightMovesAndItsScaleMultiplies) {
+  add_clip();
+  connect(add("AnimationCurveNode", "", properties({{"d|X", "500"}}), layer), 2, "Lcl Translation");
+  layer = add("AnimationLayer", "", "", stack);
+  animate(2, "Lcl Scaling", "X", {9});
+  animate(layer, "Weight", "Weight", {0, 100});
+  connect(add("AnimationCurveNode", "", properties({{"d|Y", "400"}}), layer), 2, "Lcl Translation");
+  EXPECT_THAT(low_corner(faces(1)), near(8, 2, 0));
+}
+
+TEST_F(FbxAnimated, AClipWithNoRangeHasThatOfItsTake) {
+  add_clip();
+  animate(2, "Lcl Translation", "Y", {0, 400});
+  const std::string takes = "Takes: {\nTake: \"part\" {\nLocalTime: 46186158000,92372316000\n}\n}\n";
+  EXPECT_THAT(low_corner(load("a.fbx", text() + takes)), near(4, 2, 0));
+  EXPECT_EQ(model.duration, 1);
+}
+
+TEST_F(FbxAnimated, ANewHeaderNamesTheUnitOfTime) {
+  add_clip();
+  animate(2, "Lcl Translation", "Y", {0, 400});
+  const auto duration_with = [&](int version, int unit) {
+    const std::string flags =
+        fmt::format("FBXHeaderVersion: {}\nOtherFlags: {{\nTCDefinition: {}\n}}\n", version, unit);
+    load("a.fbx", replaced(text(), "FBXHeaderExtension: {\n", "FBXHeaderExtension: {\n" + flags));
+    return model.duration;
+  };
+  EXPECT_EQ(duration_with(1003, 0), 2);
+  EXPECT_EQ(duration_with(1004, 127), 2);
+  EXPECT_DOUBLE_EQ(duration_with(1004, 64), 2 * second / 141120000);
+}
+
+TEST_F(FbxAnimated, AMaterialHasTheColourAndGlowOfItsKeys) {
+  const int material = add(
+      "Material", "", properties({{"DiffuseColor", "0,1,0"}, {"DiffuseFactor", "0.5"}, {"EmissiveColor", "0,0,1"}}), 2);
+  add_clip();
+  animate(material, "DiffuseColor", "X", {0.5, 1});
+  animate(material, "EmissiveFactor", "EmissiveFactor", {3, 6});
+  const Material& drawn = *load("a.fbx", replaced(text(), "C: \"OO\",3,2", "")).at(0).material;
+  EXPECT_THAT(drawn.color.at(0), near(0.25, 0.5, 0));
+  EXPECT_THAT(drawn.emission.at(0), near(0, 0, 3));
 }
 
 TEST_F(FbxAnimated, AClipStartsAtItsOwnStartAndSumsItsLayers) {

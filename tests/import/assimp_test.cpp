@@ -27,23 +27,38 @@ std::string fbx_array(char type, const std::vector<T>& values) {
   return type + packed<std::uint32_t>({count, 0, count * std::uint32_t{sizeof(T)}}) + packed(values);
 }
 
+/// Spells a value with the high byte of each number first.
+std::string big_endian_value(std::string value) {
+  const char type = value[0];
+  const std::size_t end = type == 'S' || type == 'R' ? 5 : value.size();
+  for (std::size_t at = 1; at < end;) {
+    const std::size_t size = type == 'D' || type == 'L' || (type == 'd' && at > 12) ? 8 : 4;
+    std::ranges::reverse(std::span(value).subspan(at, size));
+    at += size;
+  }
+  return value;
+}
+
 /// `width` is the number of bytes in each of a record's three sizes.
-void append_fbx(const std::vector<FbxNode>& nodes, std::size_t width, std::string& file) {
+void append_fbx(const std::vector<FbxNode>& nodes, std::size_t width, bool big_endian, std::string& file) {
   for (const FbxNode& node : nodes) {
     const std::size_t start = file.size();
     std::string values;
-    for (const std::string& value : node.values) values += value;
-    const auto size = [&](std::uint64_t number) { return packed<std::uint64_t>({number}).substr(0, width); };
+    for (const std::string& value : node.values) values += big_endian ? big_endian_value(value) : value;
+    const auto size = [&](std::uint64_t number) {
+      const std::string bytes = packed<std::uint64_t>({number}).substr(0, width);
+      return big_endian ? std::string(bytes.rbegin(), bytes.rend()) : bytes;
+    };
     file += size(0) + size(node.values.size()) + size(values.size()) + static_cast<char>(node.name.size());
     file += node.name + values;
-    if (!node.children.empty()) append_fbx(node.children, width, file);
+    if (!node.children.empty()) append_fbx(node.children, width, big_endian, file);
     file.replace(start, width, size(file.size()));
   }
   file.append(3 * width + 1, '\0');
 }
 
 /// The card of the seed file, with an embedded texture, and with properties at which Assimp would abort.
-std::string binary_fbx_card(std::uint32_t version) {
+std::string binary_fbx_card(std::uint32_t version, bool big_endian) {
   const auto id = [](std::int64_t number) { return fbx_number('L', number); };
   const auto object = [&](int number, const std::string& kind, const char* type, std::vector<FbxNode> children) {
     return FbxNode{
@@ -74,7 +89,8 @@ std::string binary_fbx_card(std::uint32_t version) {
       {property("Lcl Translation", "Lcl Translation", {fbx_number('D', 300.0), zero, zero}),
        property("born", "KTime", {id(7)}), property("tint", "ColorAndAlpha", {zero, zero, zero, zero})}};
   const FbxNode content{"Content", {fbx_number<std::uint32_t>('R', red_image.size()) + red_image}};
-  std::string file = std::string("Kaydara FBX Binary  \0\x1a\0", 23) + packed<std::uint32_t>({version});
+  std::string file = std::string("Kaydara FBX Binary  \0\x1a", 22) + static_cast<char>(big_endian);
+  file += (big_endian ? big_endian_value(fbx_number('I', version)) : fbx_number('I', version)).substr(1);
   append_fbx({{"FBXHeaderExtension", {}, {{"FBXVersion", {fbx_number('I', version)}}}},
               {"GlobalSettings", {}, {{"Properties70", {}, {property("UpAxis", "int", {fbx_number('I', 2)})}}}},
               {"Objects",
@@ -89,7 +105,7 @@ std::string binary_fbx_card(std::uint32_t version) {
                 link(3, 2),
                 link(5, 4),
                 {"C", {fbx_text("OP"), id(4), id(3), fbx_text("DiffuseColor")}}}}},
-             version >= 7500 ? 8 : 4, file);
+             version >= 7500 ? 8 : 4, big_endian, file);
   return file;
 }
 
@@ -182,9 +198,9 @@ TEST_F(Fbx, AModelMayHavePropertiesOfAnyType) {
   EXPECT_EQ(load("a.fbx", replaced(seed_file("card.fbx"), "P: \"Lcl", own)).size(), 2);
 }
 
-TEST_F(Fbx, BinaryFilesOfBothWidthsAreRead) {
-  for (const std::uint32_t version : {7400, 7500}) {
-    const std::string file = binary_fbx_card(version);
+TEST_F(Fbx, BinaryFilesOfBothWidthsAndByteOrdersAreRead) {
+  for (const auto& [version, big_endian] : {std::pair(7400, false), {7500, false}, {7400, true}, {7500, true}}) {
+    const std::string file = binary_fbx_card(version, big_endian);
     const std::vector<Face> faces = load("a.fbx", file);
     ASSERT_EQ(faces.size(), 2);
     EXPECT_EQ(model.up, UpAxis::z);

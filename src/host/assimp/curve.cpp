@@ -8,6 +8,16 @@
 namespace cutrace {
 namespace {
 
+constexpr double longest_frame = 0.05;
+constexpr double samples_a_second = 120;  // The usual frame rates divide it, so most frames fall on a sample.
+
+/// Adds the samples that lie between two times.
+void fill_gap(double start, double end, std::vector<double>& times) {
+  constexpr double max_samples = 4096;
+  const int steps = static_cast<int>(std::min(std::round((end - start) * samples_a_second), max_samples));
+  for (int step = 1; step < steps; ++step) times.push_back(start + (end - start) * step / steps);
+}
+
 /// A cubic Bezier from 0 to `end`.
 double bezier(double first, double second, double end, double s) {
   return 3 * (1 - s) * s * ((1 - s) * first + s * second) + s * s * s * end;
@@ -17,9 +27,10 @@ double bezier_segment(const CurveKey& from, const CurveKey& to, double fraction)
   const double span = to.time - from.time;
   const double first = std::clamp(from.out.x / span, 0.0, 1.0);
   const double second = std::clamp(1 + to.in.x / span, 0.0, 1.0);
-  // Bisection finds the parameter at which the curve reaches that time.
-  double s = 0;
-  for (int bit = 1; bit <= 32; ++bit) {
+  // Bisection finds the parameter at which the curve reaches that time. With handles of a third, the two are the same.
+  const bool uniform = std::abs(3 * first - 1) + std::abs(3 * second - 2) < 1e-9;
+  double s = uniform ? fraction : 0;
+  for (int bit = 1; bit <= 32 && !uniform; ++bit) {
     const double next = s + std::ldexp(1.0, -bit);
     if (bezier(first, second, 1, next) <= fraction) s = next;
   }
@@ -93,6 +104,34 @@ void add_key_times(const Curve& curve, double end, std::vector<double>& times) {
   }
 }
 
+void add_bend_times(const Curve& curve, double end, std::vector<double>& times) {
+  if (curve.keys.empty()) return;
+  const auto [low, high] = std::ranges::minmax(curve.keys, {}, &CurveKey::value);
+  const double least_bend = 0.002 * (high.value - low.value);
+  for (std::size_t i = 1; i < curve.keys.size(); ++i) {
+    const CurveKey& from = curve.keys[i - 1];
+    const CurveKey& to = curve.keys[i];
+    const double span = to.time - from.time;
+    if (from.segment != Segment::bezier || span == 0 || span > longest_frame) continue;
+    const auto bends = [&](const glm::dvec2& handle) {
+      return std::abs(handle.y - handle.x * (to.value - from.value) / span) > least_bend;
+    };
+    if (bends(from.out) || bends(to.in))
+      fill_gap(std::clamp(from.time, 0.0, end), std::clamp(to.time, 0.0, end), times);
+  }
+}
+
+void remove_flip_times(const Curve& angle, std::vector<double>& times) {
+  std::erase_if(times, [&](double time) {
+    const auto next = std::ranges::upper_bound(angle.keys, time, {}, &CurveKey::time);
+    if (next == angle.keys.begin() || next == angle.keys.end()) return false;
+    const CurveKey& last = *(next - 1);
+    const bool steps = last.segment == Segment::step || last.segment == Segment::early_step;
+    return !steps && time > std::max(last.time, 0.0) && next->time - last.time <= longest_frame &&
+           std::abs(next->value - last.value) > 90;
+  });
+}
+
 std::vector<double> distinct_times(std::vector<double> times) {
   times.push_back(0);
   std::ranges::sort(times);
@@ -101,16 +140,9 @@ std::vector<double> distinct_times(std::vector<double> times) {
 }
 
 std::vector<double> sample_times(std::vector<double> times) {
-  constexpr double longest_frame = 0.05;
-  constexpr double samples_a_second = 120;  // The usual frame rates divide it, so most frames fall on a sample.
-  constexpr double max_samples = 4096;
   std::vector<double> samples;
   for (const double time : distinct_times(std::move(times))) {
-    const double start = samples.empty() ? time : samples.back();
-    const double gap = time - start;
-    const int steps =
-        gap > longest_frame ? static_cast<int>(std::min(std::round(gap * samples_a_second), max_samples)) : 1;
-    for (int step = 1; step < steps; ++step) samples.push_back(start + gap * step / steps);
+    if (!samples.empty() && time - samples.back() > longest_frame) fill_gap(samples.back(), time, samples);
     samples.push_back(time);
   }
   return samples;

@@ -44,11 +44,18 @@ void repair_curve(Curve& curve, const Import& import);
 /// Adds `end`, and the times from 0 to there at which the curve has a key or jumps.
 void add_key_times(const Curve& curve, double end, std::vector<double>& times);
 
+/// Adds times inside each segment that is a frame long and is not straight. Maya bakes its keys as such segments.
+void add_bend_times(const Curve& curve, double end, std::vector<double>& times);
+
+/// Removes the times that lie inside a frame in which an angle, in degrees, jumps by over a quarter of a turn.
+/// Such keys may spell nearly the same rotation, and the angles between them another.
+void remove_flip_times(const Curve& angle, std::vector<double>& times);
+
 /// Sorts the times, and leaves each once. The list holds 0 afterwards.
 std::vector<double> distinct_times(std::vector<double> times);
 
 /// Does the same, and then fills each long gap, so that straight segments follow any curve. Keys that are a frame apart
-/// were baked, and stay as they are: an angle may jump by a whole turn between them.
+/// were baked, and the gaps between them stay.
 std::vector<double> sample_times(std::vector<double> times);
 
 /// Makes a track of the values that `value_at(i)` gives for each `times[i]`.

@@ -8,24 +8,34 @@
 namespace cutrace {
 namespace {
 
-bool moves_a_shape(const FbxConnection& target) {
+bool is_played(const FbxConnection& target) {
   const std::string_view name = target.property;
   if (target.object->kind == "Geometry") return true;
+  if (target.object->kind == "Material") return name.starts_with("Diffuse") || name.starts_with("Emissive");
   if (target.object->kind == "Deformer") return name == "DeformPercent";
   return target.object->kind == "Model" &&
          (name.starts_with("Lcl ") || name.ends_with("Rotation") || name.ends_with("Pivot") ||
           name.ends_with("Offset") || name == "Visibility");
 }
 
-/// Reads the curves of a node that groups them. A curve is connected as `d|X`, `d|Y`, `d|Z` or `d|DeformPercent`.
-std::array<Curve, 3> read_components(const FbxObject& group, const FbxDocument& document, double start,
-                                     const Import& import) {
-  std::array<Curve, 3> curves;
-  for (const auto& [curve, name] : group.sources) {
-    if (curve->kind == "AnimationCurve")
-      curves[name == "d|Y" ? 1 : name == "d|Z" ? 2 : 0] = read_fbx_curve(*curve, document, start, import);
+/// The start and the stop of a stack, in ticks. Some files have them only in their list of takes.
+glm::dvec2 stated_range(const FbxObject& stack, const FbxDocument& document) {
+  const glm::dvec2 own(stack.properties.number("LocalStart", 0), stack.properties.number("LocalStop", 0));
+  for (const FbxRecord& take : document.records.root.child("Takes").children) {
+    if (own != glm::dvec2(0) || take.name != "Take" || take.value().string() != stack.name) continue;
+    return {take.child("LocalTime").value(0).number(), take.child("LocalTime").value(1).number()};
   }
-  return curves;
+  return own;
+}
+
+/// Gives each component that has no curve the value that its group holds, if it holds one.
+void add_constants(const FbxObject& group, std::array<Curve, 3>& curves, const Import& import) {
+  constexpr std::array names{"d|X", "d|Y", "d|Z"};
+  for (std::size_t i = 0; i < curves.size(); ++i) {
+    if (!curves[i].keys.empty() || !group.properties.own().contains(names[i])) continue;
+    curves[i].keys.push_back({.value = group.properties.number(names[i], 0)});
+    repair_curve(curves[i], import);
+  }
 }
 
 /// Whether two matrices differ by no more than the floats of a curve explain.
@@ -52,26 +62,30 @@ std::vector<Transform> node_tracks(std::span<const double> times, std::span<cons
 
 FbxAnimation::Stack FbxAnimation::read_stack(const FbxObject& source, const FbxDocument& document,
                                              const Import& import) {
-  const double ticks = fbx_ticks_a_second(document);
-  const double stated = (source.properties.number("LocalStop", 0) - source.properties.number("LocalStart", 0)) / ticks;
-  const double start = stated > 0 ? source.properties.number("LocalStart", 0) / ticks : 0;
+  const glm::dvec2 range = stated_range(source, document) / fbx_ticks_a_second(document);
+  const double stated = range.y - range.x;
+  const double start = stated > 0 ? range.x : 0;
   Stack stack;
   bool varies = false;
+  const auto include = [&](const Curve& curve) {
+    varies |= curve.varies();
+    if (!curve.keys.empty()) stack.duration = std::max(stack.duration, curve.keys.back().time);
+  };
   const std::vector<const FbxObject*> layers = source.sources_of_kind("AnimationLayer");
   for (const FbxObject* layer : layers) {
     const bool lowest = layer == layers.front();
     if (layer->properties.number("Mute", 0) != 0) continue;
+    const auto blending =
+        std::make_shared<const FbxLayer>(lowest ? FbxLayer() : read_fbx_layer(*layer, document, start, import));
     for (const FbxObject* group : layer->sources_of_kind("AnimationCurveNode")) {
-      const auto target = std::ranges::find_if(group->destinations, moves_a_shape);
+      const auto target = std::ranges::find_if(group->destinations, is_played);
       if (target == group->destinations.end()) continue;
-      Channel channel{target->property, read_components(*group, document, start, import),
-                      lowest ? 1 : layer->properties.number("Weight", 100) / 100,
-                      !lowest && layer->properties.number("BlendMode", 0) == 0};
+      Channel channel{target->property, read_fbx_curves(*group, document, start, import), blending};
+      // With several layers, the object itself holds their sum, which is no value of the lowest.
+      if (layers.size() > 1) add_constants(*group, channel.curves, import);
       if (std::ranges::all_of(channel.curves, [](const Curve& curve) { return curve.keys.empty(); })) continue;
-      for (const Curve& curve : channel.curves) {
-        varies |= curve.varies();
-        if (!curve.keys.empty()) stack.duration = std::max(stack.duration, curve.keys.back().time);
-      }
+      for (const Curve& curve : channel.curves) include(curve);
+      include(blending->weight);
       stack.channels[target->object->index].push_back(std::move(channel));
     }
   }
@@ -95,33 +109,51 @@ FbxAnimation::FbxAnimation(const FbxDocument& document, Import& import) {
   for (const int clip : choose_clips(clips, import)) stacks_.push_back(std::move(stacks[clip]));
 }
 
-glm::dvec3 FbxAnimation::value(const FbxObject& object, std::string_view property, glm::dvec3 stored,
-                               double time) const {
+std::pair<std::span<const FbxAnimation::Channel>, double> FbxAnimation::channels_of(const FbxObject& object) const {
   for (const Stack& stack : stacks_) {
     const auto found = stack.channels.find(object.index);
-    if (found == stack.channels.end()) continue;
-    for (const Channel& channel : found->second) {
-      for (int i = 0; i < 3 && channel.property == property; ++i) {
-        if (channel.curves[i].keys.empty()) continue;
-        const double own = channel.curves[i].at(std::min(time, stack.duration));
-        const double added = property == "Lcl Scaling" ? stored[i] * own : stored[i] + own;
-        stored[i] = std::lerp(stored[i], channel.adds ? added : own, channel.weight);
-      }
+    if (found != stack.channels.end()) return {found->second, stack.duration};
+  }
+  return {};
+}
+
+glm::dvec3 FbxAnimation::value(const FbxObject& object, std::string_view property, glm::dvec3 stored,
+                               double time) const {
+  const auto [channels, duration] = channels_of(object);
+  time = std::min(time, duration);
+  for (const Channel& channel : channels) {
+    if (channel.property != property) continue;
+    glm::dvec3 own = channel.layer->neutral(property, stored);
+    for (int i = 0; i < 3; ++i) {
+      if (!channel.curves[i].keys.empty()) own[i] = channel.curves[i].at(time);
     }
+    stored = channel.layer->blend(object, property, stored, own, time);
   }
   return stored;
 }
 
 std::vector<double> FbxAnimation::key_times(const FbxObject& object) const {
+  const auto [channels, duration] = channels_of(object);
   std::vector<double> times;
-  for (const Stack& stack : stacks_) {
-    const auto found = stack.channels.find(object.index);
-    if (found == stack.channels.end()) continue;
-    for (const Channel& channel : found->second) {
-      for (const Curve& curve : channel.curves) add_key_times(curve, stack.duration, times);
+  for (const Channel& channel : channels) {
+    add_key_times(channel.layer->weight, duration, times);
+    for (const Curve& curve : channel.curves) {
+      add_key_times(curve, duration, times);
+      add_bend_times(curve, duration, times);
     }
   }
   return times;
+}
+
+std::optional<Vector> FbxAnimation::color(const FbxObject& material, const std::string& name) const {
+  const auto is_named = [&](const Channel& channel) { return channel.property.starts_with(name); };
+  if (std::ranges::none_of(channels_of(material).first, is_named)) return std::nullopt;
+  const std::vector<double> times = sample_times(key_times(material));
+  const auto part = [&](const std::string& property, float fallback, double time) {
+    return glm::max(value(material, property, material.properties.color(property, fallback), time), 0.0);
+  };
+  return sampled_track(
+      times, [&](std::size_t i) { return part(name + "Color", 0, times[i]) * part(name + "Factor", 1, times[i]).x; });
 }
 
 std::vector<Vector> FbxAnimation::visibilities(std::span<const FbxNode> nodes) const {
@@ -157,6 +189,10 @@ std::vector<NodeMotion> FbxAnimation::node_motions(std::span<const FbxNode> node
     for (const Vector* track : {&scales[parent], &inherited[parent]})
       std::ranges::transform(track->keys(), std::back_inserter(times), &Key<glm::dvec3>::time);
     times = sample_times(std::move(times));
+    for (const Channel& channel : channels_of(*nodes[node].model).first) {
+      if (channel.property != "Lcl Rotation") continue;
+      for (const Curve& angle : channel.curves) remove_flip_times(angle, times);
+    }
     std::vector<FbxTransform> poses;
     poses.reserve(times.size());
     for (const double time : times) {

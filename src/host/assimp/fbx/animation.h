@@ -3,9 +3,11 @@
 
 #include <array>
 #include <map>
+#include <memory>
 
 #include "host/assimp/curve.h"
 #include "host/assimp/deformer.h"
+#include "host/assimp/fbx/layers.h"
 #include "host/assimp/fbx/nodes.h"
 
 namespace cutrace {
@@ -19,8 +21,11 @@ class FbxAnimation {
   [[nodiscard]] glm::dvec3 value(const FbxObject& object, std::string_view property, glm::dvec3 stored,
                                  double time) const;
 
-  /// The times of the keys of all the object's properties, in any order.
+  /// The times of the keys of all the object's properties, and of the bends between baked keys, in any order.
   [[nodiscard]] std::vector<double> key_times(const FbxObject& object) const;
+
+  /// A colour of a material times its factor, such as "Diffuse". Returns nothing if neither is animated.
+  [[nodiscard]] std::optional<Vector> color(const FbxObject& material, const std::string& name) const;
 
   [[nodiscard]] std::vector<NodeMotion> node_motions(std::span<const FbxNode> nodes) const;
 
@@ -32,8 +37,7 @@ class FbxAnimation {
   struct Channel {
     std::string_view property;
     std::array<Curve, 3> curves;  ///< A component that is not animated has no keys.
-    double weight = 1;
-    bool adds = false;  ///< It adds to the layers below, and otherwise replaces them.
+    std::shared_ptr<const FbxLayer> layer;
   };
   struct Stack {
     double duration = 0;
@@ -41,6 +45,9 @@ class FbxAnimation {
   };
 
   static Stack read_stack(const FbxObject& source, const FbxDocument& document, const Import& import);
+
+  /// The channels that move an object, and the duration of their stack.
+  [[nodiscard]] std::pair<std::span<const Channel>, double> channels_of(const FbxObject& object) const;
 
   std::vector<Stack> stacks_;  ///< No two move one object.
 };

@@ -42,11 +42,14 @@ std::string_view second_uv_set(const FbxObject& model) {
 }  // namespace
 
 FbxFile::FbxFile(std::string_view bytes, Import& import)
-    : document(bytes, import), nodes(fbx_nodes(document, import)), import_(import), textures_(document, import) {
-  const FbxAnimation animation(document, import);
-  motions_ = animation.node_motions(nodes);
-  visibilities_ = animation.visibilities(nodes);
-  if (import.options.posed) deformers_ = read_fbx_deformers(nodes, motions_, animation);
+    : document(bytes, import),
+      nodes(fbx_nodes(document, import)),
+      import_(import),
+      animation_(document, import),
+      textures_(document, import) {
+  motions_ = animation_.node_motions(nodes);
+  visibilities_ = animation_.visibilities(nodes);
+  if (import.options.posed) deformers_ = read_fbx_deformers(nodes, motions_, animation_);
   for (const FbxObject& object : document.objects) {
     if (object.type == "VertexCacheDeformer") import.warn("its vertex cache is not played");
     if (object.kind != "Geometry") continue;
@@ -88,7 +91,7 @@ int FbxFile::read_material(const FbxObject& source, std::string_view second_uv_s
   const auto [entry, is_new] = materials_.try_emplace(&source);
   if (!is_new) return entry->second;
   std::optional<FbxShader> shader = read_physical_shader(source);
-  if (!shader) shader = read_phong_shader(source, document.from_blender, import_);
+  if (!shader) shader = read_phong_shader(source, document.from_blender, animation_, import_);
   const int material = entry->second = append(import_.scene.materials, std::move(shader->material));
   for (const FbxMap& map : shader->maps) {
     std::optional<TextureRequest> request = textures_.request(map, second_uv_set);

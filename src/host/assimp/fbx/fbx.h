@@ -24,6 +24,7 @@ class FbxFile : public AssimpFile {
   int read_material(const FbxObject& source, std::string_view second_uv_set);
 
   Import& import_;
+  FbxAnimation animation_;
   std::vector<NodeMotion> motions_;
   std::vector<Vector> visibilities_;
   FbxDeformers deformers_;

@@ -20,11 +20,22 @@ glm::dmat4 translation(const glm::dvec3& offset) { return glm::translate(glm::dm
 
 glm::dmat4 scaling(const glm::dvec3& factors) { return glm::scale(glm::dmat4(1), factors); }
 
-/// `order` is FBX's number for the order in which the three turns apply.
-glm::dmat4 rotation(const glm::dvec3& degrees, double order = 0) {
+/// Whether a node's order of rotation, and its rotations before and after its own, apply.
+bool is_oriented(const FbxObject& model) {
+  return model.properties.number("RotationActive", 1) != 0 &&
+         model.properties.number("RotationSpaceForLimitOnly", 0) == 0;
+}
+
+/// The axes of a node's three turns, in the order in which they apply.
+std::string_view rotation_order(const FbxObject& model) {
   constexpr std::array orders{"xyz", "xzy", "yzx", "yxz", "zxy", "zyx"};
+  const double order = is_oriented(model) ? model.properties.number("RotationOrder", 0) : 0;
+  return orders[order > 0 && order < 6 ? static_cast<int>(order) : 0];
+}
+
+glm::dmat4 rotation(const glm::dvec3& degrees, std::string_view order = "xyz") {
   glm::dmat4 matrix(1);
-  for (const char letter : std::string_view(orders[order > 0 && order < 6 ? static_cast<int>(order) : 0])) {
+  for (const char letter : order) {
     const int axis = letter - 'x';
     if (degrees[axis] != 0)
       matrix = glm::rotate(glm::dmat4(1), glm::radians(degrees[axis]), glm::dmat3(1)[axis]) * matrix;
@@ -39,10 +50,9 @@ FbxTransform local_transform(const FbxObject& model, const FbxAnimatedValue& ani
     const glm::dvec3 stored = properties.vector(name, glm::dvec3(fallback));
     return animated ? animated(model, name, stored) : stored;
   };
-  const bool oriented =
-      properties.number("RotationActive", 1) != 0 && properties.number("RotationSpaceForLimitOnly", 0) == 0;
-  glm::dmat4 rotate = rotation(value("Lcl Rotation"), oriented ? properties.number("RotationOrder", 0) : 0);
-  if (oriented) rotate = rotation(value("PreRotation")) * rotate * glm::transpose(rotation(value("PostRotation")));
+  glm::dmat4 rotate = fbx_rotation(model, value("Lcl Rotation"));
+  if (is_oriented(model))
+    rotate = rotation(value("PreRotation")) * rotate * glm::transpose(rotation(value("PostRotation")));
   const glm::dvec3 scale = value("Lcl Scaling", 1);
   const glm::dvec3 scaled_origin = value("ScalingOffset") + (1.0 - scale) * value("ScalingPivot");
   const glm::dvec3 pivot = value("RotationPivot");
@@ -113,6 +123,25 @@ glm::dvec3 direction_of(const FbxProperties& settings, const std::string& name, 
 
 std::vector<FbxNode> fbx_nodes(const FbxDocument& document, const Import& import) {
   return NodeLister(document, import).list();
+}
+
+glm::dmat4 fbx_rotation(const FbxObject& model, const glm::dvec3& degrees) {
+  return rotation(degrees, rotation_order(model));
+}
+
+glm::dvec3 fbx_angles(const FbxObject& model, const glm::dmat4& matrix) {
+  const std::string_view order = rotation_order(model);
+  const int i = order[0] - 'x';
+  const int j = order[1] - 'x';
+  const int k = order[2] - 'x';
+  const double sign = j == (i + 1) % 3 ? 1 : -1;
+  glm::dvec3 degrees(0);
+  degrees[i] = glm::degrees(std::atan2(sign * matrix[j][k], matrix[k][k]));
+  // The other two come from what the first turn leaves, so that they are right in a gimbal lock too.
+  const glm::dmat4 rest = matrix * rotation(-degrees);
+  degrees[j] = glm::degrees(std::atan2(-sign * rest[i][k], rest[k][k]));
+  degrees[k] = glm::degrees(std::atan2(-sign * rest[j][i], rest[j][j]));
+  return degrees;
 }
 
 glm::dmat4 FbxTransform::matrix() const { return translation(translate) * scaling(undone) * rotate * scaling(scale); }

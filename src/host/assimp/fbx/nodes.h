@@ -18,6 +18,10 @@ struct FbxNode {
 /// Lists the nodes, each after its parent. Throws Error if they nest too deep.
 std::vector<FbxNode> fbx_nodes(const FbxDocument& document, const Import& import);
 
+/// These two convert between a node's three angles, which apply in its own order, and their matrix.
+glm::dmat4 fbx_rotation(const FbxObject& model, const glm::dvec3& degrees);
+glm::dvec3 fbx_angles(const FbxObject& model, const glm::dmat4& matrix);
+
 /// Gives the value of a node's property, whose value in the file is `stored`. An animation gives another.
 using FbxAnimatedValue =
     std::function<glm::dvec3(const FbxObject& model, std::string_view property, const glm::dvec3& stored)>;

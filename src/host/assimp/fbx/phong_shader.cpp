@@ -18,10 +18,12 @@ class PhongReader {
                        : source.properties),
         from_blender_(from_blender) {}
 
-  FbxShader read(Import& import) {
+  FbxShader read(const FbxAnimation& animation, Import& import) {
     const FbxProperties& values = source_.properties;
     Material& material = shader_.material = matte(std::string(source_.name), product("Diffuse", 0.8F));
     material.emission = product("Emissive", 0);
+    if (const auto color = animation.color(source_, "Diffuse")) material.color = *color;
+    if (const auto emission = animation.color(source_, "Emissive")) material.emission = *emission;
     read_highlight();
     const glm::vec3 clear = values.color("TransparentColor", 0) * values.single("TransparencyFactor", 1);
     const float opacity = values.single("Opacity", 1 - (clear.x + clear.y + clear.z) / 3);
@@ -86,8 +88,8 @@ class PhongReader {
 
 }  // namespace
 
-FbxShader read_phong_shader(const FbxObject& source, bool from_blender, Import& import) {
-  return PhongReader(source, from_blender).read(import);
+FbxShader read_phong_shader(const FbxObject& source, bool from_blender, const FbxAnimation& animation, Import& import) {
+  return PhongReader(source, from_blender).read(animation, import);
 }
 
 }  // namespace cutrace

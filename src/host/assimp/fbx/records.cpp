@@ -51,25 +51,55 @@ double binary_number(char type, std::string_view bytes) {
   return number_size(type) == 1 ? read_as<std::uint8_t>(bytes) : 0;
 }
 
+/// Returns the bytes of an array's items, which lie in `inflated` if they were compressed. A damaged array has none.
+std::string_view array_items(std::string_view raw, std::size_t item_size, std::string& inflated) {
+  const std::string_view items = raw.substr(1 + array_header_size);
+  if (read_as<std::uint32_t>(raw.substr(5)) == 0) return items;
+  constexpr std::size_t best_deflate_ratio = 1032;
+  const std::size_t size = read_as<std::uint32_t>(raw.substr(1)) * item_size;
+  if (size > std::min<std::size_t>(items.size() * best_deflate_ratio, INT_MAX) || items.size() > INT_MAX) return {};
+  inflated.resize(size);
+  if (stbi_zlib_decode_buffer(inflated.data(), static_cast<int>(size), items.data(), static_cast<int>(items.size())) <
+      0)
+    return {};
+  return inflated;
+}
+
 std::vector<double> binary_numbers(std::string_view raw) {
   const char type = item_type(raw[0]);
   const std::size_t item_size = number_size(type);
   if (item_size == 0) return {};
-  std::string_view items = raw.substr(1 + array_header_size);
   std::string inflated;
-  if (read_as<std::uint32_t>(raw.substr(5)) != 0) {
-    constexpr std::size_t best_deflate_ratio = 1032;
-    const std::size_t size = read_as<std::uint32_t>(raw.substr(1)) * item_size;
-    if (size > std::min<std::size_t>(items.size() * best_deflate_ratio, INT_MAX) || items.size() > INT_MAX) return {};
-    inflated.resize(size);
-    if (stbi_zlib_decode_buffer(inflated.data(), static_cast<int>(size), items.data(), static_cast<int>(items.size())) <
-        0)
-      return {};
-    items = inflated;
-  }
+  const std::string_view items = array_items(raw, item_size, inflated);
   std::vector<double> numbers(items.size() / item_size);
   for (std::size_t i = 0; i < numbers.size(); ++i) numbers[i] = binary_number(type, items.substr(i * item_size));
   return numbers;
+}
+
+/// Spells an array that is not compressed.
+std::string binary_array(char type, std::string_view items) {
+  std::string bytes(1, type);
+  bytes.append(bytes_in(items.size() / number_size(item_type(type)), 4)).append(4, '\0');
+  return bytes.append(bytes_in(items.size(), 4)).append(items);
+}
+
+/// Reverses each run of `size` bytes.
+std::string swap_bytes(std::string_view bytes, std::size_t size) {
+  std::string swapped(bytes);
+  for (std::size_t at = 0; at + size <= swapped.size(); at += size)
+    std::ranges::reverse(std::span(swapped).subspan(at, size));
+  return swapped;
+}
+
+/// Spells a big-endian value as a little-endian one.
+std::string little_endian_value(std::string_view raw) {
+  const std::size_t item_size = number_size(item_type(raw[0]));
+  const std::size_t word = number_size(raw[0]) > 0 ? number_size(raw[0]) : 4;
+  const std::size_t head = item_size > 0 ? array_header_size : word;
+  std::string value = (raw[0] + swap_bytes(raw.substr(1, head), word)).append(raw.substr(1 + head));
+  if (item_size == 0) return value;
+  std::string inflated;
+  return binary_array(raw[0], swap_bytes(array_items(value, item_size, inflated), item_size));
 }
 
 /// An array in text is written `*3 { a: 1,2,3 }`.
@@ -111,11 +141,12 @@ class BinaryFbxParser : FbxInput {
   BinaryFbxParser(std::string_view file, const Import& into) : FbxInput(file, into) {}
 
   FbxRecords parse() {
-    if (take(binary_signature.size()).back() != 0) import.refuse("big-endian FBX is not read; save it again");
-    FbxRecords file{.binary = true, .version = read_as<std::uint32_t>(take(4))};
+    big_endian_ = take(binary_signature.size()).back() != 0;
+    FbxRecords file{.binary = true, .version = static_cast<std::uint32_t>(take_size(4))};
     check_version(file.version);
     width_ = size_width(file.version);
     parse_children(file.root, bytes.size(), 0);
+    file.swapped = std::move(swapped_);
     return file;
   }
 
@@ -125,25 +156,31 @@ class BinaryFbxParser : FbxInput {
     return bytes.substr(std::exchange(at, at + count), count);
   }
 
+  std::uint64_t take_size(std::size_t width) {
+    return big_endian_ ? read_as<std::uint64_t>(swap_bytes(take(width), width)) : read_as<std::uint64_t>(take(width));
+  }
+
   FbxValue take_value() {
     const std::size_t start = at;
     const char type = take(1)[0];
     if (type == 'S' || type == 'R') {
-      take(read_as<std::uint32_t>(take(4)));
+      take(take_size(4));
     } else if (number_size(item_type(type)) > 0) {
-      take(read_as<std::uint32_t>(take(array_header_size).substr(8)));
+      take(array_header_size - 4);
+      take(take_size(4));
     } else if (take(number_size(type)).empty()) {
       import.refuse("at byte {}, a value is of an unknown type", start);
     }
-    return {bytes.substr(start, at - start), true};
+    const std::string_view raw = bytes.substr(start, at - start);
+    return {big_endian_ ? swapped_.emplace_back(little_endian_value(raw)) : raw, true};
   }
 
   void parse_children(FbxRecord& parent, std::size_t parent_end, std::size_t depth) {
     check_depth(depth);
     while (at < parent_end) {
       parent.has_braces = true;
-      const auto end = read_as<std::uint64_t>(take(width_));
-      const auto count = read_as<std::uint64_t>(take(width_));
+      const std::uint64_t end = take_size(width_);
+      const std::uint64_t count = take_size(width_);
       take(width_);  // This is the size of its values.
       const std::string_view name = take(read_as<std::uint8_t>(take(1)));
       if (end == 0 && name.empty()) break;  // An empty record ends each list.
@@ -156,6 +193,8 @@ class BinaryFbxParser : FbxInput {
   }
 
   std::size_t width_ = 4;
+  bool big_endian_ = false;
+  std::list<std::string> swapped_;
 };
 
 class TextFbxParser : FbxInput {
@@ -282,9 +321,7 @@ std::string FbxWriter::string(std::string_view text) const {
 
 std::string FbxWriter::array(const std::vector<double>& values) const {
   if (!binary_) return fmt::format("*{} {{\na: {}\n}}", values.size(), fmt::join(values, ","));
-  const std::size_t size = values.size() * sizeof(double);
-  std::string bytes = std::string("d").append(bytes_in(values.size(), 4)).append(4, '\0').append(bytes_in(size, 4));
-  return bytes.append(reinterpret_cast<const char*>(values.data()), size);
+  return binary_array('d', {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(double)});
 }
 
 void FbxWriter::begin(std::string_view name, std::span<const std::string_view> values, bool has_braces) {

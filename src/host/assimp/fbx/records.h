@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <list>
 #include <span>
 #include <string>
 #include <string_view>
@@ -40,6 +41,7 @@ struct FbxRecords {
   FbxRecord root;
   bool binary = false;
   std::uint32_t version = 0;
+  std::list<std::string> swapped;  ///< The values of a big-endian file, spelled again as little-endian.
 };
 
 /// The records point into the bytes. Throws Error for a file that is cut short, or from before 2011.

@@ -2,7 +2,7 @@
 // their place, and Maya and 3ds Max add theirs beside them.
 #pragma once
 
-#include "host/assimp/fbx/document.h"
+#include "host/assimp/fbx/animation.h"
 
 namespace cutrace {
 
@@ -26,6 +26,6 @@ struct FbxShader {
 std::optional<FbxShader> read_physical_shader(const FbxObject& source);
 
 /// Reads the Lambert or Phong values, which most other materials have too.
-FbxShader read_phong_shader(const FbxObject& source, bool from_blender, Import& import);
+FbxShader read_phong_shader(const FbxObject& source, bool from_blender, const FbxAnimation& animation, Import& import);
 
 }  // namespace cutrace
