@@ -24,8 +24,10 @@ struct ControllerUse {
 ControllerUse replace_controller(const pugi::xml_node& instance, const ColladaIds& ids) {
   ControllerUse use;
   const char* url = instance.attribute("url").value();
-  if ((use.skin = ids.find(url).child("skin"))) url = use.skin.attribute("source").value();
-  if ((use.morph = ids.find(url).child("morph"))) url = use.morph.attribute("source").value();
+  use.skin = ids.find(url).child("skin");
+  if (use.skin) url = use.skin.attribute("source").value();
+  use.morph = ids.find(url).child("morph");
+  if (use.morph) url = use.morph.attribute("source").value();
   use.geometry = ids.find(url);
   pugi::xml_node holder = instance.parent().append_child("node");
   if (const pugi::xml_node shape = use.skin.child("bind_shape_matrix")) holder.append_copy(shape).set_name("matrix");
