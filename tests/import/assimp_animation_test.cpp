@@ -185,6 +185,8 @@ TEST_F(FbxAnimated, AMaterialHasTheColourAndGlowOfItsKeys) {
   const Material& drawn = *load("a.fbx", replaced(text(), "C: \"OO\",3,2", "")).at(0).material;
   EXPECT_THAT(drawn.color.at(0), near(0.25, 0.5, 0));
   EXPECT_THAT(drawn.emission.at(0), near(0, 0, 3));
+  EXPECT_THAT(drawn.color.at(9), near(0.5, 0.5, 0));
+  EXPECT_THAT(drawn.emission.at(9), near(0, 0, 6));
 }
 
 TEST_F(FbxAnimated, AClipStartsAtItsOwnStartAndSumsItsLayers) {

@@ -18,7 +18,10 @@ template <class T>
 T clamped(T value, const Range& range) {
   constexpr double huge = 1e12;
   if constexpr (is_instance<T, Keyed>) {
-    value = clamped(value.at(0), range);
+    if (!value.animated()) return clamped(value.at(0), range);
+    std::vector keys(value.keys().begin(), value.keys().end());
+    for (auto& key : keys) key.value = clamped(key.value, range);
+    value = T(std::move(keys), value.ease());
   } else if constexpr (std::is_same_v<T, double>) {
     value = within(value, std::max(range.min, -huge), std::min(range.max, huge));
   } else if constexpr (!std::is_same_v<T, bool>) {
