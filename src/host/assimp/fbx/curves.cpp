@@ -88,7 +88,7 @@ double tcb_slope(const Chords& chords, const glm::dvec3& tcb, double side) {
 }
 
 /// The slope of a key that has no time-independent tangent. A bias of 1 makes it that of the next chord, and one of -1
-/// that of the last. Past 5, MotionBuilder steepens it by a term of its own.
+/// that of the last. Past 5, MotionBuilder steepens it by a term of its own, which is known from the ufbx library.
 double biased_slope(const Chords& chords, double bias) {
   const double plain = (chords.slopes.x + chords.slopes.y) / 2;
   const double pull = chords.slopes[bias > 0 ? 1 : 0] - plain;

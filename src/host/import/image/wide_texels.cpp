@@ -1,5 +1,7 @@
 #include <Imath/half.h>
 
+#include <cmath>
+
 #include "host/import/image/decoders.h"
 
 namespace cutrace {
@@ -22,7 +24,7 @@ Bitmap linear_bitmap(const Image& image) {
   for (std::size_t i = 0; i < image.pixels.size(); ++i) {
     for (int k = 0; k < 4; ++k) {
       const float value = image.pixels[i][k] > 0 ? std::min(image.pixels[i][k], largest_half) : 0;
-      bitmap.pixels[i][k] = static_cast<std::uint8_t>(std::min(value, 1.0F) * 255 + 0.5F);
+      bitmap.pixels[i][k] = static_cast<std::uint8_t>(std::lround(std::min(value, 1.0F) * 255));
       bitmap.wide_pixels[i][k] = imath_float_to_half(value);
     }
   }
