@@ -50,7 +50,7 @@ void run_data_set(benchmark::State& state, const ScratchFolder& folder, const Fi
   state.SetLabel(devices.names());
   for ([[maybe_unused]] auto iteration : state) {
     const ScopedTimer timer("data set");
-    WorkList work_list(job.folder, list_models({folder.path() / "models"}),
+    WorkList work_list(job.folder, list_models({{folder.path() / "models"}}),
                        [&](const ModelOutcome&, const ModelCounts& counts) {
                          if (counts.ended() == (counts.listed + 9) / 10)
                            state.counters["peak_MB_at_a_tenth"] = peak_megabytes(RUSAGE_SELF);

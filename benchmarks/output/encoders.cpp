@@ -50,10 +50,10 @@ BENCHMARK_CAPTURE(encode, png, [](const Picture& p) { return encode_png(p, {}); 
 BENCHMARK_CAPTURE(encode, jpg, [](const Picture& p) { return encode_jpg(p, {}); })->Apply(sizes);
 BENCHMARK_CAPTURE(encode, hdr, [](const Picture& p) { return encode_hdr(p.color); })->Apply(sizes);
 BENCHMARK_CAPTURE(encode, exr, [](const Picture& p) {
-  return encode_exr(&p.color, false, {}, {}, false);
+  return encode_exr(p.color, false, {}, {}, false);
 })->Apply(sizes);
 BENCHMARK_CAPTURE(encode, half, [](const Picture& p) {
-  return encode_exr(&p.color, false, {}, {}, true);
+  return encode_exr(p.color, false, {}, {}, true);
 })->Apply(sizes);
 
 }  // namespace

@@ -54,7 +54,7 @@ Workload make_workload(const std::string& file) {
                   0};
       next.push_back(path);
       if (bounces != 1 || scene.lighting.lights.size == 0) continue;
-      const LightSample light = sample_direct_light<feature::all>(scene, path, receiver).sample;
+      const LightSample light = sample_direct_light<feature::all>(scene, scene.lighting, path, receiver).sample;
       if (!(light.t_max > 0 && dot(light.direction, surface.normal) > 0)) continue;
       shadows.rays.push_back({surface.origin, light.direction, 0});
       shadows.limits.push_back(no_hit(light.t_max));

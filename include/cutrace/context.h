@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "cutrace/lighting.h"
 #include "cutrace/render.h"
 
 namespace cutrace {
@@ -14,6 +15,8 @@ struct View {
   double aperture = 0;           ///< The lens's diameter.
   double focus_distance = 1;
   std::uint64_t stream = 0;  ///< Views with different streams have independent noise.
+  glm::dvec2 shift{0};       ///< Moves the window right and up, in widths and heights of the picture.
+  double pixel_aspect = 1;   ///< A pixel's height over its width, which is fx / fy of a calibration.
 };
 
 /// When a call of RenderContext::render ends.
@@ -39,8 +42,8 @@ struct ResolveTarget {
 struct SceneSource;
 
 /// A scene that is built once for all of a renderer's devices, and the samples that have been taken of it. Changing the
-/// time or the cameras discards the samples, and redoes only what the change affects. Several contexts may share a
-/// renderer. Use each from one thread at a time. Everything here throws Error.
+/// time, the cameras or the lighting discards the samples, and redoes only what the change affects. Several contexts
+/// may share a renderer. Use each from one thread at a time. Everything here throws Error.
 class RenderContext {
  public:
   /// Starts with the scene's camera. The scene must outlive the context, and may change only for `update_mesh`.
@@ -58,6 +61,10 @@ class RenderContext {
   void set_cameras(std::span<const View> views);
   /// Renders only some of the views, to save memory. Their pixels are the same as when all are selected.
   void select_views(int first, int count);
+  /// Lights all views in one way, or each selected view in its own. With an empty list, the scene's own lighting is
+  /// back. Neither changes the scene's geometry, and all selected views are still traced together.
+  void set_lighting(const ViewLighting& lighting);
+  void set_lighting(std::span<const ViewLighting> lightings);
 
   /// Adds samples on the devices until the goal is met, and then traces the AOVs. Returns false if it was cancelled.
   bool render(const RenderGoal& goal);

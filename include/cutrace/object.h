@@ -71,6 +71,10 @@ struct Object {
   std::int32_t parent = -1;    ///< An earlier object, whose transform applies after this one's; -1 for none.
   std::int32_t material = -1;  ///< An index into Scene::materials. With -1, a mesh's own, or else Material{}.
   std::uint32_t id = 0;        ///< What the `id` output shows. With 0, the object's index plus one.
+  // Either of these being false holds for the objects that this one carries too.
+  bool visible = true;  ///< If false, the camera does not see it, but light meets it.
+  /// If false, only the camera meets its surface. Its emission still gives light, and shows in reflections.
+  bool casts_shadow = true;
 };
 
 }  // namespace cutrace

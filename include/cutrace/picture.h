@@ -12,8 +12,13 @@ struct AovSet {
   bool normal = false;
   bool albedo = false;
   bool id = false;
+  bool metallic = false;
+  bool roughness = false;
+  bool emission = false;
+  bool position = false;
 
-  [[nodiscard]] bool any() const { return depth || normal || albedo || id; }
+  [[nodiscard]] bool any() const { return *this != AovSet{}; }
+  bool operator==(const AovSet&) const = default;
 };
 
 /// What a render gives.

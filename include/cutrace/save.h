@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <glm/glm.hpp>
 #include <optional>
@@ -8,11 +9,17 @@
 
 namespace cutrace {
 
+/// The format of AOVs in files of their own. A PNG has 16 bits.
+enum class AovFormat : std::uint8_t { exr, npy, png };
+
 struct SaveOptions {
   /// A linear colour under a transparent picture, which then has no alpha. It passes no exposure and no tone curve.
   std::optional<glm::vec3> background;
-  bool half = false;  ///< 16-bit colours, normals and albedos in an EXR.
+  bool half = false;  ///< 16 bits in an EXR for all but depth, position and id.
   bool mark = true;   ///< A PNG and its AOV files get a checksum by which cutrace knows them for its own.
+  /// If set, AOVs go to files of their own even beside an EXR.
+  std::optional<AovFormat> aov_format;
+  double depth_unit = 0.001;  ///< The length that one step of a depth or a position stands for in a PNG.
 };
 
 /// Writes a .png, .jpg, .exr or .hdr, whole or not at all. AOVs are more channels of an EXR, and beside any other

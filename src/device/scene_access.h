@@ -13,6 +13,11 @@ CUTRACE_FN bool has(const SceneView& scene, Features feature) {
   return (Compiled & feature) != 0 && (scene.features & feature) != 0;
 }
 
+template <Features Compiled>
+CUTRACE_FN const Lighting& lighting_of(const SceneView& scene, int view) {
+  return has<Compiled>(scene, feature::view_lighting) ? scene.view_lightings[view] : scene.lighting;
+}
+
 /// The `count` records that start at a byte offset in the scene buffer.
 template <class T>
 CUTRACE_FN Span<T> in_buffer(const SceneView& scene, std::size_t offset, std::uint32_t count = 1) {

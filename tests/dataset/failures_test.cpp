@@ -68,7 +68,7 @@ struct Failures : DatasetTest {
     const DatasetJob job{.folder = file("out"), .film = {8, 8, 1}, .views = {.count = 2}};
     Devices devices;
     devices.all.push_back(std::make_unique<FragileDevice>(for_good));
-    WorkList work_list(job.folder, list_models({file("models")}), [](const ModelOutcome&, const ModelCounts&) {});
+    WorkList work_list(job.folder, list_models({{file("models")}}), [](const ModelOutcome&, const ModelCounts&) {});
     render_models(job, devices, work_list.queue());
     work_list.close();
     return work_list.counts();

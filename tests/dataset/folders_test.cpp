@@ -88,6 +88,24 @@ TEST_F(Folders, ListsAreReadAsPeopleSaveThemAndOutputIsNoInput) {
   expect_failure(run(command({"out"})), 1, "out: there is no .obj");
 }
 
+TEST_F(Folders, AListNamesThemAndNoNameLeadsOutside) {
+  write_boxes(6);
+  folder.write("more/a.obj", box_obj());
+  folder.write("with\ttab.obj", box_obj());
+  folder.write(
+      "list.txt",
+      "# path\tname\tlicence\r\nmodels/00.obj\tv1.2\r\n\"models/01.obj\"\t\"a b/c\"\r\nmodels/02.obj\t../up\r\n"
+      "models/03.obj\t/top//\r\nmodels/04.obj\t\r\nmodels/05.obj\tv1.2\r\nmore\tgroup\r\nwith\ttab.obj\r\n");
+  expect_success(command({"--list", "list.txt"}));
+  std::vector<std::string> names;
+  for (const auto& [model, line] : report()) names.push_back(line.at("name"));
+  EXPECT_THAT(names,
+              ElementsAre("v1.2", "a b/c", "_./up", "top", "04", testing::StartsWith("v1.2-"), "group/a", "with\ttab"));
+  EXPECT_EQ(stats_of(command({"--list", "list.txt"})).at("kept"), 8);
+  folder.write("list.txt", "models/00.obj\ta\tb\n");
+  expect_failure(run(command({"--list", "list.txt"})), 1, "more than a path and a name");
+}
+
 TEST_F(Folders, OnlyWhatIsWholeAndOfTheSameSettingsAndFilesIsKept) {
   folder.write("m/a.mtl", "newmtl a\nKd 1 0 0\n");
   folder.write("m/a.obj", "mtllib a.mtl\n" + box_obj());

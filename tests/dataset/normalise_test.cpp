@@ -22,7 +22,7 @@ TEST(Normalise, TheAttenuationDistanceShrinksWithTheModel) {
       "KHR_materials_transmission": {"transmissionFactor": 1},
       "KHR_materials_volume": {"thicknessFactor": 1, "attenuationDistance": 2, "attenuationColor": [1, 0.5, 0.2]}}}]})");
   Scene scene;
-  EXPECT_DOUBLE_EQ(import_normalised(model, {}, scene).scale, 0.125);
+  EXPECT_DOUBLE_EQ(import_normalised(model, {}, {}, true, scene).fit.scale, 0.125);
   EXPECT_DOUBLE_EQ(scene.materials.at(0).attenuation_distance.at(0), 0.25);
 }
 

@@ -1,5 +1,5 @@
 // What a second run into the same folder keeps, refuses and makes again.
-#include "dataset/dataset_test.h"
+#include "dataset/frames.h"
 
 namespace cutrace {
 namespace {
@@ -207,7 +207,7 @@ TEST_F(OldDataSet, IsKeptAndCompletedWithTheDefaultsThatItWasBegunWith) {
   EXPECT_EQ(report().size(), 3U);
   const auto after = tree("out");
   for (const auto& [name, hash] : before) {
-    EXPECT_TRUE(!name.starts_with("wedge") || name.ends_with(".cutrace.json") || after.at(name) == hash) << name;
+    EXPECT_TRUE(!name.starts_with("wedge") || !name.ends_with(".png") || after.at(name) == hash) << name;
   }
 
   write_boxes(1);
@@ -217,6 +217,41 @@ TEST_F(OldDataSet, IsKeptAndCompletedWithTheDefaultsThatItWasBegunWith) {
     EXPECT_EQ(read_json("out/" + name + "/.cutrace.json").at("settings"), settings) << name;
     EXPECT_THAT(content("out/" + name + "/.cutrace.json"), Not(HasSubstr("/data")));
   }
+}
+
+TEST_F(OldDataSet, IsMigratedOnlyWhenAModelIsAddedAndThenWholly) {
+  const std::vector<float> depths = exr_channel(file("out/wedge/001.depth.exr"), "Z").pixels;
+  const json cameras = read_json("out/wedge/transforms.json");
+  const Words options{"--aov", "depth", "--mesh"};
+  EXPECT_EQ(rendered(command({"models/wedge.obj"}, "out", options)), 0);
+  EXPECT_EQ(read_json("out/wedge/transforms.json"), cameras);
+
+  // The run names neither of the finished models. One has been met since release 0.1.0, and the other has not.
+  EXPECT_EQ(rendered(command({"models/unfinished.obj"}, "out", options)), 1);
+  EXPECT_EQ(exr_channel(file("out/wedge/001.depth.exr"), "Y").pixels, depths);
+  const auto keys_of = [&](const std::string& model) {
+    json top = read_json("out/" + model + "/transforms.json");
+    top.erase("scale");
+    top.erase("offset");
+    return top;
+  };
+  for (const std::string& model : folders()) {
+    EXPECT_EQ(keys_of(model), keys_of("unfinished")) << model;
+    EXPECT_THAT(content("out/" + model + "/mesh.ply"), HasSubstr("cutrace_format 2\nelement vertex 4\n"));
+    EXPECT_EQ(exr_channel(file("out/" + model + "/000.depth.exr"), "Y").width, 16);
+  }
+  EXPECT_EQ(read_json("out/wedge/transforms.json").at("offset"), cameras.at("offset"));
+  EXPECT_EQ(read_json("out/.cutrace-options.json").at("cutrace_format"), 2);
+  EXPECT_EQ(stats_of(words).at("kept"), 3);
+}
+
+TEST_F(OldDataSet, AMigrationThatIsCutShortGoesOn) {
+  fs::copy(file("out"), file("cut"), fs::copy_options::recursive);
+  expect_success(words);
+  fs::copy(file("out/wedge/000.depth.exr"), file("cut/wedge/000.depth.exr"), fs::copy_options::overwrite_existing);
+  EXPECT_EQ(rendered(command({"models", "--aov", "depth", "--mesh"}, "cut")), 1);
+  for (const std::string name : {"000.depth.exr", "001.depth.exr", "mesh.ply", "transforms.json"})
+    EXPECT_TRUE(content("cut/wedge/" + name) == content("out/wedge/" + name)) << name;
 }
 
 TEST_F(OldDataSet, TurnsNoFbxByItsFrontAxis) {

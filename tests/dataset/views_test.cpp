@@ -1,36 +1,12 @@
-#include <ImfChannelList.h>
-#include <ImfFrameBuffer.h>
-#include <ImfHeader.h>
-#include <ImfInputFile.h>
-
 #include <numbers>
+#include <numeric>
 
-#include "dataset/dataset_test.h"
+#include "dataset/frames.h"
 #include "host/import/model.h"
 #include "host/scene/pose.h"
 
 namespace cutrace {
 namespace {
-
-Raster<float> exr_channel(const std::filesystem::path& file, const char* name) {
-  Imf::InputFile input(file.c_str());
-  EXPECT_NE(input.header().channels().findChannel(name), nullptr) << name;
-  const Imath::V2i last = input.header().dataWindow().max;
-  Raster<float> raster{last.x + 1, last.y + 1, std::vector<float>((last.x + 1) * (last.y + 1))};
-  Imf::FrameBuffer buffer;
-  buffer.insert(name, Imf::Slice::Make(Imf::FLOAT, raster.pixels.data(), input.header().dataWindow()));
-  input.setFrameBuffer(buffer);
-  input.readPixels(0, last.y);
-  return raster;
-}
-
-glm::dmat4 matrix_of(const json& frame) {
-  glm::dmat4 matrix(0);
-  for (int i = 0; i < 16; ++i) matrix[i % 4][i / 4] = frame.at("transform_matrix").at(i / 4).at(i % 4);
-  return matrix;
-}
-
-glm::dvec3 vector_of(const json& numbers) { return {numbers.at(0), numbers.at(1), numbers.at(2)}; }
 
 struct Views : DatasetTest {
   struct Surface {
@@ -49,14 +25,14 @@ struct Views : DatasetTest {
       const auto channel = [&](const char* ending, const char* name) {
         return exr_channel((file(model) / frame.at("file_path").get<std::string>()).replace_extension(ending), name);
       };
-      const Raster<float> depth = channel(".depth.exr", "Z");
-      const std::array normal{channel(".normal.exr", "normal.X"), channel(".normal.exr", "normal.Y"),
-                              channel(".normal.exr", "normal.Z")};
+      const Raster<float> depth = channel(".depth.exr", "Y");
+      const std::array normal{channel(".normal.exr", "R"), channel(".normal.exr", "G"), channel(".normal.exr", "B")};
       for (int i = 0; i < std::ssize(depth.pixels); ++i) {
         const double z = depth.pixels[i];
         const glm::dvec2 pixel = glm::dvec2(glm::ivec2(i % depth.width, i / depth.width)) + 0.5;
         if (z == 0) continue;
-        surfaces.push_back({matrix * glm::dvec4((pixel.x - k.z) / k.x * z, (k.w - pixel.y) / k.y * z, -z, 1),
+        const double spread = lens.contains("ortho_height") ? 1 : z;
+        surfaces.push_back({matrix * glm::dvec4((pixel.x - k.z) / k.x * spread, (k.w - pixel.y) / k.y * spread, -z, 1),
                             {normal[0].pixels[i], normal[1].pixels[i], normal[2].pixels[i]}});
       }
     }
@@ -89,6 +65,91 @@ TEST_F(Views, DepthBackProjectsOntoTheModel) {
 
   expect_success(command({"box.obj"}, "z", options + Words{"--up", "z", "--device", "emulated", "--layout", "ring"}));
   expect_on_box(back_project("z/box"), {0.125, 0.25, 0.5});
+}
+
+TEST_F(Views, CalibratedAndOrthographicCamerasAreRenderedAsGivenAndWritten) {
+  folder.write("box.obj", box_obj());
+  const Words options{"--size", "61x45", "--views", "7", "--aov", "depth,normal"};
+  expect_success(command({"box.obj"}, "ortho", options + Words{"--ortho-height", "1.3"}));
+  expect_on_box(back_project("ortho/box"), {0.125, 0.5, 0.25});
+  json top = read_json("ortho/box/transforms.json");
+  EXPECT_EQ(top.at("camera_model"), "ORTHOPHOTO");
+
+  for (const std::string model : {"ORTHOPHOTO", "OPENCV"}) {
+    const double length = model == "OPENCV" ? 90 : 40;
+    const json lens{{"camera_model", model}, {"w", 61},    {"h", 45}, {"fl_x", length},
+                    {"fl_y", 0.8 * length},  {"cx", 24.3}, {"cy", 27}};
+    json cameras = lens;
+    for (const json& frame : top.at("frames"))
+      cameras["frames"].push_back({{"transform_matrix", frame.at("transform_matrix")}});
+    folder.write("c.json", cameras.dump());
+    expect_success({"dataset", "box.obj", "-o", model, "--cameras", "c.json", "--aov", "depth,normal", "--spp", "4",
+                    "--device", "cpu"});
+    expect_on_box(back_project(model + "/box"), {0.125, 0.5, 0.25});
+    for (const char* key : {"fl_x", "fl_y", "cx", "cy"})
+      EXPECT_NEAR(read_json(model + "/box/transforms.json").at(key), lens.at(key), 1e-9) << key;
+  }
+}
+
+TEST_F(Views, AxesAreInTheirOrderAndRandomViewsFollowTheModelAndTheSeed) {
+  write_boxes(2);
+  const auto directions = [&](const std::string& model) {
+    std::vector<glm::dvec3> all;
+    const json top = read_json(model + "/transforms.json");
+    for (const json& frame : top.at("frames")) all.emplace_back(glm::round(matrix_of(frame)[2] * 1e9) / 1e9);
+    return all;
+  };
+  expect_success(command({"models", "--layout", "axes", "--views", "6"}));
+  EXPECT_EQ(directions("out/00"),
+            (std::vector<glm::dvec3>{{0, -1, 0}, {1, 0, 0}, {0, 1, 0}, {-1, 0, 0}, {0, 0, 1}, {0, 0, -1}}));
+
+  const Words random{"models", "--layout", "random", "--views",     "200", "--size",
+                     "1x1",    "--spp",    "1",      "--elevation", "0:90"};
+  expect_success(command(random, "a"));
+  expect_success(command(random, "b", {"--seed", "1"}));
+  EXPECT_NE(directions("a/00"), directions("a/01"));
+  EXPECT_NE(directions("a/00"), directions("b/00"));
+  glm::dvec3 mean(0);
+  for (const glm::dvec3& direction : directions("a/00")) mean += direction / 200.0;
+  EXPECT_LT(glm::distance(mean, {0, 0, 0.5}), 0.15);
+}
+
+TEST_F(Views, EachFormatHasItsOwnUpAxisAndPositionsAreInTheDataSetsFrame) {
+  folder.write("box.obj", box_obj());
+  expect_success(command({"box.obj", "--mesh"}, "first"));
+  copy(file("first/box/mesh.ply"), file("turned.PLY"));
+  expect_success(command({"box.obj", "turned.PLY", "--up", "stl=x, ply=z", "--aov", "position", "--size", "32x32"}));
+  for (const auto& [model, up] : {std::pair("out/box/", "y"), {"out/turned/", "z"}}) {
+    const json top = read_json(std::string(model) + "transforms.json");
+    EXPECT_EQ(top.at("up"), up);
+    const auto most = [&](const char* axis) {
+      return std::ranges::max(
+          exr_channel(file(model) / top.at("frames").at(0).at("position_file_path").get<std::string>(), axis).pixels);
+    };
+    EXPECT_LT(glm::distance(glm::vec3(most("R"), most("G"), most("B")), {0.125, 0.5, 0.25}), 0.1) << model;
+  }
+}
+
+TEST_F(Views, TheMeshIsWeldedAndTheReportHasTheFigures) {
+  folder.write("box.mtl", "newmtl a\nKd 1 0 0\nnewmtl b\nKd 0 1 0\nnewmtl unused\n");
+  std::string box = box_obj();
+  folder.write("box.obj", "mtllib box.mtl\nusemtl a\n" + box.insert(box.find("f 3 7"), "o rest\nusemtl b\n"));
+  const Words words = command({"box.obj", "--mesh", "--format", "exr"});
+  expect_success(words);
+  EXPECT_THAT(content("out/box/mesh.ply"),
+              testing::AllOf(HasSubstr("element vertex 8\n"), HasSubstr("element face 12\n")));
+  const auto coverage = [&](const std::string& name) {
+    const std::vector<float> alphas = exr_channel(file(name), "A").pixels;
+    return std::accumulate(alphas.begin(), alphas.end(), 0.0) / 256;
+  };
+  // A model that is kept gets its line back, with the figures.
+  remove(file("out/report.jsonl"));
+  expect_success(words);
+  const json line = report().at("box.obj");
+  EXPECT_EQ(line.at("triangles"), 12);
+  EXPECT_EQ(line.at("materials"), 2);
+  EXPECT_EQ(line.at("duration"), 0);
+  EXPECT_NEAR(line.at("coverage"), std::min(coverage("out/box/000.exr"), coverage("out/box/001.exr")), 1e-6);
 }
 
 TEST_F(Views, ALaterBatchHasItsOwnCamerasAndNoise) {
@@ -203,7 +264,15 @@ TEST_F(Views, CameraFilesOfOtherProgramsAreReadOrRefusedWithTheCause) {
 
   expect_failure(run_with("", pose), 1, "c.json: frames[0]: there is no camera_angle_x");
   expect_failure(run_with(R"("camera_angle_x": 40,)", pose), 1, "in radians");
-  expect_failure(run_with(lens + R"("cx": 7,)", pose), 1, "cx is 7");
+  expect_failure(run_with(R"("camera_angle_x": 1, "cx": 7,)", pose), 1, "cx is in pixels, so it needs w");
+  expect_failure(run_with(lens + R"("camera_model": "OPENCV_FISHEYE",)", pose), 1, "camera_model is 'OPENCV_FISHEYE'");
+  expect_failure(run_with(lens, pose + R"(, "camera_type": "equirectangular")"), 1, "'equirectangular'");
+  expect_failure(run_with(lens, pose + R"(, "proj_type": 1)"), 1, "proj_type is 1");
+  expect_failure(run_with(lens + R"("is_fisheye": true,)", pose), 1, "is_fisheye is true");
+  expect_failure(run_with(lens + R"("distortion_params": [0, 0.1],)", pose), 1, "no distortion");
+  expect_failure(run_with(lens + R"("fl_y": -3,)", pose), 1, "fl_x / fl_y is");
+  expect_failure(run_with(R"("camera_model": "ORTHOPHOTO",)", pose), 1, "there is no ortho_height");
+  expect_failure(run_with(lens, pose + R"(, "time": -1)"), 1, "time is -1");
   expect_failure(run_with(lens, pose + R"(, "k1": 0.1)"), 1, "no distortion");
   expect_failure(run_with(lens, R"("transform_matrix": [[-1,0,0,0],[0,1,0,0],[0,0,1,3]])"), 1, "mirrors");
   expect_failure(run_with(lens, R"("transform_matrix": [[1,0,0,0],[0,1,0,0],[0,0,1,0],[0,0,3,1]])"), 1, "transposed");
@@ -219,6 +288,17 @@ TEST_F(Views, WrongUsageMakesNoFolder) {
   expect_failure(run(command({"box.obj", "--fov", "60:20"})), 2, "A not after B");
   expect_failure(run(command({"box.obj", "--cameras", "c.json"})), 2, "--cameras or --views");
   expect_failure(run(command({"box.obj", "--format", "jpg"})), 2, "give a background colour");
+  expect_failure(run(command({"box.obj", "--layout", "axes"})), 2, "has six views");
+  expect_failure(run(command({"box.obj", "--fov", "9", "--ortho-height", "1"})), 2, "--fov or --ortho-height");
+  expect_failure(run(command({"box.obj", "--time", "1", "--animate"})), 2, "--time or --animate");
+  expect_failure(run(command({"box.obj", "--pose", "rest", "--animate"})), 2, "need --pose clip");
+  expect_failure(run(command({"box.obj", "--environment", "1", "--lightings", "2"})), 2, "light that can be drawn");
+  expect_failure(run(command({"box.obj", "--lightings", "50001"})), 2, "may have 100000 frames");
+  expect_failure(run(command({"box.obj", "--splits", "0:0:0"})), 2, "not 0");
+  expect_failure(run(command({"box.obj", "--aov", "depth", "--aov-format", "png", "--distance", "70"})), 2,
+                 "--depth-unit");
+  for (const char* up : {"blend=z", "stl", "stl=w", "stl=z=y", "z,"})
+    expect_failure(run(command({"box.obj", "--up", up})), 2, "stl=z,ply=z");
   EXPECT_FALSE(exists(file("out")));
 }
 

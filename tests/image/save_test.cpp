@@ -6,11 +6,14 @@
 #include <ImfInputFile.h>
 #include <gmock/gmock.h>
 
+#include <cstring>
 #include <map>
 
 #include "cutrace/error.h"
+#include "host/image/aov_files.h"
 #include "host/image/difference.h"
 #include "host/import/image_file.h"
+#include "host/system/read_file.h"
 #include "support/listing.h"
 #include "support/scratch_folder.h"
 
@@ -19,6 +22,7 @@ namespace {
 
 using testing::ElementsAre;
 using testing::Key;
+using testing::Pair;
 
 /// Each channel's value at the last pixel.
 std::map<std::string, float> last_exr_pixel(const std::filesystem::path& file) {
@@ -42,7 +46,7 @@ struct Saving : testing::Test {
     for (int y = 0; y < 97; ++y) {
       for (int x = 0; x < 181; ++x) picture.color.pixels.emplace_back(0.1 + x / 100.0, 0.1 + y / 97.0, 0.3, 1);
     }
-    const Aovs seen{{0.25, 0.5, 0.75}, 1000.123F, {0, -1, 0.5}, 70'001};
+    const Aovs seen{{0.25, 0.5, 0.75}, 1000.123F, {0, -1, 0.5}, 70'001, {7, 100, 0}, 0.125, {-1.5, 2, 0}, 0.75};
     picture.aovs = {181, 97, std::vector(picture.color.pixels.size(), seen)};
   }
 
@@ -93,7 +97,50 @@ TEST_F(Saving, AovsLieBesideAPng) {
   picture.aov_set = {.depth = true, .normal = true};
   saved("a.b.png");
   EXPECT_THAT(listing(folder.path()), ElementsAre("a.b.depth.exr", "a.b.normal.exr", "a.b.png"));
-  EXPECT_THAT(last_exr_pixel(folder.path() / "a.b.depth.exr"), ElementsAre(testing::Pair("Z", 1000.123F)));
+  EXPECT_THAT(last_exr_pixel(folder.path() / "a.b.depth.exr"), ElementsAre(Pair("Y", 1000.123F)));
+  EXPECT_THAT(last_exr_pixel(folder.path() / "a.b.normal.exr"),
+              ElementsAre(Pair("B", 0.5), Pair("G", -1), Pair("R", 0)));
+}
+
+TEST_F(Saving, AFormatForAovsTakesThemOutOfAnExr) {
+  picture.aov_set = {.metallic = true, .position = true};
+  EXPECT_THAT(last_exr_pixel(saved("a.exr")),
+              testing::IsSupersetOf({Pair("metallic", 0.125F), Pair("position.X", -1.5F)}));
+  EXPECT_THAT(last_exr_pixel(saved("a.exr", {.aov_format = AovFormat::npy})),
+              ElementsAre(Key("B"), Key("G"), Key("R")));
+  for (const auto& [name, shape, count, first] :
+       {std::tuple("metallic", "(97, 181)", 1, 0.125F), {"position", "(97, 181, 3)", 3, -1.5F}}) {
+    const std::string bytes = read_file(folder.path() / (std::string("a.") + name + ".npy"));
+    ASSERT_EQ(bytes.size(), 128U + 97 * 181 * 4 * count);
+    EXPECT_TRUE(bytes.starts_with(
+        std::string("\x93NUMPY\1\0\x76\0{'descr': '<f4', 'fortran_order': False, 'shape': ", 60) + shape));
+    EXPECT_EQ(bytes[127], '\n');
+    EXPECT_EQ(std::memcmp(&bytes[128], &first, sizeof first), 0);
+  }
+}
+
+TEST_F(Saving, APngOfAnAovHasTheLevelsOfTheManual) {
+  picture.aov_set = {true, true, true, true, true, true, true, true};
+  picture.aovs.pixels[0] = {};
+  picture.aovs.pixels[1].depth = 1e-6F;
+  const SaveOptions options{.aov_format = AovFormat::png, .depth_unit = 0.02};
+  saved("a.png", options);
+  const auto levels = [&](const std::string& name, std::size_t pixel = 500) {
+    return glm::ivec3(decode_bitmap(read_file(folder.path() / ("a." + name + ".png")), name, BitDepth::sixteen)
+                          .wide_pixels.at(pixel));
+  };
+  EXPECT_EQ(levels("depth", 0).x, 0);
+  EXPECT_EQ(levels("depth", 1).x, 1);
+  EXPECT_EQ(levels("depth").x, 50'006);
+  EXPECT_EQ(levels("position"), glm::ivec3(32'693, 32'868, 32'768));
+  EXPECT_EQ(levels("normal"), glm::ivec3(32'768, 1, 49'152));
+  EXPECT_EQ(levels("albedo"), glm::ivec3(16'384, 32'768, 49'151));
+  EXPECT_EQ(levels("roughness").x, 49'151);
+  EXPECT_EQ(levels("emission"), glm::ivec3(7000, 65'535, 0));
+  EXPECT_TRUE(exceeds_png_range(picture, options));
+  picture.aov_set.id = false;
+  EXPECT_FALSE(exceeds_png_range(picture, options));
+  EXPECT_TRUE(exceeds_png_range(picture, {.aov_format = AovFormat::png}));
 }
 
 TEST_F(Saving, NoFileAppearsIfOneFails) {

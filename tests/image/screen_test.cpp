@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 #include <random>
+#include <utility>
 
 #include "cutrace/save.h"
 
@@ -27,6 +28,33 @@ glm::dvec3 specified_neutral(glm::dvec3 color) {
   const double new_peak = 1 - 0.24 * 0.24 / (peak + 1 - 2 * 0.76);
   const double kept = 1 / (0.15 * (peak - new_peak) + 1);
   return color * (new_peak / peak) * kept + new_peak * (1 - kept);
+}
+
+// The levels are those that Blender 5.3 gives.
+TEST(Screen, FilmicAndAgxAreNearToBlenders) {
+  const auto expect_near = [](Tonemap curve, const glm::vec3& radiance, const glm::ivec3& blender, int levels) {
+    const glm::ivec3 gap = glm::abs(glm::ivec3(shown({radiance, 1}, curve)) - blender);
+    EXPECT_LE(std::max({gap.x, gap.y, gap.z}), levels)
+        << static_cast<int>(curve) << " " << radiance.x << " " << radiance.y;
+  };
+  const glm::vec3 orange(1, 0.25, 0.05);
+  expect_near(Tonemap::filmic, orange / 8.0F, {110, 53, 19}, 2);
+  expect_near(Tonemap::filmic, orange, {206, 144, 70}, 2);
+  expect_near(Tonemap::filmic, orange * 16.0F, {255, 242, 198}, 2);
+  expect_near(Tonemap::filmic, {0, 32, 0}, {78, 255, 78}, 4);
+  expect_near(Tonemap::agx, orange / 2.0F, {177, 97, 41}, 6);
+  expect_near(Tonemap::agx, orange * 4.0F, {244, 194, 169}, 6);
+  expect_near(Tonemap::agx, {1, 0, 0}, {219, 57, 33}, 6);
+  expect_near(Tonemap::agx, {0, 0, 0.5}, {2, 61, 173}, 6);
+  for (const Tonemap curve : {Tonemap::filmic, Tonemap::agx}) {
+    expect_near(curve, glm::vec3(0), glm::ivec3(0), 0);
+    expect_near(curve, glm::vec3(1e9), glm::ivec3(255), 0);
+    for (int step = -120, last = 0; step < 60; ++step) {
+      const glm::ivec4 grey = shown({glm::vec3(std::exp2(step / 10.0)), 1}, curve);
+      EXPECT_GE(grey.r, std::exchange(last, grey.r));
+      EXPECT_LE(std::abs(grey.r - grey.b), 1);
+    }
+  }
 }
 
 TEST(Screen, FollowsTheExactCurvesToRounding) {

@@ -18,6 +18,7 @@ Scene still_life() {
   const int back = add(scene, Quad{dvec3(0, 0.1, 0.5), dvec3(0, 0.7, 0), dvec3(0.9, 0, 0.2)}, matte({0.1, 0.2, 0.9}));
   scene.objects[back].id = 77;
   // The camera sees nothing of these.
+  scene.objects[add(scene, Sphere{dvec3(0, 1, 1), 0.4})].visible = false;
   for (const double z : {1.0, 1.5})
     add(scene, Quad{dvec3(-0.8, 0.5, z), dvec3(0, 2, 0), dvec3(1, 0, 0)}, {.backface_culling = true});
   return scene;
@@ -62,6 +63,7 @@ void expect_depths_and_ids(const Scene& scene, const Raster<Aovs>& aovs) {
     if (hit && id == 0) id = hit->body->object + 1;
     EXPECT_EQ(aovs.pixels[i].id, id) << "pixel " << i;
     EXPECT_NEAR(aovs.pixels[i].depth, hit ? dot(hit->position - eye, axis) : 0, 1e-4) << "pixel " << i;
+    EXPECT_LT(glm::distance(dvec3(aovs.pixels[i].position), hit ? hit->position : dvec3(0)), 1e-4) << "pixel " << i;
   }
 }
 
@@ -75,6 +77,33 @@ TEST_P(Outputs, DepthAndIdAreThoseOfThePixelsCentre) {
       for (const Accel accel : {Accel::wide, Accel::octant, Accel::none}) {
         expect_depths_and_ids(scene, Rig(device, scene, 0, accel).trace_aovs({0, 4}));
       }
+    });
+  }
+}
+
+TEST_P(Outputs, MaterialAovsAreTheMaterialsValuesTimesItsTextures) {
+  Scene scene = empty_scene(0);
+  scene.bitmaps.push_back({1, 1, {{255, 102, 51, 255}}});
+  Material painted{.type = MaterialType::principled, .roughness = 0.5, .emission = dvec3(3, 0, 40), .metallic = 0.5};
+  painted.texture(Slot::roughness) = {.bitmap = 0, .channel = 1};
+  painted.texture(Slot::metallic) = {.bitmap = 0, .channel = 2};
+  const int wall = add(scene, Quad{dvec3(-3, -3, 0), dvec3(6, 0, 0), dvec3(0, 6, 0)});
+  using enum MaterialType;
+  for (const auto& [material, metallic, roughness] :
+       std::vector<std::tuple<Material, float, float>>{{painted, 0.1, 0.2},
+                                                       {{.type = diffuse}, 0, 1},
+                                                       {{.type = mirror, .roughness = 0.7}, 1, 0},
+                                                       {{.type = metal, .roughness = 0.3}, 1, 0.3},
+                                                       {{.type = glass, .roughness = 0.4}, 0, 0.4},
+                                                       {{.type = brushed}, 1, 0.5}}) {
+    scene.materials[scene.objects[wall].material] = material;
+    on_each_device([&](Device& device) {
+      Rig rig(device, scene);
+      rig.settings.material_aovs = true;
+      const Aovs pixel = rig.trace_aovs({0, 4}).pixels.at(100);
+      EXPECT_NEAR(pixel.metallic, metallic, 1e-6);
+      EXPECT_NEAR(pixel.roughness, roughness, 1e-6);
+      EXPECT_EQ(dvec3(pixel.emission), material.emission.at(0));
     });
   }
 }

@@ -39,12 +39,16 @@ Rig::Rig(Device& device, const Scene& scene, double time, Accel accel, std::span
 void Rig::pose(double time) {
   loaded_.update(baker_.pose(time), true);
   const glm::dvec3 origin = loaded_.header().origin;
-  const BakedCameras cameras = views_.empty() ? bake_scene_camera(*scene_, time, origin) : bake_views(views_, origin);
+  const BakedCameras cameras = views_.empty()
+                                   ? bake_scene_camera(*scene_, time, origin)
+                                   : bake_views(views_, 1.0 * settings.layout.width / settings.layout.height, origin);
   loaded_.set_cameras(cameras);
   std::uint64_t rays = 0;
   if (may_have_portals(loaded_.view()))
     loaded_.set_enclosure(probe_enclosure(loaded_.device(), loaded_.view(), cameras, rays));
 }
+
+void Rig::light(std::span<const ViewLighting> lightings) { loaded_.set_lighting(lightings, true); }
 
 std::vector<std::uint32_t> Rig::all_tiles() const {
   std::vector<std::uint32_t> tiles(settings.layout.tiles());

@@ -18,6 +18,8 @@ class Rig {
   Rig(Device& device, const Scene& scene, double time = 0, Accel accel = Accel::wide, std::span<const View> views = {});
 
   void pose(double time);
+  /// There is one for each view, and they must outlive their use.
+  void light(std::span<const ViewLighting> lightings);
 
   [[nodiscard]] std::vector<std::uint32_t> all_tiles() const;
   [[nodiscard]] SceneView view() const { return loaded_.view(); }

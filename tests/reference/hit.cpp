@@ -73,6 +73,7 @@ class Search {
   }
 
   [[nodiscard]] const std::optional<Hit>& nearest() const { return nearest_; }
+  [[nodiscard]] const std::vector<Hit>& passed() const { return passed_; }
 
  private:
   [[nodiscard]] const Mesh& mesh_of(const Body& body) const { return world_.mesh(body.mesh); }
@@ -204,6 +205,12 @@ class Search {
     hit.smooth_normal = normalize(for_normals * hit.smooth_normal);
     hit.tangent = move_vector(body.to_world, hit.tangent);
     hit.bitangent = move_vector(body.to_world, hit.bitangent);
+    if (from_camera_ && !body.visible) return;
+    if (!from_camera_ && !body.casts_shadow) {
+      const bool far_side = body.form == Body::Form::sphere && !passed_.empty() && passed_.back().body == &body;
+      if (!far_side && hit.distance > 0 && stops_ray(hit)) passed_.push_back(hit);
+      return;
+    }
     if (!wins(hit) || !stops_ray(hit)) return;
     limit_ = hit.distance;
     nearest_ = hit;
@@ -224,6 +231,7 @@ class Search {
   double limit_;
   bool from_camera_;
   std::optional<Hit> nearest_;
+  std::vector<Hit> passed_;
 };
 
 }  // namespace
@@ -238,6 +246,14 @@ dvec3 Hit::color(const Color& value, Slot slot) const { return value.at(world->f
 
 std::optional<Hit> nearest_hit(const World& world, const Ray& ray, Random& random, double limit) {
   return Search(world, ray, random, limit, false).nearest();
+}
+
+std::vector<Hit> passed_hits(const World& world, const Ray& ray, Random& random, double limit) {
+  if (std::ranges::all_of(world.bodies, &Body::casts_shadow)) return {};
+  std::vector<Hit> hits = Search(world, ray, random, limit, false).passed();
+  // A lamp that lies on the surface at the limit counts.
+  std::erase_if(hits, [&](const Hit& hit) { return hit.distance > limit * (1 + 1e-9); });
+  return hits;
 }
 
 std::optional<Hit> visible_hit(const World& world, const Ray& ray, Random& random) {

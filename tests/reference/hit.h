@@ -46,7 +46,10 @@ struct Hit {
 std::optional<Hit> nearest_hit(const World& world, const Ray& ray, Random& random,
                                double limit = std::numeric_limits<double>::infinity());
 
-/// The same for a ray of the camera, which sees other faces than light meets.
+/// Where a scattered ray passes through shapes that cast no shadow, up to a distance. A sphere counts once.
+std::vector<Hit> passed_hits(const World& world, const Ray& ray, Random& random, double limit);
+
+/// Like `nearest_hit`, for a ray of the camera, which sees other faces than light meets.
 std::optional<Hit> visible_hit(const World& world, const Ray& ray, Random& random);
 
 }  // namespace cutrace::reference

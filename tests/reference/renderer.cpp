@@ -112,6 +112,9 @@ dvec3 path_radiance(const World& world, Ray ray, std::optional<Hit> hit, Random&
     with_small_lights = next.narrow;
     ray = {*start, next.direction};
     hit = nearest_hit(world, ray, random);
+    for (const Hit& lamp :
+         passed_hits(world, ray, random, hit ? hit->distance : std::numeric_limits<double>::infinity()))
+      sum += throughput * emitted(world, ray, lamp, with_small_lights);
   }
 }
 

@@ -25,7 +25,12 @@ struct Placer {
 
   void add(Body::Form form, const dmat4& matrix, int mesh = -1, int bulb = -1) const {
     if (determinant(matrix) == 0) return;
-    world.bodies.push_back({form, matrix, inverse(matrix), to_world, object, mesh, bulb});
+    Body body{form, matrix, inverse(matrix), to_world, object, mesh, bulb};
+    for (int carrier = object; carrier >= 0; carrier = world.scene->objects[carrier].parent) {
+      body.visible &= world.scene->objects[carrier].visible;
+      body.casts_shadow &= world.scene->objects[carrier].casts_shadow;
+    }
+    world.bodies.push_back(body);
   }
 
   void add_quad(const dvec3& corner, const dvec3& u, const dvec3& v) const {

@@ -20,6 +20,8 @@ struct Body {
   int object = 0;
   int mesh = -1;
   int bulb = -1;  ///< For the glowing sphere of a light, its index in World::bulbs.
+  bool visible = true;
+  bool casts_shadow = true;
 };
 
 /// A point light or a spot light.

@@ -74,6 +74,12 @@ class CountingDevice : public ForwardingDevice {
     ForwardingDevice::probe(scene, rays, hits);
   }
 
+  std::uint64_t trace(const TraceJob& job, std::span<const std::uint32_t> tiles) override {
+    if (job.scene.view_lightings.size < least_lightings) least_lightings = job.scene.view_lightings.size;
+    return ForwardingDevice::trace(job, tiles);
+  }
+
+  std::atomic<std::uint32_t> least_lightings = ~0U;
   std::atomic<std::size_t> uploaded = 0;
   std::atomic<std::size_t> downloaded = 0;
   std::atomic<std::size_t> probed = 0;
@@ -97,6 +103,80 @@ struct Contexts : testing::TestWithParam<std::string> {
 
 INSTANTIATE_TEST_SUITE_P(, Contexts, testing::Values("cpu", "emulated", "cuda"),
                          [](const auto& info) { return info.param == "cuda" ? "Gpu" : info.param; });
+
+/// A sky image with one bright texel.
+ImageSky spotted_sky(int width) {
+  ImageSky sky{{width, width / 2, std::vector(width * width / 2, glm::vec4(0.2F))}};
+  sky.image.pixels[width * (width / 8) + 3] = glm::vec4(300);
+  return sky;
+}
+
+TEST_P(Contexts, AViewsPixelsDoNotDependOnTheLightingOfOthers) {
+  const std::vector<ViewLighting> lightings{
+      {PreparedSky(spotted_sky(16)), 30},
+      {PreparedSky(), 0, {SphereLamp{{0, 5, 2}, dvec3(9), 0.5}}},
+      {PreparedSky(spotted_sky(32)), 0, {QuadLamp{{0, 4, 0}, {2, 0, 0}, {0, 0, 2}}}}};
+  RenderContext context(scene, *renderer);
+  context.set_cameras(views);
+  const Picture own = picture_of(context, 1);
+  context.set_lighting(lightings);
+  const std::vector together{picture_of(context, 0), picture_of(context, 1), picture_of(context, 2)};
+  EXPECT_FALSE(same_pixels(together[1], own));
+  for (int view = 0; view < 3; ++view) {
+    context.select_views(view, 1);
+    EXPECT_THAT(message_of([&] { context.set_lighting(lightings), context.render(); }), HasSubstr("3 lightings"));
+    context.set_lighting(std::span(lightings).subspan(view, 1));
+    EXPECT_TRUE(same_pixels(picture_of(context), together[view])) << view;
+  }
+  context.select_views(0, 3);
+  context.set_lighting(std::span<const ViewLighting>());
+  EXPECT_TRUE(same_pixels(picture_of(context, 1), own));
+}
+
+TEST_P(Contexts, OneLightingForAllIsTheScenesOwnWithItsPortals) {
+  Scene room = room_scene();
+  room.objects.erase(room.objects.begin() + 2);
+  room.environment = spotted_sky(16);
+  const Picture own = renderer->render(room);
+  const ViewLighting lighting{PreparedSky(std::exchange(room.environment, {}))};
+  RenderContext context(room, *renderer);
+  context.set_lighting(lighting);
+  EXPECT_TRUE(same_pixels(picture_of(context), own));
+}
+
+TEST_P(Contexts, ViewsWithOtherLightsShareALaunchAndASkyIsUploadedOnce) {
+  const auto counting = std::make_shared<CountingDevice>(devices.all.front());
+  RenderContext context(scene, Renderer(Devices{{counting}}));
+  context.set_cameras(views);
+  const PreparedSky sky(spotted_sky(256));
+  for (const bool again : {false, true}) {
+    counting->uploaded = 0;
+    context.set_lighting(std::vector<ViewLighting>{{sky, 10}, {sky, again ? 20.0 : 30.0}, {}});
+    context.render();
+    EXPECT_LT(counting->uploaded, again ? sky.bytes() / 10 : 2 * sky.bytes());
+  }
+  EXPECT_EQ(counting->least_lightings, 3U);
+}
+
+TEST_P(Contexts, LightingIsCheckedAndCountsInACheckpoint) {
+  RenderContext context(scene, *renderer);
+  const auto refusal = [&](const ViewLighting& lighting) {
+    return message_of([&] { context.set_lighting(lighting); });
+  };
+  EXPECT_THAT(refusal({.lamps = std::vector<Lamp>(5)}), HasSubstr("the limit is 4"));
+  EXPECT_THAT(refusal({.lamps = {SphereLamp{.position = dvec3(NAN)}}}), HasSubstr("must be finite"));
+  EXPECT_THAT(refusal({.lamps = {QuadLamp{.radiance = dvec3(-1)}}}), HasSubstr("not negative"));
+  EXPECT_THROW(PreparedSky(ImageSky{{2, 2, {}}}), Error);
+  const ScratchFolder folder;
+  context.set_lighting(ViewLighting{PreparedSky(spotted_sky(16))});
+  context.render();
+  context.save(folder.path() / "a");
+  context.set_lighting(ViewLighting{PreparedSky(spotted_sky(16))});
+  context.load(folder.path() / "a");
+  EXPECT_EQ(context.stats().samples, 4);
+  context.set_lighting(ViewLighting{PreparedSky(spotted_sky(16)), 1});
+  EXPECT_THROW(context.load(folder.path() / "a"), Error);
+}
 
 TEST_P(Contexts, AMatrixCameraSeesWhatTheScenesOwnDoes) {
   RenderContext context(scene, *renderer, with_aovs);

@@ -45,7 +45,8 @@ void expect_surface_light(const Scene& scene, std::initializer_list<vec3> origin
                  : 0;
     };
     const auto sample = [&](Random& random) {
-      return device::sample_light<all_features>(baked.view, light, origin, 0, uniform_pair(random));
+      return device::sample_light<all_features>(baked.view, baked.view.lighting.sky, light, origin, 0,
+                                                uniform_pair(random));
     };
     SCOPED_TRACE(testing::Message() << "from " << origin.x << ", " << origin.y << ", " << origin.z);
     EXPECT_TRUE(follows_on_sphere([&](Random& random) { return sample(random).direction; }, density));
@@ -109,8 +110,8 @@ TEST(LightSampler, SkyImage) {
     const Baked baked({.environment = image});
     const device::Sky& sky = baked.view.lighting.sky;
     const auto sample_sky = [&](Random& numbers) {
-      return device::sample_light<all_features>(baked.view, baked.view.lighting.lights[0], vec3(0), 0,
-                                                uniform_pair(numbers));
+      return device::sample_light<all_features>(baked.view, baked.view.lighting.sky, baked.view.lighting.lights[0],
+                                                vec3(0), 0, uniform_pair(numbers));
     };
     // In longitude and latitude the density has no peaks at the poles, and can be integrated closely.
     using reference::pi;

@@ -63,6 +63,8 @@ struct Part {
   std::uint32_t id;
 };
 
+/// `forward` leads to the centre of the view at distance 1, which a shift moves off the axis. The length of `right` is
+/// a pixel's width over its height.
 struct Camera {
   glm::vec3 position;
   float half_height;  ///< Half the view's height at distance 1, or at any distance if it is orthographic.

@@ -27,9 +27,10 @@ inline constexpr std::uint32_t parallelogram = 256;
 /// A portal is a flat light that is only an opening, such as a window, through which the sky is sampled.
 inline constexpr std::uint32_t portal = 512;
 inline constexpr std::uint32_t shows_sky = sky | portal;
+inline constexpr std::uint32_t shadowless = 1024;  ///< Rays pass through the light, and gain its radiance as they do.
 }  // namespace light_kind
 
-/// A sampled sky is light 0. Portals, suns and surfaces each lie together; surfaces by instance, then primitive.
+/// Portals, suns and surfaces each lie together; surfaces by instance, then primitive.
 struct alignas(16) Light {
   glm::vec3 color;  ///< A surface's radiance, a point's intensity, or a sun's irradiance.
   std::uint32_t kind;
@@ -91,8 +92,12 @@ struct Sky {
 struct Lighting {
   Sky sky;
   Span<Light> lights;
-  Span<LightNode> nodes;    ///< The root is first. If the sky is sampled, it is the root's first child.
-  std::uint32_t kinds = 0;  ///< The union of all the lights' kinds.
+  Span<LightNode> nodes;
+  /// The node that a parent slot means by node 0. Views with lights of their own share all but the tree's root. If the
+  /// sky is sampled, it is the root's first child.
+  std::uint32_t root = 0;
+  Span<std::uint32_t> shadowless;  ///< The indices of the lights of that kind, which every scattered ray tests.
+  std::uint32_t kinds = 0;         ///< The union of all the lights' kinds.
   std::uint32_t first_portal = 0;
   std::uint32_t portal_count = 0;
   std::uint32_t first_sun = 0;  ///< The range of suns is empty unless one has a disk that rays can hit.

@@ -24,7 +24,9 @@ inline constexpr Features principled = 16;
 inline constexpr Features special_lights = 32;  ///< Some lights are instanced or varying.
 inline constexpr Features mesh_boxes = 64;      ///< `Accel::octant` or `Accel::none` replaces the BVHs.
 inline constexpr Features extended = 128;       ///< A material has the extended BSDF.
-inline constexpr Features all = 255;
+inline constexpr Features shadowless_lights = 256;
+inline constexpr Features view_lighting = 512;  ///< Each view has a Lighting of its own.
+inline constexpr Features all = 1023;
 }  // namespace feature
 
 }  // namespace device
@@ -60,6 +62,8 @@ struct SceneView {
   Span<device::ExtendedValues> extended_values;
   device::ExtendedTables extended_tables;
   device::Lighting lighting;
+  Span<device::Lighting> view_lightings;  ///< Empty, or one for each view in place of `lighting`.
+  glm::vec3 origin{0};                    ///< The point of the world that is the devices' origin.
 
   Span<device::Camera> cameras;  ///< Each view has `camera_poses` of them, spaced evenly over the open shutter.
   std::uint32_t camera_poses = 1;

@@ -44,6 +44,8 @@ inline constexpr std::uint32_t refracts = 1 << 14;
 inline constexpr std::uint32_t backface_culling = 1 << 15;
 inline constexpr std::uint32_t camera_only = 1 << 16;
 inline constexpr std::uint32_t translucent = 1 << 17;  ///< It has diffuse transmission.
+inline constexpr std::uint32_t hidden = 1 << 18;       ///< The camera does not see it.
+inline constexpr std::uint32_t shadowless = 1 << 19;   ///< It is `camera_only`, but its emission gives light.
 }  // namespace trait
 
 struct Texture {

@@ -46,6 +46,7 @@ struct TraceSettings {
   Filter filter = Filter::box;
   Strategy strategy = Strategy::both;
   bool transparent = false;
+  bool material_aovs = false;  ///< Whether the AOVs include emission, metallic and roughness.
 };
 
 /// Samples are summed in floats from one multiple of this to the next, by one CUDA thread or in one batch of the CPU.
@@ -70,10 +71,14 @@ struct SampleRange {
 
 /// What the camera sees first in a pixel. Zero where it sees nothing.
 struct Aovs {
-  glm::vec3 albedo;  ///< Averaged over the pixel.
-  float depth;       ///< At the pixel's centre, along the camera's axis.
-  glm::vec3 normal;  ///< Averaged over the pixel.
-  std::uint32_t id;  ///< At the pixel's centre.
+  glm::vec3 albedo;    ///< Averaged over the pixel.
+  float depth;         ///< At the pixel's centre, along the camera's axis.
+  glm::vec3 normal;    ///< Averaged over the pixel.
+  std::uint32_t id;    ///< At the pixel's centre.
+  glm::vec3 emission;  ///< Averaged over the pixel.
+  float metallic;      ///< Averaged over the pixel.
+  glm::vec3 position;  ///< At the pixel's centre, in world space.
+  float roughness;     ///< Averaged over the pixel. Its square is GGX's alpha.
 };
 
 }  // namespace cutrace

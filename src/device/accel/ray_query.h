@@ -17,7 +17,7 @@ template <Features F>
 CUTRACE_RARE bool alpha_test(const SceneView& scene, Ray ray, Hit hit, AlphaMode alpha_mode, Sampler sampler,
                              uint32_t crossing) {
   const Material& material = scene.materials[material_of<F>(scene, hit)];
-  if ((material.traits & trait::camera_only) != 0 && alpha_mode == AlphaMode::stochastic) return false;
+  if ((material.traits & (alpha_mode == AlphaMode::stochastic ? trait::camera_only : trait::hidden)) != 0) return false;
   if ((material.traits & trait::one_sided) != 0) {
     const HitGeometry<F> at{scene, ray, hit};
     if (dot(eval_local_point(at).normal, local_ray(at).direction) >= 0) return false;

@@ -41,6 +41,43 @@ CUTRACE_FN glm::vec3 tonemap_aces(const glm::vec3& radiance) {
           glm::dot(shown, {-0.00327F, -0.07276F, 1.07602F})};
 }
 
+/// An S-curve to a screen's linear value. It is the square of a polynomial with these coefficients and no constant
+/// term, in a variable that rises about as the logarithm does.
+CUTRACE_FN glm::vec3 s_curve(const glm::vec3& radiance, float a, float b, float c, float d, float e, float f) {
+  constexpr float white = 16.3F;
+  const glm::vec3 held = clamp_to(radiance, white);
+  const glm::vec3 root(std::sqrt(held.r), std::sqrt(held.g), std::sqrt(held.b));
+  const glm::vec3 u = root / (root + 0.7F);
+  const glm::vec3 value = u * (a + u * (b + u * (c + u * (d + u * (e + u * f)))));
+  return value * value;
+}
+
+/// A least-squares fit to Blender's Filmic: a curve for each channel, after the brightest has spilled into the others.
+CUTRACE_FN glm::vec3 tonemap_filmic(const glm::vec3& radiance) {
+  const float excess = max(max(radiance.r, radiance.g), max(radiance.b, 8)) - 8;
+  return s_curve(radiance + 1.1e-4F * excess * excess, 0.77499F, -1.28663F, 17.13778F, -40.50781F, 38.25314F,
+                 -13.47639F);
+}
+
+/// A least-squares fit to Blender's AgX. The curve is applied to paler colours, which then get back a part of their hue
+/// and their saturation. A colour beyond the screen's gamut is mixed with white, and keeps its luminance.
+CUTRACE_FN glm::vec3 tonemap_agx(const glm::vec3& radiance) {
+  const auto least = [](const glm::vec3& color) { return min(min(color.r, color.g), color.b); };
+  const auto range = [&](const glm::vec3& color) { return max(max(color.r, color.g), color.b) - least(color); };
+  const auto luminance = [](const glm::vec3& color) { return glm::dot(color, {0.2126F, 0.7152F, 0.0722F}); };
+  const glm::vec3 pale(glm::dot(radiance, {0.56478F, 0.35443F, 0.08079F}),
+                       glm::dot(radiance, {0.14250F, 0.75346F, 0.10404F}),
+                       glm::dot(radiance, {0.09044F, 0.18667F, 0.72289F}));
+  const glm::vec3 curved = s_curve(pale, 0.57587F, -1.43158F, 18.431F, -38.97119F, 30.3412F, -7.6599F);
+  const glm::vec3 same_hue = least(curved) + (pale - least(pale)) * (range(curved) / max(range(pale), 1e-9F));
+  const glm::vec3 mixed = curved + 0.53077F * (same_hue - curved);
+  const glm::vec3 vivid(glm::dot(mixed, {1.93656F, -0.82132F, -0.11524F}),
+                        glm::dot(mixed, {-0.30952F, 1.32207F, -0.01255F}),
+                        glm::dot(mixed, {-0.17077F, -0.28887F, 1.45964F}));
+  const glm::vec3 lifted = vivid - min(least(vivid), 0);
+  return lifted * (luminance(vivid) / max(luminance(lifted), 1e-12F));
+}
+
 /// The sRGB curve from 0 to 1. A polynomial in the fourth root is within 1e-5 of the power.
 CUTRACE_FN float srgb_from_linear(float value) {
   const float t = std::sqrt(std::sqrt(value));
@@ -66,6 +103,8 @@ CUTRACE_FN std::uint32_t to_display(const glm::vec4& pixel, Tonemap curve, const
   glm::vec3 color = clamp_to(glm::vec3(pixel) * (display.gain / max(alpha, 1e-6F)), brightest);
   if (curve == Tonemap::neutral) color = tonemap_neutral(color);
   if (curve == Tonemap::aces) color = tonemap_aces(color);
+  if (curve == Tonemap::filmic) color = tonemap_filmic(color);
+  if (curve == Tonemap::agx) color = tonemap_agx(color);
   const float under = display.flatten * (1 - alpha);
   color = clamp_to(clamp_to(color, 1) * (1 - under) + display.background * under, 1);
   return to_byte(srgb_from_linear(color.r)) | to_byte(srgb_from_linear(color.g)) << 8 |

@@ -116,4 +116,23 @@ CUTRACE_FN AreaSample sample_flat_light(const Light& light, const vec3& origin, 
   return {select(valid, direction, view.apex), distance, distance * clear, pdf, along_u, along_v, height < 0};
 }
 
+/// Where a ray meets a light, as the sample that would give its direction, but with no pdf. The distance is not
+/// positive for a miss. Of a sphere, only the nearer crossing counts, since samples reach no other.
+CUTRACE_FN AreaSample intersect_sphere_light(const Light& light, const Ray& ray) {
+  const SphereHits hits = intersect_sphere(as_sphere(light), ray);
+  return {ray.direction, hits.first(), 0, 0, 0, 0, hits.entry > 0};
+}
+
+CUTRACE_FN AreaSample intersect_flat_light(const Light& light, const Ray& ray) {
+  const auto [corner, edge_u, edge_v] = as_flat(light);
+  const vec3 across = cross(edge_u, edge_v);
+  const vec3 offset = ray.origin - corner;
+  const vec3 swept = cross(offset, ray.direction);
+  const float scale = -1 / dot(across, ray.direction);
+  const float u = dot(edge_v, swept) * scale;
+  const float v = -dot(edge_u, swept) * scale;
+  const bool inside = u >= 0 && v >= 0 && (is_parallelogram(light) ? max(u, v) : u + v) <= 1;
+  return {ray.direction, inside ? dot(across, offset) * scale : 0, 0, 0, u, v, scale > 0};
+}
+
 }  // namespace cutrace::device

@@ -123,7 +123,7 @@ CUTRACE_FN float light_pmf(const Lighting& lighting, const Light& light, const R
   if (lighting.lights.size == 1) return 1;
   float pmf = 1;
   for (uint32_t parent_slot = light.parent_slot; parent_slot != none;) {
-    const LightNode& node = lighting.nodes[parent_slot / bvh_width];
+    const LightNode& node = lighting.nodes[parent_slot < bvh_width ? lighting.root : parent_slot / bvh_width];
     float total = 0;
     float own = 0;
     for (uint32_t i = 0; i < node.count; ++i) {

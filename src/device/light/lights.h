@@ -13,6 +13,10 @@ CUTRACE_FN LightSample make_light_sample(const AreaSample& sample, const vec3& r
   return {sample.direction, sample.t_max, radiance * (sample.pdf > 0 ? 1 / sample.pdf : 0), sample.pdf};
 }
 
+CUTRACE_FN vec3 plain_radiance(const Light& light, const AreaSample& point) {
+  return light.color * static_cast<float>(point.front != 0 || (light.kind & light_kind::two_sided) != 0);
+}
+
 /// Samples a light that is not the sky, instanced or varying. Its shape must be among `Shapes`.
 template <uint32_t Shapes>
 CUTRACE_FN LightSample sample_plain_light(const Light& light, const vec3& origin, const vec2& u) {
@@ -21,14 +25,22 @@ CUTRACE_FN LightSample sample_plain_light(const Light& light, const vec3& origin
   if (is(light_kind::sun)) return sample_sun_light(light, u);
   const AreaSample sample =
       is(light_kind::sphere) ? sample_sphere_light(light, origin, u) : sample_flat_light(light, origin, u);
-  return make_light_sample(
-      sample, light.color * static_cast<float>(sample.front != 0 || (light.kind & light_kind::two_sided) != 0));
+  return make_light_sample(sample, plain_radiance(light, sample));
 }
 
 /// The factor that turns a pdf of directions in an instance's space into one in the world.
 CUTRACE_FN float direction_jacobian(const InstanceTransform& transform, const vec3& local_direction) {
   const glm::mat3 inverse = transform.inverse * inverse_sqrt(dot(local_direction, local_direction));
   return std::fabs(dot(inverse[0], cross(inverse[1], inverse[2])));
+}
+
+/// The radiance that an instanced or varying light sends back along a ray in world space, which meets it at `point`.
+template <Features F>
+CUTRACE_FN vec3 special_radiance(const SceneView& scene, const Light& light, const Ray& ray, const AreaSample& point) {
+  const Hit hit{point.distance, light.primitive, light.instance, point.u, point.v};
+  const Material& material = scene.materials[material_of<F>(scene, hit)];
+  const float opacity = TextureContext<F>{scene, material, ray, hit}.opacity();
+  return eval_emission<F>(scene, material, ray, hit, point.front != 0) * opacity;
 }
 
 /// Samples a light that is instanced or varying.
@@ -47,21 +59,17 @@ CUTRACE_FN LightSample sample_special_light(const SceneView& scene, const Light&
   sample.direction = step / stretch;
   sample.t_max = sample.t_max * stretch - light_error(origin, 0);
   if (!(sample.pdf > 0)) return {};
-  const Ray ray{origin, sample.direction, time};
-  const Hit hit{sample.distance * stretch, light.primitive, light.instance, sample.u, sample.v};
-  const Material& material = scene.materials[material_of<F>(scene, hit)];
-  const float opacity = TextureContext<F>{scene, material, ray, hit}.opacity();
-  return make_light_sample(sample, eval_emission<F>(scene, material, ray, hit, sample.front != 0) * opacity);
+  sample.distance *= stretch;
+  return make_light_sample(sample, special_radiance<F>(scene, light, {origin, sample.direction, time}, sample));
 }
 
 inline constexpr uint32_t special_light_kinds = light_kind::instanced | light_kind::varying;
 
 template <Features F>
-CUTRACE_FN LightSample sample_light(const SceneView& scene, const Light& light, const vec3& origin, float time,
-                                    const vec2& u) {
+CUTRACE_FN LightSample sample_light(const SceneView& scene, const Sky& sky, const Light& light, const vec3& origin,
+                                    float time, const vec2& u) {
   if ((F & feature::special_lights) != 0 && (light.kind & special_light_kinds) != 0)
     return sample_special_light<F>(scene, light, origin, time, u);
-  const Sky& sky = scene.lighting.sky;
   const LightSample sample = (light.kind & light_kind::sky) != 0
                                  ? sample_sky(sky, sample_sky_cell(sky, u))
                                  : sample_plain_light<light_kind::shapes>(light, origin, u);

@@ -17,17 +17,22 @@ CUTRACE_FN uint32_t object_id(const SceneView& scene, const Hit& hit) {
   return scene.parts[partition_point(1, scene.parts.size, started) - 1].id;
 }
 
-/// A pixel's depth and id, from its centre ray, which may have moved on from `start` past culled faces. Its albedo and
-/// normal are then summed by `add_to_aovs`.
+/// A pixel's depth, id and position, from its centre ray, which may have moved on from `start` past culled faces. The
+/// other AOVs are then summed by `add_to_aovs`.
 CUTRACE_FN Aovs start_aovs(const SceneView& scene, const Pixel& pixel, const vec3& start, const Ray& ray,
                            const Hit& hit) {
-  if (!hit.found()) return {vec3(0), 0, vec3(0), 0};
-  const vec3& forward = first_camera(scene, pixel.view).forward;
-  return {vec3(0), hit.distance * dot(ray.direction, forward) + dot(ray.origin - start, forward), vec3(0),
-          object_id(scene, hit)};
+  Aovs aovs{};
+  if (!hit.found()) return aovs;
+  const Camera& camera = first_camera(scene, pixel.view);
+  const vec3 axis = cross(camera.up, camera.right) / std::sqrt(dot(camera.right, camera.right));
+  aovs.depth = hit.distance * dot(ray.direction, axis) + dot(ray.origin - start, axis);
+  aovs.id = object_id(scene, hit);
+  aovs.position = scene.origin + (ray.origin + ray.direction * hit.distance);
+  return aovs;
 }
 
-CUTRACE_FN void add_to_aovs(const SceneView& scene, const Ray& ray, const Hit& hit, float weight, Aovs& aovs) {
+CUTRACE_FN void add_to_aovs(const SceneView& scene, const TraceSettings& settings, const Ray& ray, const Hit& hit,
+                            float weight, Aovs& aovs) {
   if (!hit.found()) return;
   constexpr Features all = feature::all;
   const Material& material = scene.materials[material_of<all>(scene, hit)];
@@ -38,6 +43,10 @@ CUTRACE_FN void add_to_aovs(const SceneView& scene, const Ray& ray, const Hit& h
                           : surface.shading_normal;
   aovs.albedo += context.color() * weight;
   aovs.normal += normal * weight;
+  if (!settings.material_aovs) return;
+  aovs.emission += eval_emission<all>(scene, material, ray, hit, surface.front != 0) * weight;
+  aovs.metallic += material.metallic * context.scalar(Slot::metallic) * weight;
+  aovs.roughness += material.roughness * context.scalar(Slot::roughness) * weight;
 }
 
 }  // namespace cutrace::device

@@ -55,8 +55,8 @@ CUTRACE_FN BsdfType bsdf_type_for(const TraceSettings& settings, const PathState
                                              : BsdfType::absorber;
 }
 
-CUTRACE_FN bool samples_lights(const SceneView& scene, BsdfType type) {
-  return type < first_specular && scene.lighting.lights.size > 0;
+CUTRACE_FN bool samples_lights(const Lighting& lighting, BsdfType type) {
+  return type < first_specular && lighting.lights.size > 0;
 }
 
 /// The weight of a light sample, by Veach's power heuristic. A BSDF sample of the same direction gets the rest.
@@ -102,17 +102,45 @@ CUTRACE_FN vec3 sun_contribution(const Lighting& lighting, const TraceSettings& 
 }
 
 template <Features F>
-CUTRACE_FN vec3 emitter_contribution(const SceneView& scene, const TraceSettings& settings, const PathState& path,
-                                     const Hit& hit, const Material& material, const Surface& surface) {
+CUTRACE_FN vec3 emitter_contribution(const SceneView& scene, const Lighting& lighting, const TraceSettings& settings,
+                                     const PathState& path, const Hit& hit, const Material& material,
+                                     const Surface& surface) {
   const vec3 radiance = eval_emission<F>(scene, material, path.ray, hit, surface.front != 0);
-  const uint32_t index = path.previous.pdf > 0 && max_component(radiance) > 0 ? find_light(scene.lighting, hit) : none;
+  const uint32_t index = path.previous.pdf > 0 && max_component(radiance) > 0 ? find_light(lighting, hit) : none;
   float pdf = 0;
   if (index != none) {
-    const Light& light = scene.lighting.lights[index];
+    const Light& light = lighting.lights[index];
     pdf = surface_light_pdf<F>(scene, light, path.ray, hit.distance) *
-          light_pmf(scene.lighting, light, path.previous_receiver());
+          light_pmf(lighting, light, path.previous_receiver());
   }
   return contribution(settings, path, radiance, pdf);
+}
+
+/// Where the path's ray passes through a shadowless light before its hit, which is `t_max` away. Otherwise the distance
+/// is 0, as it is for a camera ray: that meets the light's surface, if it has one to be seen.
+template <Features F, uint32_t Shapes = light_kind::sphere | light_kind::flat>
+CUTRACE_FN AreaSample cross_light(const SceneView& scene, const Light& light, const PathState& path, float t_max) {
+  const bool instanced = (F & feature::special_lights) != 0 && (light.kind & light_kind::instanced) != 0;
+  const Ray ray = instanced ? eval_transform<F>(scene, light.instance, path.ray.time).ray_to_local(path.ray) : path.ray;
+  const bool sphere = Shapes == light_kind::sphere || (Shapes & light.kind & light_kind::sphere) != 0;
+  AreaSample point = sphere ? intersect_sphere_light(light, ray) : intersect_flat_light(light, ray);
+  // A light that lies on a surface shines from it, as it does for shadow rays.
+  const bool crossed = path.bounces > 0 && point.distance > 0 && point.distance <= t_max + tie_tolerance(scene, t_max);
+  point.distance = crossed ? point.distance : 0;
+  return point;
+}
+
+/// What the sample gains from that.
+template <Features F>
+CUTRACE_FN vec3 crossing_contribution(const SceneView& scene, const Lighting& lighting, const TraceSettings& settings,
+                                      const PathState& path, const Light& light, float t_max) {
+  const AreaSample point = cross_light<F>(scene, light, path, t_max);
+  if (point.distance == 0) return vec3(0);
+  const bool special = (F & feature::special_lights) != 0 && (light.kind & special_light_kinds) != 0;
+  const vec3 radiance = special ? special_radiance<F>(scene, light, path.ray, point) : plain_radiance(light, point);
+  return contribution(settings, path, radiance,
+                      surface_light_pdf<F>(scene, light, path.ray, point.distance) *
+                          light_pmf(lighting, light, path.previous_receiver()));
 }
 
 /// Next-event estimation at one vertex: the light that was picked for it, and a sample of that light.
@@ -136,16 +164,17 @@ CUTRACE_FN DirectLight pick_at_root(const LightNode& root, const PathState& path
 CUTRACE_FN float number_after_descent(const PathState& path) { return path.get_2d(Dimension::light_point).x; }
 
 template <Features F>
-CUTRACE_FN DirectLight sample_direct_light(const SceneView& scene, const PathState& path, const Receiver& receiver) {
-  const LightNode& root = scene.lighting.nodes[0];
+CUTRACE_FN DirectLight sample_direct_light(const SceneView& scene, const Lighting& lighting, const PathState& path,
+                                           const Receiver& receiver) {
+  const LightNode& root = lighting.nodes[lighting.root];
   DirectLight direct =
       with_width(root, [&](auto width) { return pick_at_root<decltype(width)::value>(root, path, receiver); });
   if (!direct.pick.at_light()) {
-    while (!direct.pick.at_light()) direct.pick = descend_light_tree(scene.lighting, direct.pick, receiver);
+    while (!direct.pick.at_light()) direct.pick = descend_light_tree(lighting, direct.pick, receiver);
     direct.pick.u = number_after_descent(path);
   }
-  direct.sample =
-      sample_light<F>(scene, scene.lighting.lights[direct.pick.child], receiver.position, path.ray.time, direct.uv());
+  direct.sample = sample_light<F>(scene, lighting.sky, lighting.lights[direct.pick.child], receiver.position,
+                                  path.ray.time, direct.uv());
   return direct;
 }
 

@@ -31,16 +31,20 @@ struct Launch {
   }
 };
 
-/// The sets of features that the kernel is compiled for, the leanest first. The fourth is for imported models. A scene
-/// has either BVHs or mesh boxes, and a kernel with the code of both would have too few registers for traversal.
+/// The sets of features that the kernel is compiled for, the leanest first. The fourth is for imported models, and the
+/// fifth for those under a data set's lamps. A scene has either BVHs or mesh boxes, and a kernel with the code of both
+/// would have too few registers for traversal.
 inline constexpr Features with_bvhs = feature::all & ~feature::mesh_boxes;
-inline constexpr std::array<Features, 7> kernel_variants{0,
-                                                         feature::bvh,
-                                                         feature::bvh | feature::instances,
-                                                         with_bvhs & ~(feature::motion | feature::extended),
-                                                         with_bvhs & ~feature::extended,
-                                                         with_bvhs,
-                                                         feature::all & ~feature::bvh};
+inline constexpr Features relighting = feature::shadowless_lights | feature::view_lighting;
+inline constexpr std::array<Features, 8> kernel_variants{
+    0,
+    feature::bvh,
+    feature::bvh | feature::instances,
+    with_bvhs & ~(feature::motion | feature::extended | relighting),
+    with_bvhs & ~(feature::motion | feature::extended),
+    with_bvhs & ~(feature::extended | relighting),
+    with_bvhs,
+    feature::all & ~feature::bvh};
 
 /// Calls `visit` with the first variant that has all of the scene's features, as a std::integral_constant.
 template <std::size_t Index = 0, class Visit>

@@ -28,9 +28,9 @@ CUTRACE_FN uint32_t trace_task(const Launch& launch, uint32_t task, const Shared
       }
       ShadowRay shadow{};
       if (const Hit hit = intersect(scene, path_query<F>(path), stack); hit.found()) {
-        shadow = shade_hit<F>(scene, settings, hit, path, sum);
+        shadow = shade_hit<F>(scene, settings, pixel.view, hit, path, sum);
       } else {
-        shade_miss(scene, settings, path, sum);
+        shade_miss<F>(scene, settings, pixel.view, path, sum);
         path.throughput = vec3(0);
       }
       rays += shadow.t_max > 0 ? 2 : 1;
@@ -71,7 +71,7 @@ CUTRACE_FN Aovs trace_pixel_aovs(const Launch& launch, uint32_t thread, const Sh
     const Sampler sampler = make_sampler(key, launch.samples.first + i);
     Ray ray = sample_camera<all>(scene, launch.settings, pixel.view, vec2(pixel.x, pixel.y), sampler);
     const Hit hit = intersect_visible(scene, ray, stack, AlphaMode::stratified, sampler);
-    add_to_aovs(scene, ray, hit, 1 / static_cast<float>(launch.samples.count), aovs);
+    add_to_aovs(scene, launch.settings, ray, hit, 1 / static_cast<float>(launch.samples.count), aovs);
   }
   rays += launch.samples.count + 1;
   return aovs;

@@ -21,6 +21,7 @@ struct WaitingRays {
 struct alignas(16) PooledPath {
   PathState state;
   uint32_t result;       ///< Where the sample goes among the launch's results, or `none` if this place is unused.
+  int view;              ///< Only kernels with `feature::view_lighting` set it.
   alignas(16) vec4 sum;  ///< The radiance and the coverage so far.
   union {
     WaitingRays rays;

@@ -91,6 +91,7 @@ class PoolLoop {
       path.state = start_path(pool_.memory.pixels[owner], sample);
       traced[lane] = path.state.alive();
       path.result = launch_.result_index(first_pixel_ + owner, sample);
+      if ((F & feature::view_lighting) != 0) path.view = pool_.memory.pixels[owner].view;
       path.sum = vec4(0);
       send_rays({}, batch, lane);
     });
@@ -102,7 +103,7 @@ class PoolLoop {
   CUTRACE_FN void store_result(const PooledPath& path) const {
     if (path.result == none) return;
     vec4 sum = path.sum + vec4(path.direct, 0);
-    if (path.state.alive()) shade_miss(launch_.scene, launch_.settings, path.state, sum);
+    if (path.state.alive()) shade_miss<F>(launch_.scene, launch_.settings, path.view, path.state, sum);
     aligned(results_[path.result]) = sum;
   }
 
@@ -122,7 +123,7 @@ class PoolLoop {
       PooledPath& path = pool_.path(batch.tickets[lane]);
       PathState& state = path.state;
       path.sum += vec4(path.direct, 0);
-      const ShadowRay shadow = shade_hit<F>(launch_.scene, launch_.settings, path.hit, state, path.sum);
+      const ShadowRay shadow = shade_hit<F>(launch_.scene, launch_.settings, path.view, path.hit, state, path.sum);
       goes_on[lane] = state.alive();
       lit[lane] = shadow.t_max > 0;
       send_rays(shadow, batch, lane);

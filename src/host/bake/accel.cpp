@@ -153,7 +153,7 @@ void AccelBaker::write_mesh_boxes(bool deforming, SceneBuffer& buffer, SceneView
     if ((i >= plan_.still_meshes) == deforming) write(i, mesh_of(scene_, plan_.meshes[i]), plan_.meshes[i].range);
   }
   for (std::uint32_t i = 0; i < blas_.size(); ++i) {
-    const auto& [mesh, range] = plan_.instanced_meshes[i];
+    const auto& [mesh, range, material_offset] = plan_.instanced_meshes[i];
     blas_[i].root = world + i;
     if ((i >= plan_.rigid_meshes()) == deforming) write(world + i, *mesh, range);
   }

@@ -24,6 +24,7 @@ struct Baker::State {
         accel(scene, plan, options, faces, materials, buffer, fixed),
         emitters(find_emitters(plan, materials, buffer[fixed.primitive_materials])) {
     sections[0] = {0, buffer.size(), 1};
+    fixed.origin = plan.origin;
     fixed.buffer.size = static_cast<std::uint32_t>(buffer.size() / sizeof(device::BufferLine));
     const auto changes = [&](int object) { return plan.moving[object] || is_animated(scene.objects[object].shape); };
     const auto emitter_moves = [&](std::uint32_t instance) { return plan.moving[plan.instances[instance].object]; };
@@ -33,8 +34,8 @@ struct Baker::State {
     const auto emission_varies = [](const Material& material) {
       return is_animated(material) && (material.emission.animated() || material.emission.at(0) != glm::dvec3(0));
     };
-    materials_vary =
-        std::ranges::any_of(scene.materials, is_animated<Material>) || std::ranges::any_of(plan.own_materials, changes);
+    materials_vary = std::ranges::any_of(scene.materials, is_animated<Material>) ||
+                     std::ranges::any_of(plan.own_materials, changes, &OwnMaterial::object);
     lights_vary = is_animated(scene.environment) || std::ranges::any_of(plan.lamps, changes) ||
                   std::ranges::any_of(emitters.instances, emitter_moves) ||
                   std::ranges::any_of(emitters.ranges, deforms) ||

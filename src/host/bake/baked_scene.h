@@ -46,5 +46,6 @@ class BakedScene {
 
 /// Turns offsets into pointers to a copy of the buffer at `base`, which may be on a GPU.
 SceneView bind_offsets(SceneView scene, const std::byte* base);
+device::Sky bind_offsets(device::Sky sky, const std::byte* base);
 
 }  // namespace cutrace

@@ -10,16 +10,19 @@
 namespace cutrace {
 namespace {
 
-device::Camera camera_record(const View& view, const glm::dvec3& origin) {
+device::Camera camera_record(const View& view, double aspect, const glm::dvec3& origin) {
   const glm::dvec3 forward = -glm::normalize(glm::dvec3(view.to_world[2]));
   const glm::dvec3 right = glm::normalize(glm::cross(forward, glm::dvec3(view.to_world[1])));
-  return {glm::dvec3(view.to_world[3]) - origin,
-          static_cast<float>(view.height ? *view.height / 2 : std::tan(glm::radians(view.fov) / 2)),
-          right,
+  const glm::dvec3 up = glm::cross(right, forward);
+  const double half_height = view.height ? *view.height / 2 : std::tan(glm::radians(view.fov) / 2);
+  const glm::dvec3 shift = 2 * half_height * (right * (view.shift.x * aspect / view.pixel_aspect) + up * view.shift.y);
+  return {glm::dvec3(view.to_world[3]) - origin + (view.height ? shift : glm::dvec3(0)),
+          static_cast<float>(half_height),
+          right / view.pixel_aspect,
           static_cast<float>(view.aperture / 2),
-          glm::cross(right, forward),
+          up,
           static_cast<float>(view.focus_distance),
-          forward,
+          view.height ? forward : forward + shift,
           view.height.has_value() ? 1U : 0U,
           view.stream};
 }
@@ -37,6 +40,8 @@ const char* view_fault(const View& view) {
     return "its fov must be between 0 and 180, and its height positive";
   if (!(view.aperture >= 0 && view.aperture < huge && view.focus_distance > 0 && view.focus_distance < huge))
     return "its aperture must not be negative, and its focus distance must be positive";
+  if (!(glm::length(view.shift) <= 1e4 && view.pixel_aspect >= 1e-4 && view.pixel_aspect <= 1e4))
+    return "its shift must be at most 10,000, and its pixel aspect from 0.0001 to 10,000";
   return nullptr;
 }
 
@@ -78,17 +83,19 @@ View view_at(const Scene& scene, const Camera& camera, double time) {
   return view;
 }
 
-BakedCameras bake_views(std::span<const View> views, const glm::dvec3& origin) {
+BakedCameras bake_views(std::span<const View> views, double aspect, const glm::dvec3& origin) {
   BakedCameras cameras;
   for (const View& view : views) {
     if (const char* fault = view_fault(view)) fail("view {}: {}", cameras.records.size(), fault);
-    cameras.records.push_back(camera_record(view, origin));
+    cameras.records.push_back(camera_record(view, aspect, origin));
   }
   return cameras;
 }
 
 BakedCameras bake_scene_camera(const Scene& scene, double time, const glm::dvec3& origin) {
-  const auto pose_at = [&](double instant) { return camera_record(view_at(scene, scene.camera, instant), origin); };
+  const auto pose_at = [&](double instant) {
+    return camera_record(view_at(scene, scene.camera, instant), 1.0 * scene.film.width / scene.film.height, origin);
+  };
   std::vector poses = sample_poses(shutter_at(scene.animation, time), pose_at, camera_deviates);
   if (poses.size() == 2 && std::memcmp(&poses.front(), &poses.back(), sizeof(device::Camera)) == 0) poses.pop_back();
   for (device::Camera& pose : poses) pose.stream = frame_at(scene.animation, time);

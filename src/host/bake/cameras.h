@@ -20,8 +20,9 @@ struct BakedCameras {
 /// One of a scene's cameras at a time. Throws Error if it has no view then.
 View view_at(const Scene& scene, const Camera& camera, double time);
 
-/// `origin` is the point of the world that is the devices' origin. Throws Error for a view that no camera can have.
-BakedCameras bake_views(std::span<const View> views, const glm::dvec3& origin);
+/// `aspect` is the film's width over its height, in pixels. `origin` is the point of the world that is the devices'
+/// origin. Throws Error for a view that no camera can have.
+BakedCameras bake_views(std::span<const View> views, double aspect, const glm::dvec3& origin);
 
 /// The scene's camera from `time` until the shutter closes, with the noise of the nearest frame.
 BakedCameras bake_scene_camera(const Scene& scene, double time, const glm::dvec3& origin);

@@ -76,6 +76,7 @@ struct MeshCopy {
   const Mesh* mesh;
   glm::dmat4 matrix;
   std::uint32_t material;
+  std::uint32_t material_offset;
   std::uint32_t first_primitive;
   std::uint32_t first_vertex = 0;
 };
@@ -124,7 +125,7 @@ void copy_triangles(const MeshCopy& copy, std::uint32_t default_material, const 
     const glm::uvec3 corners = mesh.triangles[i] + copy.first_vertex;
     triangles[i] = mirrored ? glm::uvec3(corners.x, corners.z, corners.y) : corners;
     const std::uint32_t own = mesh.materials.empty() || mesh.materials[i] < 0 ? default_material : mesh.materials[i];
-    materials[i] = copy.material != device::none ? copy.material : own;
+    materials[i] = copy.material != device::none ? copy.material : own + copy.material_offset;
   }
 }
 
@@ -237,9 +238,11 @@ std::vector<Face> bake_geometry(const Scene& scene, const Plan& plan, const std:
   std::vector<MeshCopy> copies;
   copies.reserve(plan.meshes.size() + plan.instanced_meshes.size());
   for (const ObjectPrimitives& entry : plan.meshes)
-    copies.push_back({&mesh_of(scene, entry), matrix_of(entry), entry.material, entry.range.first});
+    copies.push_back(
+        {&mesh_of(scene, entry), matrix_of(entry), entry.material, entry.material_offset, entry.range.first});
   for (const InstancedMesh& instanced_mesh : plan.instanced_meshes)
-    copies.push_back({instanced_mesh.mesh, glm::dmat4(1), device::none, instanced_mesh.range.first});
+    copies.push_back(
+        {instanced_mesh.mesh, glm::dmat4(1), device::none, instanced_mesh.material_offset, instanced_mesh.range.first});
   // The vertices of the world's deforming meshes go last, after those of the instanced ones' steps.
   std::rotate(copies.begin() + plan.still_meshes, copies.begin() + plan.meshes.size(), copies.end());
   bake_meshes(scene, std::move(copies), buffer, view);

@@ -40,7 +40,7 @@ class LightTreeBuilder {
       *rest = gather({rest, root.end()});
       root.erase(rest + 1, root.end());
     }
-    fill(0, root);
+    set_children(0, root, nodes_, lights_);
     return std::move(nodes_);
   }
 
@@ -67,15 +67,8 @@ class LightTreeBuilder {
   LightTreeChild gather(std::span<const LightTreeChild> children) {
     const auto index = static_cast<std::uint32_t>(nodes_.size());
     nodes_.emplace_back();
-    fill(index, children);
+    set_children(index, children, nodes_, lights_);
     return {merge_clusters(children), index | LightNode::inner_bit};
-  }
-
-  void fill(std::uint32_t index, std::span<const LightTreeChild> children) {
-    nodes_[index] = make_light_node(children);
-    for (std::uint32_t slot = index * device::bvh_width; const auto& [cluster, link] : children)
-      (link < LightNode::inner_bit ? lights_[link].parent_slot : nodes_[link - LightNode::inner_bit].parent_slot) =
-          slot++;
   }
 
   std::span<const Cluster> clusters_;
@@ -136,6 +129,23 @@ void set_child(LightNode& node, std::uint32_t slot, const LightTreeChild& child)
   node.cone_offset[slot] = cluster.cone_offset;
   node.two_sided[slot] = cluster.two_sided ? 1 : 0;
   node.children[slot] = link;
+}
+
+LightTreeChild get_child(const LightNode& node, std::uint32_t slot) {
+  const auto vector = [slot](const auto& lanes) { return glm::vec3(lanes[0][slot], lanes[1][slot], lanes[2][slot]); };
+  const glm::vec3 center = vector(node.center);
+  const float radius = node.radius[slot];
+  const Aabb box = node.finite[slot] > 0 ? Aabb{to_lanes(center - radius), to_lanes(center + radius)} : Aabb{};
+  return {{box, center, radius, node.variance[slot], node.power[slot], vector(node.axis), node.cone_offset[slot],
+           node.two_sided[slot] > 0},
+          node.children[slot]};
+}
+
+void set_children(std::uint32_t index, std::span<const LightTreeChild> children, std::span<LightNode> nodes,
+                  std::span<device::Light> lights) {
+  nodes[index] = make_light_node(children);
+  for (std::uint32_t slot = index * device::bvh_width; const auto& [cluster, link] : children)
+    (link < LightNode::inner_bit ? lights[link].parent_slot : nodes[link - LightNode::inner_bit].parent_slot) = slot++;
 }
 
 std::vector<LightNode> build_light_tree(std::span<const Cluster> clusters, std::span<device::Light> lights,

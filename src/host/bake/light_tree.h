@@ -37,6 +37,12 @@ Cluster merge_clusters(std::span<const LightTreeChild> children);
 
 device::LightNode make_light_node(std::span<const LightTreeChild> children);
 void set_child(device::LightNode& node, std::uint32_t slot, const LightTreeChild& child);
+/// The inverse of `set_child`, but with a box around the cluster's sphere.
+LightTreeChild get_child(const device::LightNode& node, std::uint32_t slot);
+
+/// Makes the children those of node `index`, and sets their parent slots.
+void set_children(std::uint32_t index, std::span<const LightTreeChild> children, std::span<device::LightNode> nodes,
+                  std::span<device::Light> lights);
 
 /// There is a cluster for each light, and the infinitely far ones are first. It also sets each light's `parent_slot`.
 /// With `spare_slot`, the root is left with room for one more child.

@@ -15,11 +15,6 @@ using device::Light;
 using device::none;
 namespace kind = device::light_kind;
 
-Cluster cluster_around(const Aabb& box, float power) {
-  const float radius = glm::length(from_lanes(box.high - box.low)) * 0.5F;
-  return {box, from_lanes(box.doubled_center()) * 0.5F, radius, radius * radius / 3, power};
-}
-
 /// A spot's importance is a ramp that starts at the edge of its cone, and is raised to reach its intensity.
 void narrow_to_cone(Cluster& cluster, const device::Cone& cone) {
   const float slope = glm::length(glm::vec3(cone));
@@ -54,6 +49,17 @@ Light moved_light(const Light& light, const device::Affine& pose) {
 }
 
 }  // namespace
+
+std::optional<Cluster> sky_cluster(const SkyPower& power, const device::Sky& sky) {
+  const float irradiance = std::min(device::pi * power.mean_radiance * device::mean(sky.scale), max_light_power / 4);
+  // The BSDFs' own samples, which are stratified and cost no shadow ray, do better with an even sky.
+  return power.contrast > 1.4F && irradiance > 0 ? std::optional(all_around(irradiance)) : std::nullopt;
+}
+
+Cluster cluster_around(const Aabb& box, float power) {
+  const float radius = glm::length(from_lanes(box.high - box.low)) * 0.5F;
+  return {box, from_lanes(box.doubled_center()) * 0.5F, radius, radius * radius / 3, power};
+}
 
 Cluster surface_cluster(const Light& light) {
   const float radiance = device::mean(light.color);
@@ -93,9 +99,14 @@ Emitters find_emitters(const Plan& plan, const MaterialBaker& materials,
   for (const InstancedMesh& mesh : plan.instanced_meshes) emissive_meshes.push_back(may_emit(none, mesh.range));
   for (std::uint32_t i = 0; i < plan.instances.size(); ++i) {
     const ObjectPrimitives& entry = plan.instances[i];
-    if (plan.has_steps(entry)) continue;  // A light has one shape, so only the rays that hit these find them.
-    if (entry.material != none ? materials.may_emit(entry.material) : emissive_meshes[entry.instanced_mesh])
+    if (!(entry.material != none ? materials.may_emit(entry.material) : emissive_meshes[entry.instanced_mesh]))
+      continue;
+    // A light has one shape, so only the rays that hit one with several find it.
+    if (!plan.has_steps(entry)) {
       emitters.instances.push_back(i);
+    } else if (materials.is_shadowless(entry.material != none ? entry.material : entry.material_offset)) {
+      fail("a lamp that deforms while the shutter is open must cast a shadow");
+    }
   }
   return emitters;
 }
@@ -108,9 +119,7 @@ void LightList::add(const Light& light, const Cluster& cluster) {
 }
 
 void LightList::add_sky(const SkyPower& power) {
-  // The BSDFs' own samples, which are stratified and cost no shadow ray, do better with an even sky.
-  if (!(power.contrast > 1.4F)) return;
-  add({.kind = kind::sky}, all_around(device::pi * power.mean_radiance * device::mean(lighting_.sky.scale)));
+  if (const std::optional<Cluster> cluster = sky_cluster(power, lighting_.sky)) add({.kind = kind::sky}, *cluster);
   lighting_.sky.sampled = !lights_.empty();
 }
 
@@ -179,7 +188,9 @@ void LightList::add_surface(Light light, const device::Material& material) {
                         (material.traits & device::trait::cut_out) != 0;
   if (textured || material.cone != device::Cone(0, 0, 0, 1)) light.kind |= kind::varying;
   if ((material.traits & device::trait::emits_from_back) != 0) light.kind |= kind::two_sided;
-  light.color = material.emission * (textured ? mean_coverage(light, material) : 1);
+  // No ray hits a shadowless light, so it must stay in the list however dark it seems.
+  const float least_coverage = (light.kind & kind::shadowless) != 0 ? 1e-3F : 0;
+  light.color = material.emission * (textured ? std::max(mean_coverage(light, material), least_coverage) : 1);
   Cluster cluster;
   if (light.instance == none) {
     cluster = surface_cluster(light);
@@ -216,13 +227,14 @@ void LightList::add_surfaces(const PrimitiveRange& range, std::uint32_t instance
   for (std::uint32_t primitive = range.first; primitive < range.end() && lights_.size() < max_lights; ++primitive) {
     const device::Material& material =
         scene_.materials[replaced != none ? replaced : scene_.primitive_materials[primitive]];
-    constexpr std::uint32_t unsampled = device::trait::unlit | device::trait::camera_only;
+    const bool shadowless = (material.traits & device::trait::shadowless) != 0;
+    const std::uint32_t unsampled = device::trait::unlit | (shadowless ? 0 : device::trait::camera_only);
     if ((material.traits & (device::trait::emits | unsampled)) != device::trait::emits) continue;
-    Light light{.instance = instance, .primitive = primitive};
+    Light light{.kind = shadowless ? kind::shadowless : 0, .instance = instance, .primitive = primitive};
     const device::PrimitiveKind shape = device::kind_of(scene_, primitive);
     if (shape == device::PrimitiveKind::sphere) {
       // Samples reach only the near side, and holes show the far one.
-      if ((material.traits & device::trait::cut_out) != 0) continue;
+      if ((material.traits & device::trait::cut_out) != 0 && !shadowless) continue;
       light = device::make_sphere_light(light, device::sphere_of(scene_, primitive));
     } else {
       light = flat_light(light, faces);
@@ -263,6 +275,7 @@ void LightList::add_labels(const Plan& plan, std::span<const Face> faces, bool w
 void LightList::remove_hidden_twins() {
   std::vector<Light> in_world = lights_;
   for (Light& light : in_world) {
+    if ((light.kind & kind::shadowless) != 0) light.kind = 0;  // It neither hides another nor is hidden.
     if ((light.kind & kind::instanced) != 0 && (light.kind & kind::flat) != 0)
       light = moved_light(light, instances_.records[light.instance].to_world);
   }
@@ -283,7 +296,17 @@ void LightList::remove_hidden_twins() {
 void LightList::write(SceneBuffer& buffer, SceneView& view) {
   remove_hidden_twins();
   lighting_.surface_count = static_cast<std::uint32_t>(lights_.size()) - lighting_.first_surface;
-  for (const Light& light : lights_) lighting_.kinds |= light.kind;
+  std::vector<std::uint32_t> shadowless;
+  for (std::uint32_t i = 0; i < lights_.size(); ++i) {
+    lighting_.kinds |= lights_[i].kind;
+    if ((lights_[i].kind & kind::shadowless) != 0) shadowless.push_back(i);
+  }
+  if (shadowless.size() > max_shadowless_lights) {
+    fail("the lamps that cast no shadow have {} triangles, quads and spheres; the limit is {}", shadowless.size(),
+         max_shadowless_lights);
+  }
+  lighting_.shadowless = buffer.append(shadowless);
+  if (!shadowless.empty()) view.features |= device::feature::shadowless_lights;
 
   static_assert(sizeof(Light) % SceneBuffer::alignment == 0 && sizeof(device::LightNode) % SceneBuffer::alignment == 0);
   // Each array is followed by room for the portals.

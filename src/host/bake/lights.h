@@ -1,6 +1,8 @@
 // Lists all that is sampled as a light, at one time.
 #pragma once
 
+#include <optional>
+
 #include "host/bake/instances.h"
 #include "host/bake/light_tree.h"
 #include "host/bake/materials.h"
@@ -20,6 +22,15 @@ struct Emitters {
 
 Emitters find_emitters(const Plan& plan, const MaterialBaker& materials,
                        std::span<const std::uint32_t> primitive_materials);
+
+/// Every scattered ray tests each light that casts no shadow, so there may be only so many.
+inline constexpr std::size_t max_shadowless_lights = 4096;
+
+/// The cluster of a sky, if it is worth sampling.
+std::optional<Cluster> sky_cluster(const SkyPower& power, const device::Sky& sky);
+
+/// The cluster of a light that shines in all directions from somewhere in the box.
+Cluster cluster_around(const Aabb& box, float power);
 
 /// The cluster of a sphere light or a flat one.
 Cluster surface_cluster(const device::Light& light);

@@ -18,7 +18,7 @@ constexpr std::uint32_t slot_bit(Slot slot) { return 1U << static_cast<int>(slot
 constexpr std::uint32_t basic_slots = slot_bit(Slot::color) | slot_bit(Slot::emission) | slot_bit(Slot::opacity);
 
 /// The traits that only the alpha test of a BVH's traversal honours.
-constexpr std::uint32_t alpha_traits = trait::cut_out | trait::one_sided | trait::camera_only;
+constexpr std::uint32_t alpha_traits = trait::cut_out | trait::one_sided | trait::camera_only | trait::hidden;
 
 template <class T>
 bool may_be_nonzero(const Keyed<T>& value) {
@@ -131,6 +131,22 @@ device::ExtendedValues extended_values_at(const Material& material, double time)
   return values;
 }
 
+/// What an object's traits add to those of its material. One that only the camera sees already gives no light.
+std::uint32_t passing_traits(std::uint32_t of_material, std::uint32_t of_object) {
+  if ((of_object & trait::shadowless) == 0) return of_object;
+  return (of_material & trait::camera_only) != 0 ? of_object & ~trait::shadowless : of_object | trait::camera_only;
+}
+
+/// Gives a type whose BSDF reads no `metallic` or `roughness` the values of the nearest principled material.
+void set_material_aovs(MaterialType type, device::Material& record) {
+  if (type == MaterialType::principled) return;
+  record.metallic = type == MaterialType::diffuse || type == MaterialType::glass ? 0 : 1;
+  if (type == MaterialType::diffuse) record.roughness = 1;
+  if (type == MaterialType::mirror) record.roughness = 0;
+  if (type == MaterialType::brushed)
+    record.roughness = std::sqrt(std::min((record.spread.x + record.spread.y) / 4, 1.0F));
+}
+
 device::Features features_of(const device::Material& record) {
   device::Features features = 0;
   if ((record.traits & alpha_traits) != 0) features |= device::feature::cut_outs;
@@ -194,18 +210,26 @@ const Material& MaterialBaker::source(std::size_t index) const {
 }
 
 std::size_t MaterialBaker::source_of(std::uint32_t material) const {
-  if (material < fixed_.size()) return material;
-  const Object& owner = scene_.objects[plan_.own_materials[material - fixed_.size()]];
-  return bulb_of(owner.shape) != nullptr ? scene_.materials.size() : owner.material;
+  if (own(material) == nullptr) return material;
+  return own(material)->source < 0 ? scene_.materials.size() : own(material)->source;
+}
+
+const OwnMaterial* MaterialBaker::own(std::uint32_t material) const {
+  return material < fixed_.size() ? nullptr : &plan_.own_materials[material - fixed_.size()];
+}
+
+bool MaterialBaker::is_shadowless(std::uint32_t material) const {
+  return own(material) != nullptr && (own(material)->traits & trait::shadowless) != 0;
 }
 
 bool MaterialBaker::may_cut_out(std::uint32_t material) const {
+  if (own(material) != nullptr && own(material)->traits != 0) return true;
   return (fixed_[source_of(material)].traits & (alpha_traits | trait::backface_culling)) != 0;
 }
 
 bool MaterialBaker::may_emit(std::uint32_t material) const {
   const Color& emission = source(source_of(material)).emission;
-  const bool bulb = material >= fixed_.size() && source_of(material) == scene_.materials.size();
+  const bool bulb = own(material) != nullptr && bulb_of(scene_.objects[own(material)->object].shape) != nullptr;
   return bulb || may_be_nonzero(emission);
 }
 
@@ -227,8 +251,8 @@ void MaterialBaker::pose(double time, const std::vector<glm::dmat4>& matrices, S
     record.textured_slots = fixed.textured_slots;
     record.first_texture = fixed.first_texture;
     record.extended = fixed.extended;
-    if (i >= fixed_.size()) {
-      const int object = plan_.own_materials[i - fixed_.size()];
+    if (const OwnMaterial* copy = own(i)) {
+      const int object = copy->object;
       const Shape& shape = scene_.objects[object].shape;
       if (const PointLight* bulb = bulb_of(shape)) {
         const double area = glm::pi<double>() * std::pow(bulb_radius(*bulb, time), 2);
@@ -236,17 +260,19 @@ void MaterialBaker::pose(double time, const std::vector<glm::dmat4>& matrices, S
         record.color = glm::vec3(0);
         record.cone = cone_of(shape, matrices[object], time);
         record.traits = 0;
-      } else {
+      } else if (scene_.objects[object].material >= 0) {
         const bool from_corner = std::holds_alternative<Quad>(shape) || std::holds_alternative<Box>(shape);
         const glm::dvec4 center(glm::dvec2(from_corner ? 0.5 : 0), std::holds_alternative<Box>(shape) ? 0.5 : 0, 1);
         record.pivot = unit_shape_to_device(scene_, plan_, object, matrices[object], time) * center;
         record.axis = device::normalize(glm::dmat3(matrices[object]) * material.axis.at(time));
       }
+      record.traits |= passing_traits(record.traits, copy->traits);
     }
     if (material.unlit || record.emission != glm::vec3(0)) record.traits |= trait::emits;
     if (material.type == MaterialType::glass || (material.type == MaterialType::principled && record.transmission > 0))
       record.traits |= trait::refracts;
     record.traits |= static_cast<std::uint32_t>(choose_bsdf_type(material.type, record));
+    set_material_aovs(material.type, record);
     view.features |= features_of(record);
     view.emissive |= (record.traits & trait::emits) != 0;
   }

@@ -12,6 +12,7 @@ class MaterialBaker {
   /// Whether rays pass through the material, or it emits light, at any time.
   [[nodiscard]] bool may_cut_out(std::uint32_t material) const;
   [[nodiscard]] bool may_emit(std::uint32_t material) const;
+  [[nodiscard]] bool is_shadowless(std::uint32_t material) const;
   [[nodiscard]] bool emits_only_forward(std::uint32_t material) const;
 
   /// Writes the materials at a time, and adds the features that they need to the view's.
@@ -32,6 +33,8 @@ class MaterialBaker {
   /// The index of the scene's material that a record is made from. One past the last stands for the default.
   [[nodiscard]] std::size_t source_of(std::uint32_t material) const;
   [[nodiscard]] const Material& source(std::size_t index) const;
+  /// Null for a record that is no object's own.
+  [[nodiscard]] const OwnMaterial* own(std::uint32_t material) const;
 
   const Scene& scene_;
   const Plan& plan_;

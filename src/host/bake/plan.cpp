@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
 #include <numeric>
 #include <set>
 
@@ -28,14 +29,21 @@ bool is_mapped(const Material& material) {
          std::ranges::any_of(material.textures, [](const Texture& texture) { return texture.bitmap >= 0; });
 }
 
+/// For each object, the traits that `visible` and `casts_shadow` give its materials.
+std::vector<std::uint32_t> visibility_traits(const Scene& scene) {
+  std::vector<std::uint32_t> traits;
+  traits.reserve(scene.objects.size());
+  for (const Object& object : scene.objects) {
+    traits.push_back((object.parent < 0 ? 0 : traits[object.parent]) | (object.visible ? 0 : device::trait::hidden) |
+                     (object.casts_shadow ? 0 : device::trait::shadowless));
+  }
+  return traits;
+}
+
 class Planner {
  public:
   Planner(const Scene& scene, const std::vector<glm::dmat4>& matrices, const EditedMeshes& edited)
-      : scene_(scene),
-        matrices_(matrices),
-        edited_(edited),
-        uses_(scene.meshes.size()),
-        instanced_mesh_of_(scene.meshes.size() + 2, -1) {
+      : scene_(scene), matrices_(matrices), edited_(edited), uses_(scene.meshes.size()) {
     plan_.origin = choose_origin(scene);
     plan_.moving = moving_objects(scene);
     for (const Object& object : scene.objects) {
@@ -75,7 +83,7 @@ class Planner {
     const PointLight* bulb = bulb_of(object.shape);
     if (bulb != nullptr || std::holds_alternative<Sun>(object.shape)) plan_.lamps.push_back(index);
     if (bulb != nullptr && (bulb->radius.animated() || bulb_radius(*bulb, 0) > 0)) {
-      (still ? plan_.spheres : plan_.instances).push_back({index, own_material(index), {0, 1}});
+      (still ? plan_.spheres : plan_.instances).push_back({index, own_material(index, -1), {0, 1}});
     } else if (std::holds_alternative<Sphere>(object.shape)) {
       const bool plain = object.material < 0 || !is_mapped(scene_.materials[object.material]);
       const bool merged = still && plain && is_similarity(glm::dmat3(matrices_[index]));
@@ -84,15 +92,16 @@ class Planner {
       const Mesh& mesh = scene_.meshes[instance->mesh];
       ObjectPrimitives entry{index,
                              object.material < 0 ? device::none : material_for(index),
-                             {0, static_cast<std::uint32_t>(mesh.triangles.size())}};
+                             {0, static_cast<std::uint32_t>(mesh.triangles.size())},
+                             object.material < 0 ? material_offset(index) : 0};
       if (mesh.triangles.empty()) return;
       if (!mesh.deformation.empty() || edited_.contains(instance->mesh)) return deforming_.push_back(entry);
-      if (!still || uses_[instance->mesh] > 1) entry.instanced_mesh = instanced_mesh_for(instance->mesh, mesh);
+      if (!still || uses_[instance->mesh] > 1) entry.instanced_mesh = instanced_mesh_for(mesh, entry);
       (entry.instanced_mesh < 0 ? plan_.meshes : plan_.instances).push_back(entry);
     } else if (const bool box = std::holds_alternative<Box>(object.shape);
                box || std::holds_alternative<Quad>(object.shape)) {
       ObjectPrimitives entry{index, material_for(index), {0, static_cast<std::uint32_t>(unit_faces(box).size())}};
-      if (!still) entry.instanced_mesh = instanced_mesh_for(scene_.meshes.size() + (box ? 1 : 0), unit_mesh(box));
+      if (!still) entry.instanced_mesh = instanced_mesh_for(unit_mesh(box), entry);
       (still ? plan_.quads : plan_.instances).push_back(entry);
     }
   }
@@ -145,9 +154,9 @@ class Planner {
     for (ObjectPrimitives& entry : deforming_) {
       const Mesh& mesh = mesh_of(scene_, entry);
       const std::size_t next = plan_.instanced_meshes.size();
-      entry.instanced_mesh = instanced_mesh_for(mesh_index(entry), mesh);
+      entry.instanced_mesh = instanced_mesh_for(mesh, entry);
       if (plan_.instanced_meshes.size() > next) {
-        plan_.instanced_meshes.resize(next + plan_.deformation_steps, {&mesh, entry.range});
+        plan_.instanced_meshes.resize(next + plan_.deformation_steps, {&mesh, entry.range, entry.material_offset});
         plan_.deforming_meshes.push_back({&mesh, next});
       }
       plan_.moving[entry.object] = true;
@@ -176,26 +185,38 @@ class Planner {
     return primitives(end) <= max_brute_force ? end - list.begin() : 0;
   }
 
-  std::uint32_t own_material(int object) {
-    plan_.own_materials.push_back(object);
+  std::uint32_t own_material(int object, int source) {
+    plan_.own_materials.push_back({object, source, visibility_[object]});
     return static_cast<std::uint32_t>(scene_.materials.size() + plan_.own_materials.size());
   }
 
   std::uint32_t material_for(int object) {
     const int index = scene_.objects[object].material;
+    if (visibility_[object] != 0) return own_material(object, index);
     if (index < 0) return static_cast<std::uint32_t>(scene_.materials.size());
     const Material& material = scene_.materials[index];
     const glm::dvec2 spread = material.spread.at(0);
     const bool stroked = material.type == MaterialType::brushed && (material.spread.animated() || spread.x != spread.y);
-    return stroked ? own_material(object) : index;
+    return stroked ? own_material(object, index) : index;
   }
 
-  int instanced_mesh_for(std::size_t key, const Mesh& mesh) {
-    if (instanced_mesh_of_[key] < 0) {
-      instanced_mesh_of_[key] = static_cast<int>(plan_.instanced_meshes.size());
-      plan_.instanced_meshes.push_back({&mesh, {0, static_cast<std::uint32_t>(mesh.triangles.size())}});
-    }
-    return instanced_mesh_of_[key];
+  /// A mesh that some rays pass has its materials in a copy of the whole table, which all such meshes share.
+  std::uint32_t material_offset(int object) {
+    if (visibility_[object] == 0) return 0;
+    const auto count = static_cast<int>(scene_.materials.size());
+    const auto [entry, is_new] =
+        material_offsets_.try_emplace(visibility_[object], count + 1 + plan_.own_materials.size());
+    for (int source = 0; is_new && source <= count; ++source) own_material(object, source < count ? source : -1);
+    return entry->second;
+  }
+
+  int instanced_mesh_for(const Mesh& mesh, const ObjectPrimitives& use) {
+    const auto [entry, is_new] =
+        instanced_mesh_of_.try_emplace({&mesh, use.material_offset}, plan_.instanced_meshes.size());
+    if (is_new)
+      plan_.instanced_meshes.push_back(
+          {&mesh, {0, static_cast<std::uint32_t>(mesh.triangles.size())}, use.material_offset});
+    return entry->second;
   }
 
   const Scene& scene_;
@@ -203,7 +224,9 @@ class Planner {
   const EditedMeshes& edited_;
   std::vector<ObjectPrimitives> deforming_;
   std::vector<std::size_t> uses_;
-  std::vector<int> instanced_mesh_of_;  // It has an entry for each mesh, and then for the quad and the box.
+  std::vector<std::uint32_t> visibility_ = visibility_traits(scene_);
+  std::map<std::uint32_t, std::uint32_t> material_offsets_;                 // By the traits of visibility.
+  std::map<std::pair<const Mesh*, std::uint32_t>, int> instanced_mesh_of_;  // By the mesh and its material offset.
   Plan plan_;
 };
 

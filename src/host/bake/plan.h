@@ -17,13 +17,22 @@ struct ObjectPrimitives {
   int object = 0;
   std::uint32_t material = device::none;  ///< If set, it replaces a mesh's own materials.
   PrimitiveRange range;
-  int instanced_mesh = -1;  ///< An instance's index into Plan::instanced_meshes, or -1 for the unit sphere.
+  std::uint32_t material_offset = 0;  ///< It is added to a mesh's own materials.
+  int instanced_mesh = -1;            ///< An instance's index into Plan::instanced_meshes, or -1 for the unit sphere.
 };
 
 /// A mesh that instances share.
 struct InstancedMesh {
   const Mesh* mesh = nullptr;
   PrimitiveRange range;
+  std::uint32_t material_offset = 0;
+};
+
+/// A copy of a material that differs by the object that has it.
+struct OwnMaterial {
+  int object = 0;
+  int source = -1;           ///< An index into Scene::materials, or -1 for the default.
+  std::uint32_t traits = 0;  ///< Those that hide the object from some rays.
 };
 
 /// An instanced mesh whose vertices move. Each of its steps is an instanced mesh: its shape during one part of the open
@@ -49,9 +58,9 @@ struct Plan {
   std::size_t deformation_steps = 1;  ///< How many steps each deforming mesh has.
   std::vector<ObjectPrimitives> instances;
   std::vector<int> lamps;  ///< Point lights, spots and suns.
-  /// The materials are the scene's, the default, and then one for each of these objects: bulbs, and brushed ones,
-  /// whose strokes depend on their place.
-  std::vector<int> own_materials;
+  /// The materials are the scene's, the default, and then these. They serve bulbs, brushed objects, whose strokes
+  /// depend on their place, and objects that some rays pass.
+  std::vector<OwnMaterial> own_materials;
   std::uint32_t unit_sphere = 0;
   std::uint32_t primitive_count = 0;
 

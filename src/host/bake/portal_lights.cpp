@@ -5,18 +5,18 @@
 
 namespace cutrace {
 
-PortalLights make_portal_lights(const BufferHeader& header, const Enclosure& enclosure) {
+PortalLights make_portal_lights(const PortalBase& base, const Enclosure& enclosure) {
   using device::bvh_width;
   namespace kind = device::light_kind;
-  PortalLights added{header.offsets.lighting, header.light_root};
+  PortalLights added{base.lighting, base.root};
   auto& [lighting, root, lights, nodes] = added;
 
   std::vector<LightTreeChild> children;
   lighting.first_portal = lighting.lights.size;
   for (const Portal& portal : enclosure.portals) {
-    const device::Light base{
+    const device::Light opening{
         glm::vec3(portal.radiance), kind::parallelogram | kind::portal, {}, device::none, {}, device::none};
-    device::Light light = device::make_flat_light(base, {portal.corner, portal.u, portal.v});
+    device::Light light = device::make_flat_light(opening, {portal.corner, portal.u, portal.v});
     Cluster cluster = surface_cluster(light);
     if (!(cluster.power > 0)) continue;
     cluster.power = std::min(cluster.power, max_light_power);
@@ -28,13 +28,13 @@ PortalLights make_portal_lights(const BufferHeader& header, const Enclosure& enc
   lighting.portal_count = static_cast<std::uint32_t>(lights.size());
 
   // Portals take over from the sky, except for its sun, which their samples would seldom find.
-  const bool replaces_sky = lighting.sky.sampled && !lights.empty() && header.sun_fraction <= 0.02F;
+  const bool replaces_sky = lighting.sky.sampled && !lights.empty() && base.sun_fraction <= 0.02F;
   if (!lights.empty()) lighting.sky.min_pdf = device::sun_pdf_threshold;
   if (replaces_sky) {
     lighting.sky.sampled = false;
     lighting.kinds &= ~kind::sky;
   } else if (lighting.sky.sampled) {
-    root.power[0] *= lights.empty() ? std::clamp(4 * enclosure.openness, 0.02F, 1.0F) : header.sun_fraction;
+    root.power[0] *= lights.empty() ? std::clamp(4 * enclosure.openness, 0.02F, 1.0F) : base.sun_fraction;
   }
 
   if (root.count + children.size() > bvh_width + (replaces_sky ? 1 : 0)) {

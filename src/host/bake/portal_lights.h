@@ -30,13 +30,20 @@ inline bool may_have_portals(const SceneView& scene) {
   return scene.accel.type == Accel::wide && (sky.base != glm::vec3(0) || sky.scale != glm::vec3(0));
 }
 
+/// The lights to which portals may be added.
+struct PortalBase {
+  device::Lighting lighting;
+  device::LightNode root{};
+  float sun_fraction = 0;  ///< As in SkyPower.
+};
+
 struct PortalLights {
-  device::Lighting lighting;  ///< It has offsets, and its counts include what is added.
+  device::Lighting lighting;  ///< Its counts include what is added.
   device::LightNode root;
   std::vector<device::Light> lights;     ///< They follow the baked ones.
   std::vector<device::LightNode> nodes;  ///< One follows the baked ones if the root has no room for each portal.
 };
 
-PortalLights make_portal_lights(const BufferHeader& header, const Enclosure& enclosure);
+PortalLights make_portal_lights(const PortalBase& base, const Enclosure& enclosure);
 
 }  // namespace cutrace

@@ -5,7 +5,9 @@
 #include <glm/gtc/constants.hpp>
 #include <numeric>
 
+#include "cutrace/lighting.h"
 #include "device/arithmetic.h"
+#include "host/scene/validate.h"
 #include "host/system/overloaded.h"
 
 namespace cutrace {
@@ -141,5 +143,16 @@ void pose_sky(const Environment& environment, double time, device::Sky& sky) {
                         }},
              environment);
 }
+
+PreparedSky::PreparedSky(const Environment& environment, double seconds) {
+  validate(environment);
+  const auto baked = std::make_shared<BakedSky>();
+  if (const auto* sky = std::get_if<ImageSky>(&environment))
+    baked->power = bake_sky_image(sky->image, baked->buffer, baked->offsets);
+  pose_sky(environment, seconds, baked->offsets);
+  baked_ = baked;
+}
+
+std::size_t PreparedSky::bytes() const { return baked_->buffer.size(); }
 
 }  // namespace cutrace

@@ -13,6 +13,13 @@ struct SkyPower {
   float sun_fraction = 0;  ///< The fraction of samples whose pdf is above `sun_pdf_threshold`.
 };
 
+/// An environment in a buffer of its own, apart from any scene's.
+struct BakedSky {
+  SceneBuffer buffer;
+  device::Sky offsets;
+  SkyPower power;
+};
+
 /// Writes a sky image and the CDFs by which it is sampled.
 SkyPower bake_sky_image(const Image& image, SceneBuffer& buffer, device::Sky& sky);
 

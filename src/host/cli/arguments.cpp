@@ -112,6 +112,11 @@ Arguments::Arguments(std::span<const char* const> words, const Commands& command
   }
 }
 
+void Arguments::add(std::string_view name, std::string_view value) {
+  const Option option = options_of({command_, 1}).at(name);
+  values_.try_emplace(option.name, Given{option}).first->second.values.emplace_back(value);
+}
+
 std::span<const std::string> Arguments::all(std::string_view name) const {
   return has(name) ? values_.at(name).values : std::span<const std::string>();
 }

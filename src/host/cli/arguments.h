@@ -83,6 +83,9 @@ class Arguments {
     return has(name) ? std::optional(static_cast<Enum>(choice_index(name))) : std::nullopt;
   }
 
+  /// Gives an option of the command a value, as if it stood on the command line. A flag's value is empty.
+  void add(std::string_view name, std::string_view value);
+
   /// Throws a UsageError that says what the option takes, and what it got.
   [[noreturn]] void refuse(std::string_view name, std::string_view expected) const;
 

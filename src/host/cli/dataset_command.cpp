@@ -7,6 +7,7 @@
 #include "host/cli/commands.h"
 #include "host/cli/console.h"
 #include "host/cli/dataset_options.h"
+#include "host/cli/dataset_presets.h"
 #include "host/cli/interruption.h"
 #include "host/job/dataset/file_state.h"
 #include "host/job/dataset/folder_search.h"
@@ -104,14 +105,15 @@ std::vector<ModelEntry> choose_models(const Arguments& arguments, const StoredOp
   return own;
 }
 
-int run_dataset(const CommandHooks& hooks, const Arguments& arguments, Console& console) {
+int run_dataset(const CommandHooks& hooks, const Arguments& given, Console& console) {
+  const Arguments arguments = with_preset(given);
   StoredOptions stored = read_dataset_options(arguments);
-  DatasetJob job = read_dataset_job(arguments, stored);
+  DatasetJob job = read_dataset_job(arguments, stored, [&](const std::string& warning) { console.warn(warning); });
   auto opening = std::async(std::launch::async, hooks.open_dataset_devices, arguments.text("device").value_or("auto"));
-  std::vector<std::string> sky_warnings;
-  const SettingsHash settings(job, &sky_warnings);
-  for (const std::string& warning : sky_warnings) console.warn(warning);
+  const SettingsHash settings(job);
   std::vector<ModelEntry> models = choose_models(arguments, stored, settings, job);
+  // Taking a damaged sky out of the folder later would change the settings. An earlier run with these has looked.
+  if (settings.value() != stored.settings) job.lighting.skies->read_folder();
   const Devices devices = opening.get();
   for (const std::string& warning : devices.warnings) console.warn(warning);
   if (arguments.has("stats")) check_stats_file(arguments, job, models);
@@ -122,7 +124,7 @@ int run_dataset(const CommandHooks& hooks, const Arguments& arguments, Console& 
   }
   write_stored_options(job.folder, stored);
   const GentleStop stop;
-  console.note(fmt::format("Rendering {} of {}, {}x{} at {} on {} ({})", counted(job.views.count, "view"),
+  console.note(fmt::format("Rendering {} of {}, {}x{} at {} on {} ({})", counted(job.frame_count(), "view"),
                            counted(work_list.counts().listed, "model"), job.film.width, job.film.height,
                            counted(job.film.spp, "sample"), devices.ids(), devices.names()));
 
@@ -147,9 +149,11 @@ Command dataset_command(const CommandHooks& hooks) {
           .operands = "MODEL... -o DIR",
           .summary = "Render many views of each of many models, or of all in a folder, with their cameras",
           .groups = dataset_options(),
-          .examples = {"cutrace dataset models/ -o views --views 150 --spp 128 --mesh --device cuda:all",
-                       "cutrace dataset --list models.txt -o views --layout ring --aov depth,normal --shard 0/8",
-                       "cutrace dataset chair.glb -o views --cameras transforms.json"},
+          .examples =
+              {"cutrace dataset models/ -o views --preset trellis --device cuda:all",
+               "cutrace dataset models/ -o views --environment skies/ --lightings 4 --aov albedo,metallic,roughness",
+               "cutrace dataset --list models.txt -o views --layout ring --aov depth,normal --shard 0/8",
+               "cutrace dataset chair.glb -o views --cameras transforms.json"},
           .run = std::bind_front(run_dataset, hooks)};
 }
 

@@ -1,13 +1,17 @@
 #include "host/cli/dataset_options.h"
 
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 
+#include "host/cli/dataset_presets.h"
 #include "host/cli/shared_options.h"
+#include "host/image/aov_files.h"
 #include "host/image/formats.h"
-#include "host/job/dataset/transforms_file.h"
+#include "host/import/words.h"
+#include "host/job/dataset/camera_file.h"
 #include "host/render/render_buffers.h"
 #include "host/system/fail.h"
 #include "host/system/usage_error.h"
@@ -19,10 +23,12 @@ OptionGroup planned_view_options() {
   return {
       "Cameras",
       {{"views", "N", "Views of each model (default: 24)"},
-       {"layout", "sphere|ring", "Spread evenly over the sphere (default), or around a ring"},
+       {"layout", "sphere|ring|random|axes|hammersley",
+        "Spread evenly over the sphere (default), around a ring, each drawn alone, on the six axes, or as in TRELLIS"},
        {"elevation", "DEGREES[:DEGREES]", "The band of the sphere (default: all), or the ring's height (default: 20)"},
        {"distance", "LENGTH[:LENGTH]", "From the centre; the model's longest side is 1 (default: all is in view)"},
        {"fov", "DEGREES[:DEGREES]", "The vertical field of view (default: 40)"},
+       {"ortho-height", "LENGTH", "Orthographic views that are this high"},
        {"random-turn", "", "Turn each model's cameras about the vertical by an angle of its own"}}};
 }
 
@@ -34,6 +40,7 @@ void read_lasting_options(const Arguments& arguments, DatasetJob& job) {
     job.ending = std::array{".png", ".jpg", ".exr"}.at(*format);
   job.setup.fbx_axes = arguments.choice<FbxAxes>("fbx-axes").value_or(job.setup.fbx_axes);
   job.setup.two_sided |= arguments.has("two-sided");
+  job.setup.file_lights |= arguments.has("file-lights");
   job.setup.pose = arguments.choice<ModelPose>("pose").value_or(job.setup.pose);
   ViewPlan& views = job.views;
   views.count = arguments.number("views", 1, most_views).value_or(views.count);
@@ -69,6 +76,7 @@ OptionValues lasting_defaults() {
           {"format", job.ending.substr(1)},
           {"fbx-axes", word_for("fbx-axes", job.setup.fbx_axes)},
           {"two-sided", fmt::format("{}", job.setup.two_sided)},
+          {"file-lights", fmt::format("{}", job.setup.file_lights)},
           {"pose", word_for("pose", job.setup.pose)}};
 }
 
@@ -91,6 +99,8 @@ void read_views(const Arguments& arguments, DatasetJob& job) {
     views.elevation = arguments.range<Interval>("elevation", -90.0, 90.0);
     views.distance = arguments.range<Interval>("distance", 1e-3, 1e4);
     views.random_turn = arguments.has("random-turn");
+    views.ortho_height = arguments.number("ortho-height", 1e-6, 1e6);
+    if (views.ortho_height && arguments.has("fov")) fail_usage("give --fov or --ortho-height, not both");
     return;
   }
   for (const Option& option : planned_view_options().options) {
@@ -102,11 +112,72 @@ void read_views(const Arguments& arguments, DatasetJob& job) {
   job.film = FilmOverrides{.size = cameras.size}.applied_to(job.film);
 }
 
+void settle_view_count(const Arguments& arguments, ViewPlan& views) {
+  if (views.layout != ViewLayout::axes || !views.given.empty()) return;
+  if (arguments.has("elevation") || (arguments.has("views") && views.count != axis_views))
+    fail_usage("--layout axes has six views, and takes no other --views and no --elevation");
+  views.count = axis_views;
+}
+
+void read_times(const Arguments& arguments, DatasetJob& job) {
+  ViewPlan& views = job.views;
+  views.time = arguments.number("time", 0.0, 1e9);
+  views.animate = arguments.has("animate");
+  if (views.time && views.animate) fail_usage("give --time or --animate, not both");
+  const bool chosen = views.time || views.animate;
+  const bool at_rest = job.setup.pose == ModelPose::rest;
+  if (at_rest && (chosen || job.setup.clip))
+    fail_usage("--time, --animate and --clip need --pose clip, but the option or the data set has --pose rest");
+  // The cameras' own times then mean nothing, and so must not count among the settings.
+  for (Viewpoint& view : views.given) view.time = chosen || at_rest ? 0 : view.time;
+}
+
+LightingPlan read_lighting(const Arguments& arguments, const SkyLibrary::Warn& warn) {
+  LightingPlan plan{arguments.choice<LightingKind>("lighting").value_or(LightingKind::studio),
+                    std::make_shared<SkyLibrary>(read_environment(arguments), warn), read_environment_rotate(arguments),
+                    arguments.number("lightings", 1, most_views).value_or(1)};
+  if (plan.draws > 1 && !plan.varies())
+    fail_usage("--lightings needs light that can be drawn: --lighting random, a sky image or a folder of them");
+  return plan;
+}
+
+void check_job(const DatasetJob& job) {
+  if (std::int64_t{job.views.count} * job.lighting.draws > most_views)
+    fail_usage("a model may have {} frames, not {} views x {} lightings", most_views, job.views.count,
+               job.lighting.draws);
+  if (job.splits == glm::ivec3(0)) fail_usage("--splits needs a part that is not 0");
+  // No point of the unit cube is farther than 1 from the origin, and no coordinate is above a half.
+  const AovSet& aovs = job.render.aovs;
+  const double needed = aovs.depth ? farthest_camera(job.views, job.aspect()) + 1 : (aovs.position ? 1.001 : 0);
+  if (job.save.aov_format == AovFormat::png && needed > png_depth_limit(job.save)) {
+    fail_usage(
+        "a PNG holds lengths up to {:g}, and these views need {:.4g}: give a larger --depth-unit or another "
+        "--aov-format",
+        png_depth_limit(job.save), needed);
+  }
+}
+
+void read_up_axes(const Arguments& arguments, ModelSetup& setup) {
+  if (!arguments.has("up")) return;
+  const std::vector<std::string_view> axes = split_at(up_option.value, "|");
+  for (const std::string_view item : split_at(arguments.all("up").back(), ",")) {
+    const std::vector<std::string_view> parts = split_at(item, "=");
+    const auto axis = std::ranges::find(axes, lower_case(parts.back().substr(parts.back().starts_with('+') ? 1 : 0)));
+    const std::optional<std::size_t> format = model_format(parts[0].substr(parts[0].starts_with('.') ? 1 : 0));
+    if (axis == axes.end() || parts.size() > (format ? 2 : 1)) {
+      arguments.refuse("up", fmt::format("one of {}, or a list such as stl=z,ply=z for the formats {}",
+                                         fmt::join(axes, ", "), fmt::join(model_formats, ", ")));
+    }
+    (format ? setup.up_by_format[*format] : setup.up) = static_cast<UpAxis>(axis - axes.begin());
+  }
+}
+
 ModelSetup read_model_setup(const Arguments& arguments) {
-  ModelSetup setup{
-      .up = arguments.choice<UpAxis>("up"), .environment = read_environment(arguments), .mesh = arguments.has("mesh")};
-  setup.root = read_root(arguments);
-  setup.variant = arguments.text("variant");
+  ModelSetup setup{.root = read_root(arguments),
+                   .mesh = arguments.has("mesh"),
+                   .variant = arguments.text("variant"),
+                   .clip = arguments.text("clip")};
+  read_up_axes(arguments, setup);
   return setup;
 }
 
@@ -135,9 +206,11 @@ std::vector<OptionGroup> dataset_options() {
       "Models",
       {{"list", "FILE", "More models or folders, one on a line"},
        {"shard", "I/N", "Take every Nth model, from the Ith; I counts from 0"},
-       up_option,
+       {"up", "AXIS|FORMAT=AXIS,...",
+        "The models' upward axis, such as z, -y or stl=z,ply=z (default: what the file says, or y)"},
        {"fbx-axes", "both|up", "Turn an FBX model by its up and front axes (default), or by its up axis alone"},
        variant_option,
+       clip_option,
        two_sided_option,
        {"pose", "clip|rest", "Pose skins and morphs by the animation (default), or leave them as the file stores them"},
        root_option,
@@ -146,20 +219,35 @@ std::vector<OptionGroup> dataset_options() {
   const OptionGroup output{
       "Output",
       {{"output", "DIR", "The data set: a folder for each model, and report.jsonl", 'o'},
+       preset_option,
        {"replace", "", "Render again the models that were finished with other settings"},
        {"format", "png|jpg|exr", "Of the views (default: png); jpg needs --background"},
        {"mesh", "", "Also write the normalised triangles as mesh.ply"},
-       environment_option,
+       {"splits", "TRAIN:VAL:TEST", "Deal the cameras in this ratio to transforms_train.json, _val and _test"},
+       {"camera-files", "", "Also write each camera as 000.npy: world to camera, 3x4"},
        {"transparent", "", "The camera does not see the environment, as always in a data set"},
        background_option,
        aov_option,
+       aov_format_option,
+       depth_unit_option,
        half_option,
        {"stats", "FILE", "Write the counts, the times and the share for which GPUs were busy as JSON"}}};
   OptionGroup cameras = planned_view_options();
   cameras.options.push_back({"cameras", "FILE", "Those of a transforms.json, in place of all the above"});
+  const OptionGroup lighting{"Lighting",
+                             {{"lighting", "studio|random|trellis|zero123",
+                               "The studio (default), lamps drawn for each view, or the lamps of that pipeline"},
+                              {"environment", "FILE|DIR|NUMBER",
+                               "An .hdr or .exr sky, a folder from which each view draws one, or a constant radiance"},
+                              environment_rotate_option,
+                              {"lightings", "K", "Render each camera under K draws of the lighting"},
+                              {"file-lights", "", "Keep a model's own lamps"}}};
+  const OptionGroup time{"Time",
+                         {{"time", "SECONDS", "The pose of every view (default: 0)"},
+                          {"animate", "", "Spread the views evenly over each model's clip"}}};
   OptionGroup film = film_options();
   film.title = "Film (default: 512x512, 64 samples)";
-  return {models, output, cameras, film, sampling_options()};
+  return {models, output, cameras, lighting, time, film, sampling_options()};
 }
 
 StoredOptions read_dataset_options(const Arguments& arguments) {
@@ -172,32 +260,40 @@ StoredOptions read_dataset_options(const Arguments& arguments) {
   return stored;
 }
 
-DatasetJob read_dataset_job(const Arguments& arguments, const StoredOptions& stored) {
+DatasetJob read_dataset_job(const Arguments& arguments, const StoredOptions& stored, const SkyLibrary::Warn& warn) {
   DatasetJob job{.folder = read_folder(arguments),
                  .render = read_render_options(arguments),
                  .save = read_save_options(arguments),
+                 .splits = arguments.numbers<3>("splits", ":,", 0, most_views),
+                 .camera_files = arguments.has("camera-files"),
                  .setup = read_model_setup(arguments),
                  .limits = read_load_limits(arguments),
-                 .replace = arguments.has("replace")};
+                 .replace = arguments.has("replace"),
+                 .stored_format = stored.format};
   job.render.transparent = true;
   apply_stored_options(stored.options, arguments.command(), job);
   job.save.mark = false;  // No plain render may take a view for its own earlier picture.
   read_views(arguments, job);
   read_lasting_options(arguments, job);
+  read_times(arguments, job);
+  settle_view_count(arguments, job.views);
+  job.lighting = read_lighting(arguments, warn);
+  check_job(job);
   const Region region = trace_settings(job.film, job.render).layout.region;
   check_format(job.view_name(0), region.width, region.height, !job.save.background);
   return job;
 }
 
 std::vector<ModelEntry> read_dataset_models(const Arguments& arguments) {
-  std::vector<std::filesystem::path> operands = arguments.operands();
+  std::vector<ModelOperand> operands;
+  for (const std::filesystem::path& path : arguments.operands()) operands.push_back({path});
   if (operands.empty() && !arguments.has("list")) fail_usage("name models, folders of them, or a --list");
   for (const std::string& list : arguments.all("list"))
     std::ranges::move(read_model_list(list), std::back_inserter(operands));
   std::vector<ModelEntry> models = list_models(operands);
   if (models.empty()) {
     fail("{}: there is no .obj, .gltf, .glb, .ply, .stl, .fbx or .dae file in it",
-         operands.empty() ? *arguments.text("list") : operands.front().string());
+         operands.empty() ? *arguments.text("list") : operands.front().path.string());
   }
   return models;
 }

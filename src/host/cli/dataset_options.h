@@ -8,12 +8,14 @@ namespace cutrace {
 
 std::vector<OptionGroup> dataset_options();
 
+// The arguments of the functions below must have passed through `with_preset`.
+
 /// What the data set has stored. If this run begins it, or has `--replace`, the options are this run's own.
 StoredOptions read_dataset_options(const Arguments& arguments);
 
-/// Sets everything but the progress callback and `listed`, and reads the file of `--cameras`. An option that is not
-/// given has its stored value.
-DatasetJob read_dataset_job(const Arguments& arguments, const StoredOptions& stored);
+/// Sets everything but the progress callback and `listed`, and reads the files of `--cameras` and `--environment`. An
+/// option that is not given has its stored value. `warn` is told of faults in skies, now or during the run.
+DatasetJob read_dataset_job(const Arguments& arguments, const StoredOptions& stored, const SkyLibrary::Warn& warn = {});
 
 Shard read_shard(const Arguments& arguments);
 

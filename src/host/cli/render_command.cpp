@@ -86,9 +86,12 @@ Command render_command(const CommandHooks& hooks) {
         'o'},
        {"region", "X,Y,W,H", "Only these pixels, from the top left"},
        environment_option,
+       environment_rotate_option,
        {"transparent", "", "The camera does not see the environment, and the image gets alpha"},
        background_option,
        aov_option,
+       aov_format_option,
+       depth_unit_option,
        half_option,
        {"stats", "FILE", "Write the device, the times, the samples and the rays as JSON"}}};
   const OptionGroup time{

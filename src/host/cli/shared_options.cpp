@@ -1,10 +1,13 @@
 #include "host/cli/shared_options.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <limits>
 
 #include "host/import/image_file.h"
 #include "host/import/model.h"
+#include "host/render/aov_table.h"
 #include "host/system/fail.h"
 #include "host/system/limits.h"
 #include "host/system/usage_error.h"
@@ -28,13 +31,16 @@ std::optional<glm::dvec3> parse_color(std::string_view text) {
 }
 
 AovSet read_aovs(const Arguments& arguments) {
-  const std::map<std::string_view, bool AovSet::*> members{
-      {"depth", &AovSet::depth}, {"normal", &AovSet::normal}, {"albedo", &AovSet::albedo}, {"id", &AovSet::id}};
   AovSet aovs;
   for (const std::string& list : arguments.all("aov")) {
     for (const std::string_view name : split_at(list, ",")) {
-      if (!members.contains(name)) fail_usage("--aov takes depth, normal, albedo and id, not '{}'", name);
-      aovs.*members.at(name) = true;
+      const auto* kind = std::ranges::find(aov_kinds, name, &AovKind::name);
+      if (kind == aov_kinds.end()) {
+        std::vector<std::string_view> names;
+        std::ranges::transform(aov_kinds, std::back_inserter(names), &AovKind::name);
+        fail_usage("--aov takes some of {}, not '{}'", fmt::join(names, ", "), name);
+      }
+      aovs.*kind->wanted = true;
     }
   }
   return aovs;
@@ -83,7 +89,7 @@ OptionGroup film_options() {
            {"max-bounces", "N", "Scattering events on a path; 1 is direct light"},
            {"filter", "box|gaussian", "The pixel filter"},
            {"exposure", "STOPS", "Brightens a PNG, JPEG or video"},
-           {"tonemap", "neutral|aces|none", "Their tone curve"}}};
+           {"tonemap", "neutral|aces|none|filmic|agx", "Their tone curve"}}};
 }
 
 FilmOverrides read_film(const Arguments& arguments) {
@@ -103,6 +109,10 @@ std::optional<EnvironmentChoice> read_environment(const Arguments& arguments) {
     arguments.refuse("environment", "a file, or one or three numbers from 0 up");
   }
   return std::filesystem::path(*text);
+}
+
+double read_environment_rotate(const Arguments& arguments) {
+  return arguments.number("environment-rotate", -3600.0, 3600.0).value_or(0);
 }
 
 OptionGroup staging_options() {
@@ -125,7 +135,8 @@ std::filesystem::path read_root(const Arguments& arguments) {
 }
 
 Inputs read_inputs(const Arguments& arguments) {
-  Inputs inputs{arguments.operands(), read_film(arguments), read_environment(arguments), read_staging(arguments)};
+  Inputs inputs{arguments.operands(), read_film(arguments), read_environment(arguments), read_staging(arguments),
+                read_environment_rotate(arguments)};
   if (inputs.files.empty()) fail_usage("name a scene file or a model");
   check_operands(inputs.files);
   for (const Option& option : staging_options().options) {
@@ -163,7 +174,10 @@ RenderOptions read_render_options(const Arguments& arguments) {
 }
 
 SaveOptions read_save_options(const Arguments& arguments) {
-  SaveOptions options{.half = arguments.has("half")};
+  SaveOptions options{.half = arguments.has("half"), .aov_format = arguments.choice<AovFormat>("aov-format")};
+  options.depth_unit = arguments.number("depth-unit", 1e-12, 1e12).value_or(options.depth_unit);
+  if (arguments.has("depth-unit") && options.aov_format != AovFormat::png)
+    fail_usage("--depth-unit needs --aov-format png");
   if (const std::optional<std::string> text = arguments.text("background")) {
     const std::optional<glm::dvec3> color = parse_color(*text);
     // 128,128,128 and 808080 are meant as grey, and would come out white.

@@ -14,6 +14,9 @@ FilmOverrides read_film(const Arguments& arguments);
 inline constexpr Option environment_option{
     "environment", "FILE|NUMBER", "An .hdr or .exr sky, or a constant radiance, in place of the scene's or the studio"};
 std::optional<EnvironmentChoice> read_environment(const Arguments& arguments);
+inline constexpr Option environment_rotate_option{
+    "environment-rotate", "DEGREES", "Turn a sky image or the studio about the up axis, anticlockwise from above"};
+double read_environment_rotate(const Arguments& arguments);
 
 inline constexpr Option up_option{"up", "x|y|z|-x|-y|-z",
                                   "The models' upward axis (default: what the file says, or y)"};
@@ -38,8 +41,13 @@ inline constexpr Option device_option{"device", "auto|cpu|cuda|cuda:N|cuda:all",
                                       "cuda:0,cuda:2 shares the work"};
 OptionGroup sampling_options();
 
-inline constexpr Option aov_option{"aov", "depth,normal,albedo,id",
-                                   "More channels of an .exr; beside another image, a.depth.exr and so on"};
+inline constexpr Option aov_option{"aov", "NAME,...",
+                                   "Any of depth, normal, albedo, id, metallic, roughness, emission and position: more "
+                                   "channels of an .exr, or beside another image, a.depth.exr and so on"};
+inline constexpr Option aov_format_option{"aov-format", "exr|npy|png",
+                                          "Write each AOV to a file of its own, in this format; a PNG has 16 bits"};
+inline constexpr Option depth_unit_option{"depth-unit", "LENGTH",
+                                          "One step of a depth or a position in such a PNG (default: 0.001)"};
 inline constexpr Option background_option{"background", "COLOR",
                                           "Show this in place of the environment: white, black, #rrggbb, or linear "
                                           "as one number or R,G,B"};

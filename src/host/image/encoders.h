@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "cutrace/save.h"
+#include "host/image/aov_files.h"
 
 namespace cutrace {
 
@@ -13,7 +13,10 @@ std::string encode_jpg(const Picture& picture, const SaveOptions& options);
 
 std::string encode_hdr(const Image& color);
 
-/// `color` may be null, for a file of AOVs alone.
-std::string encode_exr(const Image* color, bool alpha, const Raster<Aovs>& aovs, const AovSet& aov_set, bool half);
+/// The colour, with the AOVs as layers.
+std::string encode_exr(const Image& color, bool alpha, const Raster<Aovs>& aovs, const AovSet& aov_set, bool half);
+
+/// One AOV, in the channel Y or in R, G and B, since OpenCV reads no others.
+std::string encode_exr(const AovPlane& plane, bool half);
 
 }  // namespace cutrace

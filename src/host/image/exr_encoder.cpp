@@ -44,7 +44,7 @@ class ExrChannels {
 
   /// Adds a channel for each name. They are consecutive floats from `first` on, in pixels that are `stride` bytes
   /// apart.
-  void add(std::initializer_list<const char*> names, const float* first, std::size_t stride, bool half) {
+  void add(std::span<const char* const> names, const float* first, std::size_t stride, bool half) {
     for (const char* name : names) {
       Imf::Slice slice = Imf::Slice::Make(Imf::FLOAT, first, header.dataWindow(), stride);
       if (half) {
@@ -78,33 +78,44 @@ int exr_threads(int width, int height) {
   return thread_count();
 }
 
-}  // namespace
-
-std::string encode_exr(const Image* color, bool alpha, const Raster<Aovs>& aovs, const AovSet& aov_set, bool half) {
-  const int width = color != nullptr ? color->width : aovs.width;
-  const int height = color != nullptr ? color->height : aovs.height;
-  ExrChannels channels(width, height);
-  if (color != nullptr) channels.add({"R", "G", "B"}, &color->pixels[0].r, sizeof(glm::vec4), half);
-  if (color != nullptr && alpha) channels.add({"A"}, &color->pixels[0].a, sizeof(glm::vec4), half);
-  if (aov_set.depth) channels.add({"Z"}, &aovs.pixels[0].depth, sizeof(Aovs), false);
-  if (aov_set.normal) channels.add({"normal.X", "normal.Y", "normal.Z"}, &aovs.pixels[0].normal.x, sizeof(Aovs), half);
-  if (aov_set.albedo) channels.add({"albedo.R", "albedo.G", "albedo.B"}, &aovs.pixels[0].albedo.r, sizeof(Aovs), half);
-  // The ids are stored as floats, since many readers take no integer channel.
-  std::vector<float> ids(aov_set.id ? aovs.pixels.size() : 0);
-  for (std::size_t i = 0; i < ids.size(); ++i) ids[i] = static_cast<float>(aovs.pixels[i].id);
-  if (aov_set.id) channels.add({"id"}, ids.data(), sizeof(float), false);
-  // The low bits of 32-bit radiance are noise: ZIP takes ten times as long as RLE and saves only a twentieth more.
-  channels.header.compression() = color != nullptr && !half ? Imf::RLE_COMPRESSION : Imf::ZIP_COMPRESSION;
+std::string write_exr(ExrChannels& channels, Imf::Compression compression, std::size_t expected_bytes) {
+  const Imath::V2i size = channels.header.dataWindow().size() + Imath::V2i(1);
+  channels.header.compression() = compression;
   channels.header.zipCompressionLevel() = 1;
-
   ExrBytes stream;
-  stream.bytes.reserve(color != nullptr ? std::span(color->pixels).size_bytes() : 0);
+  stream.bytes.reserve(expected_bytes);
   {
-    Imf::OutputFile file(stream, channels.header, exr_threads(width, height));
+    Imf::OutputFile file(stream, channels.header, exr_threads(size.x, size.y));
     file.setFrameBuffer(channels.buffer);
-    file.writePixels(height);
+    file.writePixels(size.y);
   }
   return std::move(stream.bytes);
+}
+
+void add_plane(ExrChannels& channels, std::span<const char* const> names, const AovPlane& plane, bool half) {
+  const std::size_t count = plane.kind.channels();
+  channels.add(names.first(count), plane.values.data(), count * sizeof(float), half && plane.kind.averaged());
+}
+
+constexpr std::array rgba{"R", "G", "B", "A"};
+
+}  // namespace
+
+std::string encode_exr(const Image& color, bool alpha, const Raster<Aovs>& aovs, const AovSet& aov_set, bool half) {
+  ExrChannels channels(color.width, color.height);
+  channels.add(std::span(rgba).first(alpha ? 4 : 3), &color.pixels[0].r, sizeof(glm::vec4), half);
+  std::deque<AovPlane> planes;
+  for (const AovKind& kind : aov_kinds) {
+    if (aov_set.*kind.wanted) add_plane(channels, kind.layers, planes.emplace_back(aov_plane(aovs, kind)), half);
+  }
+  // The low bits of 32-bit radiance are noise: ZIP takes ten times as long as RLE and saves only a twentieth more.
+  return write_exr(channels, half ? Imf::ZIP_COMPRESSION : Imf::RLE_COMPRESSION, std::span(color.pixels).size_bytes());
+}
+
+std::string encode_exr(const AovPlane& plane, bool half) {
+  ExrChannels channels(plane.width, plane.height);
+  add_plane(channels, plane.kind.channels() == 1 ? std::array{"Y", "", "", ""} : rgba, plane, half);
+  return write_exr(channels, Imf::ZIP_COMPRESSION, 0);
 }
 
 }  // namespace cutrace

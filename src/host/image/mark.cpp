@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "cutrace/error.h"
+#include "host/image/png_chunk.h"
 #include "host/system/read_file.h"
 
 namespace cutrace {
@@ -15,15 +16,6 @@ namespace {
 bool is_png(std::string_view bytes) { return bytes.starts_with("\x89PNG"); }
 
 std::uint32_t checksum(std::string_view bytes) { return libdeflate_crc32(0, bytes.data(), bytes.size()); }
-
-std::string big_endian(std::size_t word) {
-  return {static_cast<char>(word >> 24), static_cast<char>(word >> 16), static_cast<char>(word >> 8),
-          static_cast<char>(word)};
-}
-
-std::string png_chunk(const std::string& type, const std::string& data) {
-  return big_endian(data.size()) + type + data + big_endian(checksum(type + data));
-}
 
 /// What follows `body` in a marked file. Its length depends only on the format.
 std::string marked_ending(std::string_view body, bool png) {

@@ -6,7 +6,7 @@
 
 namespace cutrace {
 
-/// A PNG gets the mark as its last text chunk. An EXR gets it after its last block, where no reader looks.
+/// A PNG gets the mark as its last text chunk. An EXR or an array gets it after its last value, where no reader looks.
 std::string with_mark(std::string bytes);
 
 /// False too for what cannot be read.

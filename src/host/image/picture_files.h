@@ -3,11 +3,21 @@
 #include <filesystem>
 #include <vector>
 
-#include "cutrace/picture.h"
+#include "cutrace/save.h"
+#include "host/render/aov_table.h"
 
 namespace cutrace {
 
-/// The files that `save` writes: the image itself, and then one for each AOV that its format cannot hold.
-std::vector<std::filesystem::path> picture_files(const std::filesystem::path& file, const AovSet& aovs);
+struct AovFile {
+  const AovKind& kind;
+  std::filesystem::path file;
+};
+
+/// The files that `save` writes beside an image, one for each AOV that is not in it.
+std::vector<AovFile> aov_files(const std::filesystem::path& file, const AovSet& aovs, const SaveOptions& options);
+
+/// All the files that `save` writes, the image first.
+std::vector<std::filesystem::path> picture_files(const std::filesystem::path& file, const AovSet& aovs,
+                                                 const SaveOptions& options);
 
 }  // namespace cutrace

@@ -14,25 +14,6 @@
 namespace cutrace {
 namespace {
 
-/// An EXR file beside an image, for an AOV that the image cannot hold.
-struct Sidecar {
-  std::filesystem::path file;
-  AovSet content;
-};
-
-std::vector<Sidecar> sidecars(const std::filesystem::path& file, const AovSet& aovs) {
-  std::vector<Sidecar> list;
-  if (format_of(file) == Format::exr || is_stream(file)) return list;
-  const auto add = [&](const char* ending, const AovSet& content) {
-    if (content.any()) list.push_back({std::filesystem::path(file).replace_extension(ending), content});
-  };
-  add(".depth.exr", {.depth = aovs.depth});
-  add(".normal.exr", {.normal = aovs.normal});
-  add(".albedo.exr", {.albedo = aovs.albedo});
-  add(".id.exr", {.id = aovs.id});
-  return list;
-}
-
 Image over_background(Image image, const glm::vec3& background) {
   for (glm::vec4& pixel : image.pixels) pixel += glm::vec4(background, 1) * (1 - pixel.a);
   return image;
@@ -45,7 +26,8 @@ std::string encode(const Picture& picture, Format format, const SaveOptions& opt
   const Image flat = options.background ? over_background(picture.color, *options.background) : Image{};
   const Image& color = options.background ? flat : picture.color;
   if (format == Format::hdr) return encode_hdr(color);
-  return encode_exr(&color, keeps_alpha(picture, options), picture.aovs, picture.aov_set, options.half);
+  return encode_exr(color, keeps_alpha(picture, options), picture.aovs, options.aov_format ? AovSet{} : picture.aov_set,
+                    options.half);
 }
 
 void check_picture(const Picture& picture, const std::filesystem::path& file) {
@@ -61,24 +43,37 @@ void check_picture(const Picture& picture, const std::filesystem::path& file) {
 
 }  // namespace
 
-std::vector<std::filesystem::path> picture_files(const std::filesystem::path& file, const AovSet& aovs) {
+std::vector<AovFile> aov_files(const std::filesystem::path& file, const AovSet& aovs, const SaveOptions& options) {
+  std::vector<AovFile> list;
+  if ((format_of(file) == Format::exr && !options.aov_format) || is_stream(file)) return list;
+  const char* ending =
+      std::array{"exr", "npy", "png"}.at(static_cast<std::size_t>(options.aov_format.value_or(AovFormat::exr)));
+  for (const AovKind& kind : aov_kinds) {
+    if (aovs.*kind.wanted)
+      list.push_back({kind, std::filesystem::path(file).replace_extension(fmt::format(".{}.{}", kind.name, ending))});
+  }
+  return list;
+}
+
+std::vector<std::filesystem::path> picture_files(const std::filesystem::path& file, const AovSet& aovs,
+                                                 const SaveOptions& options) {
   std::vector<std::filesystem::path> files{file};
-  for (const Sidecar& sidecar : sidecars(file, aovs)) files.push_back(sidecar.file);
+  for (const AovFile& beside : aov_files(file, aovs, options)) files.push_back(beside.file);
   return files;
 }
 
 void save(const Picture& picture, const std::filesystem::path& file, const SaveOptions& options) {
   const ScopedTimer timer("write");
   check_picture(picture, file);
+  if (!(options.depth_unit >= 1e-30 && options.depth_unit <= 1e30)) fail_usage("the depth unit must be positive");
   check_format(file, picture.color.width, picture.color.height, keeps_alpha(picture, options));
   std::deque<OutputFile> outputs;
   const auto write = [&, mark = options.mark && format_of(file) == Format::png](const auto& name, std::string bytes) {
     outputs.emplace_back(name).write(mark ? with_mark(std::move(bytes)) : std::move(bytes));
   };
   write(file, encode(picture, format_of(file), options));
-  for (const Sidecar& sidecar : sidecars(file, picture.aov_set)) {
-    write(sidecar.file, encode_exr(nullptr, false, picture.aovs, sidecar.content, options.half));
-  }
+  for (const AovFile& beside : aov_files(file, picture.aov_set, options))
+    write(beside.file, encode_aov(aov_plane(picture.aovs, beside.kind), options));
   // None appears before all are written, and the image comes last, so whoever sees it finds its AOVs.
   for (auto output = outputs.rbegin(); output != outputs.rend(); ++output) output->commit();
 }

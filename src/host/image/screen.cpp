@@ -40,9 +40,10 @@ void to_screen(const Picture& picture, const SaveOptions& options, int channels,
   const ScopedTimer timer("tone map");
   const device::DisplayTransform display{static_cast<float>(std::exp2(picture.exposure)),
                                          options.background.value_or(glm::vec3(0)), options.background ? 1.0F : 0.0F};
-  const auto shade = picture.tonemap == Tonemap::neutral ? shade_batch<Tonemap::neutral>
-                     : picture.tonemap == Tonemap::aces  ? shade_batch<Tonemap::aces>
-                                                         : shade_batch<Tonemap::none>;
+  using enum Tonemap;
+  const auto shade =
+      std::array{shade_batch<neutral>, shade_batch<aces>, shade_batch<none>, shade_batch<filmic>, shade_batch<agx>}.at(
+          static_cast<std::size_t>(picture.tonemap));
   const std::vector<glm::vec4>& pixels = picture.color.pixels;
   tbb::parallel_for(tbb::blocked_range<std::size_t>(0, pixels.size(), 16 * screen_batch), [&](const auto& part) {
     std::array<std::uint32_t, screen_batch> packed;

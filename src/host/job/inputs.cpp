@@ -11,6 +11,13 @@ namespace {
 
 bool is_black(const Color& color) { return !color.animated() && color.at(0) == glm::dvec3(0); }
 
+Number shifted(const Number& number, double step) {
+  if (!number.animated()) return number.at(0) + step;
+  std::vector keys(number.keys().begin(), number.keys().end());
+  for (Key<double>& key : keys) key.value += step;
+  return {std::move(keys), number.ease()};
+}
+
 bool has_light(const Scene& scene) {
   const auto is_lamp = [](const Object& object) {
     const Shape& shape = object.shape;
@@ -69,6 +76,8 @@ Scene load_inputs(const Inputs& inputs) {
     staging.environment = std::move(environment);
     scene = load_models(inputs.files, staging);
   }
+  if (auto* sky = std::get_if<ImageSky>(&scene.environment); sky != nullptr && inputs.environment_rotate != 0)
+    sky->rotate = shifted(sky->rotate, inputs.environment_rotate);
   std::ranges::move(sky_warnings, std::back_inserter(scene.warnings));
   if (!has_light(scene)) {
     scene.warnings.push_back(

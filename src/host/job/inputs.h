@@ -36,6 +36,7 @@ struct Inputs {
   FilmOverrides film;
   std::optional<EnvironmentChoice> environment;
   Staging staging;  ///< A scene file uses only `root` and `two_sided`. Its film and environment come from the above.
+  double environment_rotate = 0;  ///< Degrees about +Y, added to the turn that a sky image has.
 
   [[nodiscard]] bool has_scene_file() const;
 };

@@ -58,7 +58,7 @@ JobPlan plan_job(const RenderJob& job, const Scene& scene) {
   }
 
   for (int i = 0; i < (plan.kind == JobKind::numbered ? plan.frames.count() : 1); ++i) {
-    const auto files = picture_files(job.output.at(plan.frames.first + i), job.render.aovs);
+    const auto files = picture_files(job.output.at(plan.frames.first + i), job.render.aovs, job.save);
     plan.outputs.insert(plan.outputs.end(), files.begin(), files.end());
   }
   if (job.as_saved && plan.kind != JobKind::still) fail_usage("--as-saved is for the checkpoint of one picture");

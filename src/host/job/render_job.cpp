@@ -4,6 +4,7 @@
 
 #include <atomic>
 
+#include "host/image/aov_files.h"
 #include "host/image/picture_files.h"
 #include "host/image/video.h"
 #include "host/job/frame_log.h"
@@ -38,11 +39,31 @@ JobResult run_frames(Renderer& renderer, const Scene& scene, const RenderJob& jo
   return {renderer.stats(), write_seconds};
 }
 
+/// Saves a job's pictures, and warns of the first that its PNGs cannot hold.
+class PictureWriter {
+ public:
+  explicit PictureWriter(const RenderJob& job) : job_(job) {}
+
+  void write(const Picture& picture, int frame) {
+    save(picture, job_.output.at(frame), job_.save);
+    if (!job_.warn || warned_ || !exceeds_png_range(picture, job_.save) || warned_.exchange(true)) return;
+    job_.warn(fmt::format(
+        "a PNG holds depths up to {:g}, coordinates up to half of that and ids up to 65535, so some are cut: give a "
+        "larger --depth-unit or another --aov-format",
+        png_depth_limit(job_.save)));
+  }
+
+ private:
+  const RenderJob& job_;
+  std::atomic<bool> warned_ = false;
+};
+
 JobResult run_still(Renderer& renderer, const Scene& scene, const RenderJob& job, const JobPlan& plan) {
   JobResult result;
+  PictureWriter writer(job);
   const auto write = [&](const Picture& picture) {
     const ScopedTimer timer("deliver picture");
-    save(picture, job.output.at(plan.frames.first), job.save);
+    writer.write(picture, plan.frames.first);
     result.write_seconds += timer.seconds();
   };
   Still still{plan.time};
@@ -68,7 +89,7 @@ std::filesystem::path frame_log_file(const RenderJob& job, FrameRange frames) {
 
 JobResult run_numbered(Renderer& renderer, const Scene& scene, const RenderJob& job, const JobPlan& plan) {
   FrameLog log(frame_log_file(job, plan.frames));
-  const auto files_of = [&](int frame) { return picture_files(job.output.at(frame), job.render.aovs); };
+  const auto files_of = [&](int frame) { return picture_files(job.output.at(frame), job.render.aovs, job.save); };
   std::atomic<int> kept = 0;
   const auto wanted = [&](int frame, std::uint64_t pixels) {
     Fingerprint fingerprint;
@@ -77,8 +98,9 @@ JobResult run_numbered(Renderer& renderer, const Scene& scene, const RenderJob& 
     kept += done ? 1 : 0;
     return !done;
   };
+  PictureWriter writer(job);
   const auto write = [&](int frame, const Picture& picture) {
-    save(picture, job.output.at(frame), job.save);
+    writer.write(picture, frame);
     log.record(frame, files_of(frame));
   };
   JobResult result = run_frames(renderer, scene, job, plan.frames, {.wanted = wanted, .ready = write});

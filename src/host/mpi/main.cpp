@@ -3,6 +3,7 @@
 #include "host/cli/commands.h"
 #include "host/cli/console.h"
 #include "host/cli/dataset_options.h"
+#include "host/cli/dataset_presets.h"
 #include "host/cli/program.h"
 #include "host/job/dataset/loader_process.h"
 #include "host/mpi/remote_devices.h"
@@ -24,7 +25,7 @@ int lead(World& world, int argc, const char* const* argv) {
 /// A request comes only after rank 0 has accepted the arguments, so a mistake in them is reported once.
 void serve_request(World& world, Request request, std::span<const char* const> words) {
   const Commands commands = all_commands();
-  const Arguments arguments(words, commands);
+  const Arguments arguments = with_preset(Arguments(words, commands));
   const std::unique_ptr<tbb::global_control> thread_limit = limit_threads(arguments);
   const Devices devices = open_rank_devices(world, arguments.text("device").value_or("auto"));
   for (const std::string& warning : devices.warnings) Console().warn(fmt::format("rank {}: {}", world.rank(), warning));

@@ -9,7 +9,7 @@
 namespace cutrace {
 
 CUTRACE_MEMBERS(ModelEntry, file, path, name, lost_name, tail, problem)
-CUTRACE_MEMBERS(ModelOutcome, model, status, name, message, repairs, warnings, seconds)
+CUTRACE_MEMBERS(ModelOutcome, model, status, name, message, repairs, warnings, seconds, figures)
 
 namespace {
 

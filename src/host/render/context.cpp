@@ -1,5 +1,6 @@
 #include "cutrace/context.h"
 
+#include "host/render/aov_table.h"
 #include "host/render/checkpoint_file.h"
 #include "host/render/denoiser.h"
 #include "host/render/devices.h"
@@ -42,9 +43,24 @@ struct RenderContext::State {
     return buffers;
   }
 
+  void replace_lighting(std::span<const ViewLighting> chosen, bool for_each) {
+    std::ranges::for_each(chosen, check_lighting);
+    lightings.assign(chosen.begin(), chosen.end());
+    lighting_for_each_view = for_each && !chosen.empty();
+    has_buffers = has_lighting = has_portals = false;
+  }
+
+  void upload_lighting() {
+    if (lighting_for_each_view && std::ssize(lightings) != view_count)
+      fail("{} views are selected, but there are {} lightings", view_count, lightings.size());
+    if (!has_lighting)
+      update_scenes([&](DeviceScene& scene) { scene.set_lighting(lightings, lighting_for_each_view); });
+    has_lighting = true;
+  }
+
   /// The portals follow from the scene and the cameras as they are now, and never from earlier ones.
   void find_portals() {
-    if (!has_portals && may_have_portals(scenes.front().header().offsets)) {
+    if (!has_portals && !lighting_for_each_view && may_have_portals(scenes.front().view())) {
       const Enclosure enclosure = probe_enclosure(scenes.front().device(), scenes.front().view(), cameras, stats.rays);
       update_scenes([&](DeviceScene& scene) { scene.set_enclosure(enclosure); });
     }
@@ -53,8 +69,8 @@ struct RenderContext::State {
 
   SampleIdentity identity(const FilmSettings& with_film) {
     if (!scene_hash) scene_hash = scene_fingerprint(*source->scene, time);
-    return sample_identity(*scene_hash, std::span(views).subspan(first_view, views.empty() ? 0 : view_count), with_film,
-                           options);
+    return sample_identity(with_lightings(*scene_hash, lightings),
+                           std::span(views).subspan(first_view, views.empty() ? 0 : view_count), with_film, options);
   }
 
   Devices devices;
@@ -75,6 +91,9 @@ struct RenderContext::State {
   double time = 0;
   std::vector<View> views;  // This is empty while the scene's camera is in use.
   BakedCameras cameras;
+  std::vector<ViewLighting> lightings;  // This is empty while the scene's lighting is in use.
+  bool lighting_for_each_view = false;
+  bool has_lighting = false;
   int first_view = 0;
   int view_count = 1;
   bool has_buffers = false;
@@ -116,7 +135,8 @@ void RenderContext::set_time(double seconds) {
   {
     const std::scoped_lock lock(source.mutex);
     if (source.baker) source.baked = source.baker->pose(seconds);
-    if (source.baked.header().sections != state.scenes.back().header().sections) state.has_portals = false;
+    if (source.baked.header().sections != state.scenes.back().header().sections)
+      state.has_lighting = state.has_portals = false;
     state.update_scenes([&](DeviceScene& scene) { scene.update(source.baked, !source.shared); });
   }
   if (state.views.empty()) state.upload_cameras(state.scene_camera());
@@ -133,7 +153,8 @@ void RenderContext::update_mesh(int mesh) {
 
 void RenderContext::set_cameras(std::span<const View> views) {
   State& state = *state_;
-  state.upload_cameras(views.empty() ? state.scene_camera() : bake_views(views, state.origin()));
+  state.upload_cameras(views.empty() ? state.scene_camera()
+                                     : bake_views(views, 1.0 * state.film.width / state.film.height, state.origin()));
   state.views.assign(views.begin(), views.end());
   select_views(0, static_cast<int>(state.cameras.views()));
 }
@@ -147,18 +168,23 @@ void RenderContext::select_views(int first, int count) {
   state.has_buffers = false;
 }
 
+void RenderContext::set_lighting(const ViewLighting& lighting) { state_->replace_lighting({&lighting, 1}, false); }
+
+void RenderContext::set_lighting(std::span<const ViewLighting> lightings) { state_->replace_lighting(lightings, true); }
+
 bool RenderContext::render() { return render(default_goal(state_->film, state_->options)); }
 
 bool RenderContext::render(const RenderGoal& goal) {
   State& state = *state_;
   const ScopedTimer timer("render");
   RenderBuffers& buffers = state.current_buffers();
+  state.upload_lighting();
   state.find_portals();
 
   const double sampling_began = timer.seconds();
   const double busy_before = state.devices.busy_seconds();
   const RenderOptions& options = state.options;
-  const std::uint32_t aov_samples = options.aovs.normal || options.aovs.albedo || options.denoise ? 64 : 1;
+  const std::uint32_t aov_samples = any_averaged(options.aovs) || options.denoise ? 64 : 1;
   const Sampled color = sample_color(state.scheduler, state.settings, goal, buffers);
   const Sampled aovs =
       color.stopped ? Sampled{} : sample_aovs(state.scheduler, state.settings, goal, aov_samples, buffers);

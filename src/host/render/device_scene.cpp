@@ -1,5 +1,6 @@
 #include "host/render/device_scene.h"
 
+#include "host/bake/sky.h"
 #include "host/system/scoped_timer.h"
 
 namespace cutrace {
@@ -23,7 +24,30 @@ void DeviceScene::update(const BakedScene& baked, bool may_borrow) {
     }
   }
   header_ = header;
-  lighting_ = header.offsets.lighting;
+  set_lighting({}, false);
+}
+
+void DeviceScene::set_lighting(std::span<const ViewLighting> views, bool for_each_view) {
+  lighting_ = bind_offsets(header_.offsets, base_).lighting;
+  without_portals_ = {lighting_, header_.light_root, header_.sun_fraction};
+  view_lightings_ = {};
+  lighting_features_ = 0;
+  relit_ = !views.empty();
+  if (views.empty()) return;
+  // The baker may be at another context's time by now, so the scene's lights are read back from the device.
+  const auto fetch = [&]<class T>(const device::Span<T>& array) {
+    std::vector<T> values(array.size);
+    if (!values.empty()) device_->download(values.data(), array.data, std::span(values).size_bytes());
+    return values;
+  };
+  LightArrays arrays{fetch(lighting_.lights), fetch(lighting_.nodes), fetch(lighting_.shadowless)};
+  const std::vector records = device_lighting_.upload(views, arrays, add_view_lights(header_, views, arrays));
+  lighting_ = records[0];
+  without_portals_ = {lighting_, arrays.nodes[0], views[0].sky.baked()->power.sun_fraction};
+  if (!arrays.shadowless.empty()) lighting_features_ = device::feature::shadowless_lights;
+  if (!for_each_view) return;
+  view_lightings_ = {view_lighting_buffer_.assign(*device_, std::span(records)), records.size()};
+  lighting_features_ |= device::feature::view_lighting;
 }
 
 void DeviceScene::set_cameras(const BakedCameras& cameras) {
@@ -32,11 +56,11 @@ void DeviceScene::set_cameras(const BakedCameras& cameras) {
 }
 
 void DeviceScene::set_enclosure(const Enclosure& enclosure) {
-  const PortalLights added = make_portal_lights(header_, enclosure);
+  const PortalLights added = make_portal_lights(without_portals_, enclosure);
   const auto write = [&]<class T>(const device::Span<T>& array, std::size_t index, std::span<const T> values) {
-    if (!values.empty()) device_->upload(base_ + array.offset + index * sizeof(T), values.data(), values.size_bytes());
+    if (!values.empty()) device_->upload(const_cast<T*>(array.data) + index, values.data(), values.size_bytes());
   };
-  const device::Lighting& baked = header_.offsets.lighting;
+  const device::Lighting& baked = without_portals_.lighting;
   write(baked.nodes, 0, std::span(&added.root, 1));
   write(baked.nodes, baked.nodes.size, std::span(added.nodes));
   write(baked.lights, baked.lights.size, std::span(added.lights));
@@ -44,9 +68,11 @@ void DeviceScene::set_enclosure(const Enclosure& enclosure) {
 }
 
 SceneView DeviceScene::view() const {
-  SceneView scene = header_.offsets;
+  SceneView scene = bind_offsets(header_.offsets, base_);
   scene.lighting = lighting_;
-  scene = bind_offsets(scene, base_);
+  scene.view_lightings = {{.data = view_lightings_.data()}, static_cast<std::uint32_t>(view_lightings_.size())};
+  scene.features |= lighting_features_;
+  scene.emissive |= relit_;
   const std::span<const device::Camera> seen = cameras_.subspan(first_view_ * camera_poses_);
   scene.cameras.data = seen.data();
   scene.cameras.size = static_cast<std::uint32_t>(seen.size());

@@ -4,13 +4,14 @@
 #include "host/bake/baked_scene.h"
 #include "host/bake/cameras.h"
 #include "host/bake/portal_lights.h"
+#include "host/render/device_lighting.h"
 
 namespace cutrace {
 
-/// One device's copy of a scene buffer, with the cameras and the portals that go with it.
+/// One device's copy of a scene buffer, with the cameras, the lighting and the portals that go with it.
 class DeviceScene {
  public:
-  explicit DeviceScene(Device& device) : device_(&device) {}
+  explicit DeviceScene(Device& device) : device_(&device), device_lighting_(device) {}
 
   /// Uploads the sections that have changed since the last call. A CPU works on the
   /// baker's own bytes if it `may_borrow` them.
@@ -21,6 +22,9 @@ class DeviceScene {
   void set_cameras(const BakedCameras& cameras);
   /// The first view of the film is this one of the cameras.
   void set_first_view(int view) { first_view_ = view; }
+  /// Lights the scene with the first of the `views` or, if they are `for_each_view`, with all. With none, it has its
+  /// own lighting. An `update` that changes the scene undoes this.
+  void set_lighting(std::span<const ViewLighting> views, bool for_each_view);
   void set_enclosure(const Enclosure& enclosure);
 
   [[nodiscard]] Device& device() const { return *device_; }
@@ -37,7 +41,13 @@ class DeviceScene {
   std::span<const device::Camera> cameras_;
   std::uint32_t camera_poses_ = 1;
   int first_view_ = 0;
-  device::Lighting lighting_;  // It has offsets, and includes the portals.
+  DeviceLighting device_lighting_;
+  DeviceBuffer view_lighting_buffer_;
+  std::span<const device::Lighting> view_lightings_;
+  device::Features lighting_features_ = 0;
+  bool relit_ = false;
+  PortalBase without_portals_;
+  device::Lighting lighting_;
 };
 
 }  // namespace cutrace

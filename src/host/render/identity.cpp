@@ -1,5 +1,7 @@
 #include "host/render/identity.h"
 
+#include "host/bake/sky.h"
+
 namespace cutrace {
 namespace {
 
@@ -13,12 +15,13 @@ SettingHashes hash_settings(Fingerprint picture, const FilmSettings& film, const
   const auto& [width, height, spp, max_bounces, filter, exposure, tonemap, max_bounces_chosen] = film;
   // Every acceleration structure finds the same hits, so `accel` does not count.
   const auto& [seed, accel, chosen_region, transparent, aovs, denoise, clamp, noise, time_limit, progress] = options;
-  const auto& [depth, normal, albedo, id] = aovs;
+  const auto& [depth, normal, albedo, id, metallic, roughness, emission, position] = aovs;
   const Region region = chosen_region.value_or(Region{0, 0, width, height});
   Fingerprint samples;
   samples.add(width, height, region.x, region.y, region.width, region.height);
   samples.add(seed, max_bounces, static_cast<float>(clamp), filter, transparent, noise);
   picture.add(samples.value(), spp, exposure, tonemap, denoise, depth, normal, albedo, id);
+  if (metallic || roughness || emission || position) picture.add(metallic, roughness, emission, position);
   if (time_limit > 0) picture.add(time_limit);
   return {samples, picture};
 }
@@ -27,13 +30,31 @@ SettingHashes hash_settings(Fingerprint picture, const FilmSettings& film, const
 
 SampleIdentity sample_identity(std::uint64_t scene, std::span<const View> views, const FilmSettings& film,
                                const RenderOptions& options) {
-  for (const auto& [to_world, fov, height, aperture, focus_distance, stream] : views) {
+  for (const auto& [to_world, fov, height, aperture, focus_distance, stream, shift, pixel_aspect] : views) {
     Fingerprint hash;
     hash.add(scene, fov, height.value_or(0), aperture, focus_distance, stream);
     hash.add_bytes({reinterpret_cast<const char*>(&to_world), sizeof to_world});
+    if (shift != glm::dvec2(0) || pixel_aspect != 1) hash.add(shift.x, shift.y, pixel_aspect);
     scene = hash.value();
   }
   return {scene, hash_settings({}, film, options).samples.value()};
+}
+
+std::uint64_t with_lightings(std::uint64_t scene, std::span<const ViewLighting> lightings) {
+  for (const auto& [prepared, rotate, lamps] : lightings) {
+    const device::Sky& sky = prepared.baked()->offsets;
+    const std::span<const std::byte> image = prepared.baked()->buffer.bytes();
+    Fingerprint hash;
+    const auto add_plain = [&](const auto& value) {
+      hash.add_bytes({reinterpret_cast<const char*>(&value), sizeof value});
+    };
+    hash.add(scene, rotate, sky.kind, sky.turn, sky.width)
+        .add_bytes({reinterpret_cast<const char*>(image.data()), image.size()});
+    add_plain(std::array{sky.base, sky.scale, sky.frequency, sky.phase});
+    for (const Lamp& lamp : lamps) std::visit(add_plain, lamp);
+    scene = hash.value();
+  }
+  return scene;
 }
 
 FilmSettings with_defaults_of(const SampleIdentity& stored, FilmSettings film, const RenderOptions& options) {
@@ -52,9 +73,10 @@ void add_picture_settings(Fingerprint& hash, const FilmSettings& film, const Ren
 }
 
 void add_file_settings(Fingerprint& hash, const SaveOptions& options) {
-  const auto& [background, half, mark] = options;
+  const auto& [background, half, mark, aov_format, depth_unit] = options;
   const glm::vec3 color = background.value_or(glm::vec3(-1));
   hash.add(half, color.r, color.g, color.b);
+  if (aov_format) hash.add(*aov_format, aov_format == AovFormat::png ? depth_unit : 0);
 }
 
 FrameFingerprints::FrameFingerprints(const Scene& scene, const RenderOptions& options) : animation_(scene.animation) {

@@ -22,6 +22,9 @@ struct SampleIdentity {
 SampleIdentity sample_identity(std::uint64_t scene, std::span<const View> views, const FilmSettings& film,
                                const RenderOptions& options);
 
+/// The fingerprint of a scene under other lighting than its own.
+std::uint64_t with_lightings(std::uint64_t scene, std::span<const ViewLighting> lightings);
+
 /// Returns the film with the defaults that a stored render was begun with, where an earlier release had other ones.
 FilmSettings with_defaults_of(const SampleIdentity& stored, FilmSettings film, const RenderOptions& options);
 

@@ -71,7 +71,8 @@ TraceSettings trace_settings(const FilmSettings& film, const RenderOptions& opti
           .max_bounces = film.max_bounces,
           .clamp = static_cast<float>(options.clamp),
           .filter = film.filter,
-          .transparent = options.transparent};
+          .transparent = options.transparent,
+          .material_aovs = options.aovs.emission || options.aovs.metallic || options.aovs.roughness};
 }
 
 RenderBuffers::RenderBuffers(Device& device, const RenderOptions& options)

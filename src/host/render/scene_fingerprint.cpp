@@ -63,8 +63,9 @@ void add_value(SceneHash& hash, const T& value) {
   } else if constexpr (std::is_same_v<T, Deformation>) {
     if (!value.empty()) for_each_member(value, add);
   } else if constexpr (std::is_same_v<T, Object>) {
-    const auto& [shape, transform, parent, material, id] = value;
+    const auto& [shape, transform, parent, material, id, visible, casts_shadow] = value;
     add(shape, transform, parent, material);
+    if (!visible || !casts_shadow) add(visible, casts_shadow);
   } else if constexpr (!std::is_same_v<T, std::string> && !std::is_empty_v<T>) {
     for_each_member(value, add);
   }

@@ -11,9 +11,10 @@ namespace cutrace {
 /// if that is not known.
 using CullingBoxes = std::vector<Bounds>;
 
-CullingBoxes culling_boxes(const Scene& scene);
+/// The boxes hold the model at each of the times.
+CullingBoxes culling_boxes(const Scene& scene, std::span<const double> times);
 
-/// Takes out the tiles that see none of the boxes. It is for whole, transparent pictures from pinhole cameras.
+/// Takes out the tiles that see none of the boxes. It is for whole, transparent pictures from cameras with no lens.
 void cull_tiles(std::vector<std::uint32_t>& tiles, const CullingBoxes& boxes, std::span<const View> views,
                 const TraceSettings& settings);
 

@@ -226,6 +226,8 @@ void validate_changed_mesh(const Scene& scene, int mesh) {
   check_extent(scene);
 }
 
+void validate(const Environment& environment) { validate_environment(environment); }
+
 void validate(const Scene& scene) try {
   validate_settings(scene);
   validate_environment(scene.environment);

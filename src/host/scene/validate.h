@@ -11,6 +11,8 @@ namespace cutrace {
 /// It starts with the scene's first source, if it has one. One pass over everything but the pixels of bitmaps.
 void validate(const Scene& scene);
 
+void validate(const Environment& environment);
+
 /// Does the same for a scene that was valid before one of its meshes changed.
 void validate_changed_mesh(const Scene& scene, int mesh);
 

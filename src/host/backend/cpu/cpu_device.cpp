@@ -50,11 +50,15 @@ class CpuDevice final : public HostDevice {
   std::uint64_t trace_tile(const TraceJob& job, std::uint32_t tile, std::size_t start, std::byte* workspace) const {
     if (job.aovs != nullptr)
       return renderer_.trace_aovs({job.scene, job.settings, tile, job.samples}, job.aovs + start, workspace);
+    // A tile is of one view, so the stages need not know that other views have other lights.
+    SceneView scene = job.scene;
+    scene.lighting = device::lighting_of<device::feature::all>(
+        job.scene, static_cast<int>(tile / job.settings.layout.tiles_per_view()));
     std::uint64_t rays = 0;
     alignas(16) std::array<glm::vec4, tile_pixels> sums;
     for (std::uint32_t block = 0; block < job.samples.blocks(sample_block); ++block) {
       const SampleRange samples = job.samples.block(block, sample_block);
-      rays += renderer_.trace({job.scene, job.settings, tile, samples}, sums.data(), workspace);
+      rays += renderer_.trace({scene, job.settings, tile, samples}, sums.data(), workspace);
       const device::Accumulate accumulate{1, {0, 1}, sums.data(), {job.sums + start}, job.overwrite && block == 0};
       for (int pixel = 0; pixel < tile_pixels; ++pixel) accumulate(0, pixel);
     }

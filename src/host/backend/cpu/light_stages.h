@@ -16,7 +16,7 @@ CUTRACE_STAGE void find_receiver_normals(CUTRACE_STAGE_INPUTS) {
 
 template <int Width>
 CUTRACE_STAGE void pick_lights(CUTRACE_STAGE_INPUTS) {
-  const LightNode root = scene.lighting.nodes[0];
+  const LightNode root = scene.lighting.nodes[scene.lighting.root];
   for_lanes(range, [&](Lane lane) {
     batch.direct.set(lane, pick_at_root<Width>(root, batch.grouped.states[lane], batch.receiver(lane)));
   });
@@ -61,6 +61,35 @@ inline CUTRACE_STAGE void sample_special_lights(CUTRACE_STAGE_INPUTS) {
         sample_special_light<feature::all>(scene, batch.picked_lights[lane], batch.surfaces[lane].origin,
                                            batch.grouped.rays()[lane].time, batch.direct[lane].uv());
     batch.light_samples().set(lane, sample);
+  }
+}
+
+/// Adds what a traced path gains from one shadowless light. The paths are not grouped yet, since that drops some.
+template <Features F>
+CUTRACE_FN void add_crossing(const SceneView& scene, const TraceSettings& settings, Batch& batch, Lane lane,
+                             const Light& light) {
+  const Paths& paths = batch.paths;
+  batch.sums[paths.samples[lane]] += vec4(
+      crossing_contribution<F>(scene, scene.lighting, settings, paths.states[lane], light, paths.hits[lane].distance),
+      0);
+}
+
+/// A vector loop finds the rays that cross the light, which are seldom many.
+template <uint32_t Shape>
+CUTRACE_STAGE void add_crossed_light(CUTRACE_STAGE_INPUTS, const Light& source) {
+  const Light light = source;
+  for_lanes(range, [&](Lane lane) {
+    const AreaSample point =
+        cross_light<0, Shape>(scene, light, batch.paths.states[lane], batch.paths.hits[lane].distance);
+    batch.keys.set(lane, point.distance > 0 && max_component(plain_radiance(light, point)) > 0 ? 1 : 0);
+  });
+  batch.chosen.select(batch.keys, range, 1);
+  for (const uint32_t lane : batch.chosen) add_crossing<0>(scene, settings, batch, lane, light);
+}
+
+inline CUTRACE_STAGE void add_crossed_special_light(CUTRACE_STAGE_INPUTS, const Light& light) {
+  for (int lane = range.begin; lane < range.end; ++lane) {
+    if (batch.paths.states[lane].alive()) add_crossing<feature::all>(scene, settings, batch, lane, light);
   }
 }
 

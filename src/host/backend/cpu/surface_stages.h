@@ -97,8 +97,9 @@ inline CUTRACE_STAGE void add_emitters(CUTRACE_STAGE_INPUTS) {
   for (const uint32_t lane : batch.chosen) {
     const PathState path = batch.grouped.states[lane];
     if (!path.alive()) continue;
-    batch.add_light(lane, emitter_contribution<feature::all>(scene, settings, path, batch.grouped.hits[lane],
-                                                             batch.material(scene, lane), batch.surfaces[lane]));
+    batch.add_light(lane,
+                    emitter_contribution<feature::all>(scene, scene.lighting, settings, path, batch.grouped.hits[lane],
+                                                       batch.material(scene, lane), batch.surfaces[lane]));
   }
 }
 

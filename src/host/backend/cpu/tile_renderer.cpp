@@ -41,8 +41,10 @@ class TileTracer {
     }
     for (int lane = 0; lane < range.end; ++lane)
       batch_.sums[lane] = vec4(0, 0, 0, coverage(settings_, paths_.states[lane], paths_.hits[lane]));
-    for (range = bounce(groups, true); range.end > 0; range = bounce(find_all_surfaces(range), false))
+    for (range = bounce(groups, true); range.end > 0; range = bounce(find_all_surfaces(range), false)) {
       trace_paths(range);
+      add_crossed_lights(range);
+    }
     std::fill_n(sums, tile_pixels, vec4(0));
     for_samples(samples.count, [&](int pixel, int lane) { sums[pixel] += batch_.sums[lane]; });
     return rays_;
@@ -63,7 +65,7 @@ class TileTracer {
       const SampleRange block = samples.block(index, sample_block);
       trace_to_visible(start(block), camera_alpha());
       for_samples(block.count, [&](int pixel, int lane) {
-        add_to_aovs(scene_, rays[lane], hits[lane], 1 / static_cast<float>(samples.count), results[pixel]);
+        add_to_aovs(scene_, settings_, rays[lane], hits[lane], 1 / static_cast<float>(samples.count), results[pixel]);
       });
     }
     return rays_;
@@ -141,8 +143,8 @@ class TileTracer {
     return groups;
   }
 
-  /// Does for all grouped paths what `device::bounce` does for one, and traces their shadow rays. Returns the lanes of
-  /// the paths that may go on. `camera_rays` only saves work, since those need no MIS weights.
+  /// Does for all grouped paths what `shade_hit` and `shade_miss` do for one, and traces their shadow rays. Returns the
+  /// lanes of the paths that may go on. `camera_rays` only saves work, since those need no MIS weights.
   Range bounce(const Groups& groups, bool camera_rays) {
     const Lighting& lighting = scene_.lighting;
     run(read_sky, groups.of(missed), batch_.grouped.rays().part(&Ray::direction), !camera_rays);
@@ -158,13 +160,13 @@ class TileTracer {
 
     Range lit;
     for_each_of<BsdfType, static_cast<int>(first_specular)>([&](auto type) {
-      if (!samples_lights(scene_, type)) return;
+      if (!samples_lights(lighting, type)) return;
       run(find_receiver_normals<type>, groups.of(type));
       lit.end = groups.of(type).end;
     });
     if (lit.end > 0) sample_lights(lit);
     for_each_of<BsdfType, static_cast<int>(BsdfType::absorber)>([&](auto type) {
-      run(samples_lights(scene_, type) ? scatter_paths<type, (type < first_specular)> : scatter_paths<type, false>,
+      run(samples_lights(lighting, type) ? scatter_paths<type, (type < first_specular)> : scatter_paths<type, false>,
           groups.of(type));
     });
     rays_ += batch_.tracer.trace<true>(scene_, batch_.shadows.part(&ShadowRay::ray), batch_.shadow_hits, lit);
@@ -172,9 +174,20 @@ class TileTracer {
     return scattering;
   }
 
+  void add_crossed_lights(Range range) {
+    const Lighting& lighting = scene_.lighting;
+    for (uint32_t i = 0; i < lighting.shadowless.size; ++i) {
+      const Light& light = lighting.lights[lighting.shadowless[i]];
+      const auto stage = (light.kind & special_light_kinds) != 0  ? add_crossed_special_light
+                         : (light.kind & light_kind::sphere) != 0 ? add_crossed_light<light_kind::sphere>
+                                                                  : add_crossed_light<light_kind::flat>;
+      run(stage, range, light);
+    }
+  }
+
   void sample_lights(Range range) {
     const Lighting& lighting = scene_.lighting;
-    with_width(lighting.nodes[0], [&](auto width) { run(pick_lights<width>, range); });
+    with_width(lighting.nodes[lighting.root], [&](auto width) { run(pick_lights<width>, range); });
     if (lighting.nodes.size > 1) run(descend_to_lights, range);
     const bool special = (lighting.kinds & special_light_kinds) != 0;
     const bool lone = lighting.lights.size == 1 && !special;

@@ -21,9 +21,9 @@ void make_room(auto& list, std::size_t size) {
   if (size > list.capacity()) list.reserve(std::max(size, 2 * list.capacity()));
 }
 
-/// Whether a model is one object with no transform, and so can take the place of the group that would carry it.
+/// Whether a model is one plain object with no transform, and so can take the place of the group that would carry it.
 bool is_bare(const std::vector<Object>& objects) {
-  return objects.size() == 1 && !is_animated(objects[0].transform) &&
+  return objects.size() == 1 && objects[0].visible && objects[0].casts_shadow && !is_animated(objects[0].transform) &&
          matrix_at(objects[0].transform, 0) == glm::dmat4(1);
 }
 

@@ -62,6 +62,10 @@ class ObjectReader {
     fields.read("scale", object.transform.scale);
     fields.read("rotate", object.transform.rotate, coordinates);
     fields.read("translate", object.transform.translate, coordinates);
+    if (type != ObjectType::sun) {
+      fields.read("visible", object.visible);
+      fields.read("casts_shadow", object.casts_shadow);
+    }
     if (type < ObjectType::point_light) {
       if (const auto material = fields.find("material")) inherited.material = materials_.read(*material);
       object.material = inherited.material;

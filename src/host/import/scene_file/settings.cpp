@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "host/import/scene_file/fields.h"
+#include "host/import/staging/studio.h"
 #include "host/scene/validate.h"
 #include "host/system/limits.h"
 #include "host/system/reflection.h"
@@ -22,7 +23,7 @@ FilmSettings read_film(Json json) {
   if (film.max_bounces_chosen) film.max_bounces = max_bounces;
   fields.choose("filter", film.filter, {"box", "gaussian"});
   fields.read("exposure", film.exposure, {-64, 64});
-  fields.choose("tonemap", film.tonemap, {"neutral", "aces", "none"});
+  fields.choose("tonemap", film.tonemap, {"neutral", "aces", "none", "filmic", "agx"});
   fields.finish();
   if (static_cast<std::size_t>(film.width) * film.height > limits::image_pixels) {
     json.fail(fmt::format("an image may have at most {} pixels", limits::image_pixels));
@@ -64,7 +65,9 @@ Camera read_camera(Json json, const Animation& animation, const Handles& names) 
 
 Environment read_environment(Json json, Assets& assets) {
   Fields fields(json);
-  auto environment = alternative_at<Environment>(fields.type({"constant", "gradient", "palette", "image"}));
+  const std::size_t type = fields.type({"constant", "gradient", "palette", "image", "studio"});
+  const bool studio = type == std::variant_size_v<Environment>;
+  auto environment = studio ? Environment(studio_sky()) : alternative_at<Environment>(type);
   if (auto* constant = std::get_if<ConstantSky>(&environment)) {
     fields.read("color", constant->color, not_negative);
     fields.finish({"color"});
@@ -80,10 +83,10 @@ Environment read_environment(Json json, Assets& assets) {
     fields.read("shift", palette->shift);
     fields.finish();
   } else if (auto* image = std::get_if<ImageSky>(&environment)) {
-    if (const auto file = fields.find("file")) assets.name_sky(*file);
+    if (const auto file = studio ? std::nullopt : fields.find("file")) assets.name_sky(*file);
     fields.read("scale", image->scale, not_negative);
     fields.read("rotate", image->rotate);
-    fields.finish({"file"});
+    studio ? fields.finish() : fields.finish({"file"});
   }
   return environment;
 }

@@ -4,7 +4,33 @@
 
 #include <algorithm>
 
+#include "host/import/words.h"
+
 namespace cutrace {
+
+std::optional<std::size_t> model_format(std::string_view extension) {
+  const std::string name = lower_case(extension);
+  const auto* found = std::ranges::find(model_formats, name == "glb" ? "gltf" : name);
+  return found != model_formats.end() ? std::optional(found - model_formats.begin()) : std::nullopt;
+}
+
+std::optional<UpAxis> ModelSetup::up_of(const std::filesystem::path& file) const {
+  const std::optional<std::size_t> format =
+      file.has_extension() ? model_format(file.extension().native().substr(1)) : std::nullopt;
+  return format && up_by_format[*format] ? up_by_format[*format] : up;
+}
+
+std::vector<DatasetFrame> plan_frames(const DatasetJob& job, std::string_view name, double duration) {
+  std::vector<DatasetFrame> frames;
+  frames.reserve(job.frame_count());
+  for (const Viewpoint& viewpoint : plan_viewpoints(job.views, name, job.aspect(), job.render.seed, duration)) {
+    for (int draw = 0; draw < job.lighting.draws; ++draw) {
+      const auto frame = static_cast<int>(frames.size());
+      frames.push_back({viewpoint, plan_lighting(job.lighting, name, frame, viewpoint.to_world[2], job.render.seed)});
+    }
+  }
+  return frames;
+}
 
 std::string view_file_name(int view, std::string_view ending) { return fmt::format("{:03}{}", view, ending); }
 

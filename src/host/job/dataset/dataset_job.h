@@ -1,6 +1,7 @@
 // What a user asks of a data set, and what comes of it.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -10,14 +11,15 @@
 
 #include "cutrace/render.h"
 #include "cutrace/save.h"
+#include "host/job/dataset/frame_lighting.h"
 #include "host/job/dataset/model_list.h"
 #include "host/job/dataset/viewpoints.h"
 #include "host/job/inputs.h"
 
 namespace cutrace {
 
-/// The version of every file that a data set stores. A model of another version is rendered again.
-inline constexpr int dataset_format = 1;
+/// The version of every file that a data set stores. Those of version 1 are migrated before any other is added.
+inline constexpr int dataset_format = 2;
 
 /// The axes of an FBX file that are heeded. Release 0.1.0 stood a model up, but did not turn its front.
 enum class FbxAxes : std::uint8_t { both, up };
@@ -25,16 +27,28 @@ enum class FbxAxes : std::uint8_t { both, up };
 /// The pose of an animated model: that of its clip, or that which its file stores, as release 0.1.0 showed.
 enum class ModelPose : std::uint8_t { clip, rest };
 
+inline constexpr std::array<std::string_view, 6> model_formats{"obj", "gltf", "ply", "stl", "fbx", "dae"};
+
+/// The position in `model_formats` of an extension, with no dot and in any case. "glb" counts as "gltf".
+std::optional<std::size_t> model_format(std::string_view extension);
+
+inline constexpr std::array<std::string_view, 3> split_names{"train", "val", "test"};
+
 /// How a model is turned into a scene.
 struct ModelSetup {
   std::optional<UpAxis> up;
-  std::optional<EnvironmentChoice> environment;  ///< In place of the studio.
-  std::filesystem::path root;                    ///< What a model may read. If empty, the importer's default.
-  bool mesh = false;                             ///< Whether mesh.ply is wanted.
+  std::array<std::optional<UpAxis>, model_formats.size()> up_by_format;  ///< These come before `up`.
+  std::filesystem::path root;  ///< What a model may read. If empty, the importer's default.
+  bool mesh = false;           ///< Whether mesh.ply is wanted.
   FbxAxes fbx_axes = FbxAxes::both;
   std::optional<std::string> variant;  ///< A model that has no variants is shown as it is.
   bool two_sided = false;
   ModelPose pose = ModelPose::clip;
+  std::optional<std::string> clip;  ///< A model that has no clips is shown as it is.
+  bool file_lights = false;         ///< Whether the model's own lamps are kept.
+
+  /// The axis that is chosen for a file, if any is.
+  [[nodiscard]] std::optional<UpAxis> up_of(const std::filesystem::path& file) const;
 };
 
 /// The limits on reading and baking one model.
@@ -50,14 +64,37 @@ struct DatasetJob {
   SaveOptions save;
   std::string ending = ".png";
   ViewPlan views;
+  LightingPlan lighting;
+  /// The weights by which the cameras are dealt to `split_names`, each of which gets a file of its own.
+  std::optional<glm::ivec3> splits;
+  bool camera_files = false;  ///< Whether each frame's camera is written as an array too.
   ModelSetup setup;
   LoadLimits limits;
-  bool replace = false;               ///< Whether a model that is finished with other settings may be rendered again.
-  std::vector<std::uint64_t> listed;  ///< The place() of each model of all shards, sorted.
+  bool replace = false;                ///< Whether a model that is finished with other settings may be rendered again.
+  int stored_format = dataset_format;  ///< The oldest that a model in the folder may have.
+  std::vector<std::uint64_t> listed;   ///< The place() of each model of all shards, sorted.
 
   [[nodiscard]] bool lists(std::uint64_t place) const;
   [[nodiscard]] double aspect() const { return 1.0 * film.width / film.height; }
+  [[nodiscard]] int frame_count() const { return views.count * lighting.draws; }
   [[nodiscard]] std::string view_name(int view) const;
+};
+
+/// One picture of a model.
+struct DatasetFrame {
+  Viewpoint viewpoint;
+  FrameLighting lighting;
+};
+
+/// The frames of the model that has this folder and a clip of this length: each camera's, one after another.
+std::vector<DatasetFrame> plan_frames(const DatasetJob& job, std::string_view name, double duration);
+
+/// What users filter models by.
+struct ModelFigures {
+  std::uint64_t triangles = 0;  ///< Each copy of a mesh counts.
+  std::uint64_t materials = 0;  ///< Those that are in use.
+  double duration = 0;          ///< The seconds of its clip.
+  double coverage = 1;          ///< The least mean alpha of a view.
 };
 
 std::string view_file_name(int view, std::string_view ending);
@@ -78,6 +115,7 @@ struct ModelOutcome {
   std::vector<std::string> repairs;
   std::vector<std::string> warnings;
   double seconds = 0;
+  std::optional<ModelFigures> figures;  ///< A model that has failed has none, nor has one that release 0.1.0 rendered.
 };
 
 /// Where models come from, and where their outcomes go. Several threads may call either at once.

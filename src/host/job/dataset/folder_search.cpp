@@ -197,15 +197,24 @@ void refuse_other_settings(const DatasetJob& job, const SettingsHash& settings, 
   }
 }
 
-std::optional<ModelRecord> any_finished_model(const fs::path& data_set) {
+void visit_finished_models(const fs::path& data_set, const std::function<bool(const ModelFolder&)>& visit) {
   std::error_code error;
   for (fs::recursive_directory_iterator entry(data_set, fs::directory_options::skip_permission_denied, error), end;
        !error && entry != end; entry.increment(error)) {
     if (std::error_code gone; entry->is_symlink(gone) || !entry->is_directory(gone)) continue;
-    const ModelFolder folder(entry->path().parent_path(), entry->path().filename());
-    if (folder.record() && folder.is_finished()) return folder.record();
+    const ModelFolder folder(data_set, entry->path().lexically_relative(data_set));
+    if (folder.record()) entry.disable_recursion_pending();
+    if (folder.record() && folder.is_finished() && !visit(folder)) return;
   }
-  return std::nullopt;
+}
+
+std::optional<ModelRecord> any_finished_model(const fs::path& data_set) {
+  std::optional<ModelRecord> found;
+  visit_finished_models(data_set, [&](const ModelFolder& folder) {
+    found = folder.record();
+    return false;
+  });
+  return found;
 }
 
 }  // namespace cutrace

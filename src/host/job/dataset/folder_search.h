@@ -55,6 +55,9 @@ bool has_other_settings(const ModelFolder& folder, const SettingsHash& settings)
 /// Throws Error if a model is finished with other settings than the job's.
 void refuse_other_settings(const DatasetJob& job, const SettingsHash& settings, const std::vector<ModelEntry>& models);
 
+/// Calls `visit` with each folder of the data set that has a record and is finished, until it returns false.
+void visit_finished_models(const std::filesystem::path& data_set, const std::function<bool(const ModelFolder&)>& visit);
+
 /// The record of any finished model in the data set.
 std::optional<ModelRecord> any_finished_model(const std::filesystem::path& data_set);
 

@@ -5,46 +5,44 @@
 #include <cstdlib>
 
 #include "host/assimp/reader.h"
-#include "host/import/staging/studio.h"
 #include "host/job/dataset/loader.h"
+#include "host/job/dataset/mesh_ply.h"
+#include "host/scene/members.h"
 #include "host/system/read_file.h"
 #include "host/system/scoped_timer.h"
 
 namespace cutrace {
 namespace {
 
-void bake_and_send(const LoadRequest& request, Scene& scene, const Descriptor& socket) {
-  LoadReply reply;
-  std::optional<ScopedTimer> timer(std::in_place, "load");
-  reply.fit = import_normalised(request.file, request.setup, scene);
-  reply.sources = SourceReader(request.file, request.setup.root).sources_of(scene);
-  const std::string ply = request.setup.mesh ? mesh_ply(scene) : "";
-  reply.load_seconds = timer->seconds();
-
-  timer.emplace("build");
-  Baker baker(scene, request.bake);
-  const BakedScene baked = baker.pose(0);
-  reply.boxes = culling_boxes(scene);
-  reply.build_seconds = timer->seconds();
-  reply.repairs = scene.repairs;
-  reply.warnings = scene.warnings;
-  Message::send(socket, {bytes_of(Serializer::pack(reply)), baked.bytes(), bytes_of(ply)});
-}
-
-/// All of a data set's requests have the same environment, so the sky is loaded once and lent to each model's scene.
+/// A model that has several poses is baked here too, although only its values are sent, since that holds it to the
+/// limits.
 void answer_dataset_request(const Message& message, const Descriptor& socket) {
   LoadRequest request;
   Serializer::unpack(message.text(fields_part), request);
   static const tbb::global_control thread_limit(tbb::global_control::max_allowed_parallelism, request.threads);
-  static Environment sky = request.setup.environment ? load_environment(*request.setup.environment) : studio_sky();
-  Scene scene{.environment = std::move(sky)};
-  try {
-    bake_and_send(request, scene, socket);
-  } catch (...) {
-    sky = std::move(scene.environment);
-    throw;
-  }
-  sky = std::move(scene.environment);
+
+  std::optional<ScopedTimer> timer(std::in_place, "load");
+  Scene scene;
+  const auto [fit, duration, times] =
+      import_normalised(request.file, request.setup, request.views, request.dim_lights, scene);
+  LoadReply reply{.fit = fit,
+                  .figures = count_figures(scene),
+                  .moves = times.size() > 1,
+                  .repairs = scene.repairs,
+                  .warnings = scene.warnings,
+                  .sources = SourceReader(request.file, request.setup.root).sources_of(scene)};
+  reply.figures.duration = duration;
+  const std::string ply = request.setup.mesh ? mesh_ply(scene, times[0]) : "";
+  reply.load_seconds = timer->seconds();
+
+  timer.emplace("build");
+  Baker baker(scene, request.bake);
+  const BakedScene baked = baker.pose(times[0]);
+  reply.boxes = culling_boxes(scene, times);
+  const std::string values = reply.moves ? Serializer::pack(scene) : "";
+  reply.build_seconds = timer->seconds();
+  Message::send(socket,
+                {bytes_of(Serializer::pack(reply)), reply.moves ? bytes_of(values) : baked.bytes(), bytes_of(ply)});
 }
 
 }  // namespace

@@ -46,27 +46,27 @@ Descriptor open_to_sync(const fs::path& file) {
   return descriptor;
 }
 
-/// Syncs a file, or the names in a folder. Some disks cannot sync a folder, and say EINVAL.
-void sync_path(const fs::path& file) {
-  if (fsync(open_to_sync(file).get()) != 0 && errno != EINVAL) refuse(file);
-}
-
-/// The image files that a transforms.json names.
-std::vector<std::string> frame_files(const fs::path& transforms) {
-  std::vector<std::string> names;
+/// The files of the frames of a transforms.json. One of format 1 does not name its AOVs, so all that it can have count.
+std::set<std::string> frame_files(const fs::path& transforms) {
+  std::set<std::string> names;
   try {
     const nlohmann::json json = nlohmann::json::parse(read_file(transforms));
-    for (const nlohmann::json& frame : json.at("frames")) {
-      const std::string name = frame.at("file_path");
-      for (const char* ending : {".png", ".jpg", ".exr"}) {
-        if (name == view_file_name(static_cast<int>(names.size()), ending)) names.push_back(name);
+    const AovSet unnamed = json.at("cutrace_format") == 1 ? first_aovs : AovSet{};
+    for (int view = 0; const nlohmann::json& frame : json.at("frames")) {
+      const std::string start = view_file_name(view++, ".");
+      for (const auto& [key, value] : frame.items()) {
+        const std::string name = key.ends_with("file_path") ? value : "";
+        if (name.starts_with(start) && name.find('/') == std::string::npos) names.insert(name);
       }
+      for (const AovFile& beside : aov_files(start + "png", unnamed, {})) names.insert(beside.file);
     }
   } catch (const nlohmann::json::exception&) {
     return {};
   }
   return names;
 }
+
+bool is_own_json(const fs::path& file) { return file_start(file, 32).starts_with("{\"cutrace_format\":"); }
 
 /// `transforms` stands for transforms.json, wherever that is.
 template <class Measure>
@@ -96,14 +96,13 @@ std::pair<time_t, long> time_of(const struct stat& status) { return {status.st_m
 
 ModelFolder::ModelFolder(fs::path data_set, std::string name)
     : data_set_(std::move(data_set)), name_(std::move(name)), finished_(is_plain_file(path() / transforms_name)) {
+  add_stamp(transforms_stamp_, path() / transforms_name);
   if (!is_plain_file(path() / model_record_name)) return;
   record_text_ = read_file(path() / model_record_name);
   record_ = parse_model_record(*record_text_);
 }
 
-bool ModelFolder::has_own_transforms() const {
-  return finished_ && file_start(path() / transforms_name, 32).starts_with("{\"cutrace_format\":");
-}
+bool ModelFolder::has_own_transforms() const { return finished_ && is_own_json(path() / transforms_name); }
 
 bool ModelFolder::is_free() const {
   if (record_text_) return !record_ && !has_own_transforms();
@@ -117,7 +116,8 @@ bool ModelFolder::has_lost_record() const { return !record_ && has_own_transform
 std::optional<ModelFiles> ModelFolder::whole_files(ModelFiles expected) const {
   if (!record_ || !finished_) return std::nullopt;
   const fs::path folder = path();
-  if (record_->is_old()) {
+  if (record_->is_old() || record_->files.sizes == 0) {
+    if (!record_->is_old()) expected = record_->files;
     expected.sizes = hash_of(expected, folder, folder / transforms_name, size_of);
     return has_right_content(expected, folder) ? std::optional(expected) : std::nullopt;
   }
@@ -143,12 +143,11 @@ std::optional<ModelFiles> ModelFolder::whole_files(ModelFiles expected) const {
 /// Where no record lists the files, transforms.json does. With neither, they are taken to be those that are planned.
 std::set<std::string> ModelFolder::own_names(const ModelFiles& planned) const {
   if (record_ && !record_->is_old()) return record_->files.names();
-  const std::vector<std::string> frames =
-      has_own_transforms() ? frame_files(path() / transforms_name) : std::vector<std::string>();
-  if (frames.empty()) return record_text_ || finished_ ? planned.names() : std::set<std::string>();
-  std::set<std::string> names{std::string(transforms_name)};
-  for (const std::string& frame : frames) {
-    for (const fs::path& file : picture_files(path() / frame, {true, true, true, true})) names.insert(file.filename());
+  std::set<std::string> names = has_own_transforms() ? frame_files(path() / transforms_name) : std::set<std::string>();
+  if (names.empty()) return record_text_ || finished_ ? planned.names() : names;
+  names.emplace(transforms_name);
+  for (const std::string_view split : split_names) {
+    if (is_own_json(path() / split_file_name(split))) names.insert(split_file_name(split));
   }
   if (file_start(path() / mesh_name, 64).find("comment cutrace_format") != std::string::npos) names.emplace(mesh_name);
   return names;
@@ -182,11 +181,20 @@ std::optional<Descriptor> ModelFolder::lock(const std::function<bool()>& go_on) 
 
 bool ModelFolder::is_outdated() const {
   const ModelFolder now(data_set_, name_);
-  return now.record_text_ != record_text_ || now.finished_ != finished_;
+  return now.record_text_ != record_text_ || now.transforms_stamp_.value() != transforms_stamp_.value();
 }
 
 void ModelFolder::update(const ModelRecord& record) const {
   if (const std::string text = record.json(); text != record_text_) write_synced(path() / model_record_name, text);
+}
+
+bool ModelFolder::release_files() const {
+  if (record_->is_old()) return true;
+  if (!whole_files({})) return false;
+  ModelRecord released = *record_;
+  released.files.sizes = released.files.content = 0;
+  update(released);
+  return true;
 }
 
 void ModelFolder::begin(const ModelRecord& record) const {
@@ -219,6 +227,11 @@ void ModelFolder::finish(ModelRecord record, std::string_view transforms) const 
   write_synced(folder / model_record_name, record.json());
   sync_path(folder);
   last.commit();
+}
+
+// Some disks cannot sync a folder, and say EINVAL.
+void sync_path(const fs::path& file) {
+  if (fsync(open_to_sync(file).get()) != 0 && errno != EINVAL) refuse(file);
 }
 
 void write_synced(const fs::path& file, std::string_view bytes) {

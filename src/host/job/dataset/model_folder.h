@@ -10,6 +10,7 @@
 
 #include "host/job/dataset/model_record.h"
 #include "host/system/descriptor.h"
+#include "host/system/fingerprint.h"
 
 namespace cutrace {
 
@@ -54,6 +55,10 @@ class ModelFolder {
   /// Removes what cutrace wrote here, transforms.json first, and stores the record.
   void begin(const ModelRecord& record) const;
 
+  /// Makes the record ready for changes to its files, which from now on are checked only by their ends. Returns false
+  /// if they are not whole. The folder must be finished.
+  [[nodiscard]] bool release_files() const;
+
   /// Waits until the record's files are on the disk, and only then writes transforms.json.
   void finish(ModelRecord record, std::string_view transforms) const;
 
@@ -66,7 +71,11 @@ class ModelFolder {
   std::optional<std::string> record_text_;
   std::optional<ModelRecord> record_;
   bool finished_;
+  Fingerprint transforms_stamp_;
 };
+
+/// Waits until a file, or the names in a folder, are on the disk.
+void sync_path(const std::filesystem::path& file);
 
 /// Writes a whole file, and waits until its bytes are on the disk. A link of that name is replaced, and not followed.
 void write_synced(const std::filesystem::path& file, std::string_view bytes);

@@ -72,14 +72,19 @@ fs::path find_listed(const std::string& written, const fs::path& list) {
   return written;
 }
 
-/// Replaces leading dots, so that no part of the name climbs out of the data set or hides in it.
-std::string folder_name(fs::path relative) {
-  std::string name = relative.replace_extension();
-  if (name.empty()) return "_";
-  for (std::size_t i = 0; i < name.size(); ++i) {
-    if (name[i] == '.' && (i == 0 || name[i - 1] == '/')) name[i] = '_';
+std::string_view unquoted(std::string_view text) {
+  text = trimmed(text);
+  return text.size() >= 2 && text.front() == '"' && text.back() == '"' ? text.substr(1, text.size() - 2) : text;
+}
+
+/// Drops empty parts and replaces leading dots, so that no part of the name climbs out of the data set or hides in it.
+std::string folder_name(const fs::path& wanted) {
+  fs::path name;
+  for (std::string part : wanted.relative_path()) {
+    if (part.starts_with('.')) part[0] = '_';
+    if (!part.empty()) name /= part;
   }
-  return name;
+  return name.empty() ? "_" : name;
 }
 
 /// The first to ask for a name has it, unless other models' folders lie below it.
@@ -111,7 +116,7 @@ void set_tails(std::vector<ModelEntry>& models) {
 
 std::uint64_t ModelEntry::place() const { return Fingerprint().add_bytes(path).value(); }
 
-std::vector<fs::path> read_model_list(const fs::path& list) {
+std::vector<ModelOperand> read_model_list(const fs::path& list) {
   std::ifstream stream(list);  // It may be a pipe.
   std::string content;
   for (std::string line; std::getline(stream, line);) content += line + '\n';
@@ -119,39 +124,47 @@ std::vector<fs::path> read_model_list(const fs::path& list) {
   if (content.find('\0') != std::string::npos) fail("{}: a list is UTF-8 text with one path on a line", list.string());
   std::ranges::replace(content, '\r', '\n');
   std::istringstream lines(content);
-  std::vector<fs::path> files;
+  std::vector<ModelOperand> operands;
   for (std::string line; std::getline(lines, line);) {
-    std::string_view text = trimmed(without_byte_order_mark(line));
-    if (text.size() > 2 && text.front() == '"' && text.back() == '"') text = text.substr(1, text.size() - 2);
-    if (text.empty()) continue;
-    const fs::path file = find_listed(std::string(text), list);
-    if (!text.starts_with('#') || is_present(file)) files.push_back(file);
+    const std::string_view text = trimmed(without_byte_order_mark(line));
+    if (unquoted(text).empty()) continue;
+    ModelOperand operand{find_listed(std::string(unquoted(text)), list)};
+    // A file's own name may hold a tab.
+    if (const std::size_t tab = text.find('\t'); tab != std::string_view::npos && !is_present(operand.path)) {
+      operand = {find_listed(std::string(unquoted(text.substr(0, tab))), list),
+                 std::string(unquoted(text.substr(tab)))};
+    }
+    if (unquoted(text).starts_with('#') && !is_present(operand.path)) continue;
+    if (operand.name.find('\t') != std::string::npos)
+      fail("{}: '{}' has more than a path and a name", list.string(), printable(text));
+    operands.push_back(std::move(operand));
   }
-  return files;
+  return operands;
 }
 
-std::vector<ModelEntry> list_models(const std::vector<fs::path>& operands) {
+std::vector<ModelEntry> list_models(const std::vector<ModelOperand>& operands) {
   std::vector<ModelEntry> models;
   std::map<std::string, fs::path> real_folders;
   std::unordered_set<std::string> seen;
-  const auto add = [&](const fs::path& file, const fs::path& relative, const std::string& problem) {
+  const auto add = [&](const fs::path& file, const fs::path& name, const std::string& problem) {
     std::error_code error;
     fs::path& folder = real_folders[file.parent_path()];
     if (folder.empty()) folder = weakly_canonical(absolute(file).parent_path(), error);
     const std::string path = error ? absolute(file) : folder / file.filename();
     if (!seen.insert(path).second) return;
     models.push_back(
-        {.file = file, .path = path, .name = problem.empty() ? folder_name(relative) : "", .problem = problem});
+        {.file = file, .path = path, .name = problem.empty() ? folder_name(name) : "", .problem = problem});
   };
-  for (const fs::path& operand : operands) {
+  for (const auto& [operand, name] : operands) {
     if (operand.empty()) fail("a model's name is empty");
     if (std::error_code absent; !is_directory(operand, absent)) {
-      add(operand, operand.filename(), "");
+      add(operand, name.empty() ? operand.stem() : fs::path(name), "");
       continue;
     }
     std::vector<Found> found;
     find_models(operand, found);
-    for (const auto& [file, problem] : found) add(file, file.lexically_relative(operand), problem);
+    for (const auto& [file, problem] : found)
+      add(file, name / file.lexically_relative(operand).replace_extension(), problem);
   }
   rank_names(models);
   set_tails(models);

@@ -20,14 +20,20 @@ struct ModelEntry {
   [[nodiscard]] std::uint64_t place() const;
 };
 
-/// The lines of a list, each a file or a folder. A relative one starts from the current folder, or else from the
-/// list's.
-std::vector<std::filesystem::path> read_model_list(const std::filesystem::path& list);
+/// A file or a folder that the user names.
+struct ModelOperand {
+  std::filesystem::path path;
+  std::string name;  ///< If not empty, the folder of that model, or the one that holds the folders of those models.
+};
+
+/// The lines of a list, each a path and perhaps a tab and a name. A relative path starts from the current folder, or
+/// else from the list's.
+std::vector<ModelOperand> read_model_list(const std::filesystem::path& list);
 
 /// Lists each file once, in the order given, and a folder's models in the order of their paths. The folders of finished
 /// models, which hold meshes too, are left out. A file that is missing stays in, to fail alone, and so do a folder
 /// that cannot be read and a file of a 3D format that cutrace does not read.
-std::vector<ModelEntry> list_models(const std::vector<std::filesystem::path>& operands);
+std::vector<ModelEntry> list_models(const std::vector<ModelOperand>& operands);
 
 struct Shard {
   int index = 0;

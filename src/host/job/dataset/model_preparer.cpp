@@ -42,12 +42,17 @@ void PreparedModel::warn(const std::string& cause) {
 }
 
 ModelPreparer::ModelPreparer(const DatasetJob& job, const SettingsHash& settings, FolderSearch& search,
-                             BvhLayout layout, int threads)
+                             Migration& migration, BvhLayout layout, int threads)
     : job_(job),
       settings_(settings),
       search_(search),
+      migration_(migration),
       files_(files_of(job)),
-      request_{.setup = job.setup, .bake = {job.render.accel, layout}, .threads = threads},
+      request_{.setup = job.setup,
+               .views = job.views,
+               .dim_lights = !job.lighting.skies->choice(),
+               .bake = {job.render.accel, layout},
+               .threads = threads},
       loader_(dataset_service, {job.limits.seconds, job.limits.gigabytes, "see --load-timeout", "see --load-memory"}) {}
 
 std::optional<PreparedModel> ModelPreparer::prepare(const ModelEntry& model, const std::function<bool()>& go_on) {
@@ -94,6 +99,7 @@ std::optional<PreparedModel> ModelPreparer::settle(const ModelEntry& model, cons
       if (search_.find(model, candidate.reader, fits)) continue;
     }
     if (!folder) return failure(model, folder, model.file + ": every name that its folder could have is taken");
+    if (!kept && !migration_.complete(go_on)) return std::nullopt;
     if (!kept || folder->record()->is_old() || kept->json() != folder->record()->json()) {
       std::optional<Descriptor> lock = folder->lock(go_on);
       if (!lock) return std::nullopt;
@@ -101,7 +107,8 @@ std::optional<PreparedModel> ModelPreparer::settle(const ModelEntry& model, cons
       if (!kept) return begin(*folder, std::move(*lock), candidate);
       folder->update(*kept);
     }
-    return PreparedModel{{model, ModelStatus::kept, folder->name(), "", kept->repairs, kept->warnings}};
+    return PreparedModel{
+        {model, ModelStatus::kept, folder->name(), "", kept->repairs, kept->warnings, 0, kept->figures}};
   }
 }
 
@@ -120,6 +127,7 @@ std::optional<ModelRecord> ModelPreparer::kept_record(const ModelFolder& folder,
                          ? new_record(model, *sources, loaded->repairs, loaded->warnings)
                          : new_record(model, *sources, record.repairs, record.warnings);
   kept.files = *files;
+  kept.figures = record.figures;
   return kept;
 }
 
@@ -153,7 +161,7 @@ PreparedModel ModelPreparer::begin(const ModelFolder& folder, Descriptor lock, C
           folder,
           std::move(lock),
           record,
-          plan_viewpoints(job_.views, folder.name(), job_.aspect()),
+          plan_frames(job_, folder.name(), reply.figures.duration),
           std::move(*candidate.loaded)};
 }
 

@@ -8,6 +8,7 @@
 #include "host/job/dataset/dataset_job.h"
 #include "host/job/dataset/folder_search.h"
 #include "host/job/dataset/loader.h"
+#include "host/job/dataset/migration.h"
 
 namespace cutrace {
 
@@ -17,7 +18,7 @@ struct PreparedModel {
   std::optional<ModelFolder> folder;
   Descriptor lock;
   ModelRecord record;
-  std::vector<Viewpoint> viewpoints;
+  std::vector<DatasetFrame> frames;
   LoadedModel loaded;
 
   /// Adds a warning to the outcome and the record.
@@ -27,8 +28,8 @@ struct PreparedModel {
 /// All that happens to a model before its first ray. It is tied to the thread that uses it.
 class ModelPreparer {
  public:
-  ModelPreparer(const DatasetJob& job, const SettingsHash& settings, FolderSearch& search, BvhLayout layout,
-                int threads);
+  ModelPreparer(const DatasetJob& job, const SettingsHash& settings, FolderSearch& search, Migration& migration,
+                BvhLayout layout, int threads);
 
   /// Finds the model's folder and, unless it is finished, loads the model, and locks and clears the folder. Returns
   /// nothing once `go_on` is false.
@@ -51,6 +52,7 @@ class ModelPreparer {
   const DatasetJob& job_;
   const SettingsHash& settings_;
   FolderSearch& search_;
+  Migration& migration_;
   ModelFiles files_;
   LoadRequest request_;
   Worker loader_;

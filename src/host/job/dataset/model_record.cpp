@@ -33,7 +33,8 @@ std::vector<std::string> read_paths(const nlohmann::json& list) {
 }
 
 ModelFiles read_files(const nlohmann::json& json) {
-  return {json.at("views"), json.at("endings"), json.at("mesh"), json.at("sizes"), json.at("content")};
+  return {json.at("views"), json.at("endings"), json.at("mesh"), json.value("splits", false),
+          json.at("sizes"), json.at("content")};
 }
 
 /// A record says what may be removed, so it must name nothing outside its folder.
@@ -63,9 +64,22 @@ void complete_old_record(ModelRecord& record) {
 
 }  // namespace
 
+std::string split_file_name(std::string_view split) { return fmt::format("transforms_{}.json", split); }
+
+void add_figures(const std::optional<ModelFigures>& figures, nlohmann::ordered_json& json) {
+  const auto add = [&](const char* key, auto member) {
+    json[key] = figures ? nlohmann::ordered_json(*figures.*member) : nullptr;
+  };
+  add("triangles", &ModelFigures::triangles);
+  add("materials", &ModelFigures::materials);
+  add("duration", &ModelFigures::duration);
+  add("coverage", &ModelFigures::coverage);
+}
+
 std::set<std::string> ModelFiles::names() const {
   std::set<std::string> names{std::string(transforms_name)};
   if (mesh) names.emplace(mesh_name);
+  if (splits) std::ranges::transform(split_names, std::inserter(names, names.end()), split_file_name);
   for (int view = 0; view < views; ++view) {
     for (const std::string& ending : endings) names.insert(view_file_name(view, ending));
   }
@@ -73,32 +87,32 @@ std::set<std::string> ModelFiles::names() const {
 }
 
 ModelFiles files_of(const DatasetJob& job) {
-  ModelFiles files{.views = job.views.count, .mesh = job.setup.mesh};
-  for (const std::filesystem::path& file : picture_files(job.folder / job.view_name(0), job.render.aovs)) {
+  ModelFiles files{.views = job.frame_count(), .mesh = job.setup.mesh, .splits = job.splits.has_value()};
+  for (const std::filesystem::path& file : picture_files(job.folder / job.view_name(0), job.render.aovs, job.save)) {
     const std::string name = file.filename();
     files.endings.push_back(name.substr(name.find('.')));
   }
+  if (job.camera_files) files.endings.emplace_back(camera_ending);
   return files;
 }
 
 std::string ModelRecord::json() const {
-  const nlohmann::ordered_json written{{"views", files.views},
-                                       {"endings", files.endings},
-                                       {"mesh", files.mesh},
-                                       {"sizes", files.sizes},
-                                       {"content", files.content}};
-  const nlohmann::ordered_json json{{"cutrace_format", dataset_format},
-                                    {"model", percent_escaped(model)},
-                                    {"place", place},
-                                    {"settings", settings},
-                                    {"sources", escaped_paths(sources.files)},
-                                    {"missing", escaped_paths(sources.missing)},
-                                    {"own_content", sources.own_content},
-                                    {"content", sources.content},
-                                    {"stamp", sources.stamp},
-                                    {"files", written},
-                                    {"repairs", repairs},
-                                    {"warnings", warnings}};
+  const nlohmann::ordered_json written{{"views", files.views}, {"endings", files.endings},
+                                       {"mesh", files.mesh},   {"splits", files.splits},
+                                       {"sizes", files.sizes}, {"content", files.content}};
+  nlohmann::ordered_json json{{"cutrace_format", dataset_format},
+                              {"model", percent_escaped(model)},
+                              {"place", place},
+                              {"settings", settings},
+                              {"sources", escaped_paths(sources.files)},
+                              {"missing", escaped_paths(sources.missing)},
+                              {"own_content", sources.own_content},
+                              {"content", sources.content},
+                              {"stamp", sources.stamp},
+                              {"files", written},
+                              {"repairs", repairs},
+                              {"warnings", warnings}};
+  add_figures(figures, json);
   return json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
 }
 
@@ -111,7 +125,7 @@ std::optional<ModelRecord> parse_model_record(std::string_view text) {
                        .sources = {.files = read_paths(json.at("sources")), .stamp = json.at("stamp")},
                        .repairs = json.at("repairs"),
                        .warnings = json.at("warnings")};
-    if (json.at("cutrace_format") != dataset_format) record.settings = 0;
+    if (json.at("cutrace_format") > dataset_format) record.settings = 0;
     if (!json.contains("content")) {
       complete_old_record(record);
       return record;
@@ -121,6 +135,8 @@ std::optional<ModelRecord> parse_model_record(std::string_view text) {
     record.sources.own_content = json.at("own_content");
     record.sources.content = json.at("content");
     record.files = read_files(json.at("files"));
+    if (json.contains("triangles") && !json.at("triangles").is_null())
+      record.figures = {json.at("triangles"), json.at("materials"), json.at("duration"), json.at("coverage")};
     return is_plausible(record.files) ? std::optional(record) : std::nullopt;
   } catch (const nlohmann::json::exception&) {
     return std::nullopt;

@@ -1,12 +1,12 @@
 #include "host/job/dataset/normalise.h"
 
 #include <algorithm>
+#include <set>
 
 #include "host/import/import.h"
 #include "host/import/staging/framing.h"
 #include "host/import/staging/studio.h"
 #include "host/scene/deform.h"
-#include "host/system/limits.h"
 
 namespace cutrace {
 namespace {
@@ -25,71 +25,72 @@ void rescale_lengths(double scale, Scene& scene) {
   }
 }
 
-template <class T>
-void append_raw(const T& value, std::string& bytes) {
-  bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
+void remove_lamps(Model& model) {
+  for (Object& object : model.objects) {
+    if (bulb_of(object.shape) != nullptr || std::holds_alternative<Sun>(object.shape)) object.shape = Group{};
+  }
+}
+
+/// The first view's time comes first. A model holds its last pose after the end of its clip.
+std::vector<double> pose_times(const ViewPlan& views, double duration) {
+  std::vector<double> times;
+  std::set<double> seen;
+  for (const double time : view_times(views, duration)) {
+    if (seen.insert(std::min(time, duration)).second) times.push_back(std::min(time, duration));
+  }
+  return times;
 }
 
 }  // namespace
 
-Normalisation import_normalised(const std::filesystem::path& file, const ModelSetup& setup, Scene& scene) {
+NormalisedModel import_normalised(const std::filesystem::path& file, const ModelSetup& setup, const ViewPlan& views,
+                                  bool dim_lights, Scene& scene) {
   Model model = import_model(file,
                              {.root = setup.root,
+                              .clip = setup.clip,
                               .variant = setup.variant,
                               .two_sided = setup.two_sided,
                               .posed = setup.pose == ModelPose::clip},
                              scene);
   if (setup.fbx_axes == FbxAxes::up) model.front.reset();
-  freeze_meshes(scene, 0);
+  if (!setup.file_lights) remove_lamps(model);
+  const std::vector<double> times = pose_times(views, model.duration);
+  if (times.size() == 1) freeze_meshes(scene, times[0]);
   const int fit = append(scene.objects, {});
-  const glm::dquat turn = upright_turn(model, setup.up);
+  const std::optional<UpAxis> up = setup.up_of(file);
+  const glm::dquat turn = upright_turn(model, up);
   place_model(model, append(scene.objects, {.transform = {.orientation = turn}, .parent = fit}), -1, 1, scene);
 
-  const Bounds bounds = scene_bounds(scene, 0);
+  Bounds bounds;
+  for (const double time : times) bounds.add(scene_bounds(scene, time));
   const glm::dvec3 sides = bounds.max - bounds.min;
   const double longest = std::max({sides.x, sides.y, sides.z});
   if (!(longest > 1e-30 && longest < 1e30)) fail("{}: it has no size, or one beyond 1e30", file.string());
-  if (!setup.environment) dim_glaring_lights(bounds, file, scene);
+  if (dim_lights) dim_glaring_lights(bounds, file, scene);
   rescale_lengths(1 / longest, scene);
   const glm::dvec3 offset = 0.0 - bounds.center() / longest;
   scene.objects[fit].transform = {.scale = glm::dvec3(1 / longest), .translate = offset};
-  return {1 / longest, to_z_up(offset)};
+  return {{1 / longest, to_z_up(offset), up.value_or(model.up.value_or(UpAxis::y))}, model.duration, times};
 }
 
-std::string mesh_ply(const Scene& scene) {
-  const std::vector<glm::dmat4> matrices = world_matrices(scene, 0);
-  std::string vertices;
-  std::string faces;
-  std::int32_t vertex_count = 0;
-  std::size_t face_count = 0;
-  for (std::size_t i = 0; i < matrices.size(); ++i) {
-    const auto* instance = std::get_if<MeshInstance>(&scene.objects[i].shape);
+ModelFigures count_figures(const Scene& scene) {
+  ModelFigures figures;
+  std::vector<bool> counted_meshes(scene.meshes.size());
+  std::vector<bool> used(scene.materials.size());
+  for (const Object& object : scene.objects) {
+    const auto* instance = std::get_if<MeshInstance>(&object.shape);
     if (instance == nullptr) continue;
     const Mesh& mesh = scene.meshes[instance->mesh];
-    face_count += mesh.triangles.size();
-    if (face_count > limits::triangles)
-      fail("mesh.ply would have more triangles than the limit of {}", limits::triangles);
-    const glm::dmat4 matrix = matrices[i] * shape_matrix(scene, *instance, 0);
-    const bool mirrored = glm::determinant(matrix) < 0;
-    // Vertices of no triangle are left out, for they may lie outside the unit cube.
-    std::vector<std::int32_t> numbers(mesh.positions.size(), -1);
-    for (const glm::uvec3& triangle : mesh.triangles) {
-      faces.push_back(3);
-      for (const std::uint32_t corner : {triangle.x, triangle[mirrored ? 2 : 1], triangle[mirrored ? 1 : 2]}) {
-        if (numbers[corner] < 0) {
-          numbers[corner] = vertex_count++;
-          append_raw(to_z_up(glm::vec3(matrix * glm::dvec4(mesh.positions[corner], 1))), vertices);
-        }
-        append_raw(numbers[corner], faces);
-      }
+    figures.triangles += mesh.triangles.size();
+    if (object.material >= 0) used[object.material] = true;
+    if (object.material >= 0 || counted_meshes[instance->mesh]) continue;
+    counted_meshes[instance->mesh] = true;
+    for (const int material : mesh.materials) {
+      if (material >= 0) used[material] = true;
     }
   }
-  return fmt::format(
-             "ply\nformat binary_little_endian 1.0\ncomment cutrace_format {}\n"
-             "element vertex {}\nproperty float x\nproperty float y\nproperty float z\n"
-             "element face {}\nproperty list uchar int vertex_indices\nend_header\n",
-             dataset_format, vertex_count, face_count) +
-         vertices + faces;
+  figures.materials = std::ranges::count(used, true);
+  return figures;
 }
 
 }  // namespace cutrace

@@ -13,12 +13,21 @@ namespace cutrace {
 struct Normalisation {
   double scale = 1;
   glm::dvec3 offset{0};
+  UpAxis up = UpAxis::y;  ///< The axis that was turned to +Z.
 };
 
-/// Reads a model into a scene that has no objects yet: with +Y up, centred, and with a longest side of 1.
-Normalisation import_normalised(const std::filesystem::path& file, const ModelSetup& setup, Scene& scene);
+struct NormalisedModel {
+  Normalisation fit;
+  double duration = 0;        ///< Of the model's clip.
+  std::vector<double> times;  ///< Those of its poses, each once. With only one, its meshes no longer deform.
+};
 
-/// All of the scene's triangles, with +Z up, as a binary PLY.
-std::string mesh_ply(const Scene& scene);
+/// Reads a model into a scene that has no objects yet, with +Y up. Its poses at the times of the views are together
+/// centred, and have a longest side of 1. With `dim_lights`, lamps of its own that would glare are dimmed.
+NormalisedModel import_normalised(const std::filesystem::path& file, const ModelSetup& setup, const ViewPlan& views,
+                                  bool dim_lights, Scene& scene);
+
+/// Counts the scene's triangles and materials.
+ModelFigures count_figures(const Scene& scene);
 
 }  // namespace cutrace

@@ -141,10 +141,9 @@ void Report::add(const ModelOutcome& outcome) const {
                               {"message", as_given(outcome.message, outcome.model)},
                               {"repairs", as_given(outcome.repairs, outcome.model)},
                               {"warnings", as_given(outcome.warnings, outcome.model)},
-                              {"seconds", std::round(outcome.seconds * 1e4) / 1e4},
-                              {"id", id},
-                              {"file_id", file_id_of(outcome.model)},
-                              {"cutrace_format", dataset_format}};
+                              {"seconds", std::round(outcome.seconds * 1e4) / 1e4}};
+  add_figures(outcome.figures, json);
+  json.update({{"id", id}, {"file_id", file_id_of(outcome.model)}, {"cutrace_format", dataset_format}});
   if (outcome.status == ModelStatus::downed_device) json["device_failures"] = device_failures(outcome.model) + 1;
   LockedReport(file_).append(json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
 }

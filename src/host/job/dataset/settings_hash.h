@@ -4,9 +4,6 @@
 #include <filesystem>
 #include <map>
 #include <mutex>
-#include <optional>
-#include <string>
-#include <vector>
 
 #include "host/job/dataset/model_record.h"
 
@@ -15,9 +12,8 @@ namespace cutrace {
 /// A hash of all in a job that decides what a model's files hold. Several threads may use one.
 class SettingsHash {
  public:
-  /// It reads the environment, and so checks it. Any warning about it goes to `warnings`, unless that is null.
   /// The job must outlive this.
-  explicit SettingsHash(const DatasetJob& job, std::vector<std::string>* warnings = nullptr);
+  explicit SettingsHash(const DatasetJob& job);
 
   [[nodiscard]] std::uint64_t value() const { return value_; }
 
@@ -30,7 +26,6 @@ class SettingsHash {
 
   // These serve old records only.
   mutable std::mutex mutex_;
-  mutable std::optional<Image> sky_;
   mutable std::map<std::filesystem::path, std::uint64_t> by_root_;
 };
 

@@ -3,137 +3,132 @@
 #include <algorithm>
 #include <cmath>
 #include <nlohmann/json.hpp>
-#include <numbers>
 
-#include "host/system/fail.h"
-#include "host/system/limits.h"
+#include "host/image/aov_files.h"
+#include "host/image/picture_files.h"
+#include "host/job/dataset/model_record.h"
+#include "host/system/overloaded.h"
 #include "host/system/read_file.h"
 
 namespace cutrace {
 namespace {
 
-void add_lens(double angle_x, const FilmSettings& film, nlohmann::ordered_json& json) {
-  json["camera_angle_x"] = angle_x;
-  json["fl_x"] = film.width / 2.0 / std::tan(angle_x / 2);
-  json["fl_y"] = json.at("fl_x").get<double>();
-  json["cx"] = film.width / 2.0;
-  json["cy"] = film.height / 2.0;
+using nlohmann::ordered_json;
+
+ordered_json vector_json(const glm::dvec3& vector) { return {vector.x, vector.y, vector.z}; }
+
+ordered_json lens_json(const Viewpoint& view, const FilmSettings& film) {
+  ordered_json lens;
+  if (view.ortho_height) {
+    lens = {{"camera_model", "ORTHOPHOTO"}, {"ortho_height", *view.ortho_height}};
+  } else {
+    lens = {{"camera_angle_x", view.angle_x}};
+  }
+  const double length = view.ortho_height ? film.height / *view.ortho_height * view.pixel_aspect
+                                          : film.width / 2.0 / std::tan(view.angle_x / 2);
+  lens.update({{"fl_x", length},
+               {"fl_y", length / view.pixel_aspect},
+               {"cx", film.width * (0.5 - view.shift.x)},
+               {"cy", film.height * (0.5 + view.shift.y)}});
+  return lens;
 }
 
-/// One of a file's frames. What it lacks comes from the top of the file.
-class CameraFrame {
- public:
-  CameraFrame(const nlohmann::json& top, std::size_t index, const std::filesystem::path& file)
-      : top_(top), own_(top.at("frames")[index]), place_(fmt::format("{}: frames[{}]", file.string(), index)) {}
+/// The lamp as an object of a scene file.
+ordered_json lamp_json(const Lamp& lamp) {
+  const Overloaded keys_of{
+      [](const SphereLamp& ball) -> ordered_json {
+        return {{"type", "point_light"},
+                {"position", vector_json(ball.position)},
+                {"intensity", vector_json(ball.intensity)},
+                {"radius", ball.radius}};
+      },
+      [](const QuadLamp& quad) -> ordered_json {
+        const ordered_json material{
+            {"type", "diffuse"}, {"color", 0}, {"emission", vector_json(quad.radiance)}, {"emission_sides", "front"}};
+        return {{"type", "quad"},
+                {"corner", vector_json(quad.corner)},
+                {"u", vector_json(quad.u)},
+                {"v", vector_json(quad.v)},
+                {"material", material}};
+      }};
+  ordered_json keys = std::visit(keys_of, lamp);
+  keys.update({{"visible", false}, {"casts_shadow", false}});
+  return keys;
+}
 
-  [[nodiscard]] Viewpoint viewpoint() const {
-    require_plain_lens();
-    return {matrix(), angle_x()};
+ordered_json frame_json(const DatasetJob& job, int index, const DatasetFrame& frame, bool with_lens) {
+  const Viewpoint& view = frame.viewpoint;
+  const std::string name = job.view_name(index);
+  ordered_json json{{"file_path", name}};
+  for (const AovKind& kind : aov_kinds) {
+    if (job.render.aovs.*kind.wanted) json[fmt::format("{}_file_path", kind.name)] = name;
   }
+  for (const auto& [kind, file] : aov_files(name, job.render.aovs, job.save))
+    json[fmt::format("{}_file_path", kind.name)] = file;
+  if (job.camera_files) json["camera_file_path"] = view_file_name(index, camera_ending);
+  // TRELLIS reads the angle from each frame.
+  if (!view.ortho_height) json["camera_angle_x"] = view.angle_x;
+  if (with_lens || view.ortho_height) json.update(lens_json(view, job.film));
+  const glm::dmat4& m = view.to_world;
+  for (int row = 0; row < 4; ++row) json["transform_matrix"].push_back({m[0][row], m[1][row], m[2][row], m[3][row]});
+  json.update({{"time", view.time}, {"lighting", lighting_json(frame.lighting)}});
+  return json;
+}
 
-  [[nodiscard]] std::optional<glm::ivec2> size() const {
-    if (!number("w") || !number("h")) return std::nullopt;
-    const glm::dvec2 sides(*number("w"), *number("h"));
-    if (sides != glm::clamp(glm::round(sides), 1.0, 1.0 * limits::image_side)) {
-      fail("{}: w and h must be whole numbers from 1 to {}", place_, limits::image_side);
+/// Deals the cameras out so that each split has its part of any stretch of them, and so covers the whole layout.
+std::vector<int> deal_cameras(int count, const glm::ivec3& weights) {
+  std::vector<int> splits(count);
+  glm::ivec3 credit(0);
+  for (int& split : splits) {
+    for (int i = 1; i < 3; ++i) {
+      if (weights[i] > 0 && (weights[split] == 0 || credit[i] > credit[split])) split = i;
     }
-    return sides;
+    credit += weights;
+    credit[split] -= weights.x + weights.y + weights.z;
   }
+  return splits;
+}
 
- private:
-  [[nodiscard]] std::optional<double> number(const char* key) const {
-    const nlohmann::json& holder = own_.contains(key) ? own_ : top_;
-    if (!holder.contains(key)) return std::nullopt;
-    if (!holder.at(key).is_number()) fail("{}: {} must be a number", place_, key);
-    return holder.at(key).get<double>();
+/// With a split, the file has only that one's frames.
+std::string file_text(const DatasetJob& job, const Normalisation& fit, std::span<const DatasetFrame> frames,
+                      std::optional<int> split) {
+  ordered_json top{{"cutrace_format", dataset_format},
+                   {"scale", fit.scale},
+                   {"offset", vector_json(fit.offset)},
+                   {"up", axis_name(fit.up)},
+                   {"aabb", {{-0.5, -0.5, -0.5}, {0.5, 0.5, 0.5}}},
+                   {"w", job.film.width},
+                   {"h", job.film.height},
+                   {"file_lights", job.setup.file_lights}};
+  if (job.save.aov_format == AovFormat::png) top["depth_unit"] = job.save.depth_unit;
+  const ordered_json lens = lens_json(frames[0].viewpoint, job.film);
+  const bool one_lens = std::ranges::all_of(
+      frames, [&](const DatasetFrame& frame) { return lens_json(frame.viewpoint, job.film) == lens; });
+  if (one_lens) top.update(lens);
+  const std::vector<int> splits = split ? deal_cameras(job.views.count, *job.splits) : std::vector<int>();
+  ordered_json listed = ordered_json::array();
+  for (int index = 0; index < std::ssize(frames); ++index) {
+    if (split && splits[index / job.lighting.draws] != split) continue;
+    listed.push_back(frame_json(job, index, frames[index], !one_lens));
+    if (split) listed.back()["file_path"] = "./" + view_file_name(index, "");
   }
-
-  [[nodiscard]] double angle_x() const {
-    const bool by_length = !own_.contains("camera_angle_x") && number("fl_x") && number("w") &&
-                           (own_.contains("fl_x") || !number("camera_angle_x"));
-    if (!by_length && !number("camera_angle_x")) fail("{}: there is no camera_angle_x, nor fl_x with w", place_);
-    const double angle = by_length ? 2 * std::atan(*number("w") / 2 / *number("fl_x")) : *number("camera_angle_x");
-    if (!(angle > 1e-6 && angle < std::numbers::pi)) {
-      fail("{}: the field of view is {}: it must be between 0 and pi, in radians", place_, angle);
-    }
-    return angle;
-  }
-
-  void require_plain_lens() const {
-    const auto require = [&](const char* key, std::optional<double> source, double factor, const char* meaning) {
-      if (source && number(key) && std::abs(*number(key) - *source * factor) > 1e-4 * std::abs(*source)) {
-        fail("{}: {} is {}, but cameras here have {}: remove it to render such a one", place_, key, *number(key),
-             meaning);
-      }
-    };
-    require("fl_y", number("fl_x"), 1, "square pixels");
-    require("cx", number("w"), 0.5, "their axis in the middle of the image");
-    require("cy", number("h"), 0.5, "their axis in the middle of the image");
-    for (const char* key : {"k1", "k2", "k3", "k4", "p1", "p2"}) require(key, 0, 0, "no distortion");
-  }
-
-  [[nodiscard]] glm::dmat4 stored_matrix() const {
-    const nlohmann::json rows = own_.contains("transform_matrix") ? own_.at("transform_matrix") : nullptr;
-    const auto is_row = [](const nlohmann::json& row) {
-      return row.is_array() && row.size() == 4 && std::ranges::all_of(row, &nlohmann::json::is_number);
-    };
-    if (!rows.is_array() || rows.size() < 3 || rows.size() > 4 || !std::ranges::all_of(rows, is_row)) {
-      fail("{}: transform_matrix must be 4 rows of 4 numbers", place_);
-    }
-    glm::dmat4 stored(1);
-    for (int row = 0; row < static_cast<int>(rows.size()); ++row) {
-      for (int column = 0; column < 4; ++column) stored[column][row] = rows[row][column];
-    }
-    if (glm::distance(glm::transpose(stored)[3], glm::dvec4(0, 0, 0, 1)) > 1e-4) {
-      fail("{}: the last row of transform_matrix must be 0, 0, 0, 1: is it transposed?", place_);
-    }
-    return stored;
-  }
-
-  /// A scale, or the error of a few digits, is taken out, so that the matrix written is the one that was rendered.
-  [[nodiscard]] glm::dmat4 matrix() const {
-    const glm::dmat4 stored = stored_matrix();
-    const glm::dvec3 back = glm::normalize(glm::dvec3(stored[2]));
-    const glm::dvec3 right = glm::normalize(glm::cross(glm::dvec3(stored[1]), back));
-    glm::dmat4 rigid(glm::dmat3(right, glm::cross(back, right), back));
-    rigid[3] = stored[3];
-    const double scale = glm::length(stored[2]);
-    const double error = glm::distance(rigid[0], stored[0] / scale) + glm::distance(rigid[1], stored[1] / scale);
-    if (!(error < 0.02)) fail("{}: transform_matrix mirrors, shears or flattens the camera", place_);
-    if (glm::length(stored[3]) > 1e6) fail("{}: the camera is over a million times the model's size away", place_);
-    return error + std::abs(scale - 1) < 1e-6 ? stored : rigid;
-  }
-
-  const nlohmann::json& top_;
-  const nlohmann::json& own_;
-  std::string place_;
-};
+  return transforms_text(top, listed);
+}
 
 }  // namespace
 
-std::string transforms_json(const DatasetJob& job, const Normalisation& fit, const std::vector<Viewpoint>& viewpoints) {
-  nlohmann::ordered_json top{{"cutrace_format", dataset_format},
-                             {"scale", fit.scale},
-                             {"offset", {fit.offset.x, fit.offset.y, fit.offset.z}},
-                             {"aabb", {{-0.5, -0.5, -0.5}, {0.5, 0.5, 0.5}}},
-                             {"w", job.film.width},
-                             {"h", job.film.height}};
-  const double first_angle = viewpoints.front().angle_x;
-  const bool one_lens = std::ranges::count(viewpoints, first_angle, &Viewpoint::angle_x) == std::ssize(viewpoints);
-  if (one_lens) add_lens(first_angle, job.film, top);
-  // Each frame gets one line, since a file that is indented throughout is twice as long.
-  std::string text = top.dump();
-  text.pop_back();
-  text += ",\"frames\":[";
-  for (int view = 0; view < std::ssize(viewpoints); ++view) {
-    const Viewpoint& viewpoint = viewpoints[view];
-    nlohmann::ordered_json frame{{"file_path", job.view_name(view)}, {"camera_angle_x", viewpoint.angle_x}};
-    if (!one_lens) add_lens(viewpoint.angle_x, job.film, frame);
-    const glm::dmat4& m = viewpoint.to_world;
-    for (int row = 0; row < 4; ++row) frame["transform_matrix"].push_back({m[0][row], m[1][row], m[2][row], m[3][row]});
-    text += (view == 0 ? "\n" : ",\n") + frame.dump();
-  }
-  return text + "\n]}\n";
+std::string transforms_json(const DatasetJob& job, const Normalisation& fit, std::span<const DatasetFrame> frames) {
+  return file_text(job, fit, frames, std::nullopt);
+}
+
+std::string split_json(const DatasetJob& job, const Normalisation& fit, std::span<const DatasetFrame> frames,
+                       int split) {
+  return file_text(job, fit, frames, split);
+}
+
+std::string camera_npy(const Viewpoint& viewpoint) {
+  const glm::mat4 rows = glm::transpose(glm::inverse(viewpoint.to_world));
+  return encode_npy({3, 4}, {&rows[0][0], &rows[3][0]});
 }
 
 bool has_other_fit(const std::filesystem::path& file, const Normalisation& fit) {
@@ -149,28 +144,28 @@ bool has_other_fit(const std::filesystem::path& file, const Normalisation& fit) 
   }
 }
 
-CameraFile read_cameras(const std::filesystem::path& file) {
-  nlohmann::json top;
-  const auto limit_depth = [&](int depth, nlohmann::json::parse_event_t, nlohmann::json&) {
-    if (static_cast<std::size_t>(depth) > limits::nesting) fail("{}: its brackets nest too deeply", file.string());
-    return true;
-  };
-  try {
-    top = nlohmann::json::parse(read_file(file), limit_depth, true, true);
-  } catch (const nlohmann::json::exception& error) {
-    const std::string_view cause = error.what();
-    fail("{}: {}", file.string(), cause.substr(cause.find(' ') + 1));
-  }
-  const std::size_t count = top.contains("frames") && top.at("frames").is_array() ? top.at("frames").size() : 0;
-  if (count == 0 || count > most_views)
-    fail("{}: it needs a list \"frames\" of 1 to {} cameras", file.string(), most_views);
-  CameraFile cameras{.size = CameraFrame(top, 0, file).size()};
-  for (std::size_t index = 0; index < count; ++index) {
-    const CameraFrame frame(top, index, file);
-    if (frame.size() != cameras.size) fail("{}: frames[{}] has another size than the first", file.string(), index);
-    cameras.viewpoints.push_back(frame.viewpoint());
-  }
-  return cameras;
+ordered_json lighting_json(const FrameLighting& lighting) {
+  const Overloaded sky_json{[](const glm::dvec3& radiance) { return vector_json(radiance); },
+                            [](const std::filesystem::path& file) { return ordered_json(file.filename()); }};
+  ordered_json lamps = ordered_json::array();
+  std::ranges::transform(lighting.lamps, std::back_inserter(lamps), lamp_json);
+  return {{"environment", lighting.sky ? std::visit(sky_json, *lighting.sky)
+                                       : ordered_json{{"type", "studio"}, {"rotate", lighting.rotate}}},
+          {"rotate", lighting.rotate},
+          {"lights", lamps}};
+}
+
+std::string_view axis_name(UpAxis axis) {
+  return std::array{"x", "y", "z", "-x", "-y", "-z"}.at(static_cast<std::size_t>(axis));
+}
+
+std::string transforms_text(const ordered_json& top, const ordered_json& frames) {
+  std::string text = top.dump();
+  text.back() = ',';
+  text += "\"frames\":[";
+  for (const char* lead = "\n"; const ordered_json& frame : frames)
+    text += std::exchange(lead, ",\n") + frame.dump(-1, ' ', false, ordered_json::error_handler_t::replace);
+  return text + "\n]}\n";
 }
 
 }  // namespace cutrace

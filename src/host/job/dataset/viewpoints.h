@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "cutrace/context.h"
+#include "host/job/dataset/draws.h"
 
 namespace cutrace {
 
@@ -18,19 +19,23 @@ Vector3 to_z_up(const Vector3& v) {
   return {v.x, 0 - v.z, v.y};  // Zero stays +0.
 }
 
+template <class Vector3>
+Vector3 to_y_up(const Vector3& v) {
+  return {v.x, v.z, 0 - v.y};
+}
+
 struct Viewpoint {
-  glm::dmat4 to_world{1};  ///< The camera looks along its -Z, with its +Y up.
-  double angle_x = 0;      ///< The full horizontal angle, in radians.
+  glm::dmat4 to_world{1};              ///< The camera looks along its -Z, with its +Y up.
+  double angle_x = 0;                  ///< The full horizontal angle, in radians, that it would have with no shift.
+  std::optional<double> ortho_height;  ///< If set, the view is orthographic and has no angle.
+  glm::dvec2 shift{0};                 ///< As in View.
+  double pixel_aspect = 1;             ///< As in View.
+  double time = 0;                     ///< Seconds into the model's clip.
 };
 
-struct Interval {
-  double least = 0;
-  double most = 0;
+enum class ViewLayout : std::uint8_t { sphere, ring, random, axes, hammersley };
 
-  [[nodiscard]] double at(double fraction) const { return least + (most - least) * fraction; }
-};
-
-enum class ViewLayout : std::uint8_t { sphere, ring };
+inline constexpr int axis_views = 6;
 
 /// Angles are in degrees.
 struct ViewPlan {
@@ -40,13 +45,23 @@ struct ViewPlan {
   std::optional<Interval> distance;   ///< By default the nearest from which any model is whole in view.
   Interval fov{40, 40};               ///< Vertical.
   bool random_turn = false;           ///< Each model's cameras are turned about +Z by an angle of its own.
-  std::vector<Viewpoint> given;       ///< If there are any, they replace all the above but the count.
+  std::optional<double> ortho_height;
+  std::vector<Viewpoint> given;  ///< If there are any, they replace all the above but the count.
+  std::optional<double> time;    ///< That of every view. By default a given view has its own, and any other 0.
+  bool animate = false;          ///< The views are spread evenly over the model's clip.
 };
 
-/// What is drawn from a range depends only on the model's name and the view's number.
-std::vector<Viewpoint> plan_viewpoints(const ViewPlan& plan, std::string_view name, double aspect);
+/// The time of each view, for a model whose clip is so long.
+std::vector<double> view_times(const ViewPlan& plan, double duration);
 
-/// The renderer's views. The noise of each depends only on the model's name and the view's number.
-std::vector<View> views_from(const std::vector<Viewpoint>& viewpoints, std::string_view name, double aspect);
+/// What is drawn depends only on the model's name, the view's number and, for a layout that is random, the seed.
+std::vector<Viewpoint> plan_viewpoints(const ViewPlan& plan, std::string_view name, double aspect, std::uint64_t seed,
+                                       double duration);
+
+/// The greatest distance from the origin that any of the plan's cameras can have.
+double farthest_camera(const ViewPlan& plan, double aspect);
+
+/// The renderer's view. Its noise depends only on the model's name and the frame's number.
+View view_from(const Viewpoint& viewpoint, std::string_view name, int frame, double aspect);
 
 }  // namespace cutrace
