@@ -15,7 +15,9 @@ struct BakedSky;
 class PreparedSky {
  public:
   /// Takes the values that the environment has at a time. Throws Error.
-  explicit PreparedSky(const Environment& environment = {}, double seconds = 0);
+  explicit PreparedSky(const Environment& environment, double seconds = 0);
+  /// A black sky.
+  PreparedSky() : PreparedSky(Environment()) {}
 
   /// The memory that it takes, on the host and on each GPU.
   [[nodiscard]] std::size_t bytes() const;

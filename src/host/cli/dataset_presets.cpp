@@ -14,11 +14,11 @@ constexpr std::string_view as_blender = "--two-sided --up stl=z,ply=z --environm
 /// They are in the order of `preset_option`.
 constexpr std::array<std::string_view, 4> presets{
     "--views 400 --layout random --elevation 0:90 --distance 3 --fov 34 --size 800x800 --splits 1:1:2",
-    "--views 150 --layout hammersley --distance 2 --fov 40 --size 512x512 --lighting trellis --max-bounces 2 --tonemap "
+    "--views 150 --layout hammersley --distance 2 --fov 40 --size 512x512 --lighting trellis --max-bounces 5 --tonemap "
     "filmic --mesh",
-    "--views 12 --layout random --distance 1.5:2.2 --fov 49.1 --size 512x512 --lighting zero123 --max-bounces 2 "
+    "--views 12 --layout random --distance 1.5:2.2 --fov 49.1 --size 512x512 --lighting zero123 --max-bounces 5 "
     "--tonemap filmic --camera-files",
-    "--layout axes --distance 1.5 --ortho-height 1.2 --size 512x512 --lighting trellis --max-bounces 2 --tonemap none "
+    "--layout axes --distance 1.5 --ortho-height 1.2 --size 512x512 --lighting trellis --max-bounces 12 --tonemap none "
     "--aov albedo,normal,position,metallic,roughness --aov-format png"};
 
 /// Whether the user's options leave no place for one of a preset's.
