@@ -110,8 +110,8 @@ CUTRACE_FN Real unfused_difference(Real a, Real b, Real c, Real d) {
 }
 
 /// Returns a b + c, which is fused either at every call or at none.
-template <class Real>
-CUTRACE_FN Real multiply_add(Real a, float b, Real c) {
+template <class Real, class Factor>
+CUTRACE_FN Real multiply_add(Real a, Factor b, Real c) {
   return a * b + c;
 }
 

@@ -39,6 +39,7 @@ struct SceneView {
   Span<device::BufferLine> buffer;  ///< The whole buffer, in which BVH nodes and texels are found by their offsets.
   device::Features features = 0;
   bool emissive = false;  ///< Whether a ray can find light by hitting an emitter or by leaving the scene.
+  bool layered = false;   ///< Whether a material with the principled BSDF has a coat, transmission or anisotropy.
 
   Span<device::Quad> quads;
   Span<device::Sphere> spheres;  ///< The last is the unit sphere, which only instances show.

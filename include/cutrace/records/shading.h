@@ -46,6 +46,10 @@ inline constexpr std::uint32_t camera_only = 1 << 16;
 inline constexpr std::uint32_t translucent = 1 << 17;  ///< It has diffuse transmission.
 inline constexpr std::uint32_t hidden = 1 << 18;       ///< The camera does not see it.
 inline constexpr std::uint32_t shadowless = 1 << 19;   ///< It is `camera_only`, but its emission gives light.
+/// It has anisotropy, absorption, or a texture that only the principled BSDFs read.
+inline constexpr std::uint32_t mapped = 1 << 20;
+/// Only the alpha test of a BVH's traversal honours these.
+inline constexpr std::uint32_t alpha_tested = cut_out | one_sided | camera_only | hidden;
 }  // namespace trait
 
 struct Texture {

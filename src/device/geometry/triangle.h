@@ -1,5 +1,6 @@
 // Woop, Benthin and Wald 2013, "Watertight ray/triangle intersection". A corner is projected along the ray in the same
 // way for all triangles that share it, so no ray slips between two of them. `Real` is float, or a vector of floats.
+// `Rays` is a ShearedRay, or has its members as such vectors.
 #pragma once
 
 #include "device/geometry/ray.h"
@@ -39,8 +40,8 @@ struct Corners {
 };
 
 /// Returns the ray's barycentrics times a common factor. The ray is inside the triangle unless their signs differ.
-template <class Real>
-CUTRACE_FN Corners<Real> edge_functions(const ShearedRay& ray, const Corners<Real>& x, const Corners<Real>& y,
+template <class Real, class Rays>
+CUTRACE_FN Corners<Real> edge_functions(const Rays& ray, const Corners<Real>& x, const Corners<Real>& y,
                                         const Corners<Real>& z) {
   const Corners<Real> depth{z.a - ray.origin.z, z.b - ray.origin.z, z.c - ray.origin.z};
   const Real ax = multiply_add(depth.a, -ray.x_slope, x.a - ray.origin.x);
@@ -53,8 +54,8 @@ CUTRACE_FN Corners<Real> edge_functions(const ShearedRay& ray, const Corners<Rea
 }
 
 /// The distance to the triangle's plane. Unlike interpolated depths, it is exact for a vast floor along the axes.
-template <class Real>
-CUTRACE_FN Real plane_distance(const ShearedRay& ray, const Corners<Real>& x, const Corners<Real>& y,
+template <class Real, class Rays>
+CUTRACE_FN Real plane_distance(const Rays& ray, const Corners<Real>& x, const Corners<Real>& y,
                                const Corners<Real>& z) {
   const Real nx = (y.b - y.a) * (z.c - z.a) - (z.b - z.a) * (y.c - y.a);
   const Real ny = (z.b - z.a) * (x.c - x.a) - (x.b - x.a) * (z.c - z.a);

@@ -90,58 +90,109 @@ CUTRACE_FN ExtendedValues eval_extended_values(const TextureContext<F>& context)
   return values;
 }
 
-/// `Bsdf` is Principled or Extended.
-template <class Bsdf, Features F>
-CUTRACE_FN Shading<Bsdf> make_principled_shading(const TextureContext<F>& context, const Surface& surface) {
-  const Material& material = context.material;
-  const vec3 wo = -context.ray.direction;
-  const bool thin = (material.traits & trait::thin) != 0;
-  PrincipledValues values{surface.color,
-                          material.metallic * context.scalar(Slot::metallic),
-                          material.roughness * context.scalar(Slot::roughness),
-                          material.anisotropy,
-                          thin ? material.ior : relative_index(material, surface),
-                          material.specular * context.scalar(Slot::specular),
-                          material.specular_color * vec3(context.texel(Slot::specular_color)),
-                          material.transmission * context.scalar(Slot::transmission),
-                          thin,
-                          material.clearcoat * context.scalar(Slot::clearcoat),
-                          material.clearcoat_roughness * context.scalar(Slot::clearcoat_roughness)};
+/// What varies over a principled material, apart from its colour. The defaults hold unless it is `trait::mapped`.
+struct PrincipledMaps {
+  vec3 normal;
+  vec3 coat_normal = normal;
+  vec3 grain{0};  ///< The direction of the anisotropy.
+  vec3 transmittance{1};
+  // These multiply the material's values.
+  float metallic = 1;
+  float roughness = 1;
+  float anisotropy = 1;
+  float specular = 1;
+  vec3 specular_color{1};
+  float transmission = 1;
+  float clearcoat = 1;
+  float clearcoat_roughness = 1;
+};
 
-  vec3 normal = surface.shading_normal;
-  vec3 coat_normal = surface.shading_normal;
-  vec3 grain(0);
-  if (context.has_texture(Slot::normal) || context.has_texture(Slot::clearcoat_normal) || values.anisotropy > 0) {
+template <Features F>
+CUTRACE_FN PrincipledMaps eval_principled_maps(const TextureContext<F>& context, const Surface& surface) {
+  const Material& material = context.material;
+  PrincipledMaps maps{surface.shading_normal};
+  if ((material.traits & trait::mapped) == 0) return maps;
+  maps.metallic = context.scalar(Slot::metallic);
+  maps.roughness = context.scalar(Slot::roughness);
+  maps.specular = context.scalar(Slot::specular);
+  maps.specular_color = context.texel(Slot::specular_color);
+  maps.transmission = context.scalar(Slot::transmission);
+  maps.clearcoat = context.scalar(Slot::clearcoat);
+  maps.clearcoat_roughness = context.scalar(Slot::clearcoat_roughness);
+  if (context.has_texture(Slot::normal) || context.has_texture(Slot::clearcoat_normal) || material.anisotropy > 0) {
     const Frame tangents = tangent_frame(context, surface);
-    normal = mapped_normal(context, Slot::normal, tangents, surface);
-    coat_normal = mapped_normal(context, Slot::clearcoat_normal, tangents, surface);
+    maps.normal = mapped_normal(context, Slot::normal, tangents, surface);
+    maps.coat_normal = mapped_normal(context, Slot::clearcoat_normal, tangents, surface);
     vec2 turn = material.anisotropy_direction;
     if (context.has_texture(Slot::anisotropy)) {
       const vec4 stored = context.texel(Slot::anisotropy);
       const vec2 more = vec2(stored) * 2.0F - 1.0F;
       turn = {turn.x * more.x - turn.y * more.y, turn.y * more.x + turn.x * more.y};
-      values.anisotropy *= stored.z;
+      maps.anisotropy = stored.z;
     }
-    grain = tangents.x * turn.x + tangents.y * turn.y;
+    maps.grain = tangents.x * turn.x + tangents.y * turn.y;
   }
-  const vec3 bent = ensure_valid_reflection(normal, surface.normal, wo);
-  const Frame frame = values.anisotropy > 0 ? make_frame(bent, grain) : make_frame(bent);
-  values.diffuse_normal = frame.to_local(normal);
-  if (values.clearcoat > 0)
-    values.coat_normal = frame.to_local(ensure_valid_reflection(coat_normal, surface.normal, wo));
-
-  const SceneView& scene = context.scene;
-  Shading<Bsdf> shading{{}, frame};
-  if constexpr (std::is_same_v<Bsdf, Extended>) {
-    shading.bsdf = make_extended(scene.tables[0], scene.extended_tables, values, eval_extended_values(context),
-                                 frame.to_local(wo), surface.front == 0);
-  } else {
-    shading.bsdf = make_principled(scene.tables[0], values, frame.to_local(wo));
-  }
-  shading.underside = shading.bsdf.transmits() ? Underside::entered : Underside::traced;
   if (surface.front == 0 && max_component(material.absorption) > 0)
-    shading.transmittance = glm::exp(material.absorption * -context.hit.distance);
-  return shading;
+    maps.transmittance = glm::exp(material.absorption * -context.hit.distance);
+  return maps;
+}
+
+/// All that either principled BSDF is made from.
+struct PrincipledPoint {
+  PrincipledValues values;
+  Frame frame;
+  vec3 wo;  ///< In that frame.
+  vec3 transmittance;
+
+  template <class Bsdf>
+  [[nodiscard]] CUTRACE_FN Shading<Bsdf> shading(const Bsdf& bsdf) const {
+    return {bsdf, frame, bsdf.transmits() ? Underside::entered : Underside::traced, transmittance};
+  }
+};
+
+/// `Layered` may be false for a material that has no coat, transmission or anisotropy.
+template <bool Layered>
+CUTRACE_FN PrincipledPoint make_principled_point(const Material& material, const PrincipledMaps& maps,
+                                                 const Surface& surface, const vec3& wo) {
+  const bool thin = (material.traits & trait::thin) != 0;
+  PrincipledValues values{surface.color,
+                          material.metallic * maps.metallic,
+                          material.roughness * maps.roughness,
+                          Layered ? material.anisotropy * maps.anisotropy : 0,
+                          thin ? material.ior : relative_index(material, surface),
+                          material.specular * maps.specular,
+                          material.specular_color * maps.specular_color,
+                          Layered ? material.transmission * maps.transmission : 0,
+                          thin,
+                          Layered ? material.clearcoat * maps.clearcoat : 0,
+                          Layered ? material.clearcoat_roughness * maps.clearcoat_roughness : 0};
+  const vec3 bent = ensure_valid_reflection(maps.normal, surface.normal, wo);
+  Frame frame = make_frame(bent);
+  if (values.anisotropy > 0) frame = make_frame(bent, maps.grain);
+  values.diffuse_normal = frame.to_local(maps.normal);
+  if (values.clearcoat > 0)
+    values.coat_normal = frame.to_local(ensure_valid_reflection(maps.coat_normal, surface.normal, wo));
+  return {values, frame, frame.to_local(wo), maps.transmittance};
+}
+
+template <bool Layered = true>
+CUTRACE_FN Shading<Principled> make_principled_shading(const SceneView& scene, const Material& material,
+                                                       const PrincipledMaps& maps, const Surface& surface,
+                                                       const vec3& wo) {
+  const PrincipledPoint point = make_principled_point<Layered>(material, maps, surface, wo);
+  Principled bsdf = make_principled(scene.tables[0], point.values, point.wo);
+  // They are zero anyway, but as constants they take the code of their lobes away.
+  if (!Layered) bsdf.glass_weight = bsdf.glass_pmf = bsdf.coat_pmf = 0;
+  return point.shading(bsdf);
+}
+
+template <Features F>
+CUTRACE_FN Shading<Extended> make_extended_shading(const TextureContext<F>& context, const Surface& surface) {
+  const SceneView& scene = context.scene;
+  const PrincipledPoint point = make_principled_point<true>(context.material, eval_principled_maps(context, surface),
+                                                            surface, -context.ray.direction);
+  return point.shading(make_extended(scene.tables[0], scene.extended_tables, point.values,
+                                     eval_extended_values(context), point.wo, surface.front == 0));
 }
 
 /// Calls `visit` with the Shading of a material of any type but `absorber`.
@@ -152,9 +203,11 @@ CUTRACE_FN auto with_shading(BsdfType type, const TextureContext<F>& context, co
   if constexpr ((F & feature::extended) != 0) {
     // One branch serves both types, so that the lanes of a warp stay together.
     if (type == BsdfType::principled || type == BsdfType::extended)
-      return visit(make_principled_shading<Extended>(context, surface));
+      return visit(make_extended_shading(context, surface));
   } else if constexpr ((F & feature::principled) != 0) {
-    if (type == BsdfType::principled) return visit(make_principled_shading<Principled>(context, surface));
+    if (type == BsdfType::principled)
+      return visit(make_principled_shading(context.scene, context.material, eval_principled_maps(context, surface),
+                                           surface, wo));
   }
   if (type == BsdfType::diffuse) return visit(make_shading<BsdfType::diffuse>(context.material, surface, wo));
   if (type == BsdfType::metal) return visit(make_shading<BsdfType::metal>(context.material, surface, wo));

@@ -123,6 +123,7 @@ struct Baker::State {
     view.buffer.size = static_cast<std::uint32_t>(buffer.size() / sizeof(device::BufferLine));
     view.materials = with_materials.materials;
     view.extended_values = with_materials.extended_values;
+    view.layered = with_materials.layered;
     view.ranked_quads = with_materials.ranked_quads;
     view.lighting = with_lights.lighting;
     view.features |= with_materials.features | with_lights.features;

@@ -17,9 +17,6 @@ constexpr float min_spread = 1e-3F;
 constexpr std::uint32_t slot_bit(Slot slot) { return 1U << static_cast<int>(slot); }
 constexpr std::uint32_t basic_slots = slot_bit(Slot::color) | slot_bit(Slot::emission) | slot_bit(Slot::opacity);
 
-/// The traits that only the alpha test of a BVH's traversal honours.
-constexpr std::uint32_t alpha_traits = trait::cut_out | trait::one_sided | trait::camera_only | trait::hidden;
-
 template <class T>
 bool may_be_nonzero(const Keyed<T>& value) {
   return value.animated() || value.at(0) != T(0);
@@ -149,7 +146,7 @@ void set_material_aovs(MaterialType type, device::Material& record) {
 
 device::Features features_of(const device::Material& record) {
   device::Features features = 0;
-  if ((record.traits & alpha_traits) != 0) features |= device::feature::cut_outs;
+  if ((record.traits & trait::alpha_tested) != 0) features |= device::feature::cut_outs;
   if ((record.traits & (trait::soft_shadow_edge | trait::backface_culling)) != 0)
     features |= device::feature::principled;
   if (record.extended != 0) features |= device::feature::extended;
@@ -224,7 +221,7 @@ bool MaterialBaker::is_shadowless(std::uint32_t material) const {
 
 bool MaterialBaker::may_cut_out(std::uint32_t material) const {
   if (own(material) != nullptr && own(material)->traits != 0) return true;
-  return (fixed_[source_of(material)].traits & (alpha_traits | trait::backface_culling)) != 0;
+  return (fixed_[source_of(material)].traits & (trait::alpha_tested | trait::backface_culling)) != 0;
 }
 
 bool MaterialBaker::may_emit(std::uint32_t material) const {
@@ -271,7 +268,11 @@ void MaterialBaker::pose(double time, const std::vector<glm::dmat4>& matrices, S
     if (material.unlit || record.emission != glm::vec3(0)) record.traits |= trait::emits;
     if (material.type == MaterialType::glass || (material.type == MaterialType::principled && record.transmission > 0))
       record.traits |= trait::refracts;
-    record.traits |= static_cast<std::uint32_t>(choose_bsdf_type(material.type, record));
+    if ((record.textured_slots & ~basic_slots) != 0 || record.anisotropy > 0 || record.absorption != glm::vec3(0))
+      record.traits |= trait::mapped;
+    const BsdfType type = choose_bsdf_type(material.type, record);
+    record.traits |= static_cast<std::uint32_t>(type);
+    view.layered |= type == BsdfType::principled && record.clearcoat + record.transmission + record.anisotropy > 0;
     set_material_aovs(material.type, record);
     view.features |= features_of(record);
     view.emissive |= (record.traits & trait::emits) != 0;

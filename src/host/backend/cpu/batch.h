@@ -45,7 +45,7 @@ struct Batch {
   Soa<SkyCell> sky_cells;
   Soa<SkyEval> sky;
   Soa<Surface> surfaces;
-  Soa<Shading<Principled>> principled;
+  Soa<PrincipledMaps> principled_maps;
   Soa<Shading<Extended>> extended;
   Soa<DirectLight> direct;
   Soa<Light> picked_lights;

@@ -43,6 +43,9 @@ CUTRACE_FN RayQuery<F> make_query(const Soa<Ray>& rays, const Soa<Hit>& hits, co
   return {rays[lane], hits[lane], alpha.mode, stratified ? (*alpha.samplers)[lane] : Sampler{}, AnyHit};
 }
 
+constexpr std::size_t offset_of(uint32_t link) { return std::size_t{link & ~link::tag_mask} * (64 >> link::tag_bits); }
+constexpr uint32_t tag_of(PrimitiveKind kind) { return static_cast<uint32_t>(kind); }
+
 class BvhTraversal {
  public:
   /// The rays in world space by lane, and in the last 64 entries, each slot's ray in the space of its instance.
@@ -105,11 +108,6 @@ class BvhTraversal {
     Soa<Hit>& hits;
     AlphaRule alpha;
   };
-
-  static constexpr std::size_t offset_of(uint32_t link) {
-    return std::size_t{link & ~link::tag_mask} * (64 >> link::tag_bits);
-  }
-  static constexpr uint32_t tag_of(PrimitiveKind kind) { return static_cast<uint32_t>(kind); }
 
   /// Returns a bit for each slot whose next link has the tag.
   [[nodiscard]] CUTRACE_FN std::uint64_t at(uint32_t tag) const {

@@ -17,28 +17,29 @@ CUTRACE_STAGE void start_paths(CUTRACE_STAGE_INPUTS, int view, uint32_t count) {
   });
 }
 
-/// The principled BSDFs read textures, so a scalar loop has made them beforehand. The others are made on the spot.
-template <BsdfType Type>
+/// Scalar loops have read the textures, and made the extended BSDFs. The others are made on the spot.
+template <BsdfType Type, bool Layered>
 CUTRACE_FN auto shading_at(const SceneView& scene, const Batch& batch, Lane lane) {
+  const vec3 wo = -batch.grouped.states[lane].ray.direction;
   if constexpr (Type == BsdfType::principled) {
-    return batch.principled[lane];
+    return make_principled_shading<Layered>(scene, batch.material(scene, lane), batch.principled_maps[lane],
+                                            batch.surfaces[lane], wo);
   } else if constexpr (Type == BsdfType::extended) {
     return batch.extended[lane];
   } else {
-    return make_shading<Type>(batch.material(scene, lane), batch.surfaces[lane],
-                              -batch.grouped.states[lane].ray.direction);
+    return make_shading<Type>(batch.material(scene, lane), batch.surfaces[lane], wo);
   }
 }
 
-/// `Lit` says whether lights were sampled for these paths.
-template <BsdfType Type, bool Lit>
+/// `Lit` says whether lights were sampled for these paths, and `Layered` is as in SceneView.
+template <BsdfType Type, bool Lit, bool Layered>
 CUTRACE_STAGE void scatter_paths(CUTRACE_STAGE_INPUTS) {
   for_lanes(range, [&](Lane lane) {
     const PathState path = batch.grouped.states[lane];
     const Surface surface = batch.surfaces[lane];
     const DirectLight direct = Lit ? batch.direct[lane] : DirectLight{};
     const BounceSamples samples = make_bounce_samples(path);
-    const ShadingResult shaded = shade(shading_at<Type>(scene, batch, lane), path, direct, samples);
+    const ShadingResult shaded = shade(shading_at<Type, Layered>(scene, batch, lane), path, direct, samples);
     if constexpr (Lit) {
       const ShadowRay shadow = make_shadow_ray(scene, settings, path, surface, direct, shaded);
       batch.shadows.set(lane, shadow);

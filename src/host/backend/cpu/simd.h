@@ -54,6 +54,12 @@ CUTRACE_FN Floats8 broadcast(float x) { return Floats8{x, x, x, x, x, x, x, x}; 
 CUTRACE_FN Floats8 lesser(Floats8 a, Floats8 b) { return a < b ? a : b; }
 CUTRACE_FN Floats8 greater(Floats8 a, Floats8 b) { return a > b ? a : b; }
 
+CUTRACE_FN float least_lane(Floats8 lanes) {
+  lanes = lesser(lanes, __builtin_shufflevector(lanes, lanes, 4, 5, 6, 7, 0, 1, 2, 3));
+  lanes = lesser(lanes, __builtin_shufflevector(lanes, lanes, 2, 3, 0, 1, 6, 7, 4, 5));
+  return lanes[0] < lanes[1] ? lanes[0] : lanes[1];
+}
+
 /// Returns a bit for each lane in which a vector comparison came out true.
 template <class Comparison>
 CUTRACE_FN uint32_t move_mask(const Comparison& truth) {

@@ -82,13 +82,19 @@ CUTRACE_STAGE void texture_surfaces(CUTRACE_STAGE_INPUTS) {
     colors.set(lane, colors[lane] * vec3(batch.color_lookups[lane].read(scene, true)));
 }
 
-template <class Bsdf, Soa<Shading<Bsdf>> Batch::* Columns>
-CUTRACE_STAGE void make_principled_bsdfs(CUTRACE_STAGE_INPUTS) {
+inline CUTRACE_STAGE void read_principled_maps(CUTRACE_STAGE_INPUTS) {
+  for_lanes(range, [&](Lane lane) { batch.principled_maps.set(lane, {batch.surfaces[lane].shading_normal}); });
+  for_traits<feature::all>(scene, batch, range, trait::mapped, [&](uint32_t lane, const auto& context) {
+    batch.principled_maps.set(lane, eval_principled_maps(context, batch.surfaces[lane]));
+  });
+}
+
+inline CUTRACE_STAGE void make_extended_bsdfs(CUTRACE_STAGE_INPUTS) {
   for (int lane = range.begin; lane < range.end; ++lane) {
     const Ray ray = batch.grouped.rays()[lane];
     const Hit hit = batch.grouped.hits[lane];
     const TextureContext<feature::all> context{scene, batch.material(scene, lane), ray, hit};
-    (batch.*Columns).set(lane, make_principled_shading<Bsdf>(context, batch.surfaces[lane]));
+    batch.extended.set(lane, make_extended_shading(context, batch.surfaces[lane]));
   }
 }
 

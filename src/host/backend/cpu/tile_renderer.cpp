@@ -32,7 +32,7 @@ class TileTracer {
 
   std::uint64_t render(const SampleRange& samples, vec4* sums) {
     Range range = start(samples);
-    trace_paths(range, camera_alpha());
+    trace_paths(range, camera_alpha(), has_narrow_beams(samples));
     Groups groups = find_all_surfaces(range);
     // Culled faces are rare, and cost least to find once the surfaces are known.
     if (has<feature::all>(scene_, feature::principled) && any_culled(scene_, settings_, batch_, groups.hits())) {
@@ -63,7 +63,7 @@ class TileTracer {
       results[i] = start_aovs(scene_, pixels_[i], center(i).origin, rays[i], hits[i]);
     for (uint32_t index = 0; index < samples.blocks(sample_block); ++index) {
       const SampleRange block = samples.block(index, sample_block);
-      trace_to_visible(start(block), camera_alpha());
+      trace_to_visible(start(block), camera_alpha(), has_narrow_beams(block));
       for_samples(block.count, [&](int pixel, int lane) {
         add_to_aovs(scene_, settings_, rays[lane], hits[lane], 1 / static_cast<float>(samples.count), results[pixel]);
       });
@@ -99,8 +99,14 @@ class TileTracer {
     return range;
   }
 
-  void trace_paths(Range range, AlphaRule alpha = {}) {
-    rays_ += batch_.tracer.trace<false>(scene_, paths_.rays(), paths_.hits, range, alpha);
+  void trace_paths(Range range, AlphaRule alpha = {}, bool in_beams = false) {
+    rays_ += batch_.tracer.trace<false>(scene_, paths_.rays(), paths_.hits, range, alpha, in_beams);
+  }
+
+  /// Whether the camera rays of a chunk stay within a pixel or two.
+  [[nodiscard]] bool has_narrow_beams(const SampleRange& samples) const {
+    return samples.count % (chunk / 2) == 0 && settings_.filter == Filter::box &&
+           !has<feature::all>(scene_, feature::motion) && first_camera(scene_, pixels_[0].view).lens_radius == 0;
   }
 
   AlphaRule camera_alpha() { return {AlphaMode::stratified, &paths_.states.part(&PathState::sampler)}; }
@@ -123,8 +129,8 @@ class TileTracer {
     } while (batch_.chosen.count > 0);
   }
 
-  void trace_to_visible(Range range, AlphaRule alpha) {
-    trace_paths(range, alpha);
+  void trace_to_visible(Range range, AlphaRule alpha, bool in_beams = false) {
+    trace_paths(range, alpha, in_beams);
     if (has<feature::all>(scene_, feature::principled)) pass_culled_faces(range, alpha);
   }
 
@@ -155,8 +161,8 @@ class TileTracer {
     const bool plain = (scene_.features & (feature::principled | feature::motion)) == 0;
     run(plain ? texture_surfaces<feature::instances> : texture_surfaces<feature::all>, scattering);
     run(add_emitters, groups.hits());
-    run(make_principled_bsdfs<Principled, &Batch::principled>, groups.of(BsdfType::principled));
-    run(make_principled_bsdfs<Extended, &Batch::extended>, groups.of(BsdfType::extended));
+    run(read_principled_maps, groups.of(BsdfType::principled));
+    run(make_extended_bsdfs, groups.of(BsdfType::extended));
 
     Range lit;
     for_each_of<BsdfType, static_cast<int>(first_specular)>([&](auto type) {
@@ -166,12 +172,19 @@ class TileTracer {
     });
     if (lit.end > 0) sample_lights(lit);
     for_each_of<BsdfType, static_cast<int>(BsdfType::absorber)>([&](auto type) {
-      run(samples_lights(lighting, type) ? scatter_paths<type, (type < first_specular)> : scatter_paths<type, false>,
-          groups.of(type));
+      if (scene_.layered) return scatter < type, type == BsdfType::principled > (groups.of(type));
+      scatter<type, false>(groups.of(type));
     });
     rays_ += batch_.tracer.trace<true>(scene_, batch_.shadows.part(&ShadowRay::ray), batch_.shadow_hits, lit);
     run(add_direct_light, lit);
     return scattering;
+  }
+
+  template <BsdfType Type, bool Layered>
+  void scatter(Range range) {
+    run(samples_lights(scene_.lighting, Type) ? scatter_paths<Type, (Type < first_specular), Layered>
+                                              : scatter_paths<Type, false, Layered>,
+        range);
   }
 
   void add_crossed_lights(Range range) {

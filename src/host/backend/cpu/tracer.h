@@ -2,7 +2,7 @@
 #pragma once
 
 #include "device/accel/mesh_boxes.h"
-#include "host/backend/cpu/bvh_traversal.h"
+#include "host/backend/cpu/beam_traversal.h"
 
 namespace cutrace::cpu {
 
@@ -42,8 +42,10 @@ void intersect_shapes(const Span<Shape>& shapes, uint32_t first, const Soa<Ray>&
 class Tracer {
  public:
   /// Each hit comes in with its ray's t_max as its distance, or 0 to skip the ray. Returns how many were traced.
+  /// `in_beams` says that the rays of each chunk lie close together.
   template <bool AnyHit>
-  uint32_t trace(const SceneView& scene, const Soa<Ray>& rays, Soa<Hit>& hits, Range range, AlphaRule alpha = {}) {
+  uint32_t trace(const SceneView& scene, const Soa<Ray>& rays, Soa<Hit>& hits, Range range, AlphaRule alpha = {},
+                 bool in_beams = false) {
     uint32_t count = 0;
     for (int lane = range.begin; lane < range.end; ++lane) count += hits[lane].distance > 0 ? 1 : 0;
     if (has<feature::all>(scene, feature::mesh_boxes)) {
@@ -57,6 +59,8 @@ class Tracer {
       intersect_shapes(scene.spheres.subspan(0, scene.accel.brute_force_spheres), scene.quads.size, rays, hits, range);
       if (scene.accel.root_count == 0) return count;
       prepare(scene, rays, hits, range, AnyHit);
+      if (in_beams) trace_beams(scene, rays, hits, traversal_.prepared, wanted_, range, alpha);
+      chosen_.select(wanted_, range, 1);
       has<feature::all>(scene, feature::cut_outs | feature::motion)
           ? traversal_.run<AnyHit, feature::all>(scene, rays, hits, chosen_, alpha)
           : traversal_.run<AnyHit, feature::instances>(scene, rays, hits, chosen_, alpha);
@@ -65,7 +69,7 @@ class Tracer {
   }
 
  private:
-  /// Selects the rays that may hit anything in the BVHs, and prepares them for traversal.
+  /// Marks the rays that may hit anything in the BVHs, and prepares them for traversal.
   CUTRACE_STAGE void prepare(const SceneView& __restrict scene, const Soa<Ray>& __restrict rays,
                              const Soa<Hit>& __restrict hits, Range range, bool any_hit) __restrict {
     for_lanes(range, [&](Lane lane) {
@@ -74,7 +78,6 @@ class Tracer {
       const bool near = intersect_box(scene.accel.min, scene.accel.max, rays[lane], tie_limit(hit.distance));
       wanted_.set(lane, near && hit.distance > 0 && !(any_hit && hit.found()) ? 1 : 0);
     });
-    chosen_.select(wanted_, range, 1);
   }
 
   BvhTraversal traversal_;
