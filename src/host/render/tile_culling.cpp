@@ -11,7 +11,7 @@
 namespace cutrace {
 namespace {
 
-constexpr int grid_cells = 12;
+constexpr int grid_cells = 20;
 
 /// Each triangle grows the box of the cell that its middle lies in.
 void add_mesh_boxes(const Mesh& mesh, double time, const glm::dmat4& matrix, CullingBoxes& cells) {

@@ -46,6 +46,24 @@ CUTRACE_FN RayQuery<F> make_query(const Soa<Ray>& rays, const Soa<Hit>& hits, co
 constexpr std::size_t offset_of(uint32_t link) { return std::size_t{link & ~link::tag_mask} * (64 >> link::tag_bits); }
 constexpr uint32_t tag_of(PrimitiveKind kind) { return static_cast<uint32_t>(kind); }
 
+/// Compares, for each lane, whether the edge functions put the ray inside the triangle.
+template <class Floats>
+CUTRACE_FN auto is_inside(const Corners<Floats>& edges) {
+  return (lesser(lesser(edges.a, edges.b), edges.c) < 0) ^ (greater(greater(edges.a, edges.b), edges.c) > 0);
+}
+
+/// Stores the links and the entry distances of the children that are met, the nearest last. Returns their number.
+CUTRACE_FN int push_children(const FloatNode& node, uint32_t order_shift, Floats8 entry, Floats8 exit, uint32_t* links,
+                             float* distances) {
+  const Words8 order = load<Words8>(&node.order) >> order_shift;
+  const uint32_t met = move_mask(permute(Words8(entry <= exit), order));
+  Words8 chosen{};
+  compress_store(&chosen, order, met);
+  store(links, permute(load<Words8>(&node.links), chosen));
+  store(distances, permute(entry, chosen));
+  return std::popcount(met);
+}
+
 class BvhTraversal {
  public:
   /// The rays in world space by lane, and in the last 64 entries, each slot's ray in the space of its instance.
@@ -61,20 +79,14 @@ class BvhTraversal {
       std::uint64_t idle = at(finished);
       for (; idle != 0 && waiting != chosen.end(); idle &= idle - 1) start(scene, std::countr_zero(idle), *waiting++);
       if (idle == ~std::uint64_t{0}) return;
-      for_bits(at(link::node), [&](int slot) { visit_node<AnyHit>(context, slot); });
+      const std::uint64_t at_nodes = at(link::node);
+      const std::uint64_t at_triangles = at(tag_of(PrimitiveKind::triangle));
+      for_bits(at_nodes, [&](int slot) { visit_node<AnyHit>(context, slot); });
       std::uint64_t candidates = 0;
-      for_bits(at(tag_of(PrimitiveKind::triangle)),
+      for_bits(at_triangles,
                [&](int slot) { candidates |= std::uint64_t{intersect_triangles<AnyHit>(context, slot)} << slot; });
       for_bits(candidates, [&](int slot) { commit_triangles<AnyHit, F>(context, slot); });
-      candidates = 0;
-      for_bits(at(tag_of(PrimitiveKind::sphere)),
-               [&](int slot) { candidates |= std::uint64_t{may_hit_sphere(context, slot)} << slot; });
-      candidates |= at(tag_of(PrimitiveKind::quad));
-      if (scene.instances.size > 0) {
-        for_bits(at(instance_done), [&](int slot) { enter_world(slot); });
-        candidates |= at(tag_of(PrimitiveKind::instance));
-      }
-      for_bits(candidates, [&](int slot) { visit_leaf<AnyHit, F>(context, slot); });
+      if (~(idle | at_nodes | at_triangles) != 0) visit_other_leaves<AnyHit, F>(context);
       for_bits(~idle, [&](int slot) { pop(context, slot); });
     }
   }
@@ -163,20 +175,17 @@ class BvhTraversal {
     };
     Floats8 entry = greater(greater(near(0), near(1)), greater(Floats8{}, near(2)));
     Floats8 exit = lesser(lesser(far(0), far(1)), lesser(t_max<AnyHit>(context, slot), far(2))) * (1 + box_slack);
-    auto links = load<Words8>(&node.links);
-    if constexpr (!AnyHit) {
-      const Words8 order = load<Words8>(&node.order) >> ray.order_shift;
-      entry = permute(entry, order);
-      exit = permute(exit, order);
-      links = permute(links, order);
-    }
-    const uint32_t met = move_mask(entry <= exit);
     Stack& stack = stacks_[slot];
     const uint32_t size = size_[slot];
     assert(size + bvh_width <= stack_size);
-    compress_store(&stack.links[size], links, met);
-    if constexpr (!AnyHit) compress_store(&stack.distances[size], Words8(entry), met);
-    size_[slot] = size + std::popcount(met);
+    if constexpr (AnyHit) {
+      const uint32_t met = move_mask(entry <= exit);
+      compress_store(&stack.links[size], load<Words8>(&node.links), met);
+      size_[slot] = size + std::popcount(met);
+    } else {
+      size_[slot] =
+          size + push_children(node, ray.order_shift, entry, exit, &stack.links[size], &stack.distances[size]);
+    }
   }
 
   /// Stores a closer hit, and drops from the stack what lies behind it, so that `pop` need not check distances.
@@ -214,10 +223,8 @@ class BvhTraversal {
     const Corners<Floats8> y = along(ray.y_axis);
     const Corners<Floats8> z = along(ray.z_axis);
     const Corners<Floats8> edges = edge_functions(ray, x, y, z);
-    const uint32_t inside = move_mask(lesser(lesser(edges.a, edges.b), edges.c) < 0) ^
-                            move_mask(greater(greater(edges.a, edges.b), edges.c) > 0);
     const Floats8 distances = plane_distance(ray, x, y, z);
-    const uint32_t ahead = inside & move_mask(distances > 0) & move_mask(distances <= t_max<AnyHit>(context, slot));
+    const uint32_t ahead = move_mask(is_inside(edges) & (distances > 0) & (distances <= t_max<AnyHit>(context, slot)));
     triangle_hits_[slot] = {distances, edges, ahead};
     return ahead != 0;
   }
@@ -235,6 +242,18 @@ class BvhTraversal {
                                       leaf.primitives[lane], instance_[slot]));
     });
     if (better) record<AnyHit>(context, slot, query.closest);
+  }
+
+  template <bool AnyHit, Features F>
+  CUTRACE_FN void visit_other_leaves(const Context& context) {
+    std::uint64_t candidates = at(tag_of(PrimitiveKind::quad));
+    for_bits(at(tag_of(PrimitiveKind::sphere)),
+             [&](int slot) { candidates |= std::uint64_t{may_hit_sphere(context, slot)} << slot; });
+    if (context.scene.instances.size > 0) {
+      for_bits(at(instance_done), [&](int slot) { enter_world(slot); });
+      candidates |= at(tag_of(PrimitiveKind::instance));
+    }
+    for_bits(candidates, [&](int slot) { visit_leaf<AnyHit, F>(context, slot); });
   }
 
   CUTRACE_FN bool may_hit_sphere(const Context& context, int slot) const {

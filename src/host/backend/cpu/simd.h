@@ -34,6 +34,7 @@ inline constexpr int vector_lanes = 4;
 
 /// Stages work on whole chunks of so many paths.
 inline constexpr int chunk = 16;
+using Floats16 = float __attribute__((vector_size(64)));
 using Words16 = uint32_t __attribute__((vector_size(64)));
 
 template <class Vector>
@@ -51,8 +52,14 @@ CUTRACE_FN void store(void* address, const Vector& vector) {
 CUTRACE_FN Floats8 broadcast(float x) { return Floats8{x, x, x, x, x, x, x, x}; }
 
 /// If either is not a number, the result is `b`.
-CUTRACE_FN Floats8 lesser(Floats8 a, Floats8 b) { return a < b ? a : b; }
-CUTRACE_FN Floats8 greater(Floats8 a, Floats8 b) { return a > b ? a : b; }
+template <class Floats>
+CUTRACE_FN Floats lesser(Floats a, Floats b) {
+  return a < b ? a : b;
+}
+template <class Floats>
+CUTRACE_FN Floats greater(Floats a, Floats b) {
+  return a > b ? a : b;
+}
 
 CUTRACE_FN float least_lane(Floats8 lanes) {
   lanes = lesser(lanes, __builtin_shufflevector(lanes, lanes, 4, 5, 6, 7, 0, 1, 2, 3));
