@@ -99,6 +99,32 @@ TEST(SameHits, ThroughCutOuts) {
   expect_same_hits(scene, rays_within(1));
 }
 
+/// Bundles of 16 rays, which either spread from one point or run side by side.
+Rays beams(double width) {
+  Random random(5);
+  Rays rays;
+  for (const device::Ray& middle : rays_within(1, 240)) {
+    const bool parallel = rays.size() % 64 >= 32;
+    // A bundle that spreads about an axis is no beam, and many of those would end the attempts.
+    const glm::dvec3 direction = parallel ? middle.direction : glm::vec3(random.direction());
+    for (int i = 0; i < 16; ++i) {
+      rays.push_back({glm::dvec3(middle.origin) + random.point(parallel ? width : 0),
+                      glm::normalize(direction + random.point(parallel ? 0 : width)), 0});
+    }
+  }
+  return rays;
+}
+
+TEST(SameHits, InBeams) {
+  Scene scene = jumble(1, false);
+  for (const double width : {1e-6, 0.003, 0.02}) expect_same_hits(scene, beams(width));
+  scene.materials = {{.opacity = 0.5}, {.one_sided = true}};
+  for (std::size_t i = 0; i < scene.objects.size(); ++i) scene.objects[i].material = static_cast<int>(i % 3) - 1;
+  expect_same_hits(scene, beams(0.003));
+  Random random(6);
+  expect_same_hits(scene_of(bumpy_ball(40, random)), beams(0.01));
+}
+
 TEST(SameHits, AmongLongThinTrianglesThatAreSplit) {
   Random random(3);
   const Scene scene = scene_of(soup(6000, 2, 0.005, random));

@@ -29,7 +29,7 @@ TEST_F(Usage, AWrongWordIsNamed) {
       {{"--size", "640"}, "--size takes WxH"},
       {{"--size", "60000x60000"}, "at most"},
       {{"--region", "30,0,8,8"}, "does not lie inside the image of 37x26"},
-      {{"--tonemap", "filmic"}, "one of neutral, aces, none"},
+      {{"--tonemap", "reinhard"}, "one of neutral, aces, none, filmic, agx"},
       {{"--aov", "depth,normals"}, "'normals'"},
       {{"--background", "#12345g"}, "--background"},
       {{"--background", "128,128,128"}, "from 0 to 1"},

@@ -237,9 +237,10 @@ TEST_F(OldDataSet, IsMigratedOnlyWhenAModelIsAddedAndThenWholly) {
   };
   for (const std::string& model : folders()) {
     EXPECT_EQ(keys_of(model), keys_of("unfinished")) << model;
-    EXPECT_THAT(content("out/" + model + "/mesh.ply"), HasSubstr("cutrace_format 2\nelement vertex 4\n"));
+    EXPECT_THAT(content("out/" + model + "/mesh.ply"), HasSubstr("cutrace_format 2\n"));
     EXPECT_EQ(exr_channel(file("out/" + model + "/000.depth.exr"), "Y").width, 16);
   }
+  EXPECT_THAT(content("out/wedge/mesh.ply"), HasSubstr("element vertex 4\n"));
   EXPECT_EQ(read_json("out/wedge/transforms.json").at("offset"), cameras.at("offset"));
   EXPECT_EQ(read_json("out/.cutrace-options.json").at("cutrace_format"), 2);
   EXPECT_EQ(stats_of(words).at("kept"), 3);

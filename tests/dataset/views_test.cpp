@@ -118,15 +118,20 @@ TEST_F(Views, EachFormatHasItsOwnUpAxisAndPositionsAreInTheDataSetsFrame) {
   folder.write("box.obj", box_obj());
   expect_success(command({"box.obj", "--mesh"}, "first"));
   copy(file("first/box/mesh.ply"), file("turned.PLY"));
-  expect_success(command({"box.obj", "turned.PLY", "--up", "stl=x, ply=z", "--aov", "position", "--size", "32x32"}));
+  expect_success(command({"box.obj", "turned.PLY", "--up", "stl=x, ply=z", "--aov", "position", "--size", "64x64",
+                          "--layout", "ring", "--views", "8"}));
   for (const auto& [model, up] : {std::pair("out/box/", "y"), {"out/turned/", "z"}}) {
     const json top = read_json(std::string(model) + "transforms.json");
     EXPECT_EQ(top.at("up"), up);
     const auto most = [&](const char* axis) {
-      return std::ranges::max(
-          exr_channel(file(model) / top.at("frames").at(0).at("position_file_path").get<std::string>(), axis).pixels);
+      float largest = 0;
+      for (const json& frame : top.at("frames")) {
+        const std::string name = frame.at("position_file_path");
+        largest = std::max(largest, std::ranges::max(exr_channel(file(model) / name, axis).pixels));
+      }
+      return largest;
     };
-    EXPECT_LT(glm::distance(glm::vec3(most("R"), most("G"), most("B")), {0.125, 0.5, 0.25}), 0.1) << model;
+    EXPECT_LT(glm::distance(glm::vec3(most("R"), most("G"), most("B")), {0.125, 0.5, 0.25}), 0.01) << model;
   }
 }
 

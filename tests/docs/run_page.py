@@ -20,7 +20,7 @@ UNTESTED_SPELLINGS = {"bash", "shell", "console", "json"}
 SMALL_CUTRACE = """
 cutrace() {
   case " $* " in
-    *" info "* | *" diff "* | *" devices "* | *" --help "* | *" --version "*) "$CUTRACE" "$@" ;;
+    *" info "* | *" diff "* | *" sheet "* | *" devices "* | *" --help "* | *" --version "*) "$CUTRACE" "$@" ;;
     *" --region "*) "$CUTRACE" "$@" --spp 1 ;;
     *) "$CUTRACE" "$@" --spp 1 --size 32x18 ;;
   esac

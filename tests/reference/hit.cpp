@@ -250,10 +250,8 @@ std::optional<Hit> nearest_hit(const World& world, const Ray& ray, Random& rando
 
 std::vector<Hit> passed_hits(const World& world, const Ray& ray, Random& random, double limit) {
   if (std::ranges::all_of(world.bodies, &Body::casts_shadow)) return {};
-  std::vector<Hit> hits = Search(world, ray, random, limit, false).passed();
   // A lamp that lies on the surface at the limit counts.
-  std::erase_if(hits, [&](const Hit& hit) { return hit.distance > limit * (1 + 1e-9); });
-  return hits;
+  return Search(world, ray, random, limit * (1 + 1e-9), false).passed();
 }
 
 std::optional<Hit> visible_hit(const World& world, const Ray& ray, Random& random) {

@@ -238,6 +238,7 @@ void intersect_rays(const SceneView& scene, const Ray* rays, Hit* hits, std::siz
   const FlushToZero flush;
   Batch& batch = *reinterpret_cast<Batch*>(workspace);
   Paths& traced = batch.paths;
+  const bool in_beams = !has<feature::all>(scene, feature::motion);
   for (std::size_t first = 0; first < count; first += batch_paths) {
     const int size = static_cast<int>(std::min<std::size_t>(batch_paths, count - first));
     const Range range{0, whole_chunks(size)};
@@ -246,7 +247,7 @@ void intersect_rays(const SceneView& scene, const Ray* rays, Hit* hits, std::siz
       traced.hits.set(lane, no_hit(lane < size ? hits[first + lane].distance : 0));
     }
     any_hit ? batch.tracer.trace<true>(scene, traced.rays(), traced.hits, range)
-            : batch.tracer.trace<false>(scene, traced.rays(), traced.hits, range);
+            : batch.tracer.trace<false>(scene, traced.rays(), traced.hits, range, {}, in_beams);
     for (int lane = 0; lane < size; ++lane) hits[first + lane] = traced.hits[lane];
   }
 }

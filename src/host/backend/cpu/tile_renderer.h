@@ -29,7 +29,7 @@ struct TileRenderer {
   std::uint64_t (*trace)(const TileJob& job, glm::vec4* sums, std::byte* workspace);
   std::uint64_t (*trace_aovs)(const TileJob& job, Aovs* results, std::byte* workspace);
 
-  /// Traces any rays. Each hit comes in with its ray's t_max as its distance.
+  /// Traces any rays, in beams where neighbours are alike. Each hit comes in with its ray's t_max as its distance.
   void (*intersect)(const SceneView& scene, const device::Ray* rays, device::Hit* hits, std::size_t count, bool any_hit,
                     std::byte* workspace);
 };

@@ -30,10 +30,12 @@ void migrate_aovs(const std::filesystem::path& folder, int view, nlohmann::order
     const std::string key = fmt::format("{}_file_path", kind.name);
     if (frame.at("file_path") == layered) {
       if (ends_properly(folder / layered) && has_layers(folder / layered, kind)) frame[key] = layered;
-    } else if (ends_properly(folder / name)) {
+    } else if (is_regular_file(symlink_status(folder / name))) {
+      // A file that is cut is named too, so that it is still known for cutrace's own when the model is made again.
+      frame[key] = name;
+      if (!ends_properly(folder / name)) continue;
       if (const std::optional<std::string> bytes = layers_as_own_file(folder / name, kind))
         write_synced(folder / name, *bytes);
-      frame[key] = name;
     }
   }
 }
