@@ -144,6 +144,7 @@ Denoiser::~Denoiser() = default;
 
 void Denoiser::denoise(Picture& picture) {
   State& oidn = *state_;
+  const std::vector<bool> soft = find_soft_alpha(picture.color);
   const std::scoped_lock lock(oidn.mutex);
   const ScopedTimer timer("denoise");
   oidn.build_filter(picture.color);
@@ -158,7 +159,7 @@ void Denoiser::denoise(Picture& picture) {
   };
   copy("oidnWriteBuffer", oidn.guides, picture.aovs.pixels);
   filter(picture.color.pixels);
-  if (const std::vector<bool> soft = find_soft_alpha(picture.color); !soft.empty()) {
+  if (!soft.empty()) {
     // The library ignores alpha, so it is filtered as a grey picture.
     std::vector<glm::vec4> grey(soft.size());
     std::ranges::transform(picture.color.pixels, grey.begin(),
