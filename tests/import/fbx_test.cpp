@@ -231,10 +231,12 @@ TEST_F(SavedFbx, AColourSetThatIsAllBlackIsIgnored) {
 
 TEST_F(SavedFbx, WhatIsNotDrawnIsNamed) {
   add("Texture", "", "", add_material({}), "DiffuseColor");
-  add("Geometry", "NurbsSurface", "", add_group({}));
+  add("Geometry", "NurbsSurface", "Smoothness: 3\n", add_group({}));
+  add("Deformer", "Skin", "SkinningType: \"DualQuaternion\"\n", 0);
   faces();
   EXPECT_THAT(scene.warnings,
-              AllOf(Contains(HasSubstr("procedural")), Contains(HasSubstr("NURBS surfaces are not drawn"))));
+              AllOf(Contains(HasSubstr("procedural")), Contains(HasSubstr("NURBS surfaces are not drawn")),
+                    Contains(HasSubstr("subdivision")), Contains(HasSubstr("dual quaternions"))));
   EXPECT_THAT(refusal("a.fbx", replaced(text(), "7400", "6100")), HasSubstr("6100 is from before 2011"));
 }
 

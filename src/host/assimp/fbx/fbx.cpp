@@ -39,6 +39,27 @@ std::string_view second_uv_set(const FbxObject& model) {
   return "";
 }
 
+/// Warns of what the file asks for and does not get.
+void name_omissions(const FbxDocument& document, Import& import) {
+  bool cached = false;
+  bool subdivided = false;
+  bool dual_quaternions = false;
+  for (const FbxObject& object : document.objects) {
+    cached |= object.type == "VertexCacheDeformer";
+    const std::string_view skinning = object.record->child("SkinningType").value().string();
+    dual_quaternions |= skinning == "DualQuaternion" || skinning == "Blend";
+    if (object.kind != "Geometry") continue;
+    // The two lower values show only the coarse mesh.
+    subdivided |= object.record->child("Smoothness").value().integer() >= 2;
+    if (object.type == "Line" || object.type == "NurbsCurve") import.leave_out("lines");
+    if (object.type.ends_with("NurbsSurface") || object.type == "Nurbs" || object.type == "Patch")
+      import.leave_out("NURBS surfaces");
+  }
+  if (cached) import.warn("its vertex cache is not played");
+  if (subdivided) import.warn("its subdivision surfaces are drawn as their coarse meshes");
+  if (dual_quaternions && import.options.posed) import.warn("its skin is blended linearly, not by dual quaternions");
+}
+
 }  // namespace
 
 FbxFile::FbxFile(std::string_view bytes, Import& import)
@@ -50,13 +71,7 @@ FbxFile::FbxFile(std::string_view bytes, Import& import)
   motions_ = animation_.node_motions(nodes);
   visibilities_ = animation_.visibilities(nodes);
   if (import.options.posed) deformers_ = read_fbx_deformers(nodes, motions_, animation_);
-  for (const FbxObject& object : document.objects) {
-    if (object.type == "VertexCacheDeformer") import.warn("its vertex cache is not played");
-    if (object.kind != "Geometry") continue;
-    if (object.type == "Line" || object.type == "NurbsCurve") import.leave_out("lines");
-    if (object.type.ends_with("NurbsSurface") || object.type == "Nurbs" || object.type == "Patch")
-      import.leave_out("NURBS surfaces");
-  }
+  name_omissions(document, import);
 }
 
 std::string FbxFile::for_assimp() { return rewrite_fbx(document, nodes, deformers_); }
