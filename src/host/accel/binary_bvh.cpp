@@ -12,6 +12,7 @@ namespace {
 using Int4 = std::int32_t __attribute__((vector_size(16)));
 
 constexpr int max_bins = 32;
+constexpr std::size_t max_heap_bytes = 8 << 20;
 constexpr std::size_t parallel_items = 2048;
 constexpr std::size_t max_binned_items = 1 << 16;  // A sample of this size finds a split well enough.
 constexpr float split_cost = 0.4F;                 // The cost of one more child in a wide node, in item tests.
@@ -178,9 +179,15 @@ struct BinaryBuilder {
 
 }  // namespace
 
-BinaryBvh::BinaryBvh(std::span<PrimitiveRef> items, const LeafRule& rule, std::uint32_t max_height)
-    : nodes_(2 * items.size() * sizeof(Node)) {
-  BinaryBuilder builder{reinterpret_cast<Node*>(nodes_.data()), items.data(), rule};
+BinaryBvh::BinaryBvh(std::span<PrimitiveRef> items, const LeafRule& rule, std::uint32_t max_height) {
+  const std::size_t bytes = 2 * items.size() * sizeof(Node);
+  if (bytes <= max_heap_bytes) {
+    small_storage_ = std::make_unique_for_overwrite<std::byte[]>(bytes);
+  } else {
+    large_storage_.reserve(bytes);
+  }
+  nodes_ = reinterpret_cast<Node*>(small_storage_ ? small_storage_.get() : large_storage_.data());
+  BinaryBuilder builder{nodes_, items.data(), rule};
   builder.build(0, items, max_height);
   size_ = builder.node_count;
 }

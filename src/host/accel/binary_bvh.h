@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 
 #include "host/accel/aabb.h"
@@ -27,11 +28,14 @@ class BinaryBvh {
   /// Reorders the items, of which there must be at least one. The root is node 0.
   BinaryBvh(std::span<PrimitiveRef> items, const LeafRule& rule, std::uint32_t max_height);
 
-  [[nodiscard]] std::span<Node> nodes() const { return {reinterpret_cast<Node*>(nodes_.data()), size_}; }
+  [[nodiscard]] std::span<Node> nodes() const { return {nodes_, size_}; }
   [[nodiscard]] const Node& operator[](std::uint32_t index) const { return nodes()[index]; }
 
  private:
-  Pages nodes_;
+  // A small BVH lies on the heap, since clearing a huge page would take a large part of its build's time.
+  std::unique_ptr<std::byte[]> small_storage_;
+  Pages large_storage_;
+  Node* nodes_;
   std::size_t size_ = 0;
 };
 

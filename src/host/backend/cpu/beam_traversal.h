@@ -25,6 +25,9 @@ class BeamTraversal {
   /// Past this many nodes, leaves and triangles, single rays would have been faster.
   static constexpr int max_steps = 128;
 
+  /// So many rays are tested against a whole leaf in the time that all are tested against one triangle.
+  static constexpr int rays_per_triangle = 2 * chunk / vector_lanes;
+
   struct Interval {
     float low;
     float high;
@@ -45,6 +48,7 @@ class BeamTraversal {
     std::array<float, 3> near_origin, far_origin, near_inverse, far_inverse;
     std::array<Interval, 3> origin;
     std::array<Interval, 2> slope;
+    bool one_origin;
   };
 
   template <class Column>
@@ -73,6 +77,7 @@ class BeamTraversal {
     }
     beam.slope = {interval(sheared.part(&ShearedRay::x_slope), 0, lane),
                   interval(sheared.part(&ShearedRay::y_slope), 0, lane)};
+    beam.one_origin = std::ranges::all_of(beam.origin, [](const Interval& range) { return range.low == range.high; });
     return beam;
   }
 
@@ -88,22 +93,34 @@ class BeamTraversal {
       return false;
     const Beam beam = make_beam(lane);
     constexpr int stack_size = max_bvh_depth * (bvh_width - 1) + primitive_kind_count + bvh_width;
-    std::array<uint32_t, stack_size> links;
+    std::array<uint32_t, stack_size> children;  // Each is the link of a node, with a child's number for its tag.
     std::array<float, stack_size> distances;
     std::size_t size = 0;
-    for (const uint32_t root : roots) links[size] = root, distances[size++] = 0;
-    for (float t_max = farthest_hit(); size > 0;) {
-      const uint32_t next = links[--size];
-      if (distances[size] > t_max) continue;
+    bool met_leaf = false;
+    for (float t_max = farthest_hit(); size > 0 || !roots.empty();) {
+      uint32_t next = 0;
+      uint32_t inside = 0xffff;
+      if (size == 0) {
+        next = roots.back();
+        roots = roots.first(roots.size() - 1);
+      } else {
+        const FloatNode& parent = in_buffer<FloatNode>(scene_, offset_of(children[--size]))[0];
+        const uint32_t child = children[size] & link::tag_mask;
+        next = parent.links[child];
+        if (distances[size] > t_max) continue;
+        // On the way down to the first leaf, the beam's own test is nearly as tight.
+        met_leaf |= (next & link::tag_mask) != link::node;
+        if (met_leaf) inside = rays_in_box(parent, child, beam, lane);
+        if (inside == 0) continue;
+      }
       if (++steps_ > max_steps) return false;
       const uint32_t tag = next & link::tag_mask;
       if (tag == link::node) {
-        size +=
-            visit_node(in_buffer<FloatNode>(scene_, offset_of(next))[0], beam, t_max, &links[size], &distances[size]);
+        size += visit_node(next, beam, t_max, &children[size], &distances[size]);
         continue;
       }
       if (tag == tag_of(PrimitiveKind::triangle)) {
-        visit_triangles(in_buffer<TrianglePacket>(scene_, offset_of(next))[0], beam, lane, instance);
+        visit_triangles(in_buffer<TrianglePacket>(scene_, offset_of(next))[0], beam, lane, instance, inside);
       } else if constexpr (!InInstance) {
         if (!visit_other(static_cast<PrimitiveKind>(tag), next >> link::tag_bits)) return false;
       }
@@ -113,8 +130,9 @@ class BeamTraversal {
   }
 
   /// Pushes the children that any ray may meet, the nearest last, and returns their number.
-  static CUTRACE_FN int visit_node(const FloatNode& node, const Beam& beam, float t_max, uint32_t* links,
-                                   float* distances) {
+  CUTRACE_FN int visit_node(uint32_t node_link, const Beam& beam, float t_max, uint32_t* children,
+                            float* distances) const {
+    const FloatNode& node = in_buffer<FloatNode>(scene_, offset_of(node_link))[0];
     Floats8 entry{};
     Floats8 exit = broadcast(t_max);
     for (int i = 0; i < 3; ++i) {
@@ -123,7 +141,23 @@ class BeamTraversal {
       entry = greater(entry, (load<Floats8>(&bounds[near]) - beam.near_origin[i]) * beam.near_inverse[i]);
       exit = lesser(exit, (load<Floats8>(&bounds[1 - near]) - beam.far_origin[i]) * beam.far_inverse[i]);
     }
-    return push_children(node, beam.first.order_shift, entry, exit * (1 + box_slack), links, distances);
+    const Words8 names = Words8{0, 1, 2, 3, 4, 5, 6, 7} | (node_link & ~link::tag_mask);
+    return push_children(node, names, beam.first.order_shift, entry, exit * (1 + box_slack), children, distances);
+  }
+
+  /// Returns a bit for each ray that meets a child's box before its closest hit.
+  [[nodiscard]] CUTRACE_FN uint32_t rays_in_box(const FloatNode& node, uint32_t child, const Beam& beam,
+                                                Lane lane) const {
+    Floats16 entry{};
+    Floats16 exit = load<Floats16>(&hits_.part(&Hit::distance).words[0][first_]) * tie_limit(1);
+    for (int axis = 0; axis < 3; ++axis) {
+      const auto column = [&](auto member) { return load<Floats16>(&prepared_.part(member).words[axis][lane]); };
+      const int near = beam.first.near_side[axis] != 0 ? 1 : 0;
+      const Floats16 inverse = column(&TraversalRay::inverse);
+      entry = greater(entry, node.bounds[axis][near][child] * inverse + column(&TraversalRay::near_offset));
+      exit = lesser(exit, node.bounds[axis][1 - near][child] * inverse + column(&TraversalRay::far_offset));
+    }
+    return move_mask(entry <= exit * (1 + box_slack));
   }
 
   /// Returns a bit for each triangle that does not lie wholly to one side of the beam.
@@ -150,12 +184,35 @@ class BeamTraversal {
     return near;
   }
 
-  CUTRACE_FN void visit_triangles(const TrianglePacket& leaf, const Beam& beam, Lane lane, uint32_t instance) {
+  /// Tests each of the rays against the whole leaf, which is sooner done where they are few and the triangles small.
+  CUTRACE_FN void test_rays(const TrianglePacket& leaf, const Beam& beam, Lane lane, uint32_t instance, uint32_t rays) {
+    steps_ += 2;
+    const PacketCorners corners(leaf, beam.first.sheared);
+    std::array<TriangleHits, chunk> found;
+    uint32_t candidates = 0;
+    // With a copy of the origin, the compiler does all that depends on it alone outside the loop.
+    for_bits(rays, [&, origin = beam.first.sheared.origin](int i) {
+      ShearedRay ray = prepared_.part(&TraversalRay::sheared)[lane + i];
+      ray.origin = origin;
+      found[i] = corners.intersect(ray, broadcast(tie_limit(hits_.part(&Hit::distance)[first_ + i])));
+      candidates |= static_cast<uint32_t>(found[i].lanes != 0) << i;
+    });
+    for_bits(candidates, [&](int i) {
+      RayQuery<feature::all> query = make_query<false, feature::all>(rays_, hits_, alpha_, first_ + i);
+      if (found[i].commit(scene_, leaf, instance, query)) hits_.set(first_ + i, query.closest);
+    });
+  }
+
+  CUTRACE_FN void visit_triangles(const TrianglePacket& leaf, const Beam& beam, Lane lane, uint32_t instance,
+                                  uint32_t inside) {
+    const uint32_t triangles = cull_triangles(leaf, beam);
+    if (beam.one_origin && std::popcount(inside) < rays_per_triangle * std::popcount(triangles))
+      return test_rays(leaf, beam, lane, instance, inside);
     Soa<ShearedRay>& sheared = prepared_.part(&TraversalRay::sheared);
     const auto member = [&](auto pointer, int word = 0) {
       return load<Floats16>(&sheared.part(pointer).words[word][lane]);
     };
-    for_bits(cull_triangles(leaf, beam), [&](int index) {
+    for_bits(triangles, [&](int index) {
       ++steps_;
       const auto along = [&](int i) {
         const auto& corners = leaf.corners[beam.axes[i]];

@@ -52,17 +52,56 @@ CUTRACE_FN auto is_inside(const Corners<Floats>& edges) {
   return (lesser(lesser(edges.a, edges.b), edges.c) < 0) ^ (greater(greater(edges.a, edges.b), edges.c) > 0);
 }
 
-/// Stores the links and the entry distances of the children that are met, the nearest last. Returns their number.
-CUTRACE_FN int push_children(const FloatNode& node, uint32_t order_shift, Floats8 entry, Floats8 exit, uint32_t* links,
-                             float* distances) {
+/// Stores the `names` and the entry distances of the children that are met, the nearest last. Returns their number.
+CUTRACE_FN int push_children(const FloatNode& node, Words8 names, uint32_t order_shift, Floats8 entry, Floats8 exit,
+                             uint32_t* links, float* distances) {
   const Words8 order = load<Words8>(&node.order) >> order_shift;
   const uint32_t met = move_mask(permute(Words8(entry <= exit), order));
   Words8 chosen{};
   compress_store(&chosen, order, met);
-  store(links, permute(load<Words8>(&node.links), chosen));
+  store(links, permute(names, chosen));
   store(distances, permute(entry, chosen));
   return std::popcount(met);
 }
+
+/// Where a ray meets the triangles of a leaf.
+struct TriangleHits {
+  Floats8 distances;
+  Corners<Floats8> edges;
+  uint32_t lanes;  ///< A bit for each that may win.
+
+  /// Offers them to the query, and returns whether one is now its closest.
+  template <Features F>
+  CUTRACE_FN bool commit(const SceneView& scene, const TrianglePacket& leaf, uint32_t instance,
+                         RayQuery<F>& query) const {
+    bool better = false;
+    for_bits(lanes, [&](int lane) {
+      const auto of = [lane](const Floats8& all) { return reinterpret_cast<const float*>(&all)[lane]; };
+      better |= query.commit_hit(
+          scene, triangle_hit(of(distances), {of(edges.a), of(edges.b), of(edges.c)}, leaf.primitives[lane], instance));
+    });
+    return better;
+  }
+};
+
+/// The triangles of a leaf, on the permuted axes of a ray.
+struct PacketCorners {
+  CUTRACE_FN PacketCorners(const TrianglePacket& leaf, const ShearedRay& ray)
+      : x(along(leaf, ray.x_axis)), y(along(leaf, ray.y_axis)), z(along(leaf, ray.z_axis)) {}
+
+  CUTRACE_FN static Corners<Floats8> along(const TrianglePacket& leaf, int axis) {
+    const auto& corners = leaf.corners[axis];
+    return {load<Floats8>(&corners[0]), load<Floats8>(&corners[1]), load<Floats8>(&corners[2])};
+  }
+
+  [[nodiscard]] CUTRACE_FN TriangleHits intersect(const ShearedRay& ray, Floats8 t_max) const {
+    const Corners<Floats8> edges = edge_functions(ray, x, y, z);
+    const Floats8 distances = plane_distance(ray, x, y, z);
+    return {distances, edges, move_mask(is_inside(edges) & (distances > 0) & (distances <= t_max))};
+  }
+
+  Corners<Floats8> x, y, z;
+};
 
 class BvhTraversal {
  public:
@@ -106,12 +145,6 @@ class BvhTraversal {
   struct Stack {
     std::array<uint32_t, stack_size> links;
     std::array<float, stack_size> distances;
-  };
-
-  struct TriangleHits {
-    Floats8 distances;
-    Corners<Floats8> edges;
-    uint32_t lanes;
   };
 
   struct Context {
@@ -183,8 +216,8 @@ class BvhTraversal {
       compress_store(&stack.links[size], load<Words8>(&node.links), met);
       size_[slot] = size + std::popcount(met);
     } else {
-      size_[slot] =
-          size + push_children(node, ray.order_shift, entry, exit, &stack.links[size], &stack.distances[size]);
+      size_[slot] = size + push_children(node, load<Words8>(&node.links), ray.order_shift, entry, exit,
+                                         &stack.links[size], &stack.distances[size]);
     }
   }
 
@@ -215,33 +248,15 @@ class BvhTraversal {
   CUTRACE_FN bool intersect_triangles(const Context& context, int slot) {
     const auto& leaf = in_buffer<TrianglePacket>(context.scene, offset_of(next_[slot]))[0];
     const ShearedRay ray = prepared[column_[slot]].sheared;
-    const auto along = [&](int axis) {
-      return Corners<Floats8>{load<Floats8>(&leaf.corners[axis][0]), load<Floats8>(&leaf.corners[axis][1]),
-                              load<Floats8>(&leaf.corners[axis][2])};
-    };
-    const Corners<Floats8> x = along(ray.x_axis);
-    const Corners<Floats8> y = along(ray.y_axis);
-    const Corners<Floats8> z = along(ray.z_axis);
-    const Corners<Floats8> edges = edge_functions(ray, x, y, z);
-    const Floats8 distances = plane_distance(ray, x, y, z);
-    const uint32_t ahead = move_mask(is_inside(edges) & (distances > 0) & (distances <= t_max<AnyHit>(context, slot)));
-    triangle_hits_[slot] = {distances, edges, ahead};
-    return ahead != 0;
+    return (triangle_hits_[slot] = PacketCorners(leaf, ray).intersect(ray, t_max<AnyHit>(context, slot))).lanes != 0;
   }
 
   template <bool AnyHit, Features F>
   CUTRACE_FN void commit_triangles(const Context& context, int slot) {
     const auto& leaf = in_buffer<TrianglePacket>(context.scene, offset_of(next_[slot]))[0];
-    const TriangleHits& found = triangle_hits_[slot];
     RayQuery<F> query = make_query<AnyHit, F>(context.rays, context.hits, context.alpha, ray_[slot]);
-    bool better = false;
-    for_bits(found.lanes, [&](int lane) {
-      const auto of = [lane](const Floats8& lanes) { return reinterpret_cast<const float*>(&lanes)[lane]; };
-      better |= query.commit_hit(
-          context.scene, triangle_hit(of(found.distances), {of(found.edges.a), of(found.edges.b), of(found.edges.c)},
-                                      leaf.primitives[lane], instance_[slot]));
-    });
-    if (better) record<AnyHit>(context, slot, query.closest);
+    if (triangle_hits_[slot].commit(context.scene, leaf, instance_[slot], query))
+      record<AnyHit>(context, slot, query.closest);
   }
 
   template <bool AnyHit, Features F>
