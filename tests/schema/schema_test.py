@@ -23,10 +23,11 @@ NEEDED = {
 }
 PROBES = [-1, 0, 0.5, 1, 2, 180, 1e10, True, "m", [2, 3], [-1, 0.5], [0.1, 0.2, 0.3], [-1, 2, 3], [1, 2, 3], [], {}]
 PROBES += [{"keys": [[0, 0.5]]}, {"keys": [[0, [-1, 2, 3]]]}, {"file": IMAGE}, {"file": IMAGE, "channel": "r"}]
+PROBES += [[[0, 0]], [[0, 0, 0]], [[0, 0, -0.5]], [[0, 0, 0, 1]]]
 # What a schema cannot know: files, names, and how one value bears on another.
 BEYOND_A_SCHEMA = re.compile(
     "No such file|unknown (material|object name)|no (clip|variant)|no size|no area|is below|is wider"
-    "|smallest, largest|copies fit|at most .* frames|works only in"
+    "|smallest, largest|copies fit|at most .* frames|works only in|of these for"
 )
 
 
@@ -65,6 +66,7 @@ def places():
             yield within(wrap, type=kind, **NEEDED.get(kind, {}))
     for slot in "color", "emission", "roughness", "anisotropy", "normal", "iridescence_thickness":
         yield within(lambda own, slot=slot: material({"type": "principled", slot: own}), file=IMAGE)
+    yield within(one_object, type="mesh", positions=[[0, 0, 0]], triangles=[])
     scatter = within(one_object, type="scatter", **NEEDED["scatter"])
     yield within(lambda own: scatter({"materials": [own]}), material={"type": "glass"})
     yield within(lambda own: scatter({"materials": [{"material": {"type": "glass", "ior": own}}]}), random=[1, 2])

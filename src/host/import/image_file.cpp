@@ -30,6 +30,8 @@ void refuse_unread_format(std::string_view bytes, const std::string& name) {
   }
 }
 
+}  // namespace
+
 Image linear_image(const Bitmap& bitmap) {
   std::array<float, 256> linear{};
   for (int i = 0; i < 256; ++i) linear[i] = linear_from_srgb(glm::vec4(static_cast<float>(i) / 255)).x;
@@ -48,8 +50,6 @@ Image linear_image(const Bitmap& bitmap) {
   }
   return image;
 }
-
-}  // namespace
 
 Bitmap decode_bitmap(std::string_view bytes, const std::string& name, BitDepth depth) {
   if (bytes.starts_with("\xff\xd8")) return decode_jpeg(bytes, name);

@@ -26,6 +26,9 @@ Bitmap decode_bitmap(std::string_view bytes, const std::string& name, BitDepth d
 
 Bitmap load_bitmap(const std::filesystem::path& file);
 
+/// Takes a bitmap's integers for sRGB.
+Image linear_image(const Bitmap& bitmap);
+
 /// Reads an image as load_image does, but keeps the values that are negative or not finite.
 Image load_stored_image(const std::filesystem::path& file);
 

@@ -9,6 +9,8 @@
 #include "host/import/clips.h"
 #include "host/import/each_in_parallel.h"
 #include "host/import/image_file.h"
+#include "host/import/import.h"
+#include "host/import/scene_file/arrays.h"
 #include "host/import/staging/framing.h"
 #include "host/scene/deform.h"
 #include "host/system/read_file.h"
@@ -65,12 +67,24 @@ std::size_t Assets::file_index(Json name) {
   return spelling->second = entry->second;
 }
 
-int Assets::name_bitmap(Json file, BitDepth depth) {
-  const auto [entry, is_new] = bitmap_by_file_.try_emplace(file_index(file), static_cast<int>(depths_.size()));
-  if (is_new) depths_.push_back(depth);
-  depths_[entry->second] = std::max(depths_[entry->second], depth);
-  return entry->second;
+int Assets::use_bitmap(int& handle, bool is_new, BitDepth depth) {
+  if (is_new) handle = append(depths_, depth);
+  depths_[handle] = std::max(depths_[handle], depth);
+  return handle;
 }
+
+int Assets::name_bitmap(Json file, BitDepth depth) {
+  const auto [entry, is_new] = bitmap_by_file_.try_emplace(file_index(file));
+  return use_bitmap(entry->second, is_new, depth);
+}
+
+int Assets::name_bitmap_array(Json image, BitDepth depth) {
+  if (!image.is(JsonKind::string)) image.fail_expected("an array");
+  const auto [entry, is_new] = bitmap_by_array_.try_emplace(image.string(), image, 0);
+  return use_bitmap(entry->second.second, is_new, depth);
+}
+
+int Assets::add_mesh(Mesh mesh) { return append(meshes_, std::move(mesh)); }
 
 int Assets::name_model(Json file, ModelOptions options) {
   const std::size_t index = file_index(file);
@@ -86,6 +100,7 @@ int Assets::name_model(Json file, ModelOptions options) {
 }
 
 void Assets::load(Scene& scene) {
+  scene.meshes = std::move(meshes_);
   std::vector<Model> imported;
   const auto images = std::make_shared<ImageCache>();
   std::vector<std::function<void()>> tasks{[&] { imported = import_models(requests_, scene, images); }};
@@ -103,7 +118,7 @@ void Assets::load(Scene& scene) {
   const auto load_sky = [&](const std::filesystem::path& file) { return load_sky_image(file, sky_warnings); };
   if (sky_) add_image(*sky_, std::get<ImageSky>(scene.environment).image, load_sky);
   // The models add theirs meanwhile, after these places.
-  std::vector<ImageCache::Entry*> bitmaps(bitmap_by_file_.size());
+  std::vector<ImageCache::Entry*> bitmaps(depths_.size());
   scene.bitmaps.resize(bitmaps.size());
   for (const auto& [file, bitmap] : bitmap_by_file_) {
     add_image(file, bitmaps[bitmap], [&images, depth = depths_[bitmap]](const std::filesystem::path& path) {
@@ -111,7 +126,11 @@ void Assets::load(Scene& scene) {
     });
   }
   each_in_parallel(tasks.size(), [&](std::size_t i) { tasks[i](); });
-  for (int i = 0; i < std::ssize(bitmaps); ++i) bitmaps[i]->move_into(scene, i);
+  for (int i = 0; i < std::ssize(bitmaps); ++i) {
+    if (bitmaps[i] != nullptr) bitmaps[i]->move_into(scene, i);
+  }
+  for (const auto& [name, use] : bitmap_by_array_)
+    scene.bitmaps[use.second] = read_bitmap_array(use.first, depths_[use.second]);
   std::ranges::move(sky_warnings, std::back_inserter(scene.warnings));
 
   if (scene.animation.duration == 0) freeze_meshes(scene, 0);

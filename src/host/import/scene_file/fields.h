@@ -28,6 +28,8 @@ class Fields {
 
   std::optional<Json> find(std::string_view key);
 
+  [[nodiscard]] bool has_arrays() const { return object_.arrays() != nullptr; }
+
   template <class T>
   void read(std::string_view key, T& target, const Range& range = any_number) {
     if (const auto json = find(key)) assign(*json, range, target);

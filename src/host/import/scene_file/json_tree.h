@@ -9,10 +9,13 @@
 
 namespace cutrace::scene_file {
 
+struct Arrays;
+
 /// A text, and the name by which messages call it.
 struct Source {
   std::string name;
   std::string_view text;
+  const Arrays* arrays = nullptr;  ///< Those that come with it. A file has none.
 };
 
 /// Throws an Error with the name, the line and column of the byte at `offset`, the cause, and an excerpt.
@@ -86,6 +89,8 @@ class Json {
 
   /// The value that follows a key.
   [[nodiscard]] Json value() const { return Json(*tree_, index_ + 1); }
+
+  [[nodiscard]] const Arrays* arrays() const { return tree_->source.arrays; }
 
   [[noreturn]] void fail(std::string_view cause) const;
 

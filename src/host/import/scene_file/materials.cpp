@@ -20,7 +20,7 @@ bool is_texture(Json json) {
   for (const Json key : json) {
     const std::string_view name = key.string();
     if (name == "ease" || name == "random" || edit_distance(name, "keys") <= 1)
-      return find_member(json, "file").has_value();
+      return find_member(json, "file") || find_member(json, "image");
   }
   return true;
 }
@@ -70,8 +70,10 @@ int MaterialReader::read_definition(Json json, Random* random) {
     if ((parameter.types & type_bit(type)) != 0) read_parameter(fields, parameter, material);
   }
   fields.finish();
-  return append(scene_.materials, std::move(material));
+  return add(std::move(material));
 }
+
+int MaterialReader::add(Material material) { return append(scene_.materials, std::move(material)); }
 
 void MaterialReader::read_parameter(Fields& fields, const MaterialParameter& parameter, Material& material) {
   if (parameter.member == MaterialMember(&Material::emits_from_back)) {
@@ -84,7 +86,8 @@ void MaterialReader::read_parameter(Fields& fields, const MaterialParameter& par
     return visit_member(material, parameter.member, [&](auto& value) { fields.assign(*json, parameter.range, value); });
   }
   Fields map = fields.within(*json);
-  Texture& texture = material.texture(*parameter.slot) = read_texture(map, parameter);
+  const ImageSource source(map);
+  Texture& texture = material.texture(*parameter.slot) = read_texture(map, source, parameter);
   double strength = 1;
   if (normal_map) map.read("strength", strength);
   texture.strength = static_cast<float>(strength);
@@ -95,15 +98,16 @@ void MaterialReader::read_parameter(Fields& fields, const MaterialParameter& par
     }
     map.read("factor", value, parameter.range);
   });
-  map.finish({"file"});
+  source.finish(map);
   if (parameter.channel == alpha_channel && !find_member(*json, "channel")) {
     masks_.emplace_back(scene_.materials.size(), *parameter.slot);
   }
 }
 
-Texture MaterialReader::read_texture(Fields& fields, const MaterialParameter& parameter) {
+Texture MaterialReader::read_texture(Fields& fields, const ImageSource& source, const MaterialParameter& parameter) {
   Texture texture;
-  if (const auto file = fields.find("file")) texture.bitmap = assets_.name_bitmap(*file, depth_for(*parameter.slot));
+  if (source.file) texture.bitmap = assets_.name_bitmap(*source.file, depth_for(*parameter.slot));
+  if (source.image) texture.bitmap = assets_.name_bitmap_array(*source.image, depth_for(*parameter.slot));
   texture.transform = read_uv_transform(fields);
   fields.choose("wrap", texture.wrap_u, {"repeat", "clamp", "mirror"});
   texture.wrap_v = texture.wrap_u;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "cutrace/scene.h"
+#include "host/import/scene_file/arrays.h"
 #include "host/import/scene_file/assets.h"
 #include "host/import/scene_file/fields.h"
 #include "host/scene/material_parameters.h"
@@ -21,6 +22,8 @@ class MaterialReader {
   /// The index of a material that is named, or is defined in place. With `random`, it may have random values.
   int read(Json json, Random* random = nullptr);
 
+  int add(Material material);
+
   void reserve(std::size_t more) { scene_.materials.reserve(scene_.materials.size() + more); }
 
   /// Reads a mask with no transparent pixel as grey, not as alpha. Call it once the bitmaps are loaded.
@@ -29,7 +32,7 @@ class MaterialReader {
  private:
   int read_definition(Json json, Random* random);
   void read_parameter(Fields& fields, const MaterialParameter& parameter, Material& material);
-  Texture read_texture(Fields& fields, const MaterialParameter& parameter);
+  Texture read_texture(Fields& fields, const ImageSource& source, const MaterialParameter& parameter);
 
   Scene& scene_;
   Assets& assets_;

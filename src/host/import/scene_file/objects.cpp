@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "host/import/import.h"
 #include "host/import/scene_file/settings.h"
 #include "host/system/limits.h"
 
@@ -89,8 +90,25 @@ class ObjectReader {
     options.clip = read_clip(fields);
     if (const auto variant = fields.find("variant")) options.variant = variant->string();
     fields.read("two_sided", options.two_sided);
-    fields.finish({"file"});
-    draft_.models.push_back({json, own.parent, assets_.name_model(*file, std::move(options))});
+    const MeshArrays arrays(fields);
+    if (file || !arrays.any()) {
+      fields.finish({"file"});
+      if (arrays.any()) file->fail(R"(a mesh takes a "file" or its own vertices and triangles, not both)");
+      draft_.models.push_back({json, own.parent, assets_.name_model(*file, std::move(options))});
+      return;
+    }
+    fields.finish({"positions", "triangles"});
+    if (options.clip || options.variant) fields.fail(options.clip ? "clip" : "variant", R"(this needs a "file")");
+    Mesh mesh = arrays.read(options.smooth);
+    if (const auto name = find_member(json, "name")) mesh.name = name->string();
+    // A material that an object lays over its mesh would hide the colours of the vertices.
+    if (!mesh.colors.empty()) {
+      const int material = std::exchange(draft_.objects[own.parent].material, -1);
+      mesh.materials.assign(mesh.triangles.size(), material >= 0 ? material : materials_.add(default_material(true)));
+    }
+    const bool has_faces = !mesh.triangles.empty();
+    const MeshInstance instance{assets_.add_mesh(std::move(mesh))};
+    if (has_faces) draft_.objects[own.parent].shape = instance;
   }
 
   void read_group(Fields& fields, const Inherited& own) {

@@ -11,10 +11,10 @@
 
 namespace cutrace {
 
-Scene parse_scene(std::string_view text, const std::filesystem::path& file, const std::filesystem::path& root,
-                  bool two_sided) {
+Scene parse_scene_source(const scene_file::Source& source, const std::filesystem::path& folder,
+                         const std::filesystem::path& root, bool two_sided) {
   using namespace scene_file;
-  const JsonTree tree = parse_json({file.string(), text});
+  const JsonTree tree = parse_json(source);
   Fields fields{Json(tree)};
   if (const auto schema = fields.find("$schema")) std::ignore = schema->string();
   const auto film = fields.find("film");
@@ -26,8 +26,8 @@ Scene parse_scene(std::string_view text, const std::filesystem::path& file, cons
   fields.finish();
 
   Scene scene;
-  scene.sources.push_back(file);
-  Assets assets(file.parent_path(), root, two_sided);
+  scene.sources.emplace_back(source.name);
+  Assets assets(folder, root, two_sided);
   MaterialReader materials(scene, assets);
   Draft draft;
   if (film) scene.film = read_film(*film);
@@ -42,6 +42,27 @@ Scene parse_scene(std::string_view text, const std::filesystem::path& file, cons
   materials.settle_channels();
   add_missing_tangents(scene.objects, scene);
   return scene;
+}
+
+Scene parse_scene(std::string_view text, const std::filesystem::path& file, const std::filesystem::path& root,
+                  bool two_sided) {
+  return parse_scene_source({file.string(), text}, file.parent_path(), root, two_sided);
+}
+
+Mesh parse_mesh(const scene_file::Source& source) {
+  using namespace scene_file;
+  const JsonTree tree = parse_json(source);
+  Fields fields{Json(tree)};
+  const MeshArrays arrays(fields);
+  bool smooth = false;
+  fields.read("smooth", smooth);
+  fields.finish({"positions", "triangles"});
+  return arrays.read(smooth);
+}
+
+FilmSettings parse_film(const scene_file::Source& source, const FilmSettings& film) {
+  const scene_file::JsonTree tree = parse_json(source);
+  return read_film(scene_file::Json(tree), film);
 }
 
 Scene load_scene(const std::filesystem::path& file, const std::filesystem::path& root, bool two_sided) {

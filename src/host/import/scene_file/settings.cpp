@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "host/import/scene_file/arrays.h"
 #include "host/import/scene_file/fields.h"
 #include "host/import/staging/studio.h"
 #include "host/scene/validate.h"
@@ -10,8 +11,7 @@
 
 namespace cutrace::scene_file {
 
-FilmSettings read_film(Json json) {
-  FilmSettings film;
+FilmSettings read_film(Json json, FilmSettings film) {
   Fields fields(json);
   constexpr Range side{1, limits::image_side};
   fields.read("width", film.width, side);
@@ -19,8 +19,8 @@ FilmSettings read_film(Json json) {
   fields.read("spp", film.spp, {1, 1e9});
   int max_bounces = -1;
   fields.read("max_bounces", max_bounces, {0, 1e4});
-  film.max_bounces_chosen = max_bounces >= 0;
-  if (film.max_bounces_chosen) film.max_bounces = max_bounces;
+  film.max_bounces_chosen |= max_bounces >= 0;
+  if (max_bounces >= 0) film.max_bounces = max_bounces;
   fields.choose("filter", film.filter, {"box", "gaussian"});
   fields.read("exposure", film.exposure, {-64, 64});
   fields.choose("tonemap", film.tonemap, {"neutral", "aces", "none", "filmic", "agx"});
@@ -83,10 +83,12 @@ Environment read_environment(Json json, Assets& assets) {
     fields.read("shift", palette->shift);
     fields.finish();
   } else if (auto* image = std::get_if<ImageSky>(&environment)) {
-    if (const auto file = studio ? std::nullopt : fields.find("file")) assets.name_sky(*file);
+    const std::optional source = studio ? std::nullopt : std::optional(ImageSource(fields));
+    if (source && source->file) assets.name_sky(*source->file);
     fields.read("scale", image->scale, not_negative);
     fields.read("rotate", image->rotate);
-    studio ? fields.finish() : fields.finish({"file"});
+    source ? source->finish(fields) : fields.finish();
+    if (source && source->image) image->image = read_sky_array(*source->image);
   }
   return environment;
 }

@@ -8,7 +8,8 @@
 
 namespace cutrace::scene_file {
 
-FilmSettings read_film(Json json);
+/// What it does not name stays as in `film`.
+FilmSettings read_film(Json json, FilmSettings film = {});
 
 Animation read_animation(Json json);
 

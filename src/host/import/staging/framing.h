@@ -26,4 +26,8 @@ Bounds bounds_over_time(const Scene& scene);
 /// the centre of `bounds`, for an azimuth of 0: a parent that stands there and turns about +Y by `view.x` completes it.
 Camera frame_scene(const Scene& scene, const Bounds& bounds, const glm::dvec2& view, const Staging& staging);
 
+/// The camera that `load_models` gives by default for another film. The scene must be one that it made with no view,
+/// camera or turntable, and is changed only while this runs.
+Camera reframed_camera(Scene& staged, const FilmSettings& film);
+
 }  // namespace cutrace

@@ -116,4 +116,14 @@ Scene load_models(const std::vector<std::filesystem::path>& files, const Staging
   return scene;
 }
 
+Camera reframed_camera(Scene& staged, const FilmSettings& film) {
+  // The last object is the floor, or else the group that carries the camera.
+  const Shape floor = std::exchange(staged.objects.back().shape, Group{});
+  const Bounds bounds = bounds_over_time(staged);
+  Camera camera = frame_scene(staged, bounds, default_view(bounds), {.film = film});
+  camera.parent = staged.camera.parent;
+  staged.objects.back().shape = floor;
+  return camera;
+}
+
 }  // namespace cutrace
