@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 
 #include "cutrace/lighting.h"
@@ -37,6 +38,9 @@ struct ResolveTarget {
   Aovs* aovs = nullptr;          ///< Zero unless RenderOptions asked for some.
   glm::u8vec4* image = nullptr;  ///< As `to_bitmap` gives it, with the film's exposure and tone curve.
   bool on_device = false;        ///< The pointers are to the memory of the renderer's first device.
+  /// Single AOVs as arrays of their own, in the order of AovSet. Each has the type of its member of Aovs.
+  std::array<void*, sizeof(AovSet)> planes{};
+  bool z_up = false;  ///< The normals and positions in `planes` are turned so that the scene's +Y is +Z.
 };
 
 struct SceneSource;
@@ -88,7 +92,10 @@ class RenderContext {
   // For the project's own programs, which share one scene among contexts, bake scenes in other processes, and denoise
   // on other threads. A context that is made this way traces the denoiser's guides, but does not denoise.
   RenderContext(const Devices& devices, const FilmSettings& film, const RenderOptions& options);
-  void set_scene(std::shared_ptr<SceneSource> source, double seconds = 0);
+  // `moved_meshes` are those whose vertices have changed since the source was last in use, as for `update_mesh`.
+  void set_scene(std::shared_ptr<SceneSource> source, double seconds = 0, std::span<const int> moved_meshes = {});
+  // `set_cameras` must follow, since a camera's record depends on the film.
+  void set_settings(const FilmSettings& film, const RenderOptions& options);
 
  private:
   struct State;

@@ -2,6 +2,9 @@
 // in that tile. The buffers hold tile after tile, and sums in double precision.
 #pragma once
 
+#include <array>
+#include <cstring>
+
 #include "cutrace/records/work.h"
 #include "device/film/tonemap.h"
 
@@ -40,6 +43,27 @@ struct Accumulate {
   }
 };
 
+/// An array that takes one member of each pixel's Aovs.
+struct AovPlane {
+  std::uint32_t* words;
+  std::uint32_t first;  ///< The member's place in Aovs, in words.
+  std::uint32_t count;
+  bool z_up;  ///< The member is a vector, which is turned so that +Y becomes +Z.
+
+  /// With no AOVs, it writes zeros.
+  CUTRACE_FN void write(std::size_t pixel, const Aovs* aovs) const {
+    for (std::uint32_t i = 0; i < count; ++i) {
+      std::uint32_t word = 0;
+      const std::uint32_t source = first + (z_up && i > 0 ? 3 - i : i);
+      if (aovs != nullptr) memcpy(&word, reinterpret_cast<const std::uint32_t*>(aovs) + source, sizeof word);
+      constexpr std::uint32_t sign = 1U << 31;
+      words[pixel * count + i] = z_up && i == 1 && word != 0 ? word ^ sign : word;
+    }
+  }
+};
+
+inline constexpr std::size_t max_planes = 8;
+
 /// Divides the sums by their samples, and puts the pixels in rows, view after view. A tile with no samples is black.
 struct Resolve {
   std::uint32_t tile_count;
@@ -54,6 +78,8 @@ struct Resolve {
   glm::vec4* color;
   Aovs* aovs;
   glm::u8vec4* image;
+  std::array<AovPlane, max_planes> planes;
+  std::uint32_t plane_count;
 
   CUTRACE_FN void operator()(std::uint32_t tile, int pixel) const {
     const Region region = layout.tile_region(tile);
@@ -68,7 +94,13 @@ struct Resolve {
     glm::vec4 mean = count > 0 ? glm::vec4(sums[from] * (1.0 / count)) : glm::vec4(0);
     if (!transparent) mean.a = 1;
     if (color != nullptr) color[to] = mean;
-    if (aovs != nullptr) aovs[to] = count > 0 && tiled_aovs != nullptr ? tiled_aovs[from] : Aovs{};
+    const Aovs* own = count > 0 && tiled_aovs != nullptr ? tiled_aovs + from : nullptr;
+    if (aovs != nullptr) aovs[to] = own != nullptr ? *own : Aovs{};
+    // A kernel's arguments are copied to local memory if they are indexed by a variable.
+    CUTRACE_UNROLL
+    for (std::uint32_t i = 0; i < max_planes; ++i) {
+      if (i < plane_count) planes[i].write(to, own);
+    }
     if (image == nullptr) return;
     const std::uint32_t bytes = to_display(mean, curve, display);
     image[to] = glm::u8vec4(bytes, bytes >> 8, bytes >> 16, bytes >> 24);

@@ -43,11 +43,19 @@ struct RenderContext::State {
     return buffers;
   }
 
+  void take_up_mesh(int mesh) {
+    if (!source->baker || source->shared) fail("a scene that is shared or already baked cannot be changed");
+    if (!source->baker->update_mesh(mesh)) return;
+    for (DeviceScene& scene : scenes) scene.forget();
+  }
+
   void replace_lighting(std::span<const ViewLighting> chosen, bool for_each) {
+    has_buffers = false;
+    if (chosen.empty() && lightings.empty()) return;
     std::ranges::for_each(chosen, check_lighting);
     lightings.assign(chosen.begin(), chosen.end());
     lighting_for_each_view = for_each && !chosen.empty();
-    has_buffers = has_lighting = has_portals = false;
+    has_lighting = has_portals = false;
   }
 
   void upload_lighting() {
@@ -119,10 +127,24 @@ RenderContext::RenderContext(RenderContext&&) noexcept = default;
 RenderContext& RenderContext::operator=(RenderContext&&) noexcept = default;
 RenderContext::~RenderContext() = default;
 
-void RenderContext::set_scene(std::shared_ptr<SceneSource> source, double seconds) {
-  state_->source = std::move(source);
-  for (DeviceScene& scene : state_->scenes) scene.forget();
+void RenderContext::set_scene(std::shared_ptr<SceneSource> source, double seconds, std::span<const int> moved_meshes) {
+  State& state = *state_;
+  if (source->copies.empty()) {
+    for (DeviceScene& scene : state.scenes) scene.forget();
+  } else if (source != state.source) {
+    for (std::size_t i = 0; i < state.scenes.size(); ++i) state.scenes[i].use(source->copies.at(i));
+    state.has_lighting = state.has_portals = false;
+  }
+  state.source = std::move(source);
+  for (const int mesh : moved_meshes) state.take_up_mesh(mesh);
   set_time(seconds);
+}
+
+void RenderContext::set_settings(const FilmSettings& film, const RenderOptions& options) {
+  state_->film = film;
+  state_->options = options;
+  state_->buffers.set_options(options);
+  state_->has_buffers = false;
 }
 
 void RenderContext::set_time(double seconds) {
@@ -143,12 +165,8 @@ void RenderContext::set_time(double seconds) {
 }
 
 void RenderContext::update_mesh(int mesh) {
-  State& state = *state_;
-  if (!state.source->baker || state.source->shared) fail("a scene that is shared or already baked cannot be changed");
-  if (state.source->baker->update_mesh(mesh)) {
-    for (DeviceScene& scene : state.scenes) scene.forget();
-  }
-  set_time(state.time);
+  state_->take_up_mesh(mesh);
+  set_time(state_->time);
 }
 
 void RenderContext::set_cameras(std::span<const View> views) {

@@ -7,29 +7,35 @@ namespace cutrace {
 
 void DeviceScene::update(const BakedScene& baked, bool may_borrow) {
   const BufferHeader& header = baked.header();
-  if (header.sections == header_.sections) return;
+  if (header.sections == copy_->header.sections) return;
   const ScopedTimer timer("upload");
-  auto uploaded = std::exchange(header_, {}).sections;
+  auto uploaded = std::exchange(copy_->header, {}).sections;
   const std::span<std::byte> bytes = baked.bytes();
   if (may_borrow && device_->traits().host_memory) {
-    base_ = bytes.data();
+    copy_->base = bytes.data();
   } else {
     // What follows the static section may be a little larger in other frames.
-    const bool grows = bytes.size() > buffer_.capacity();
-    base_ = buffer_.reserve(*device_, bytes.size() + (grows ? (bytes.size() - header.sections[0].end) / 2 : 0));
+    const bool grows = bytes.size() > copy_->buffer.capacity();
+    copy_->base =
+        copy_->buffer.reserve(*device_, bytes.size() + (grows ? (bytes.size() - header.sections[0].end) / 2 : 0));
     for (std::size_t i = 0; i < uploaded.size(); ++i) {
       const BufferSection& section = header.sections[i];
       if ((grows || section != uploaded[i]) && section.begin < section.end)
-        device_->upload(base_ + section.begin, &bytes[section.begin], section.end - section.begin);
+        device_->upload(copy_->base + section.begin, &bytes[section.begin], section.end - section.begin);
     }
   }
-  header_ = header;
+  copy_->header = header;
+  set_lighting({}, false);
+}
+
+void DeviceScene::use(std::shared_ptr<SceneCopy> copy) {
+  copy_ = std::move(copy);
   set_lighting({}, false);
 }
 
 void DeviceScene::set_lighting(std::span<const ViewLighting> views, bool for_each_view) {
-  lighting_ = bind_offsets(header_.offsets, base_).lighting;
-  without_portals_ = {lighting_, header_.light_root, header_.sun_fraction};
+  lighting_ = bind_offsets(copy_->header.offsets, copy_->base).lighting;
+  without_portals_ = {lighting_, copy_->header.light_root, copy_->header.sun_fraction};
   view_lightings_ = {};
   lighting_features_ = 0;
   relit_ = !views.empty();
@@ -41,7 +47,7 @@ void DeviceScene::set_lighting(std::span<const ViewLighting> views, bool for_eac
     return values;
   };
   LightArrays arrays{fetch(lighting_.lights), fetch(lighting_.nodes), fetch(lighting_.shadowless)};
-  const std::vector records = device_lighting_.upload(views, arrays, add_view_lights(header_, views, arrays));
+  const std::vector records = device_lighting_.upload(views, arrays, add_view_lights(copy_->header, views, arrays));
   lighting_ = records[0];
   without_portals_ = {lighting_, arrays.nodes[0], views[0].sky.baked()->power.sun_fraction};
   if (!arrays.shadowless.empty()) lighting_features_ = device::feature::shadowless_lights;
@@ -68,7 +74,7 @@ void DeviceScene::set_enclosure(const Enclosure& enclosure) {
 }
 
 SceneView DeviceScene::view() const {
-  SceneView scene = bind_offsets(header_.offsets, base_);
+  SceneView scene = bind_offsets(copy_->header.offsets, copy_->base);
   scene.lighting = lighting_;
   scene.view_lightings = {{.data = view_lightings_.data()}, static_cast<std::uint32_t>(view_lightings_.size())};
   scene.features |= lighting_features_;

@@ -8,6 +8,13 @@
 
 namespace cutrace {
 
+/// A scene buffer in a device's memory.
+struct SceneCopy {
+  BufferHeader header;
+  DeviceBuffer buffer;
+  std::byte* base = nullptr;
+};
+
 /// One device's copy of a scene buffer, with the cameras, the lighting and the portals that go with it.
 class DeviceScene {
  public:
@@ -17,7 +24,9 @@ class DeviceScene {
   /// baker's own bytes if it `may_borrow` them.
   void update(const BakedScene& baked, bool may_borrow);
   /// Makes the next `update` upload everything, as it must for another scene.
-  void forget() { header_ = {}; }
+  void forget() { copy_->header = {}; }
+  /// Goes on with a copy that someone else keeps, and that may be empty.
+  void use(std::shared_ptr<SceneCopy> copy);
 
   void set_cameras(const BakedCameras& cameras);
   /// The first view of the film is this one of the cameras.
@@ -28,15 +37,13 @@ class DeviceScene {
   void set_enclosure(const Enclosure& enclosure);
 
   [[nodiscard]] Device& device() const { return *device_; }
-  [[nodiscard]] const BufferHeader& header() const { return header_; }
+  [[nodiscard]] const BufferHeader& header() const { return copy_->header; }
   /// Its pointers are to the device's memory.
   [[nodiscard]] SceneView view() const;
 
  private:
   Device* device_;
-  BufferHeader header_;
-  DeviceBuffer buffer_;
-  std::byte* base_ = nullptr;
+  std::shared_ptr<SceneCopy> copy_ = std::make_shared<SceneCopy>();
   DeviceBuffer camera_buffer_;
   std::span<const device::Camera> cameras_;
   std::uint32_t camera_poses_ = 1;

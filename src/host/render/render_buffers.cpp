@@ -6,6 +6,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "host/render/aov_table.h"
 #include "host/system/fail.h"
 #include "host/system/limits.h"
 #include "host/system/scoped_timer.h"
@@ -13,6 +14,8 @@
 
 namespace cutrace {
 namespace {
+
+static_assert(aov_kinds.size() == device::max_planes);
 
 bool needs_aovs(const RenderOptions& options) { return options.aovs.any() || options.denoise; }
 
@@ -75,13 +78,19 @@ TraceSettings trace_settings(const FilmSettings& film, const RenderOptions& opti
           .material_aovs = options.aovs.emission || options.aovs.metallic || options.aovs.roughness};
 }
 
-RenderBuffers::RenderBuffers(Device& device, const RenderOptions& options)
-    : device_(&device), transparent_(options.transparent), has_aovs_(needs_aovs(options)), noise_(options.noise) {}
+RenderBuffers::RenderBuffers(Device& device, const RenderOptions& options) : device_(&device) { set_options(options); }
+
+void RenderBuffers::set_options(const RenderOptions& options) {
+  transparent_ = options.transparent;
+  has_aovs_ = needs_aovs(options);
+  noise_ = options.noise;
+  adaptive = {};
+}
 
 void RenderBuffers::reset(const FilmLayout& layout) {
   const std::size_t pixels = std::size_t{layout.tiles()} * tile_pixels;
   sums = sum_buffer_.reserve<glm::dvec4>(*device_, pixels);
-  if (has_aovs_) aovs = aov_buffer_.reserve<Aovs>(*device_, pixels);
+  aovs = has_aovs_ ? aov_buffer_.reserve<Aovs>(*device_, pixels) : nullptr;
   layout_ = layout;
   samples.assign(layout.tiles(), 0);
   aov_samples = 0;
@@ -130,7 +139,7 @@ void RenderBuffers::resolve(int first_view, int views, const FilmSettings& film,
   const auto output = [&]<class Pixel>(Pixel* wanted, DeviceBuffer& staging) {
     return wanted == nullptr || in_place ? wanted : staging.reserve<Pixel>(*device_, pixels);
   };
-  const device::Resolve kernel{
+  device::Resolve kernel{
       .tile_count = static_cast<std::uint32_t>(counts.size()),
       .layout = layout_,
       .samples = device_->traits().host_memory ? counts.data() : sample_buffer_.assign(*device_, counts),
@@ -142,6 +151,18 @@ void RenderBuffers::resolve(int first_view, int views, const FilmSettings& film,
       .color = output(target.color, output_buffers_[0]),
       .aovs = output(target.aovs, output_buffers_[1]),
       .image = output(target.image, output_buffers_[2])};
+  std::array<void*, device::max_planes> destinations{};
+  for (std::size_t i = 0; i < aov_kinds.size(); ++i) {
+    if (target.planes[i] == nullptr) continue;
+    const AovKind& kind = aov_kinds[i];
+    const auto words = static_cast<std::uint32_t>(kind.channels());
+    const bool spatial = kind.quantity == AovQuantity::point || kind.quantity == AovQuantity::direction;
+    destinations[kernel.plane_count] = target.planes[i];
+    kernel.planes[kernel.plane_count++] = {
+        in_place ? static_cast<std::uint32_t*>(target.planes[i])
+                 : plane_buffers_[i].reserve<std::uint32_t>(*device_, pixels * words),
+        static_cast<std::uint32_t>(kind.offset / sizeof(std::uint32_t)), words, target.z_up && spatial};
+  }
   device_->resolve(kernel);
   const auto fetch = [&](auto* to, const auto* from) {
     if (to != nullptr && !in_place) device_->download(to, from, pixels * sizeof *to);
@@ -149,6 +170,8 @@ void RenderBuffers::resolve(int first_view, int views, const FilmSettings& film,
   fetch(target.color, kernel.color);
   fetch(target.aovs, kernel.aovs);
   fetch(target.image, kernel.image);
+  for (std::uint32_t i = 0; i < kernel.plane_count && !in_place; ++i)
+    device_->download(destinations[i], kernel.planes[i].words, pixels * kernel.planes[i].count * sizeof(std::uint32_t));
 }
 
 }  // namespace cutrace

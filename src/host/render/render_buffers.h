@@ -15,6 +15,9 @@ class RenderBuffers {
  public:
   RenderBuffers(Device& device, const RenderOptions& options);
 
+  /// They hold from the next `reset` on.
+  void set_options(const RenderOptions& options);
+
   /// Empties the buffers, and keeps their memory if it is large enough.
   void reset(const FilmLayout& layout);
 
@@ -56,9 +59,9 @@ class RenderBuffers {
                        const std::function<void(std::size_t, std::size_t, std::size_t)>& copy);
 
   Device* device_;
-  bool transparent_;
-  bool has_aovs_;
-  double noise_;
+  bool transparent_ = false;
+  bool has_aovs_ = false;
+  double noise_ = 0;
   FilmLayout layout_;
   std::vector<std::uint32_t> all_tiles_;
   std::vector<glm::dvec4> host_copy_;
@@ -66,6 +69,7 @@ class RenderBuffers {
   DeviceBuffer aov_buffer_;
   DeviceBuffer sample_buffer_;
   std::array<DeviceBuffer, 3> output_buffers_;
+  std::array<DeviceBuffer, device::max_planes> plane_buffers_;
 };
 
 }  // namespace cutrace

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "host/bake/bake.h"
+#include "host/render/device_scene.h"
 #include "host/render/tile_culling.h"
 
 namespace cutrace {
@@ -22,6 +23,8 @@ struct SceneSource {
   bool shared = false;
   BakedScene baked;
   CullingBoxes culling_boxes;
+  /// Empty, or a copy for each device of the one context that uses this source. They stay while it renders others.
+  std::vector<std::shared_ptr<SceneCopy>> copies;
   std::mutex mutex;  ///< Held from a pose until it is uploaded.
 };
 

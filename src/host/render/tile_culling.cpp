@@ -14,7 +14,10 @@ namespace {
 constexpr int grid_cells = 20;
 
 /// Each triangle grows the box of the cell that its middle lies in.
-void add_mesh_boxes(const Mesh& mesh, double time, const glm::dmat4& matrix, CullingBoxes& cells) {
+void add_mesh_boxes(const Mesh& mesh, double time, const glm::dmat4& matrix, const Bounds& extent,
+                    CullingBoxes& cells) {
+  const glm::vec3 start = 2.0 * extent.min;
+  const glm::vec3 scale = grid_cells / 2.0 / glm::max(extent.max - extent.min, 1e-30);
   std::vector<glm::vec3> points;
   points.reserve(mesh.positions.size());
   std::vector<glm::vec3> deformed;
@@ -23,7 +26,7 @@ void add_mesh_boxes(const Mesh& mesh, double time, const glm::dmat4& matrix, Cul
   for (const glm::uvec3& triangle : mesh.triangles) {
     const glm::vec3 low = glm::min(glm::min(points[triangle.x], points[triangle.y]), points[triangle.z]);
     const glm::vec3 high = glm::max(glm::max(points[triangle.x], points[triangle.y]), points[triangle.z]);
-    const glm::ivec3 cell = glm::clamp(glm::ivec3((low + high + 1.0F) * (grid_cells / 2.0F)), 0, grid_cells - 1);
+    const glm::ivec3 cell = glm::clamp((low + high - start) * scale, 0.0F, grid_cells - 1.0F);
     Bounds& box = cells[(cell.z * grid_cells + cell.y) * grid_cells + cell.x];
     box.add(low);
     box.add(high);
@@ -63,7 +66,7 @@ void mark_visible(const CullingBoxes& boxes, const View& view, const TraceSettin
 }
 
 /// Returns false if there is something other than meshes to be seen, or the budget of triangles and vertices runs out.
-bool add_pose_boxes(const Scene& scene, double time, std::int64_t& budget, CullingBoxes& cells) {
+bool add_pose_boxes(const Scene& scene, double time, const Bounds& extent, std::int64_t& budget, CullingBoxes& cells) {
   const std::vector<glm::dmat4> matrices = world_matrices(scene, time);
   for (std::size_t i = 0; i < matrices.size(); ++i) {
     const Shape& shape = scene.objects[i].shape;
@@ -76,19 +79,23 @@ bool add_pose_boxes(const Scene& scene, double time, std::int64_t& budget, Culli
     const Mesh& mesh = scene.meshes[instance->mesh];
     budget -= std::ssize(mesh.triangles) + std::ssize(mesh.positions);
     if (budget < 0) return false;
-    add_mesh_boxes(mesh, time, matrices[i] * shape_matrix(scene, shape, time), cells);
+    add_mesh_boxes(mesh, time, matrices[i] * shape_matrix(scene, shape, time), extent, cells);
   }
   return true;
 }
 
 }  // namespace
 
-CullingBoxes culling_boxes(const Scene& scene, std::span<const double> times) {
+CullingBoxes culling_boxes(const Scene& scene, std::span<const double> times, const Bounds& extent) {
   // Copies of a mesh cost the BVH nothing, and must not cost much here.
   std::int64_t budget = 50'000'000;
   CullingBoxes cells(grid_cells * grid_cells * grid_cells);
-  if (!std::ranges::all_of(times, [&](double time) { return add_pose_boxes(scene, time, budget, cells); })) return {};
+  if (!std::ranges::all_of(times, [&](double time) { return add_pose_boxes(scene, time, extent, budget, cells); }))
+    return {};
   std::erase_if(cells, [](const Bounds& box) { return box.empty(); });
+  // The points were rounded to floats, here and in the bake.
+  const glm::dvec3 rounding(1e-6 * (glm::length(extent.min) + glm::length(extent.max)));
+  for (Bounds& box : cells) box = {box.min - rounding, box.max + rounding};
   return cells;
 }
 
