@@ -124,7 +124,8 @@ int run_dataset(const CommandHooks& hooks, const Arguments& given, Console& cons
   }
   write_stored_options(job.folder, stored);
   const GentleStop stop;
-  console.note(fmt::format("Rendering {} of {}, {}x{} at {} on {} ({})", counted(job.frame_count(), "view"),
+  console.note(fmt::format("Rendering {} of {}, {}x{} at {} on {} ({})",
+                           job.planner ? "the planned views" : counted(job.frame_count(), "view"),
                            counted(work_list.counts().listed, "model"), job.film.width, job.film.height,
                            counted(job.film.spp, "sample"), devices.ids(), devices.names()));
 

@@ -5,13 +5,15 @@
 
 #include <algorithm>
 #include <array>
+#include <iostream>
 
+#include "host/cli/console.h"
 #include "host/cli/dataset_presets.h"
 #include "host/cli/shared_options.h"
-#include "host/image/aov_files.h"
 #include "host/image/formats.h"
 #include "host/import/words.h"
 #include "host/job/dataset/camera_file.h"
+#include "host/job/dataset/model_plan.h"
 #include "host/render/render_buffers.h"
 #include "host/system/fail.h"
 #include "host/system/usage_error.h"
@@ -95,7 +97,8 @@ void apply_stored_options(const OptionValues& options, const Command& command, D
 
 void read_views(const Arguments& arguments, DatasetJob& job) {
   ViewPlan& views = job.views;
-  if (!arguments.has("cameras")) {
+  const bool asked = arguments.has("ask-plans");
+  if (!arguments.has("cameras") && !asked) {
     views.elevation = arguments.range<Interval>("elevation", -90.0, 90.0);
     views.distance = arguments.range<Interval>("distance", 1e-3, 1e4);
     views.random_turn = arguments.has("random-turn");
@@ -104,7 +107,13 @@ void read_views(const Arguments& arguments, DatasetJob& job) {
     return;
   }
   for (const Option& option : planned_view_options().options) {
-    if (arguments.has(option.name)) fail_usage("give --cameras or --{}, not both", option.name);
+    if (arguments.has(option.name))
+      fail_usage("give {} or --{}, not both", asked ? "a plan" : "--cameras", option.name);
+  }
+  if (asked) {
+    if (arguments.has("cameras")) fail_usage("give a plan or --cameras, not both");
+    job.planner = std::bind_front(&PlanAsker::plan_for, std::make_shared<PlanAsker>(print_result, std::cin));
+    return;
   }
   CameraFile cameras = read_cameras(*arguments.text("cameras"));
   views.count = static_cast<int>(cameras.viewpoints.size());
@@ -139,22 +148,6 @@ LightingPlan read_lighting(const Arguments& arguments, const SkyLibrary::Warn& w
   if (plan.draws > 1 && !plan.varies())
     fail_usage("--lightings needs light that can be drawn: --lighting random, a sky image or a folder of them");
   return plan;
-}
-
-void check_job(const DatasetJob& job) {
-  if (std::int64_t{job.views.count} * job.lighting.draws > most_views)
-    fail_usage("a model may have {} frames, not {} views x {} lightings", most_views, job.views.count,
-               job.lighting.draws);
-  if (job.splits == glm::ivec3(0)) fail_usage("--splits needs a part that is not 0");
-  // No point of the unit cube is farther than 1 from the origin, and no coordinate is above a half.
-  const AovSet& aovs = job.render.aovs;
-  const double needed = aovs.depth ? farthest_camera(job.views, job.aspect()) + 1 : (aovs.position ? 1.001 : 0);
-  if (job.save.aov_format == AovFormat::png && needed > png_depth_limit(job.save)) {
-    fail_usage(
-        "a PNG holds lengths up to {:g}, and these views need {:.4g}: give a larger --depth-unit or another "
-        "--aov-format",
-        png_depth_limit(job.save), needed);
-  }
 }
 
 void read_up_axes(const Arguments& arguments, ModelSetup& setup) {
@@ -234,6 +227,8 @@ std::vector<OptionGroup> dataset_options() {
        {"stats", "FILE", "Write the counts, the times and the share for which GPUs were busy as JSON"}}};
   OptionGroup cameras = planned_view_options();
   cameras.options.push_back({"cameras", "FILE", "Those of a transforms.json, in place of all the above"});
+  cameras.options.push_back(
+      {"ask-plans", "", "Ask on standard output for each model's own cameras, as Python's `plan` does"});
   const OptionGroup lighting{"Lighting",
                              {{"lighting", "studio|random|trellis|zero123",
                                "The studio (default), lamps drawn for each view, or the lamps of that pipeline"},
@@ -278,7 +273,8 @@ DatasetJob read_dataset_job(const Arguments& arguments, const StoredOptions& sto
   read_times(arguments, job);
   settle_view_count(arguments, job.views);
   job.lighting = read_lighting(arguments, warn);
-  check_job(job);
+  if (job.splits == glm::ivec3(0)) fail_usage("--splits needs a part that is not 0");
+  check_views(job, job.views);
   const Region region = trace_settings(job.film, job.render).layout.region;
   check_format(job.view_name(0), region.width, region.height, !job.save.background);
   return job;

@@ -27,7 +27,9 @@ bool is_replaced(std::string_view name, const Arguments& given) {
     return std::ranges::count(names, name) > 0;
   };
   if (given.has(name)) return true;
-  if (given.has("cameras") && is_one_of({"views", "layout", "elevation", "distance", "fov", "ortho-height", "size"}))
+  if (given.has("cameras") && name == "size") return true;
+  if ((given.has("cameras") || given.has("ask-plans")) &&
+      is_one_of({"views", "layout", "elevation", "distance", "fov", "ortho-height"}))
     return true;
   if (given.has("layout") && (name == "elevation" || (name == "views" && lower_case(*given.text("layout")) == "axes")))
     return true;

@@ -182,14 +182,16 @@ class CameraFrame {
 
 }  // namespace
 
-CameraFile read_cameras(const std::filesystem::path& file) {
+CameraFile read_cameras(const std::filesystem::path& file) { return parse_cameras(read_file(file), file); }
+
+CameraFile parse_cameras(std::string_view text, const std::filesystem::path& file) {
   nlohmann::json top;
   const auto limit_depth = [&](int depth, nlohmann::json::parse_event_t, nlohmann::json&) {
     if (static_cast<std::size_t>(depth) > limits::nesting) fail("{}: its brackets nest too deeply", file.string());
     return true;
   };
   try {
-    top = nlohmann::json::parse(read_file(file), limit_depth, true, true);
+    top = nlohmann::json::parse(text, limit_depth, true, true);
   } catch (const nlohmann::json::exception& error) {
     const std::string_view cause = error.what();
     fail("{}: {}", file.string(), cause.substr(cause.find(' ') + 1));

@@ -17,4 +17,7 @@ struct CameraFile {
 /// Throws Error, also for a camera that is neither a pinhole nor orthographic.
 CameraFile read_cameras(const std::filesystem::path& file);
 
+/// The same for a file's text. Messages call it `file`.
+CameraFile parse_cameras(std::string_view text, const std::filesystem::path& file);
+
 }  // namespace cutrace

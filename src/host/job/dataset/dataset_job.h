@@ -57,6 +57,13 @@ struct LoadLimits {
   double gigabytes = 16;
 };
 
+/// The views of one model.
+struct ModelPlan {
+  ViewPlan views;
+  std::vector<FrameLighting> skies;  ///< Empty, or for each view the sky that takes the place of the job's.
+  std::uint64_t hash = 0;            ///< It is 0 for the job's own plan.
+};
+
 struct DatasetJob {
   std::filesystem::path folder;
   FilmSettings film{.width = 512, .height = 512};
@@ -65,6 +72,8 @@ struct DatasetJob {
   std::string ending = ".png";
   ViewPlan views;
   LightingPlan lighting;
+  /// If set, it gives each model, by its name, views of its own. Several threads may call it at once.
+  std::function<ModelPlan(const DatasetJob&, const std::string& name)> planner;
   /// The weights by which the cameras are dealt to `split_names`, each of which gets a file of its own.
   std::optional<glm::ivec3> splits;
   bool camera_files = false;  ///< Whether each frame's camera is written as an array too.
@@ -78,7 +87,15 @@ struct DatasetJob {
   [[nodiscard]] double aspect() const { return 1.0 * film.width / film.height; }
   [[nodiscard]] int frame_count() const { return views.count * lighting.draws; }
   [[nodiscard]] std::string view_name(int view) const;
+  [[nodiscard]] ModelPlan plan_of(const ModelEntry& model) const {
+    return planner ? planner(*this, model.name) : ModelPlan{views};
+  }
+  /// Whether the frames of one model may differ in their light.
+  [[nodiscard]] bool lighting_varies() const { return planner || lighting.varies(); }
 };
+
+/// Throws UsageError if the job's files cannot hold these views.
+void check_views(const DatasetJob& job, const ViewPlan& views);
 
 /// One picture of a model.
 struct DatasetFrame {
@@ -87,7 +104,8 @@ struct DatasetFrame {
 };
 
 /// The frames of the model that has this folder and a clip of this length: each camera's, one after another.
-std::vector<DatasetFrame> plan_frames(const DatasetJob& job, std::string_view name, double duration);
+std::vector<DatasetFrame> plan_frames(const DatasetJob& job, const ModelPlan& plan, std::string_view name,
+                                      double duration);
 
 /// What users filter models by.
 struct ModelFigures {

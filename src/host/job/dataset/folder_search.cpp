@@ -175,17 +175,20 @@ std::optional<ModelFolder> FolderSearch::find_free(const ModelEntry& model, std:
   return std::nullopt;
 }
 
-bool has_other_settings(const ModelFolder& folder, const SettingsHash& settings) {
-  return folder.is_finished() && folder.record() && !settings.matches(*folder.record());
+bool has_other_settings(const ModelFolder& folder, const SettingsHash& settings, const ModelPlan& plan) {
+  return folder.is_finished() && folder.record() && !settings.matches(*folder.record(), plan.hash);
 }
 
 void refuse_other_settings(const DatasetJob& job, const SettingsHash& settings, const std::vector<ModelEntry>& models) {
   FolderSearch search(job);
-  const auto differs = [&](const ModelFolder& folder) { return has_other_settings(folder, settings); };
   const auto any = [](const ModelFolder&) { return true; };
   for (const ModelEntry& model : models) {
     if (!model.problem.empty()) continue;
     SourceReader reader(model.file, job.setup.root);
+    const auto differs = [&](const ModelFolder& folder) {
+      return folder.is_finished() &&
+             has_other_settings(folder, settings, job.planner ? job.plan_of(model) : ModelPlan{});
+    };
     // The filter spares hashing the models whose folders are in order.
     if (!search.find(model, reader, differs)) continue;
     if (const std::optional<ModelFolder> folder = search.find(model, reader, any); folder && differs(*folder)) {

@@ -50,7 +50,7 @@ class FolderSearch {
 };
 
 /// Whether the folder is finished, and its record is of other settings.
-bool has_other_settings(const ModelFolder& folder, const SettingsHash& settings);
+bool has_other_settings(const ModelFolder& folder, const SettingsHash& settings, const ModelPlan& plan);
 
 /// Throws Error if a model is finished with other settings than the job's.
 void refuse_other_settings(const DatasetJob& job, const SettingsHash& settings, const std::vector<ModelEntry>& models);

@@ -48,11 +48,7 @@ ModelPreparer::ModelPreparer(const DatasetJob& job, const SettingsHash& settings
       search_(search),
       migration_(migration),
       files_(files_of(job)),
-      request_{.setup = job.setup,
-               .views = job.views,
-               .dim_lights = !job.lighting.skies->choice(),
-               .bake = {job.render.accel, layout},
-               .threads = threads},
+      request_{.setup = job.setup, .bake = {job.render.accel, layout}, .threads = threads},
       loader_(dataset_service, {job.limits.seconds, job.limits.gigabytes, "see --load-timeout", "see --load-memory"}) {}
 
 std::optional<PreparedModel> ModelPreparer::prepare(const ModelEntry& model, const std::function<bool()>& go_on) {
@@ -65,7 +61,8 @@ std::optional<PreparedModel> ModelPreparer::prepare(const ModelEntry& model, con
 
 /// It starts over after the load, and whenever another run has been at the folder.
 std::optional<PreparedModel> ModelPreparer::settle(const ModelEntry& model, const std::function<bool()>& go_on) {
-  Candidate candidate{model, SourceReader(model.file, job_.setup.root)};
+  Candidate candidate{model, SourceReader(model.file, job_.setup.root), job_.plan_of(model)};
+  files_.views = candidate.plan.views.count * job_.lighting.draws;
   std::optional<LoadedModel>& loaded = candidate.loaded;
   // A model that only seems to be an old record's has to have its bounds too.
   const auto fits = [&](const ModelFolder& folder) {
@@ -75,7 +72,8 @@ std::optional<PreparedModel> ModelPreparer::settle(const ModelEntry& model, cons
   };
   while (true) {
     std::optional<ModelFolder> folder = search_.find(model, candidate.reader, fits);
-    if (folder && !job_.replace && (folder->has_lost_record() || has_other_settings(*folder, settings_))) {
+    if (folder && !job_.replace &&
+        (folder->has_lost_record() || has_other_settings(*folder, settings_, candidate.plan))) {
       return failure(model, folder,
                      fmt::format("{}: {} {}: add --replace to render it again", model.file, folder->name(),
                                  folder->record() ? "was made with other settings" : "has lost its .cutrace.json"));
@@ -83,6 +81,8 @@ std::optional<PreparedModel> ModelPreparer::settle(const ModelEntry& model, cons
     const std::optional<ModelRecord> kept = folder ? kept_record(*folder, candidate) : std::nullopt;
     if (!kept && !loaded) {
       request_.file = model.file;
+      request_.views = candidate.plan.views;
+      request_.dim_lights = !job_.lighting.skies->choice() && candidate.plan.skies.empty();
       try {
         std::optional<Message> message = loader_.call(model.file, {bytes_of(Serializer::pack(request_))}, go_on);
         if (!message) return std::nullopt;
@@ -114,7 +114,7 @@ std::optional<PreparedModel> ModelPreparer::settle(const ModelEntry& model, cons
 
 /// The folder's record, brought up to date, if its views can be kept.
 std::optional<ModelRecord> ModelPreparer::kept_record(const ModelFolder& folder, Candidate& candidate) const {
-  if (!folder.record() || !settings_.matches(*folder.record())) return std::nullopt;
+  if (!folder.record() || !settings_.matches(*folder.record(), candidate.plan.hash)) return std::nullopt;
   const ModelRecord& record = *folder.record();
   const ModelEntry& model = candidate.model;
   const LoadReply* loaded = candidate.loaded ? &candidate.loaded->reply : nullptr;
@@ -124,21 +124,22 @@ std::optional<ModelRecord> ModelPreparer::kept_record(const ModelFolder& folder,
   const std::optional<ModelFiles> files = sources ? folder.whole_files(files_) : std::nullopt;
   if (!files) return std::nullopt;
   ModelRecord kept = record.is_old() && loaded != nullptr
-                         ? new_record(model, *sources, loaded->repairs, loaded->warnings)
-                         : new_record(model, *sources, record.repairs, record.warnings);
+                         ? new_record(candidate, *sources, loaded->repairs, loaded->warnings)
+                         : new_record(candidate, *sources, record.repairs, record.warnings);
   kept.files = *files;
   kept.figures = record.figures;
   return kept;
 }
 
-ModelRecord ModelPreparer::new_record(const ModelEntry& model, ModelSources sources, std::vector<std::string> repairs,
-                                      std::vector<std::string> warnings) const {
+ModelRecord ModelPreparer::new_record(const Candidate& candidate, ModelSources sources,
+                                      std::vector<std::string> repairs, std::vector<std::string> warnings) const {
+  const ModelEntry& model = candidate.model;
   for (std::vector<std::string>* notes : {&repairs, &warnings}) {
     for (std::string& note : *notes) note = with_relative_paths(note, model, "");
   }
   return {.model = std::filesystem::path(model.file).filename(),
           .place = model.place(),
-          .settings = settings_.value(),
+          .settings = settings_.value(candidate.plan.hash),
           .sources = std::move(sources),
           .files = files_,
           .repairs = std::move(repairs),
@@ -153,7 +154,7 @@ PreparedModel ModelPreparer::begin(const ModelFolder& folder, Descriptor lock, C
         fmt::format("{}: {}/{} is not cutrace's, and would be lost: move it", model.file, folder.name(), *name));
   }
   const LoadReply& reply = candidate.loaded->reply;
-  const ModelRecord record = new_record(model, reply.sources, reply.repairs, reply.warnings);
+  const ModelRecord record = new_record(candidate, reply.sources, reply.repairs, reply.warnings);
   folder.begin(record);
   if (job_.setup.mesh) write_file(folder.path() / mesh_name, candidate.loaded->ply());
   const ModelStatus status = folder.is_finished() ? ModelStatus::replaced : ModelStatus::rendered;
@@ -161,7 +162,7 @@ PreparedModel ModelPreparer::begin(const ModelFolder& folder, Descriptor lock, C
           folder,
           std::move(lock),
           record,
-          plan_frames(job_, folder.name(), reply.figures.duration),
+          plan_frames(job_, candidate.plan, folder.name(), reply.figures.duration),
           std::move(*candidate.loaded)};
 }
 

@@ -40,20 +40,21 @@ class ModelPreparer {
   struct Candidate {
     const ModelEntry& model;
     SourceReader reader;
+    ModelPlan plan;
     std::optional<LoadedModel> loaded;
   };
 
   std::optional<PreparedModel> settle(const ModelEntry& model, const std::function<bool()>& go_on);
   [[nodiscard]] std::optional<ModelRecord> kept_record(const ModelFolder& folder, Candidate& candidate) const;
-  [[nodiscard]] ModelRecord new_record(const ModelEntry& model, ModelSources sources, std::vector<std::string> repairs,
-                                       std::vector<std::string> warnings) const;
+  [[nodiscard]] ModelRecord new_record(const Candidate& candidate, ModelSources sources,
+                                       std::vector<std::string> repairs, std::vector<std::string> warnings) const;
   [[nodiscard]] PreparedModel begin(const ModelFolder& folder, Descriptor lock, Candidate& candidate) const;
 
   const DatasetJob& job_;
   const SettingsHash& settings_;
   FolderSearch& search_;
   Migration& migration_;
-  ModelFiles files_;
+  ModelFiles files_;  // It has the count of the current model's views.
   LoadRequest request_;
   Worker loader_;
 };

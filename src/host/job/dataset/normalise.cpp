@@ -44,7 +44,7 @@ std::vector<double> pose_times(const ViewPlan& views, double duration) {
 }  // namespace
 
 NormalisedModel import_normalised(const std::filesystem::path& file, const ModelSetup& setup, const ViewPlan& views,
-                                  bool dim_lights, Scene& scene) {
+                                  bool dim_lights, Scene& scene, bool keep_motion) {
   Model model = import_model(file,
                              {.root = setup.root,
                               .clip = setup.clip,
@@ -55,7 +55,7 @@ NormalisedModel import_normalised(const std::filesystem::path& file, const Model
   if (setup.fbx_axes == FbxAxes::up) model.front.reset();
   if (!setup.file_lights) remove_lamps(model);
   const std::vector<double> times = pose_times(views, model.duration);
-  if (times.size() == 1) freeze_meshes(scene, times[0]);
+  if (times.size() == 1 && !keep_motion) freeze_meshes(scene, times[0]);
   const int fit = append(scene.objects, {});
   const std::optional<UpAxis> up = setup.up_of(file);
   const glm::dquat turn = upright_turn(model, up);

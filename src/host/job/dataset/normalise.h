@@ -23,9 +23,10 @@ struct NormalisedModel {
 };
 
 /// Reads a model into a scene that has no objects yet, with +Y up. Its poses at the times of the views are together
-/// centred, and have a longest side of 1. With `dim_lights`, lamps of its own that would glare are dimmed.
+/// centred, and have a longest side of 1. With `dim_lights`, lamps of its own that would glare are dimmed. With
+/// `keep_motion`, its meshes deform even if the views have only one time.
 NormalisedModel import_normalised(const std::filesystem::path& file, const ModelSetup& setup, const ViewPlan& views,
-                                  bool dim_lights, Scene& scene);
+                                  bool dim_lights, Scene& scene, bool keep_motion = false);
 
 /// Counts the scene's triangles and materials.
 ModelFigures count_figures(const Scene& scene);

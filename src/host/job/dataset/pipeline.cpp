@@ -31,7 +31,7 @@ int views_in_batch(const DatasetJob& job, const Device::Traits& traits) {
   const std::uint32_t view_tiles = trace_settings(job.film, job.render).layout.tiles_per_view();
   // All the skies of a batch are in memory at once.
   constexpr int most_skies = 32;
-  const int most = std::ssize(job.lighting.skies->folder_files()) > most_skies ? most_skies : most_views;
+  const int most = job.planner || std::ssize(job.lighting.skies->folder_files()) > most_skies ? most_skies : most_views;
   return std::clamp(static_cast<int>(tiles / view_tiles), 1, std::min(job.frame_count(), most));
 }
 
@@ -212,7 +212,7 @@ class Pipeline {
           view_from(frame.viewpoint, task->prepared.outcome.name, static_cast<int>(views.size()), job_.aspect()));
     context.set_scene(task->source, frames[0].viewpoint.time);
     context.set_cameras(views);
-    if (!job_.lighting.varies()) context.set_lighting(lightings_of(frames.first(1))[0]);
+    if (!job_.lighting_varies()) context.set_lighting(lightings_of(frames.first(1))[0]);
     for (int batch = 0; !task->failed && (batch = task->next_batch++) < task->batches();) {
       const ScopedTimer timer("render views");
       const int first = task->starts[batch];
@@ -220,7 +220,7 @@ class Pipeline {
       const auto progress = [&](double fraction) { return go_on((first + fraction * count) / frames.size()); };
       context.set_time(frames[first].viewpoint.time);
       context.select_views(first, count);
-      if (job_.lighting.varies()) context.set_lighting(lightings_of(frames.subspan(first, count)));
+      if (job_.lighting_varies()) context.set_lighting(lightings_of(frames.subspan(first, count)));
       if (!context.render({.spp = job_.film.spp, .progress = progress})) return;
       task->seconds += timer.seconds();
       add_stats({.samples = context.stats().samples * count, .views = static_cast<std::uint64_t>(count)});

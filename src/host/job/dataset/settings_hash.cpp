@@ -5,23 +5,6 @@
 namespace cutrace {
 namespace {
 
-void add_given_views(Fingerprint& hash, const std::vector<Viewpoint>& given) {
-  std::string bytes;
-  for (const Viewpoint& view : given) {
-    bytes.append(reinterpret_cast<const char*>(&view.to_world), sizeof view.to_world);
-    bytes.append(reinterpret_cast<const char*>(&view.angle_x), sizeof view.angle_x);
-  }
-  hash.add_bytes(bytes);
-  for (int index = 0; const Viewpoint& view : given) {
-    // Release 0.1.0 took a lens that is this near to a plain one for that.
-    const bool plain =
-        std::max({std::abs(view.shift.x), std::abs(view.shift.y), std::abs(view.pixel_aspect - 1)}) <= 1e-4;
-    if (!plain || view.ortho_height || view.time != 0)
-      hash.add(index, view.shift.x, view.shift.y, view.pixel_aspect, view.ortho_height.value_or(0), view.time);
-    ++index;
-  }
-}
-
 /// A setting that release 0.1.0 lacked counts only where it differs from what that release did.
 void add_later_settings(Fingerprint& hash, const DatasetJob& job) {
   const auto add_if = [&](bool differs, std::string_view name, auto... values) {
@@ -46,6 +29,7 @@ void add_later_settings(Fingerprint& hash, const DatasetJob& job) {
   const glm::ivec3 splits = job.splits.value_or(glm::ivec3(0));
   add_if(job.splits.has_value(), "splits", splits.x, splits.y, splits.z);
   add_if(job.camera_files, "camera files");
+  add_if(job.planner != nullptr, "planned");
 }
 
 std::uint64_t hash_settings(const DatasetJob& job, const std::filesystem::path& root) {
@@ -69,11 +53,28 @@ std::uint64_t hash_settings(const DatasetJob& job, const std::filesystem::path& 
 
 }  // namespace
 
+void add_given_views(Fingerprint& hash, const std::vector<Viewpoint>& given) {
+  std::string bytes;
+  for (const Viewpoint& view : given) {
+    bytes.append(reinterpret_cast<const char*>(&view.to_world), sizeof view.to_world);
+    bytes.append(reinterpret_cast<const char*>(&view.angle_x), sizeof view.angle_x);
+  }
+  hash.add_bytes(bytes);
+  for (int index = 0; const Viewpoint& view : given) {
+    // Release 0.1.0 took a lens that is this near to a plain one for that.
+    const bool plain =
+        std::max({std::abs(view.shift.x), std::abs(view.shift.y), std::abs(view.pixel_aspect - 1)}) <= 1e-4;
+    if (!plain || view.ortho_height || view.time != 0)
+      hash.add(index, view.shift.x, view.shift.y, view.pixel_aspect, view.ortho_height.value_or(0), view.time);
+    ++index;
+  }
+}
+
 SettingsHash::SettingsHash(const DatasetJob& job) : job_(job), value_(hash_settings(job, {})) {}
 
 /// Release 0.1.0 hashed the root too. That was one of the folders that held the model.
-bool SettingsHash::matches(const ModelRecord& record) const {
-  if (record.settings == value_ || !record.is_old()) return record.settings == value_;
+bool SettingsHash::matches(const ModelRecord& record, std::uint64_t plan) const {
+  if (record.settings == value(plan) || plan != 0 || !record.is_old()) return record.settings == value(plan);
   const std::scoped_lock lock(mutex_);
   std::filesystem::path root;
   for (const std::filesystem::path& step : std::filesystem::path(record.old_path).parent_path()) {

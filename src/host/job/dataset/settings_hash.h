@@ -9,16 +9,21 @@
 
 namespace cutrace {
 
+void add_given_views(Fingerprint& hash, const std::vector<Viewpoint>& given);
+
 /// A hash of all in a job that decides what a model's files hold. Several threads may use one.
 class SettingsHash {
  public:
   /// The job must outlive this.
   explicit SettingsHash(const DatasetJob& job);
 
-  [[nodiscard]] std::uint64_t value() const { return value_; }
+  /// `plan` is the hash of a model's own plan, if it has one.
+  [[nodiscard]] std::uint64_t value(std::uint64_t plan = 0) const {
+    return plan == 0 ? value_ : Fingerprint().add(value_, plan).value();
+  }
 
   /// Whether the record's views were made with the job's settings.
-  [[nodiscard]] bool matches(const ModelRecord& record) const;
+  [[nodiscard]] bool matches(const ModelRecord& record, std::uint64_t plan = 0) const;
 
  private:
   const DatasetJob& job_;

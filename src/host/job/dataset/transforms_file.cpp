@@ -105,7 +105,8 @@ std::string file_text(const DatasetJob& job, const Normalisation& fit, std::span
   const bool one_lens = std::ranges::all_of(
       frames, [&](const DatasetFrame& frame) { return lens_json(frame.viewpoint, job.film) == lens; });
   if (one_lens) top.update(lens);
-  const std::vector<int> splits = split ? deal_cameras(job.views.count, *job.splits) : std::vector<int>();
+  const std::vector<int> splits =
+      split ? deal_cameras(static_cast<int>(frames.size()) / job.lighting.draws, *job.splits) : std::vector<int>();
   ordered_json listed = ordered_json::array();
   for (int index = 0; index < std::ssize(frames); ++index) {
     if (split && splits[index / job.lighting.draws] != split) continue;
