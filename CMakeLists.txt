@@ -5,6 +5,7 @@ project(cutrace VERSION 0.1.0 DESCRIPTION "A path tracer for CUDA and the CPU" L
 
 option(CUTRACE_CUDA "Build the CUDA back end" ON)
 option(CUTRACE_TESTS "Build the tests, and offer the target `benchmarks`" ${PROJECT_IS_TOP_LEVEL})
+option(CUTRACE_PYTHON "Build the Python module, as pip and scripts/test do" OFF)
 option(CUTRACE_UNITY "Compile each target as one unit: faster from nothing, slower after a small change" ON)
 option(CUTRACE_WERROR "Treat the compiler's warnings as errors" OFF)
 option(CUTRACE_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
@@ -20,7 +21,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Modules.cmake)
 
 # In the order of the flow: a folder uses only those before it.
-foreach(folder system scene import assimp accel bake backend render image job cli mpi)
+foreach(folder system scene import assimp accel bake backend render image job cli mpi python)
   add_subdirectory(src/host/${folder})
 endforeach()
 include(cmake/Library.cmake)

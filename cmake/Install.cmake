@@ -22,10 +22,26 @@ install(FILES ${PROJECT_BINARY_DIR}/cutrace.bash
 file(GLOB top_pages CONFIGURE_DEPENDS *.md)
 install(FILES ${top_pages} LICENSE NOTICE TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
-foreach(compiled_in libcxxopts-dev libfmt-dev libglm-dev libstb-dev libxxhash-dev nlohmann-json3-dev)
-  install(FILES /usr/share/doc/${compiled_in}/copyright OPTIONAL
-          DESTINATION ${CMAKE_INSTALL_DOCDIR}/licences RENAME ${compiled_in})
-endforeach()
+
+# Installs the licences of the libraries that are compiled in. The further arguments are those of `install`.
+function(cutrace_install_licences folder)
+  foreach(compiled_in libcxxopts-dev libfmt-dev libglm-dev libstb-dev libxxhash-dev nlohmann-json3-dev)
+    install(FILES /usr/share/doc/${compiled_in}/copyright OPTIONAL DESTINATION ${folder} RENAME ${compiled_in} ${ARGN})
+  endforeach()
+endfunction()
+
+# Makes a component that holds the shared libraries, unless `carried_folder` is empty, and their licences.
+function(cutrace_carry_libraries component carried_folder licence_folder)
+  configure_file(cmake/CarryLibraries.cmake.in ${component}.cmake @ONLY)
+  install(SCRIPT ${PROJECT_BINARY_DIR}/${component}.cmake COMPONENT ${component} EXCLUDE_FROM_ALL)
+endfunction()
+
+cutrace_install_licences(${CMAKE_INSTALL_DOCDIR}/licences)
+cutrace_carry_libraries(carried ${carried_folder} ${CMAKE_INSTALL_DOCDIR}/licences)
+if(CUTRACE_PYTHON)
+  cutrace_install_licences(cutrace/licences COMPONENT python EXCLUDE_FROM_ALL)
+  cutrace_carry_libraries(wheel_licences "" cutrace/licences)
+endif()
 
 set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/cutrace)
 install(TARGETS cutrace_library EXPORT cutrace-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
@@ -34,9 +50,6 @@ install(EXPORT cutrace-targets NAMESPACE cutrace:: DESTINATION ${config_folder})
 write_basic_package_version_file(cutrace-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES cmake/cutrace-config.cmake ${PROJECT_BINARY_DIR}/cutrace-config-version.cmake
         DESTINATION ${config_folder})
-
-configure_file(cmake/CarryLibraries.cmake.in CarryLibraries.cmake @ONLY)
-install(SCRIPT ${PROJECT_BINARY_DIR}/CarryLibraries.cmake COMPONENT carried EXCLUDE_FROM_ALL)
 
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PROJECT_CONFIG_FILE ${PROJECT_SOURCE_DIR}/cmake/PackageKinds.cmake)

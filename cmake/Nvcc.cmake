@@ -57,7 +57,8 @@ function(cutrace_choose_nvcc)
   list(SORT versioned_toolkits COMPARE NATURAL ORDER DESCENDING)
   find_program(CMAKE_CUDA_COMPILER nvcc VALIDATOR cutrace_nvcc_suits
     HINTS ${CUDAToolkit_ROOT} ENV CUDAToolkit_ROOT ENV CUDA_PATH
-    PATHS /usr/local/cuda ${versioned_toolkits} ${own_toolkit} PATH_SUFFIXES bin)
+    PATHS /usr/local/cuda ${versioned_toolkits} ${own_toolkit} ${PROJECT_SOURCE_DIR}/build/cuda-toolkit
+    PATH_SUFFIXES bin)
 
   if(NOT CMAKE_CUDA_COMPILER)
     set(major 13)
@@ -66,7 +67,9 @@ function(cutrace_choose_nvcc)
     endif()
     message(STATUS "No suitable nvcc: installing CUDA ${major} into ${own_toolkit}")
     file(REMOVE_RECURSE ${own_toolkit})
-    execute_process(COMMAND ${PROJECT_SOURCE_DIR}/scripts/install-toolkit ${major} ${own_toolkit} RESULT_VARIABLE failed)
+    # In a build by pip, PYTHONPATH hides pip itself.
+    execute_process(COMMAND ${CMAKE_COMMAND} -E env --unset=PYTHONPATH
+                            ${PROJECT_SOURCE_DIR}/scripts/install-toolkit ${major} ${own_toolkit} RESULT_VARIABLE failed)
     if(failed)
       message(FATAL_ERROR "CUDA ${major} could not be downloaded. Install a CUDA ${major} Toolkit, or load its module, "
                           "put its nvcc on the PATH, and run this again.")
