@@ -77,7 +77,7 @@ CUTRACE_FN void add_crossing(const SceneView& scene, const TraceSettings& settin
 /// A vector loop finds the rays that cross the light, which are seldom many.
 template <uint32_t Shape>
 CUTRACE_STAGE void add_crossed_light(CUTRACE_STAGE_INPUTS, const Light& source) {
-  const Light light = source;
+  const Light light = source;  // NOLINT(performance-unnecessary-copy-initialization): no store can alias a copy
   for_lanes(range, [&](Lane lane) {
     const AreaSample point =
         cross_light<0, Shape>(scene, light, batch.paths.states[lane], batch.paths.hits[lane].distance);
