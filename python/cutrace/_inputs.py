@@ -63,31 +63,31 @@ def _plain_array(value: Any, key: str, copy: bool) -> NDArray[Any]:
     return array.astype(plain, order="C", copy=copy or not array.flags.aligned)
 
 
+def _plain(value: Any, key: str, copy: bool, arrays: dict[int, tuple[Any, NDArray[Any]]]) -> Any:
+    """A closure that called itself would be a cycle, and keep the arrays until Python collects garbage."""
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, Mapping):
+        return {name: _plain(item, name, copy, arrays) for name, item in value.items()}
+    if key == "image" or (key in MESH_KEYS and is_array(value)):
+        # An array that is given twice is stored once. The original is kept so that its id stays its own.
+        if id(value) not in arrays:
+            arrays[id(value)] = value, _plain_array(value, key, copy)
+        return arrays[id(value)][1]
+    if isinstance(value, list | tuple):
+        return [_plain(item, "", copy, arrays) for item in value]
+    if isinstance(value, os.PathLike):
+        return os.fsdecode(value)
+    if is_array(value):
+        return to_numpy(value).tolist()
+    raise TypeError(f"a scene cannot hold {value!r:.60}")
+
+
 def snapshot(keys: Mapping[str, Any], copy: bool = True) -> dict[str, Any]:
     """A scene's keys as plain dicts, lists and numpy arrays. With `copy` they share nothing with what was given."""
     if not isinstance(keys, Mapping):
         raise TypeError(f"expected a dict of a scene file's keys, not {type(keys).__name__}")
-    # An array that is given twice is stored once. The original is kept so that its id stays its own.
-    arrays: dict[int, tuple[Any, NDArray[Any]]] = {}
-
-    def plain(value: Any, key: str) -> Any:
-        if value is None or isinstance(value, str | int | float):
-            return value
-        if isinstance(value, Mapping):
-            return {name: plain(item, name) for name, item in value.items()}
-        if key == "image" or (key in MESH_KEYS and is_array(value)):
-            if id(value) not in arrays:
-                arrays[id(value)] = value, _plain_array(value, key, copy)
-            return arrays[id(value)][1]
-        if isinstance(value, list | tuple):
-            return [plain(item, "") for item in value]
-        if isinstance(value, os.PathLike):
-            return os.fsdecode(value)
-        if is_array(value):
-            return to_numpy(value).tolist()
-        raise TypeError(f"a scene cannot hold {value!r:.60}")
-
-    return {name: plain(value, name) for name, value in keys.items()}
+    return dict(_plain(keys, "", copy, {}))
 
 
 def encode(keys: Mapping[str, Any]) -> tuple[bytes, dict[str, NDArray[Any]]]:

@@ -1,5 +1,6 @@
 """The module among threads, signals and forks."""
 
+import gc
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -28,6 +29,26 @@ def in_child(function):
 def test_importing_loads_neither_numpy_nor_assimp():
     code = "import sys, cutrace; print('numpy' in sys.modules, 'assimp' in open('/proc/self/maps').read())"
     assert run_python(f"os.execv(sys.executable, [sys.executable, '-B', '-c', {code!r}])") == "False False\n"
+
+
+def test_a_step_leaves_nothing_for_the_garbage_collector(cpu):
+    """Arrays in a cycle would pile up between its runs."""
+
+    def step():
+        scene = ct.Scene(card({"image": np.ones((4, 4, 3))}))
+        scene.update("card", positions=SQUARE * 2)
+        shoot(
+            cpu, scene, cameras=ct.Cameras(ct.orbit(0, 0, 2)), environment={"type": "image", "image": np.ones((2, 4))}
+        )
+
+    step()
+    gc.collect()
+    gc.disable()
+    try:
+        step()
+        assert gc.collect() == 0
+    finally:
+        gc.enable()
 
 
 def test_other_threads_run_and_progress_can_end_a_render(cpu):
