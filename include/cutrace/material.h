@@ -21,7 +21,7 @@ struct Texture {
   float strength = 1;        ///< Scales a normal map's x and y.
 };
 
-enum class MaterialType : std::uint8_t { diffuse, mirror, glass, metal, brushed, principled };
+enum class MaterialType : std::uint8_t { diffuse, mirror, glass, metal, brushed, principled, clear };
 
 struct Material {
   std::string name;
@@ -65,6 +65,11 @@ struct Material {
   Number dispersion = 0.0;                   ///< 20 over the Abbe number.
   Number diffuse_transmission = 0.0;
   Color diffuse_transmission_color = glm::dvec3(1);
+
+  // Glass, principled and clear have a medium, which fills the closed shape evenly.
+  Color medium_density = glm::dvec3(0);  ///< The extinction for each unit of length in the world.
+  Color medium_albedo = glm::dvec3(1);   ///< The part of the extinction that is scattering.
+  Number medium_anisotropy = 0.0;        ///< Henyey and Greenstein's g. A positive one scatters forward.
 
   /// Colour, emission and opacity serve every type; the other slots only `principled`.
   std::array<Texture, slot_count> textures;

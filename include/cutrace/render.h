@@ -14,6 +14,9 @@
 
 namespace cutrace {
 
+/// `automatic` lets a short pilot choose light paths, guiding and splitting where they pay. `plain` uses none.
+enum class Sampling : std::uint8_t { automatic, plain };
+
 /// The size, the samples and the bounces are in Scene::film.
 struct RenderOptions {
   std::uint64_t seed = 0;
@@ -29,6 +32,8 @@ struct RenderOptions {
   /// It is told what fraction of a picture is done, several times a second and from any thread, though never from two
   /// at once. Returns false to cancel.
   std::function<bool(double fraction)> progress;
+
+  Sampling sampling = Sampling::automatic;
 };
 
 /// Keeps a render's samples in a file, from which a later render of the same scene goes on.
@@ -58,6 +63,13 @@ struct Frames {
   bool in_order = false;
 };
 
+/// What `Sampling::automatic` chose.
+struct SamplingChoice {
+  double light_paths = 0;  ///< For each of the camera's paths.
+  bool guiding = false;
+  bool splitting = false;  ///< Noisy tiles get more samples, and quiet ones fewer.
+};
+
 struct RenderStats {
   double build_seconds = 0;   ///< Building the BVHs and uploading the scene.
   double render_seconds = 0;  ///< From the first ray until the last picture is in memory.
@@ -67,6 +79,8 @@ struct RenderStats {
   std::uint64_t rays = 0;     ///< Camera, bounce and shadow rays together.
   int frames = 0;
   bool cancelled = false;
+  double pilot_seconds = 0;  ///< The part of `render_seconds` that went to choosing and learning.
+  SamplingChoice sampling;   ///< For the last picture.
 };
 
 struct Devices;

@@ -112,6 +112,8 @@ CUTRACE_FN float exponential(float x) {
   return rest * as_float(static_cast<uint32_t>(static_cast<int>(twos) + 127) << 23);
 }
 
+CUTRACE_FN vec3 exponential(const vec3& x) { return {exponential(x.x), exponential(x.y), exponential(x.z)}; }
+
 /// Raises a base from 0 to 1 to a positive power.
 CUTRACE_FN float power(float base, float exponent) { return exponential(exponent * logarithm(max(base, tiny))); }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <cmath>
 #include <cstdint>
@@ -73,6 +74,9 @@ CUTRACE_FN float byte_above_one(std::uint32_t word, std::uint32_t selector) {
   asm("prmt.b32 %0, %1, 0x3f800000, %2;" : "=f"(value) : "r"(word), "r"(selector));
   return value;
 }
+CUTRACE_FN void atomic_add(std::uint64_t& sum, std::uint64_t term) {
+  atomicAdd(reinterpret_cast<unsigned long long*>(&sum), term);
+}
 
 // Each of these is one instruction from sm_90 on.
 CUTRACE_FN int max_of_three(int a, int b, int c) { return __vimax3_s32(a, b, c); }
@@ -121,6 +125,10 @@ CUTRACE_FN std::uint32_t byte_selector(int byte) { return 8 * byte; }
 /// Returns 1 + (one byte of the word) / 32768 by moving the byte into a mantissa, which is cheaper than a conversion.
 CUTRACE_FN float byte_above_one(std::uint32_t word, std::uint32_t selector) {
   return as_float(0x3f800000 | (word >> selector & 0xff) << 8);
+}
+
+CUTRACE_FN void atomic_add(std::uint64_t& sum, std::uint64_t term) {
+  std::atomic_ref(sum).fetch_add(term, std::memory_order_relaxed);
 }
 
 CUTRACE_FN int max_of_three(int a, int b, int c) { return std::max(std::max(a, b), c); }

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <set>
 
-#include "device/path/pixel.h"
+#include "device/kernel/pixel.h"
 #include "device/pool/pool_loop.h"
 #include "host/backend/cpu/tile_renderer.h"
 #include "pictures/picture_test.h"

@@ -5,9 +5,11 @@
 
 #include "cutrace/records/bvh.h"
 #include "cutrace/records/geometry.h"
+#include "cutrace/records/learned.h"
 #include "cutrace/records/lighting.h"
 #include "cutrace/records/shading.h"
 #include "cutrace/records/span.h"
+#include "cutrace/records/volumes.h"
 
 namespace cutrace {
 
@@ -26,7 +28,9 @@ inline constexpr Features mesh_boxes = 64;      ///< `Accel::octant` or `Accel::
 inline constexpr Features extended = 128;       ///< A material has the extended BSDF.
 inline constexpr Features shadowless_lights = 256;
 inline constexpr Features view_lighting = 512;  ///< Each view has a Lighting of its own.
-inline constexpr Features all = 1023;
+inline constexpr Features volumes = 1024;       ///< There are volumes, panes or `clear` shapes.
+inline constexpr Features learned = 2048;       ///< Paths are guided, or share the caustics with light paths.
+inline constexpr Features all = 4095;
 }  // namespace feature
 
 }  // namespace device
@@ -62,6 +66,9 @@ struct SceneView {
   Span<device::Tables> tables;
   Span<device::ExtendedValues> extended_values;
   device::ExtendedTables extended_tables;
+  device::Volumes volumes;
+  device::Caustics caustics;
+  device::Guide guide;
   device::Lighting lighting;
   Span<device::Lighting> view_lightings;  ///< Empty, or one for each view in place of `lighting`.
   glm::vec3 origin{0};                    ///< The point of the world that is the devices' origin.

@@ -11,7 +11,7 @@
 namespace cutrace::device {
 
 /// The BSDF that a material has, with special cases told apart. An absorber scatters nothing, and `extended` is
-/// `principled` with the lobes that few materials have.
+/// `principled` with the lobes that few materials have. `medium` is no material's own: it is the phase function within.
 enum class BsdfType : std::uint32_t {
   diffuse,
   metal,
@@ -19,11 +19,12 @@ enum class BsdfType : std::uint32_t {
   rough_glass,
   principled,
   extended,
+  medium,
   mirror,
   glass,
   absorber
 };
-inline constexpr std::uint32_t bsdf_type_count = 9;
+inline constexpr std::uint32_t bsdf_type_count = 10;
 /// Types from this one on scatter into sharp directions at most, which no light sample can have.
 inline constexpr BsdfType first_specular = BsdfType::mirror;
 
@@ -46,8 +47,13 @@ inline constexpr std::uint32_t camera_only = 1 << 16;
 inline constexpr std::uint32_t translucent = 1 << 17;  ///< It has diffuse transmission.
 inline constexpr std::uint32_t hidden = 1 << 18;       ///< The camera does not see it.
 inline constexpr std::uint32_t shadowless = 1 << 19;   ///< It is `camera_only`, but its emission gives light.
-/// It has anisotropy, absorption, or a texture that only the principled BSDFs read.
+/// It has anisotropy, or a texture that only the principled BSDFs read.
 inline constexpr std::uint32_t mapped = 1 << 20;
+inline constexpr std::uint32_t clear = 1 << 21;     ///< It has no surface.
+inline constexpr std::uint32_t pane = 1 << 22;      ///< Light passes straight through it, as through a window.
+inline constexpr std::uint32_t boundary = 1 << 23;  ///< A path that crosses it may enter or leave a volume.
+inline constexpr std::uint32_t passable = 1 << 24;  ///< A shadow ray may pass through it.
+inline constexpr std::uint32_t caster = 1 << 25;    ///< It is smooth, and so casts caustics.
 /// Only the alpha test of a BVH's traversal honours these.
 inline constexpr std::uint32_t alpha_tested = cut_out | one_sided | camera_only | hidden;
 }  // namespace trait
@@ -85,12 +91,12 @@ struct alignas(16) Material {
   float metallic;
   glm::vec3 specular_color;
   float specular;
-  glm::vec3 absorption;  ///< The absorption coefficient of the inside, per unit of length.
-  float transmission;
   glm::vec2 anisotropy_direction;
   float anisotropy;
   float clearcoat;
   float clearcoat_roughness;
+  float transmission;
+  float medium_anisotropy;
   std::uint32_t textured_slots;  ///< Has a bit for each Slot that has a texture.
   std::uint32_t first_texture;   ///< The textures of those slots follow one another from here.
   std::uint32_t extended;        ///< An index into SceneView::extended_values, whose first entry adds nothing.

@@ -33,6 +33,15 @@ struct FilmLayout {
     return {x, y, region.width - x < tile_side ? region.width - x : tile_side,
             region.height - y < tile_side ? region.height - y : tile_side};
   }
+
+  /// The place of a tile's pixel when the regions lie in rows, view after view, or -1 if it is outside its region.
+  [[nodiscard]] constexpr std::int64_t row_index(std::uint32_t tile, int pixel) const {
+    const Region own = tile_region(tile);
+    const int x = pixel % tile_side;
+    const int y = pixel / tile_side;
+    if (x >= own.width || y >= own.height) return -1;
+    return (std::int64_t{tile / tiles_per_view()} * region.height + own.y + y) * region.width + own.x + x;
+  }
 };
 
 /// The sampling strategies that MIS combines. Tests use each alone, which is unbiased wherever it can find the lights.

@@ -13,15 +13,19 @@ CUTRACE_FN bool intersect_outside_bvh(const SceneView& scene, RayQuery<F>& query
     intersect_mesh_boxes(scene, query);
     return false;
   }
-  // The few quads and spheres that are in no BVH are never cut out.
-  RayQuery<F & ~feature::cut_outs> plain{query.ray, query.closest, query.alpha_mode};
-  for (uint32_t i = 0; i < scene.ranked_quads.size; ++i) {
-    const RankedQuad& ranked = scene.ranked_quads[i];
-    const float distance = intersect_quad(ranked.quad, query.ray);
-    if (distance > 0 && distance < plain.closest.distance) plain.closest = {distance, ranked.primitive, none, 0, 0};
+  if (query.seeks_boundaries()) {
+    query.intersect_shapes(scene, scene.ranked_quads.size, scene.accel.brute_force_spheres);
+  } else {
+    // The few quads and spheres that are in no BVH are never cut out.
+    RayQuery<F & ~(feature::cut_outs | feature::volumes)> plain{query.ray, query.closest, query.alpha_mode};
+    for (uint32_t i = 0; i < scene.ranked_quads.size; ++i) {
+      const RankedQuad& ranked = scene.ranked_quads[i];
+      const float distance = intersect_quad(ranked.quad, query.ray);
+      if (distance > 0 && distance < plain.closest.distance) plain.closest = {distance, ranked.primitive, none, 0, 0};
+    }
+    plain.intersect_shapes(scene, 0, scene.accel.brute_force_spheres);
+    query.closest = plain.closest;
   }
-  plain.intersect_shapes(scene, 0, scene.accel.brute_force_spheres);
-  query.closest = plain.closest;
   return has<F>(scene, feature::bvh) && !query.settled() &&
          intersect_box(scene.accel.min, scene.accel.max, query.ray, query.t_max());
 }
@@ -63,5 +67,18 @@ CUTRACE_FN Hit intersect_closest(const SceneView& scene, const Ray& ray, const S
                                  AlphaMode alpha_mode = AlphaMode::stochastic, const Sampler& sampler = {}) {
   return intersect<F>(scene, {ray, no_hit(far_away), alpha_mode, sampler}, stack);
 }
+
+/// Code that traces rays in the midst of other work takes a `Trace`, which turns a query into its hit and counts it.
+/// This is a CUDA thread's, and the CPU has its own.
+struct ThreadTrace {
+  const SceneView& scene;
+  SharedStack stack;
+  uint32_t rays = 0;
+
+  CUTRACE_RARE Hit operator()(const RayQuery<feature::all>& query) {
+    ++rays;
+    return intersect(scene, query, stack);
+  }
+};
 
 }  // namespace cutrace::device

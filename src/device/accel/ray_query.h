@@ -1,6 +1,7 @@
 // What every traversal does with a primitive that it reaches. They share it so that they all find the same hits.
 #pragma once
 
+#include "device/geometry/boundary.h"
 #include "device/geometry/coplanar.h"
 #include "device/material/texture.h"
 #include "device/sampling/sobol.h"
@@ -9,7 +10,8 @@ namespace cutrace::device {
 
 /// When a half-transparent surface stops a ray: at random; at random, but evenly over the samples of a pixel, which is
 /// for camera rays; or whenever its opacity is at least a half. Only the first is for other rays than the camera's.
-enum class AlphaMode : std::uint8_t { stochastic, stratified, threshold };
+/// With `boundaries`, nothing stops the ray but the boundary of a volume.
+enum class AlphaMode : std::uint8_t { stochastic, stratified, threshold, boundaries };
 
 /// Returns whether a surface that is cut out or one-sided stops the ray. Each primitive, and each of a sphere's two
 /// crossings, has a random number of its own, so the result does not depend on the order of the tests.
@@ -18,10 +20,7 @@ CUTRACE_RARE bool alpha_test(const SceneView& scene, Ray ray, Hit hit, AlphaMode
                              uint32_t crossing) {
   const Material& material = scene.materials[material_of<F>(scene, hit)];
   if ((material.traits & (alpha_mode == AlphaMode::stochastic ? trait::camera_only : trait::hidden)) != 0) return false;
-  if ((material.traits & trait::one_sided) != 0) {
-    const HitGeometry<F> at{scene, ray, hit};
-    if (dot(eval_local_point(at).normal, local_ray(at).direction) >= 0) return false;
-  }
+  if ((material.traits & trait::one_sided) != 0 && !meets_front<F>({scene, ray, hit})) return false;
   if ((material.traits & trait::cut_out) == 0) return true;
   const float opacity = TextureContext<F>{scene, material, ray, hit}.opacity();
   if (alpha_mode == AlphaMode::threshold) return opacity >= 0.5F;
@@ -52,11 +51,19 @@ struct RayQuery {
   AlphaMode alpha_mode;
   Sampler sampler{};     ///< Only AlphaMode::stratified needs it.
   bool any_hit = false;  ///< Whether any hit will do, so that ties need no ranking.
+  Boundary ignored{};    ///< AlphaMode::boundaries passes this one.
+
+  [[nodiscard]] CUTRACE_FN bool seeks_boundaries() const {
+    return (F & feature::volumes) != 0 && alpha_mode == AlphaMode::boundaries;
+  }
 
   /// Keeps the hit if it passes the alpha test, and returns whether it did.
   CUTRACE_FN bool keep_hit(const SceneView& scene, const Hit& hit, uint32_t crossing) {
-    if (has<F>(scene, feature::cut_outs) && !alpha_test<F>(scene, ray, hit, alpha_mode, sampler, crossing))
+    if (seeks_boundaries()) {
+      if (!is_other_boundary(scene, ray, hit, ignored)) return false;
+    } else if (has<F>(scene, feature::cut_outs) && !alpha_test<F>(scene, ray, hit, alpha_mode, sampler, crossing)) {
       return false;
+    }
     closest = hit;
     return true;
   }
@@ -110,7 +117,7 @@ struct RayQuery {
   }
 };
 
-/// The fraction of its light that a shadow ray delivers, given the result of its query. Every hit blocks it wholly.
+/// The fraction of its light that a shadow ray delivers in a scene with no volumes, given the result of its query.
 CUTRACE_FN vec3 shadow_transmittance(const Hit& hit) { return vec3(hit.found() ? 0.0F : 1.0F); }
 
 /// 1 / direction, which stays finite even for a ray along an axis.

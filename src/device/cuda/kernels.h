@@ -18,6 +18,8 @@ cudaError_t launch_paths(const Launch& launch, vec4* results, const Accumulate& 
                          int processors, cudaStream_t stream);
 cudaError_t launch_aovs(const Launch& launch, const TileOutput<Aovs>& aovs, unsigned long long* rays,
                         cudaStream_t stream);
+cudaError_t launch_light_paths(const SceneView& scene, const TraceSettings& settings, const LightPaths& paths,
+                               unsigned long long* rays, cudaStream_t stream);
 cudaError_t launch_probe(const SceneView& scene, const Ray* rays, ProbeHit* hits, uint32_t count, cudaStream_t stream);
 cudaError_t launch_resolve(const Resolve& resolve, cudaStream_t stream);
 

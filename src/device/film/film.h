@@ -5,6 +5,7 @@
 #include <array>
 #include <cstring>
 
+#include "cutrace/records/learned.h"
 #include "cutrace/records/work.h"
 #include "device/film/tonemap.h"
 
@@ -71,6 +72,8 @@ struct Resolve {
   const std::uint32_t* samples;  ///< For each tile.
   const glm::dvec4* sums;
   const Aovs* tiled_aovs;  ///< If null, the AOVs resolve to zero.
+  const SplatSum* splats;  ///< What light paths have added, in rows like the outputs. It may be null.
+  double splat_unit;       ///< The radiance that one step of those sums is worth.
   bool transparent;
   Tonemap curve;
   DisplayTransform display;
@@ -82,16 +85,14 @@ struct Resolve {
   std::uint32_t plane_count;
 
   CUTRACE_FN void operator()(std::uint32_t tile, int pixel) const {
-    const Region region = layout.tile_region(tile);
-    const std::size_t view = tile / layout.tiles_per_view();
-    const int x = pixel % tile_side;
-    const int y = pixel / tile_side;
-    if (x >= region.width || y >= region.height) return;
+    const std::int64_t to = layout.row_index(tile, pixel);
+    if (to < 0) return;
     const std::size_t from = std::size_t{tile} * tile_pixels + pixel;
-    const std::size_t to = (view * layout.region.height + region.y + y) * layout.region.width + region.x + x;
 
     const std::uint32_t count = samples[tile];
     glm::vec4 mean = count > 0 ? glm::vec4(sums[from] * (1.0 / count)) : glm::vec4(0);
+    if (splats != nullptr && count > 0)
+      mean += glm::vec4(glm::dvec3(splats[to][0], splats[to][1], splats[to][2]) * splat_unit, 0);
     if (!transparent) mean.a = 1;
     if (color != nullptr) color[to] = mean;
     const Aovs* own = count > 0 && tiled_aovs != nullptr ? tiled_aovs + from : nullptr;

@@ -19,13 +19,13 @@ CUTRACE_FN float tie_tolerance(const SceneView& scene, float distance) {
 
 /// What a kind of surface adds to the rank of its area. The first steps are worth about a thousandth of an area, and so
 /// order surfaces of one size. `dark_side` is the back of a lamp that shines forward. Glass comes after those whatever
-/// its size, and a culled back comes last, or else the camera would pass with it what it ties with.
+/// its size, and a culled back or a clear face comes last, or else a ray would pass with it what it ties with.
 enum class Layer : uint32_t {
   emitter = 0,
   dark_side = 1U << 12,
   opaque = 2U << 12,
   glass = 1U << 30,
-  culled_back = 2U << 30
+  passed = 2U << 30
 };
 
 /// Whether a ray in that direction meets the back of the quad or triangle.
@@ -43,8 +43,9 @@ CUTRACE_FN Layer layer_of(const SceneView& scene, const Hit& hit, const vec3& di
   const bool lamp = (traits & (trait::emits | trait::unlit)) == trait::emits;
   const bool culled = (traits & trait::backface_culling) != 0;
   if ((culled || (lamp && (traits & trait::emits_from_back) == 0)) && meets_back<F>(scene, hit, direction))
-    return culled ? Layer::culled_back : Layer::dark_side;
+    return culled ? Layer::passed : Layer::dark_side;
   if (lamp) return Layer::emitter;
+  if ((traits & trait::clear) != 0) return Layer::passed;
   return (traits & trait::refracts) != 0 ? Layer::glass : Layer::opaque;
 }
 

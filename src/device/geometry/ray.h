@@ -37,6 +37,7 @@ struct ProbeHit {
   vec3 origin;  ///< The next ray starts here.
   vec3 normal;  ///< It faces the ray, and is zero for a miss.
   float sky_radiance;
+  uint32_t passes;  ///< Whether light goes straight through the surface. The origin is then behind it.
 };
 
 }  // namespace cutrace::device

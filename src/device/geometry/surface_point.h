@@ -167,6 +167,12 @@ CUTRACE_FN SurfacePoint eval_surface_point(const Geometry& at) {
   return at.instanced() ? surface_point_to_world(local, at.transform()) : local;
 }
 
+/// Whether the ray meets the front of the surface.
+template <Features F>
+CUTRACE_FN bool meets_front(const HitGeometry<F>& at) {
+  return dot(eval_local_point(at).normal, local_ray(at).direction) < 0;
+}
+
 /// The index of the hit's material.
 template <Features F>
 CUTRACE_FN uint32_t material_of(const SceneView& scene, const Hit& hit) {

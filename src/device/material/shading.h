@@ -5,6 +5,7 @@
 
 #include "device/material/brushed.h"
 #include "device/material/extended.h"
+#include "device/material/phase.h"
 #include "device/material/specular.h"
 #include "device/material/surface.h"
 
@@ -18,11 +19,10 @@ struct Shading {
   Bsdf bsdf;
   Frame frame;
   Underside underside = Underside::lost;
-  vec3 transmittance{1};  ///< The transmittance of the medium through which the ray came.
 };
 
 CUTRACE_FN float relative_index(const Material& material, const Surface& surface) {
-  return surface.front != 0 ? material.ior : 1 / material.ior;
+  return (surface.front != 0 ? material.ior : 1 / material.ior) * surface.eta_scale;
 }
 
 /// The direction of brush strokes. Where their axis is normal to the surface, they run around its foot.
@@ -46,6 +46,8 @@ CUTRACE_FN auto make_shading(const Material& material, const Surface& surface, c
   } else if constexpr (Type == BsdfType::brushed) {
     return Shading<Brushed>{{color, material.spread.x, material.spread.y},
                             make_frame(normal, brush_direction(material, surface))};
+  } else if constexpr (Type == BsdfType::medium) {
+    return Shading<Phase>{{material.medium_anisotropy}, make_frame(wo), Underside::traced};
   } else if constexpr (Type == BsdfType::mirror) {
     return Shading<Mirror>{{color, select((material.traits & trait::schlick) != 0, vec3(1), color)}, frame};
   } else if constexpr (Type == BsdfType::glass) {
@@ -95,7 +97,6 @@ struct PrincipledMaps {
   vec3 normal;
   vec3 coat_normal = normal;
   vec3 grain{0};  ///< The direction of the anisotropy.
-  vec3 transmittance{1};
   // These multiply the material's values.
   float metallic = 1;
   float roughness = 1;
@@ -132,8 +133,6 @@ CUTRACE_FN PrincipledMaps eval_principled_maps(const TextureContext<F>& context,
     }
     maps.grain = tangents.x * turn.x + tangents.y * turn.y;
   }
-  if (surface.front == 0 && max_component(material.absorption) > 0)
-    maps.transmittance = glm::exp(material.absorption * -context.hit.distance);
   return maps;
 }
 
@@ -142,11 +141,10 @@ struct PrincipledPoint {
   PrincipledValues values;
   Frame frame;
   vec3 wo;  ///< In that frame.
-  vec3 transmittance;
 
   template <class Bsdf>
   [[nodiscard]] CUTRACE_FN Shading<Bsdf> shading(const Bsdf& bsdf) const {
-    return {bsdf, frame, bsdf.transmits() ? Underside::entered : Underside::traced, transmittance};
+    return {bsdf, frame, bsdf.transmits() ? Underside::entered : Underside::traced};
   }
 };
 
@@ -172,7 +170,7 @@ CUTRACE_FN PrincipledPoint make_principled_point(const Material& material, const
   values.diffuse_normal = frame.to_local(maps.normal);
   if (values.clearcoat > 0)
     values.coat_normal = frame.to_local(ensure_valid_reflection(maps.coat_normal, surface.normal, wo));
-  return {values, frame, frame.to_local(wo), maps.transmittance};
+  return {values, frame, frame.to_local(wo)};
 }
 
 template <bool Layered = true>
@@ -209,6 +207,9 @@ CUTRACE_FN auto with_shading(BsdfType type, const TextureContext<F>& context, co
       return visit(make_principled_shading(context.scene, context.material, eval_principled_maps(context, surface),
                                            surface, wo));
   }
+  if constexpr ((F & feature::volumes) != 0) {
+    if (type == BsdfType::medium) return visit(make_shading<BsdfType::medium>(context.material, surface, wo));
+  }
   if (type == BsdfType::diffuse) return visit(make_shading<BsdfType::diffuse>(context.material, surface, wo));
   if (type == BsdfType::metal) return visit(make_shading<BsdfType::metal>(context.material, surface, wo));
   if (type == BsdfType::brushed) return visit(make_shading<BsdfType::brushed>(context.material, surface, wo));
@@ -217,10 +218,20 @@ CUTRACE_FN auto with_shading(BsdfType type, const TextureContext<F>& context, co
   return visit(make_shading<BsdfType::rough_glass>(context.material, surface, wo));
 }
 
+/// What passes straight through a material that is a `trait::pane`.
+template <Features F>
+CUTRACE_FN vec3 pane_transmittance(const TextureContext<F>& context, const Surface& surface) {
+  const Shading<Extended> shading = make_extended_shading(context, surface);
+  const RoughGlass& glass = shading.bsdf.base.glass;
+  const float cosine = max(-dot(context.ray.direction, shading.frame.z), 1e-6F);
+  return glass.tint *
+         (shading.bsdf.base.glass_weight * (1 - glass.reflect_probability(fresnel_dielectric(cosine, glass.eta))));
+}
+
 /// The normal by which the light tree weighs lights. It is shorter the more that light from below counts too.
 CUTRACE_FN vec3 receiver_normal(BsdfType type, const Material& material, const Surface& surface, const vec3& wo) {
   if (type == BsdfType::diffuse) return surface.shading_normal;
-  if (type == BsdfType::rough_glass) return vec3(0);
+  if (type == BsdfType::rough_glass || type == BsdfType::medium) return vec3(0);
   const vec3 bent = ensure_valid_reflection(surface.shading_normal, surface.normal, wo);
   if (type != BsdfType::principled && type != BsdfType::extended) return bent;
   if ((material.traits & (trait::refracts | trait::translucent)) != 0) return vec3(0);

@@ -14,8 +14,14 @@ struct Surface {
   float ray_offset;
   float terminator_offset;  ///< How much higher a grazing ray starts, so that the shadow's edge is smooth.
   uint32_t front;
-  float setback = 0;  ///< How far `origin` has been moved back along the ray that arrived.
+  float setback = 0;    ///< How far `origin` has been moved back along the ray that arrived.
+  float eta_scale = 1;  ///< Multiplies the material's relative index, if the other side of the surface is not air.
 };
+
+/// A point in a medium, which has no normal.
+CUTRACE_FN Surface make_medium_point(const Ray& ray, float distance) {
+  return {ray.origin + ray.direction * distance, vec3(0), vec3(0), vec3(1), 0, 0, 1};
+}
 
 CUTRACE_FN Surface make_surface(const SurfacePoint& point, const vec3& direction, const vec3& color) {
   const bool front = dot(point.normal, direction) < 0;

@@ -23,8 +23,7 @@ CUTRACE_FN Aovs start_aovs(const SceneView& scene, const Pixel& pixel, const vec
                            const Hit& hit) {
   Aovs aovs{};
   if (!hit.found()) return aovs;
-  const Camera& camera = first_camera(scene, pixel.view);
-  const vec3 axis = cross(camera.up, camera.right) / std::sqrt(dot(camera.right, camera.right));
+  const vec3 axis = camera_axis(first_camera(scene, pixel.view));
   aovs.depth = hit.distance * dot(ray.direction, axis) + dot(ray.origin - start, axis);
   aovs.id = object_id(scene, hit);
   aovs.position = scene.origin + (ray.origin + ray.direction * hit.distance);

@@ -56,6 +56,32 @@ CUTRACE_FN Ray camera_ray(const Camera& camera, const FilmLayout& layout, const 
           normalize(camera.forward + across * (1 - parallel) - on_lens * (1 / camera.focus_distance)), time};
 }
 
+/// The unit vector along which the camera measures depth.
+CUTRACE_FN vec3 camera_axis(const Camera& camera) {
+  return cross(camera.up, camera.right) / std::sqrt(dot(camera.right, camera.right));
+}
+
+/// The area, at right angles to a ray in that direction, over which one pixel's rays are spread at a point.
+CUTRACE_FN float pixel_footprint(const Camera& camera, const FilmLayout& layout, const vec3& point,
+                                 const vec3& direction) {
+  const vec3 axis = camera_axis(camera);
+  const float depth = camera.orthographic != 0 ? 1 : dot(point - camera.position, axis);
+  return square(2 * depth * camera.half_height / static_cast<float>(layout.height)) *
+         std::sqrt(dot(camera.right, camera.right)) * dot(direction, axis);
+}
+
+/// The inverse of `camera_ray`: the position whose ray through `lens` meets a point that is in front of the camera.
+CUTRACE_FN vec2 project(const Camera& camera, const FilmLayout& layout, const vec3& point, const vec2& lens) {
+  const vec3 on_lens = (camera.right * lens.x + camera.up * lens.y) * camera.lens_radius;
+  const vec3 offset = point - camera.position - on_lens;
+  const float depth = dot(offset, camera_axis(camera));
+  const vec3 across = (offset - (camera.forward - on_lens * (1 / camera.focus_distance)) * depth) *
+                      (camera.orthographic != 0 ? 1 : 1 / depth);
+  const auto height = static_cast<float>(layout.height);
+  const vec2 place(dot(across, camera.right) / dot(camera.right, camera.right), -dot(across, camera.up));
+  return (place * (height / camera.half_height) + vec2(layout.width, height)) * 0.5F;
+}
+
 /// `Plain` leaves out the code of the Gaussian filter and of the lens.
 template <Features F, bool Plain = false>
 CUTRACE_FN Ray sample_camera(const SceneView& scene, const TraceSettings& settings, int view, const vec2& corner,

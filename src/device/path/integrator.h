@@ -2,6 +2,7 @@
 // in the loops that call them, which are in device/pool/ for a GPU and in host/backend/cpu/ for the CPU.
 #pragma once
 
+#include "device/accel/ray_query.h"
 #include "device/light/lights.h"
 #include "device/material/shading.h"
 #include "device/path/camera.h"
@@ -29,9 +30,25 @@ struct PathState {
   [[nodiscard]] CUTRACE_FN Receiver previous_receiver() const { return {ray.origin, previous.receiver_normal}; }
 };
 
-/// What a camera ray adds to its pixel's alpha. Later rays add nothing.
+/// The query for a path's own ray, which has found `closest` so far.
+template <Features F>
+CUTRACE_FN RayQuery<F> path_query(const PathState& path, const Hit& closest = no_hit(far_away)) {
+  return {path.ray, closest, path.bounces == 0 ? AlphaMode::stratified : AlphaMode::stochastic, path.sampler};
+}
+
+template <Features F>
+CUTRACE_FN RayQuery<F> shadow_query(const Ray& ray, float t_max) {
+  return {ray, no_hit(t_max), AlphaMode::stochastic, {}, true};
+}
+
+/// Whether a ray ends where it scatters in a medium, before any surface.
+CUTRACE_FN bool ends_in_medium(const Hit& hit) { return !hit.found() && hit.distance > 0 && hit.distance < far_away; }
+
+/// What a camera ray adds to its pixel's alpha. One that leaves the scene adds what media have taken from it. Later
+/// rays add nothing.
 CUTRACE_FN float coverage(const TraceSettings& settings, const PathState& path, const Hit& hit) {
-  return path.bounces == 0 && (hit.found() || !settings.transparent) ? 1 : 0;
+  const float own = hit.distance < far_away || !settings.transparent ? 1 : 1 - mean(path.throughput);
+  return path.bounces == 0 ? own : 0;
 }
 
 /// If the path's camera ray has hit a culled face, this moves it behind the face and returns true. That is no bounce:
@@ -55,8 +72,10 @@ CUTRACE_FN BsdfType bsdf_type_for(const TraceSettings& settings, const PathState
                                              : BsdfType::absorber;
 }
 
-CUTRACE_FN bool samples_lights(const Lighting& lighting, BsdfType type) {
-  return type < first_specular && lighting.lights.size > 0;
+template <Features F>
+CUTRACE_FN bool samples_lights(const SceneView& scene, const Lighting& lighting, BsdfType type) {
+  const bool hidden = (F & feature::volumes) != 0 && type == BsdfType::medium && !scene.volumes.lit;
+  return type < first_specular && lighting.lights.size > 0 && !hidden;
 }
 
 /// The weight of a light sample, by Veach's power heuristic. A BSDF sample of the same direction gets the rest.
@@ -194,30 +213,42 @@ CUTRACE_FN BounceSamples make_bounce_samples(const PathState& path) {
 struct ShadingResult {
   BsdfEval to_light;
   BsdfSample next;
-  vec3 transmittance;
   Underside underside;
+  vec3 channel_weight{1};  ///< It is 1 unless the path keeps only one colour channel here.
+  float survival = 0;      ///< If positive, a guide's probability that the path goes on.
 };
+
+/// The direction toward the viewer, in the BSDF's frame.
+CUTRACE_FN vec3 local_viewer(const Frame& frame, const PathState& path) {
+  const vec3 wo = frame.to_local(-path.ray.direction);
+  return {wo.x, wo.y, max(wo.z, 1e-6F)};
+}
 
 template <class Bsdf>
 CUTRACE_FN ShadingResult shade(const Shading<Bsdf>& shading, const PathState& path, const DirectLight& direct,
                                const BounceSamples& samples) {
-  vec3 wo = shading.frame.to_local(-path.ray.direction);
-  wo.z = max(wo.z, 1e-6F);
+  const vec3 wo = local_viewer(shading.frame, path);
   BsdfSample next = shading.bsdf.sample(wo, samples.direction, samples.lobe);
   next.wi = normalize(shading.frame.to_world(next.wi));
   const BsdfEval to_light = shading.bsdf.eval(wo, shading.frame.to_local(direct.sample.direction));
-  return {to_light, next, shading.transmittance, shading.underside};
+  return {to_light, next, shading.underside};
 }
 
-/// Glass that disperses light bends each wavelength in its own way, so the path goes on with only one.
+/// Glass that disperses light bends each wavelength in its own way, so the path goes on with only one. Gives the BSDF
+/// that wavelength, and returns the weight of its channel.
+CUTRACE_FN vec3 choose_wavelength(Extended& bsdf, const PathState& path) {
+  if (!(bsdf.dispersion > 0)) return vec3(1);
+  const WavelengthSample sample = sample_wavelength(path.throughput, path.sampler.get_2d(Dimension::wavelength));
+  bsdf.set_wavelength(sample.wavelength);
+  return sample.weight;
+}
+
 CUTRACE_FN ShadingResult shade(Shading<Extended> shading, const PathState& path, const DirectLight& direct,
                                const BounceSamples& samples) {
-  if (shading.bsdf.dispersion > 0) {
-    const WavelengthSample sample = sample_wavelength(path.throughput, path.sampler.get_2d(Dimension::wavelength));
-    shading.bsdf.set_wavelength(sample.wavelength);
-    shading.transmittance *= sample.weight;
-  }
-  return shade<Extended>(shading, path, direct, samples);
+  const vec3 channel_weight = choose_wavelength(shading.bsdf, path);
+  ShadingResult shaded = shade<Extended>(shading, path, direct, samples);
+  shaded.channel_weight = channel_weight;
+  return shaded;
 }
 
 /// Where a ray in a given direction leaves a surface.
@@ -251,7 +282,7 @@ CUTRACE_FN ShadowRay make_shadow_ray(const SceneView& scene, const TraceSettings
   const SpawnedRay spawned = spawn_ray(surface, shaded.underside, path.ray.direction, sample.direction);
   const float pmf = direct.pick.pmf;
   const float weight = sample.pdf > 0 ? mis_weight(settings, sample.pdf * pmf, shaded.to_light.pdf) : 1;
-  const vec3 value = path.throughput * shaded.transmittance * shaded.to_light.value * sample.weight;
+  const vec3 value = path.throughput * shaded.channel_weight * shaded.to_light.value * sample.weight;
   const vec3 light =
       clamp_contribution(settings, value * (pmf > 0 ? weight * spawned.kept / pmf : 0), path.bounces + 1);
   // The ray ends before the surfaces that tie with the light.
@@ -262,15 +293,16 @@ CUTRACE_FN ShadowRay make_shadow_ray(const SceneView& scene, const TraceSettings
 }
 
 /// The path after a bounce, or an ended one. Russian roulette starts mild and grows stricter with each bounce, because
-/// ending paths sooner costs more in noise than it saves in time.
+/// ending paths sooner costs more in noise than it saves in time. A guide knows better, where there is one.
 CUTRACE_FN PathState continue_path(const SceneView& scene, const TraceSettings& settings, PathState path,
                                    const Surface& surface, const DirectLight& direct, const ShadingResult& shaded,
                                    const BounceSamples& samples) {
   const BsdfSample& next = shaded.next;
   const SpawnedRay spawned = spawn_ray(surface, shaded.underside, path.ray.direction, next.wi);
-  const vec3 throughput = path.throughput * shaded.transmittance * next.weight;
-  const float threshold = min(0.12F * static_cast<float>(path.bounces), 0.8F);
-  const float survival = std::sqrt(min(max_component(throughput) / threshold, 1));
+  const vec3 throughput = path.throughput * shaded.channel_weight * next.weight;
+  const float threshold = min(0.12F * static_cast<float>(path.bounces), 0.8F) * scene.guide.roulette_scale;
+  const float survival =
+      shaded.survival > 0 ? shaded.survival : std::sqrt(min(max_component(throughput) / threshold, 1));
   const bool can_gain_light = scene.emissive || path.bounces + 1 < settings.max_bounces;
   const bool goes_on = can_gain_light && max_component(throughput) > 0 && spawned.kept > 0 &&
                        throughput.x + throughput.y + throughput.z < far_away && samples.roulette < survival;

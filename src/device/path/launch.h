@@ -11,6 +11,9 @@ struct Launch {
   const uint32_t* tiles;
   uint32_t tile_count;
   SampleRange samples;
+  TrainingPath* training = nullptr;  ///< A pilot's launch has one block of samples, and fills these pixel by pixel.
+
+  [[nodiscard]] Features features() const { return training != nullptr ? feature::all : scene.features; }
 
   /// The launch's pixels are numbered tile after tile.
   [[nodiscard]] CUTRACE_FN uint32_t pixel_count() const { return tile_count * tile_pixels; }
@@ -32,11 +35,11 @@ struct Launch {
 };
 
 /// The sets of features that the kernel is compiled for, the leanest first. The fourth is for imported models, and the
-/// fifth for those under a data set's lamps. A scene has either BVHs or mesh boxes, and a kernel with the code of both
-/// would have too few registers for traversal.
-inline constexpr Features with_bvhs = feature::all & ~feature::mesh_boxes;
+/// fifth for those under a data set's lamps. The last has no pool of paths. A scene has either BVHs or mesh boxes, and
+/// a kernel with the code of both would have too few registers for traversal.
+inline constexpr Features with_bvhs = feature::all & ~(feature::mesh_boxes | feature::volumes | feature::learned);
 inline constexpr Features relighting = feature::shadowless_lights | feature::view_lighting;
-inline constexpr std::array<Features, 8> kernel_variants{
+inline constexpr std::array<Features, 10> kernel_variants{
     0,
     feature::bvh,
     feature::bvh | feature::instances,
@@ -44,14 +47,16 @@ inline constexpr std::array<Features, 8> kernel_variants{
     with_bvhs & ~(feature::motion | feature::extended),
     with_bvhs & ~(feature::extended | relighting),
     with_bvhs,
-    feature::all & ~feature::bvh};
+    (with_bvhs & ~feature::bvh) | feature::mesh_boxes,
+    (with_bvhs & ~(feature::motion | feature::extended | relighting)) | feature::learned,
+    feature::all};
 
-/// Calls `visit` with the first variant that has all of the scene's features, as a std::integral_constant.
+/// Calls `visit` with the first variant that has all of the features, as a std::integral_constant.
 template <std::size_t Index = 0, class Visit>
-auto with_kernel_variant(const SceneView& scene, const Visit& visit) {
+auto with_kernel_variant(Features features, const Visit& visit) {
   constexpr Features variant = kernel_variants[Index];
   if constexpr (Index + 1 < kernel_variants.size()) {
-    if ((scene.features & ~variant) != 0) return with_kernel_variant<Index + 1>(scene, visit);
+    if ((features & ~variant) != 0) return with_kernel_variant<Index + 1>(features, visit);
   }
   return visit(std::integral_constant<Features, variant>{});
 }

@@ -3,7 +3,7 @@
 
 #include "device/accel/intersect.h"
 #include "device/light/sky.h"
-#include "device/material/surface.h"
+#include "device/path/culling.h"
 
 namespace cutrace::device {
 
@@ -11,7 +11,9 @@ CUTRACE_FN ProbeHit make_probe_hit(const SceneView& scene, const Ray& ray, const
   if (!hit.found()) return {vec3(0), vec3(0), mean(eval_sky(scene.lighting.sky, ray.direction).radiance)};
   const Surface surface =
       make_surface(eval_surface_point(HitGeometry<feature::all>{scene, ray, hit}), ray.direction, vec3(1));
-  return {surface.origin, surface.normal, 0};
+  const bool passes =
+      (scene.materials[material_of<feature::all>(scene, hit)].traits & (trait::pane | trait::clear)) != 0;
+  return {passes ? origin_behind(surface, ray.direction) : surface.origin, surface.normal, 0, passes};
 }
 
 /// The body of a CUDA thread.

@@ -20,8 +20,11 @@ struct WaitingRays {
 
 struct alignas(16) PooledPath {
   PathState state;
-  uint32_t result;       ///< Where the sample goes among the launch's results, or `none` if this place is unused.
-  int view;              ///< Only kernels with `feature::view_lighting` set it.
+  uint32_t result;  ///< Where the sample goes among the launch's results, or `none` if this place is unused.
+  union {
+    int view;              ///< Only kernels with `feature::view_lighting` or `feature::learned` set it.
+    float camera_density;  ///< With `feature::learned`, it takes the view's place after the first bounce.
+  };
   alignas(16) vec4 sum;  ///< The radiance and the coverage so far.
   union {
     WaitingRays rays;

@@ -10,6 +10,8 @@ namespace cutrace::device {
 
 template <Features F>
 class PoolLoop {
+  static_assert((F & feature::volumes) == 0 && ((F & feature::learned) == 0 || (F & feature::view_lighting) == 0));
+
  public:
   /// The warps of a launch share `next_task`, which counts their takings from zero.
   CUTRACE_FN PoolLoop(const Launch& launch, vec4* results, uint32_t& next_task, Warp& warp, PoolMemory& memory)
@@ -91,7 +93,7 @@ class PoolLoop {
       path.state = start_path(pool_.memory.pixels[owner], sample);
       traced[lane] = path.state.alive();
       path.result = launch_.result_index(first_pixel_ + owner, sample);
-      if ((F & feature::view_lighting) != 0) path.view = pool_.memory.pixels[owner].view;
+      if ((F & (feature::view_lighting | feature::learned)) != 0) path.view = pool_.memory.pixels[owner].view;
       path.sum = vec4(0);
       send_rays({}, batch, lane);
     });
@@ -123,7 +125,10 @@ class PoolLoop {
       PooledPath& path = pool_.path(batch.tickets[lane]);
       PathState& state = path.state;
       path.sum += vec4(path.direct, 0);
-      const ShadowRay shadow = shade_hit<F>(launch_.scene, launch_.settings, path.view, path.hit, state, path.sum);
+      PathExtras extras{path.camera_density};
+      const ShadowRay shadow =
+          shade_hit<F>(launch_.scene, launch_.settings, path.view, path.hit, state, extras, path.sum);
+      if ((F & feature::learned) != 0 && state.bounces > 0) path.camera_density = extras.camera_density;
       goes_on[lane] = state.alive();
       lit[lane] = shadow.t_max > 0;
       send_rays(shadow, batch, lane);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "device/accel/compressed_bvh.h"
-#include "device/path/bounce.h"
+#include "device/kernel/bounce.h"
 #include "device/pool/path_pool.h"
 
 namespace cutrace::device {

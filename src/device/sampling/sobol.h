@@ -36,8 +36,19 @@ CUTRACE_FN uint32_t second_dimension(uint32_t index) {
 }
 
 /// What a pair of random numbers is for. Those from `light` to `choices` are drawn anew at each bounce.
-/// `wavelength` is drawn once, and has the numbers that `pixel` would have at the next bounce.
-enum class Dimension : std::uint8_t { pixel, lens, time, light, light_point, scatter, choices, opacity, wavelength };
+/// `wavelength` is drawn once. It and `flight` have the numbers that `pixel` and `lens` would have at the next bounce.
+enum class Dimension : std::uint8_t {
+  pixel,
+  lens,
+  time,
+  light,
+  light_point,
+  scatter,
+  choices,
+  opacity,
+  wavelength,
+  flight
+};
 
 /// The random numbers of one sample of one pixel.
 struct Sampler {

@@ -22,6 +22,9 @@ struct TraceJob {
   Aovs* aovs = nullptr;        ///< If set, these are filled instead, from the same camera rays.
   bool packed = false;         ///< The output holds only the job's tiles, in their order, and not the whole film.
   bool overwrite = false;      ///< The sums hold nothing yet.
+  /// A pilot's job has one whole block of samples, and also fills these: tile after tile, and pixel after pixel.
+  device::TrainingPath* training = nullptr;
+  device::LightPaths light_paths;  ///< If there are any, they are traced in place of the samples.
 };
 
 /// Aligned to 64 bytes. It must not outlive its device.

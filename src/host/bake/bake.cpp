@@ -1,10 +1,12 @@
 #include "host/bake/bake.h"
 
 #include "host/bake/accel.h"
+#include "host/bake/casters.h"
 #include "host/bake/coplanar.h"
 #include "host/bake/geometry.h"
 #include "host/bake/lights.h"
 #include "host/bake/sky.h"
+#include "host/bake/volumes.h"
 #include "host/scene/members.h"
 #include "host/scene/pose.h"
 #include "host/scene/validate.h"
@@ -22,7 +24,9 @@ struct Baker::State {
         materials(scene, plan, buffer, fixed),
         sky_power(bake_sky()),
         accel(scene, plan, options, faces, materials, buffer, fixed),
-        emitters(find_emitters(plan, materials, buffer[fixed.primitive_materials])) {
+        emitters(find_emitters(plan, materials, buffer[fixed.primitive_materials])),
+        media_bounds(bake_volumes(scene, plan, matrices, materials, buffer, fixed)) {
+    bake_casters(scene, plan, matrices, materials, buffer, fixed);
     sections[0] = {0, buffer.size(), 1};
     fixed.origin = plan.origin;
     fixed.buffer.size = static_cast<std::uint32_t>(buffer.size() / sizeof(device::BufferLine));
@@ -125,6 +129,8 @@ struct Baker::State {
     view.extended_values = with_materials.extended_values;
     view.layered = with_materials.layered;
     view.ranked_quads = with_materials.ranked_quads;
+    view.volumes = with_materials.volumes;
+    view.volumes.lit |= may_hold_light(media_bounds, light_root);
     view.lighting = with_lights.lighting;
     view.features |= with_materials.features | with_lights.features;
     view.emissive = with_materials.emissive || with_lights.emissive;
@@ -142,6 +148,7 @@ struct Baker::State {
   SkyPower sky_power;
   AccelBaker accel;
   Emitters emitters;
+  Bounds media_bounds;
   bool anything_moves, materials_vary, lights_vary, instances_vary;
 
   // These hold the last pose. Each view is the static part with one more section.

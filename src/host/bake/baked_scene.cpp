@@ -20,7 +20,8 @@ SceneView bind_offsets(SceneView scene, const std::byte* base) {
              scene.primitive_materials, scene.surface_areas, scene.ranked_quads, scene.parts, scene.instances,
              scene.poses, scene.accel.meshes, scene.accel.octant_entries, scene.materials, scene.textures, scene.tables,
              scene.extended_values, scene.extended_tables.sheen_albedo, scene.extended_tables.glass_albedo,
-             scene.lighting.lights, scene.lighting.nodes, scene.lighting.shadowless);
+             scene.lighting.lights, scene.lighting.nodes, scene.lighting.shadowless, scene.volumes.primitive_sizes,
+             scene.volumes.instance_sizes, scene.volumes.media, scene.caustics.casters, scene.caustics.primitive_cdfs);
   scene.lighting.sky = bind_offsets(scene.lighting.sky, base);
   return scene;
 }

@@ -24,6 +24,50 @@ bool may_be_nonzero(const Keyed<T>& value) {
 
 bool is_sharp(float roughness) { return roughness * roughness < device::min_alpha; }
 
+bool may_be_sharp(const Material& material) {
+  return material.roughness.animated() || is_sharp(static_cast<float>(material.roughness.at(0)));
+}
+
+bool may_refract(const Material& material) {
+  return material.type == MaterialType::glass || (material.type == MaterialType::principled && !material.unlit &&
+                                                  !material.thin && may_be_nonzero(material.transmission));
+}
+
+/// Whether light can get inside.
+bool may_be_entered(const Material& material) {
+  if (material.type != MaterialType::principled)
+    return material.type == MaterialType::glass || material.type == MaterialType::clear;
+  return !material.unlit && (may_be_nonzero(material.transmission) || may_be_nonzero(material.diffuse_transmission));
+}
+
+bool may_attenuate(const Material& material) {
+  const Color& color = material.attenuation_color;
+  return material.type == MaterialType::principled && may_be_entered(material) && !material.thin &&
+         (color.animated() || color.at(0) != glm::dvec3(1));
+}
+
+device::Medium medium_at(const Material& material, double time) {
+  if (!may_be_entered(material)) return {};
+  const glm::dvec3 density = material.medium_density.at(time);
+  glm::dvec3 absorption(0);
+  if (may_attenuate(material)) {
+    absorption = -glm::log(glm::max(material.attenuation_color.at(time), 1e-30)) /
+                 std::max(material.attenuation_distance.at(time), 1e-30);
+  }
+  return {density + absorption, may_refract(material) ? static_cast<float>(material.ior.at(time)) : 0,
+          density * material.medium_albedo.at(time)};
+}
+
+/// The traits that follow from what a material's smooth lobes do. A light path would mostly end at a faint one.
+std::uint32_t smooth_traits(BsdfType type, const device::Material& record) {
+  if (type == BsdfType::mirror || type == BsdfType::glass) return trait::caster;
+  const bool principled = type == BsdfType::principled || type == BsdfType::extended;
+  if (!principled || !is_sharp(record.roughness) || record.anisotropy > 0) return 0;
+  if (record.transmission > 0 && (record.traits & trait::thin) != 0) return trait::pane;
+  const bool bumpy = (record.textured_slots & (slot_bit(Slot::normal) | slot_bit(Slot::clearcoat_normal))) != 0;
+  return record.transmission + record.metallic > 0 && !bumpy ? trait::caster : 0;
+}
+
 bool needs_extended_bsdf(const Material& material) {
   if (material.type != MaterialType::principled || material.unlit) return false;
   return may_be_nonzero(material.sheen_color) || may_be_nonzero(material.iridescence) ||
@@ -61,7 +105,8 @@ std::uint32_t fixed_traits(const Material& material, std::uint32_t slots) {
          when(material.thin, trait::thin) | when(principled, trait::soft_shadow_edge) |
          when(material.type == MaterialType::metal, trait::schlick) |
          when(material.backface_culling, trait::backface_culling) | when(material.camera_only, trait::camera_only) |
-         when(principled && may_be_nonzero(material.diffuse_transmission), trait::translucent);
+         when(principled && may_be_nonzero(material.diffuse_transmission), trait::translucent) |
+         when(material.type == MaterialType::clear, trait::clear);
 }
 
 /// The simplest BSDF that scatters as the material does.
@@ -81,6 +126,8 @@ BsdfType choose_bsdf_type(MaterialType type, const device::Material& record) {
       return sharp || std::abs(record.ior - 1) < 1e-3F ? BsdfType::glass : BsdfType::rough_glass;
     case MaterialType::brushed:
       return record.spread == glm::vec2(min_spread) ? BsdfType::mirror : BsdfType::brushed;
+    case MaterialType::clear:
+      return BsdfType::absorber;
     case MaterialType::principled:
       break;
   }
@@ -103,10 +150,7 @@ device::Material values_at(const Material& material, double time) {
   record.specular = material.specular.at(time);
   record.specular_color = material.specular_color.at(time);
   record.transmission = material.transmission.at(time);
-  if (!material.thin && record.transmission + material.diffuse_transmission.at(time) > 0) {
-    record.absorption = -glm::log(glm::max(material.attenuation_color.at(time), 1e-30)) /
-                        std::max(material.attenuation_distance.at(time), 1e-30);
-  }
+  record.medium_anisotropy = std::clamp(material.medium_anisotropy.at(time), -0.99, 0.99);
   record.anisotropy = material.anisotropy.at(time);
   record.anisotropy_direction = device::sincos(material.anisotropy_rotation.at(time) / 360);
   record.clearcoat = material.clearcoat.at(time);
@@ -197,6 +241,15 @@ void MaterialBaker::bake_extended(SceneBuffer& buffer, SceneView& view) {
     sheen |= may_be_nonzero(material.sheen_color);
     if (is_rough_principled_glass(material) && !material.thin) iors.push_back(ior_range(material.ior));
   }
+  // Where glass touches glass, it has the ratio of their indices.
+  for (std::size_t i = 0, rough = iors.size(); i < rough; ++i) {
+    const IorRange own = iors[i];
+    for (const Material& other : scene_.materials) {
+      if (!may_refract(other)) continue;
+      const auto [least, most] = ior_range(other.ior);
+      iors.push_back({own.least / most, own.most / least * 1.003F});
+    }
+  }
   if (sheen) view.extended_tables.sheen_albedo = buffer.append(std::vector{make_sheen_table()});
   view.extended_tables.glass_albedo = buffer.append(make_glass_tables(iors));
 }
@@ -219,9 +272,54 @@ bool MaterialBaker::is_shadowless(std::uint32_t material) const {
   return own(material) != nullptr && (own(material)->traits & trait::shadowless) != 0;
 }
 
+bool MaterialBaker::is_alpha_tested(std::uint32_t material) const {
+  return (own(material) != nullptr && own(material)->traits != 0) ||
+         (fixed_[source_of(material)].traits & trait::alpha_tested) != 0;
+}
+
 bool MaterialBaker::may_cut_out(std::uint32_t material) const {
-  if (own(material) != nullptr && own(material)->traits != 0) return true;
-  return (fixed_[source_of(material)].traits & (trait::alpha_tested | trait::backface_culling)) != 0;
+  return is_alpha_tested(material) || (fixed_[source_of(material)].traits & trait::backface_culling) != 0;
+}
+
+VolumeRole MaterialBaker::volume_role(std::uint32_t material) const {
+  const Material& values = source(source_of(material));
+  VolumeRole role{may_refract(values), may_attenuate(values),
+                  may_be_entered(values) && may_be_nonzero(values.medium_density)};
+  role.may_bound = (role.refracts || role.attenuates || role.has_medium) && !is_alpha_tested(material) &&
+                   material < device::max_volume_materials;
+  return role;
+}
+
+bool MaterialBaker::may_cast_caustics(std::uint32_t material) const {
+  const Material& values = source(source_of(material));
+  if (is_alpha_tested(material) || values.type == MaterialType::diffuse || values.type == MaterialType::clear)
+    return false;
+  if (values.type == MaterialType::brushed)
+    return values.spread.animated() ||
+           glm::all(glm::lessThanEqual(glm::vec2(values.spread.at(0)), glm::vec2(min_spread)));
+  if (values.type != MaterialType::principled) return values.type == MaterialType::mirror || may_be_sharp(values);
+  return may_be_sharp(values) && !may_be_pane(values) && (may_be_nonzero(values.metallic) || may_refract(values));
+}
+
+void MaterialBaker::pose_media(double time, SceneBuffer& buffer, SceneView& view) const {
+  device::Volumes& volumes = view.volumes;
+  std::vector<device::Medium> media(std::min(size(), device::max_volume_materials) + 1);
+  for (std::uint32_t i = 0; i < size(); ++i) {
+    const device::Medium medium = media[std::min<std::size_t>(i, media.size() - 1)] =
+        medium_at(source(source_of(i)), time);
+    std::uint32_t& traits = buffer[view.materials][i].traits;
+    const bool passed = (traits & (trait::clear | trait::pane)) != 0;
+    const bool bounds = volumes.primitive_sizes.size > 0 && volume_role(i).may_bound;
+    if (!passed && !bounds && medium.extinction == glm::vec3(0)) continue;
+    traits |= trait::boundary | (passed || volumes.touching ? trait::passable : 0);
+    view.features |= device::feature::volumes;
+    volumes.scatter |= bounds && medium.scattering != glm::vec3(0);
+    volumes.lit |= (traits & trait::passable) != 0 && medium.scattering != glm::vec3(0);
+  }
+  media.back() = {};
+  // The table keeps its size from frame to frame.
+  volumes.media =
+      buffer.append(std::ranges::any_of(scene_.materials, may_be_entered) ? media : std::vector(1, media.back()));
 }
 
 bool MaterialBaker::may_emit(std::uint32_t material) const {
@@ -239,7 +337,7 @@ void MaterialBaker::pose(double time, const std::vector<glm::dmat4>& matrices, S
   view.extended_values = buffer.append<device::ExtendedValues>(1 + extended_.size());
   for (std::size_t i = 0; i < extended_.size(); ++i)
     buffer[view.extended_values][1 + i] = extended_values_at(source(extended_[i]), time);
-  view.materials = buffer.append<device::Material>(fixed_.size() + plan_.own_materials.size());
+  view.materials = buffer.append<device::Material>(size());
   for (std::uint32_t i = 0; i < view.materials.size; ++i) {
     const Material& material = source(source_of(i));
     const Fixed& fixed = fixed_[source_of(i)];
@@ -268,15 +366,21 @@ void MaterialBaker::pose(double time, const std::vector<glm::dmat4>& matrices, S
     if (material.unlit || record.emission != glm::vec3(0)) record.traits |= trait::emits;
     if (material.type == MaterialType::glass || (material.type == MaterialType::principled && record.transmission > 0))
       record.traits |= trait::refracts;
-    if ((record.textured_slots & ~basic_slots) != 0 || record.anisotropy > 0 || record.absorption != glm::vec3(0))
-      record.traits |= trait::mapped;
+    if ((record.textured_slots & ~basic_slots) != 0 || record.anisotropy > 0) record.traits |= trait::mapped;
     const BsdfType type = choose_bsdf_type(material.type, record);
-    record.traits |= static_cast<std::uint32_t>(type);
+    record.traits |= static_cast<std::uint32_t>(type) | smooth_traits(type, record);
+    if (!may_cast_caustics(i)) record.traits &= ~trait::caster;
     view.layered |= type == BsdfType::principled && record.clearcoat + record.transmission + record.anisotropy > 0;
     set_material_aovs(material.type, record);
     view.features |= features_of(record);
     view.emissive |= (record.traits & trait::emits) != 0;
   }
+  pose_media(time, buffer, view);
+}
+
+bool may_be_pane(const Material& material) {
+  return material.type == MaterialType::principled && material.thin && may_be_sharp(material) &&
+         may_be_nonzero(material.transmission);
 }
 
 bool is_rough_principled_glass(const Material& material) {

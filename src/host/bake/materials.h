@@ -4,6 +4,14 @@
 
 namespace cutrace {
 
+/// What a material may make of a closed shape, at any time.
+struct VolumeRole {
+  bool refracts = false;
+  bool attenuates = false;  ///< It has an attenuation colour, which an open shape has too in its way.
+  bool has_medium = false;  ///< It has a `medium`, which only a closed shape can hold.
+  bool may_bound = false;   ///< It does one of these, and every ray meets it.
+};
+
 /// Writes the textures once, and the table of materials for each frame.
 class MaterialBaker {
  public:
@@ -14,6 +22,9 @@ class MaterialBaker {
   [[nodiscard]] bool may_emit(std::uint32_t material) const;
   [[nodiscard]] bool is_shadowless(std::uint32_t material) const;
   [[nodiscard]] bool emits_only_forward(std::uint32_t material) const;
+  [[nodiscard]] VolumeRole volume_role(std::uint32_t material) const;
+  [[nodiscard]] bool may_cast_caustics(std::uint32_t material) const;
+  [[nodiscard]] std::uint32_t size() const { return fixed_.size() + plan_.own_materials.size(); }
 
   /// Writes the materials at a time, and adds the features that they need to the view's.
   void pose(double time, const std::vector<glm::dmat4>& matrices, SceneBuffer& buffer, SceneView& view) const;
@@ -33,6 +44,10 @@ class MaterialBaker {
   /// The index of the scene's material that a record is made from. One past the last stands for the default.
   [[nodiscard]] std::size_t source_of(std::uint32_t material) const;
   [[nodiscard]] const Material& source(std::size_t index) const;
+  /// Whether some rays pass through the material without meeting it.
+  [[nodiscard]] bool is_alpha_tested(std::uint32_t material) const;
+  /// Writes the table of media, and marks the materials at which a path must look to its volumes.
+  void pose_media(double time, SceneBuffer& buffer, SceneView& view) const;
   /// Null for a record that is no object's own.
   [[nodiscard]] const OwnMaterial* own(std::uint32_t material) const;
 
@@ -44,6 +59,9 @@ class MaterialBaker {
 
 /// Whether the material is, at any time, principled glass whose facets would lose energy.
 bool is_rough_principled_glass(const Material& material);
+
+/// Whether the material is, at any time, a smooth thin pane that shadow rays pass.
+bool may_be_pane(const Material& material);
 
 /// The falloff by direction of a spot light. Any other shape gets one that is 1 everywhere.
 device::Cone cone_of(const Shape& shape, const glm::dmat4& world, double time);

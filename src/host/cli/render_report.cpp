@@ -70,9 +70,13 @@ std::string stats_json(const Renderer& renderer, const Scene& scene, double load
                    {"frames", stats.frames},
                    {"samples", even ? Stats(static_cast<std::uint64_t>(stats.samples)) : Stats(stats.samples)},
                    {"rays", stats.rays},
+                   {"light_paths", stats.sampling.light_paths},
+                   {"guiding", stats.sampling.guiding},
+                   {"splitting", stats.sampling.splitting},
                    {"load_seconds", load_seconds},
                    {"build_seconds", stats.build_seconds},
                    {"render_seconds", stats.render_seconds},
+                   {"pilot_seconds", stats.pilot_seconds},
                    {"sample_seconds", stats.sample_seconds},
                    {"gpu_seconds", stats.gpu_seconds},
                    {"write_seconds", result.write_seconds}};

@@ -152,6 +152,7 @@ OptionGroup sampling_options() {
           {device_option,
            accel_option,
            {"seed", "N", "Different seeds give independent noise (default: 0)"},
+           {"sampling", "auto|plain", "plain uses no light paths, guiding or splitting (default: auto)"},
            {"noise", "LEVEL", "Stop where the relative error is below LEVEL, such as 0.02; --spp is then the most"},
            {"clamp", "RADIANCE", "Cut brighter scattered light, against fireflies; it darkens the picture"},
            {"denoise", "", "Remove noise with Open Image Denoise"}}};
@@ -161,6 +162,7 @@ RenderOptions read_render_options(const Arguments& arguments) {
   RenderOptions options;
   options.seed = arguments.number<std::uint64_t>("seed", 0, std::numeric_limits<std::uint64_t>::max()).value_or(0);
   options.accel = arguments.choice<Accel>("accel").value_or(Accel::wide);
+  options.sampling = arguments.choice<Sampling>("sampling").value_or(Sampling::automatic);
   if (const auto sides = arguments.numbers<4>("region", ",", 0, longest_side)) {
     options.region = Region{sides->x, sides->y, sides->z, sides->w};
   }

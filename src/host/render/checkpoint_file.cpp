@@ -27,7 +27,10 @@ std::span<char> raw_bytes(std::span<T> values) {
   return {reinterpret_cast<char*>(values.data()), values.size_bytes()};
 }
 
-using CheckpointBody = std::array<std::span<char>, 5>;
+using CheckpointBody = std::vector<std::span<char>>;
+
+/// From this version on, the body ends with what light paths have added.
+constexpr std::uint64_t first_with_splats = 6;
 
 CheckpointBody checkpoint_body(std::span<std::uint32_t> samples, std::span<glm::dvec4> sums,
                                AdaptiveSampler& adaptive) {
@@ -45,7 +48,9 @@ std::uint64_t body_checksum(const CheckpointBody& body) {
 
 void save_checkpoint(const std::filesystem::path& file, const SampleIdentity& identity, RenderBuffers& buffers) {
   const ScopedTimer timer("save checkpoint");
-  const CheckpointBody body = checkpoint_body(buffers.samples, buffers.host_sums(), buffers.adaptive);
+  CheckpointBody body = checkpoint_body(buffers.samples, buffers.host_sums(), buffers.adaptive);
+  std::vector<device::SplatSum> splats = buffers.splats.download();
+  body.insert(body.end(), {raw_bytes(std::span(&buffers.splats.count, 1)), raw_bytes(std::span(splats))});
   CheckpointHeader header{.identity = identity, .body_checksum = body_checksum(body)};
   header.own_checksum = header.checksum();
   OutputFile output(file);
@@ -75,13 +80,17 @@ CheckpointReader::CheckpointReader(std::filesystem::path file) : file_(std::move
   body_checksum_ = header.body_checksum;
 }
 
+bool CheckpointReader::knows_sampling() const { return version_ >= first_with_splats; }
+
 void CheckpointReader::refuse(std::string_view cause, std::string_view other_way) const {
   fail("{}: {}. It is left as it is: remove it or name another checkpoint{}", file_.string(), cause, other_way);
 }
 
 void CheckpointReader::check_settings(const SampleIdentity& expected) const {
   if (identity_.settings != expected.settings)
-    refuse("the checkpoint was made with other settings (size, region, seed, bounces, filter, alpha, clamp or noise)");
+    refuse(
+        "the checkpoint was made with other settings (size, region, seed, bounces, filter, alpha, clamp, noise or "
+        "sampling)");
 }
 
 void CheckpointReader::check_scene(const SampleIdentity& expected, const ResumedRender& render) const {
@@ -101,8 +110,16 @@ void CheckpointReader::read_samples(RenderBuffers& buffers) {
   std::vector<std::uint32_t> samples = buffers.samples;
   AdaptiveSampler adaptive = buffers.adaptive;
   const std::span<glm::dvec4> sums = buffers.host_sums();
-  const CheckpointBody body = checkpoint_body(samples, sums, adaptive);
+  CheckpointBody body = checkpoint_body(samples, sums, adaptive);
   for (const std::span<char> part : body) read(part);
+  SplatBuffer::Count count;
+  std::vector<device::SplatSum> splats;
+  if (version_ >= first_with_splats) {
+    read(body.emplace_back(raw_bytes(std::span(&count, 1))));
+    const FilmLayout& layout = buffers.layout();
+    if (count.scale > 0) splats.resize(std::size_t{1} * layout.region.width * layout.region.height * layout.views);
+    read(body.emplace_back(raw_bytes(std::span(splats))));
+  }
   if (!input_) refuse("the checkpoint is damaged: it is cut short");
   if (input_.peek() != std::ifstream::traits_type::eof() || body_checksum(body) != body_checksum_) {
     refuse("the checkpoint is damaged: its checksum is wrong");
@@ -110,6 +127,10 @@ void CheckpointReader::read_samples(RenderBuffers& buffers) {
   if (sums.data() != buffers.sums) buffers.device().upload(buffers.sums, sums.data(), sums.size_bytes());
   buffers.samples = std::move(samples);
   buffers.adaptive = std::move(adaptive);
+  // Samples that had no light paths found all of the caustics themselves, so light paths count as none for them.
+  if (version_ < first_with_splats) count.samples = static_cast<std::uint32_t>(std::lround(buffers.mean_samples()));
+  buffers.splats.count = count;
+  buffers.splats.upload(splats);
 }
 
 }  // namespace cutrace

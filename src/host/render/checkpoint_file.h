@@ -1,5 +1,5 @@
-// A checkpoint is a header with a version and checksums, and then the render buffers' counts and sums as they lie in
-// memory.
+// A checkpoint is a header with a version and checksums, and then the render buffers' counts, sums and splats as they
+// lie in memory.
 #pragma once
 
 #include <fstream>
@@ -18,6 +18,8 @@ class CheckpointReader {
   explicit CheckpointReader(std::filesystem::path file);
 
   [[nodiscard]] const SampleIdentity& identity() const { return identity_; }
+  /// Whether the release that wrote it had `RenderOptions::sampling`.
+  [[nodiscard]] bool knows_sampling() const;
 
   /// Throws Error if the checkpoint was made with other settings.
   void check_settings(const SampleIdentity& expected) const;

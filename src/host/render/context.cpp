@@ -23,6 +23,7 @@ struct RenderContext::State {
     update_scenes([&](DeviceScene& scene) { scene.set_cameras(baked); });
     if (!baked.see_the_same_as(cameras)) has_portals = false;
     cameras = std::move(baked);
+    has_plan = false;
   }
 
   [[nodiscard]] BakedCameras scene_camera() const {
@@ -55,7 +56,7 @@ struct RenderContext::State {
     std::ranges::for_each(chosen, check_lighting);
     lightings.assign(chosen.begin(), chosen.end());
     lighting_for_each_view = for_each && !chosen.empty();
-    has_lighting = has_portals = false;
+    has_lighting = has_portals = has_plan = false;
   }
 
   void upload_lighting() {
@@ -75,10 +76,33 @@ struct RenderContext::State {
     has_portals = true;
   }
 
-  SampleIdentity identity(const FilmSettings& with_film) {
+  /// Like the portals, the plan follows from all of the cameras, whichever are selected.
+  void plan_samples() {
+    if (has_plan) return;
+    const ScopedTimer timer("pilot");
+    const auto use = [&](const SamplingPlan& chosen) {
+      for (DeviceScene& scene : scenes) scene.set_guide(chosen.guide), scene.set_caustics(chosen.caustics);
+    };
+    use(plan = {});
+    if (options.sampling == Sampling::automatic && !lighting_for_each_view) {
+      scenes.front().set_first_view(0);
+      plan = plan_sampling(scenes.front(), settings, static_cast<int>(cameras.views()),
+                           open_ended || options.time_limit > 0 ? std::numeric_limits<int>::max() : film.spp);
+      scenes.front().set_first_view(first_view);
+      use(plan);
+    }
+    has_plan = true;
+    stats.rays += plan.rays;
+    stats.pilot_seconds += timer.seconds();
+    const Region& region = settings.layout.region;
+    stats.sampling = {1.0 * plan.caustics.light_paths / region.width / region.height, !plan.guide.cells.empty()};
+  }
+
+  SampleIdentity identity(const FilmSettings& with_film, const RenderOptions& with_options) {
     if (!scene_hash) scene_hash = scene_fingerprint(*source->scene, time);
     return sample_identity(with_lightings(*scene_hash, lightings),
-                           std::span(views).subspan(first_view, views.empty() ? 0 : view_count), with_film, options);
+                           std::span(views).subspan(first_view, views.empty() ? 0 : view_count), with_film,
+                           with_options);
   }
 
   Devices devices;
@@ -106,6 +130,9 @@ struct RenderContext::State {
   int view_count = 1;
   bool has_buffers = false;
   bool has_portals = false;
+  SamplingPlan plan;
+  bool has_plan = false;
+  bool open_ended = false;  // The samples are kept in a checkpoint, so any number of them may follow.
   std::optional<std::uint64_t> scene_hash;
   RenderStats stats;
 };
@@ -144,7 +171,7 @@ void RenderContext::set_settings(const FilmSettings& film, const RenderOptions& 
   state_->film = film;
   state_->options = options;
   state_->buffers.set_options(options);
-  state_->has_buffers = false;
+  state_->has_buffers = state_->has_plan = false;
 }
 
 void RenderContext::set_time(double seconds) {
@@ -153,7 +180,7 @@ void RenderContext::set_time(double seconds) {
   SceneSource& source = *state.source;
   state.time = seconds;
   state.scene_hash.reset();
-  state.has_buffers = false;
+  state.has_buffers = state.has_plan = false;
   {
     const std::scoped_lock lock(source.mutex);
     if (source.baker) source.baked = source.baker->pose(seconds);
@@ -198,12 +225,13 @@ bool RenderContext::render(const RenderGoal& goal) {
   RenderBuffers& buffers = state.current_buffers();
   state.upload_lighting();
   state.find_portals();
+  if (goal.spp > 0) state.plan_samples();
 
   const double sampling_began = timer.seconds();
   const double busy_before = state.devices.busy_seconds();
   const RenderOptions& options = state.options;
   const std::uint32_t aov_samples = any_averaged(options.aovs) || options.denoise ? 64 : 1;
-  const Sampled color = sample_color(state.scheduler, state.settings, goal, buffers);
+  const Sampled color = sample_color(state.scheduler, state.settings, state.plan, goal, buffers);
   const Sampled aovs =
       color.stopped ? Sampled{} : sample_aovs(state.scheduler, state.settings, goal, aov_samples, buffers);
 
@@ -247,21 +275,27 @@ void RenderContext::resolve(const ResolveTarget& target) {
 }
 
 void RenderContext::save(const std::filesystem::path& file) {
-  save_checkpoint(file, state_->identity(state_->film), state_->current_buffers());
+  save_checkpoint(file, state_->identity(state_->film, state_->options), state_->current_buffers());
 }
 
 void RenderContext::load(const std::filesystem::path& file, bool of_any_scene) {
-  if (std::error_code error; status(file, error).type() == std::filesystem::file_type::not_found) return;
   State& state = *state_;
+  state.open_ended = true;
+  state.has_plan = false;
+  if (std::error_code error; status(file, error).type() == std::filesystem::file_type::not_found) return;
   CheckpointReader reader(file);
-  const FilmSettings film = with_defaults_of(reader.identity(), state.film, state.options);
+  // A release that had no choice of sampling stored none.
+  RenderOptions stored = state.options;
+  if (!reader.knows_sampling()) stored.sampling = Sampling::automatic;
+  const FilmSettings film = with_defaults_of(reader.identity(), state.film, stored);
   const TraceSettings settings = trace_settings(film, state.options, state.view_count);
-  const SampleIdentity expected = state.identity(film);
+  const SampleIdentity expected = state.identity(film, stored);
   reader.check_settings(expected);
   if (!of_any_scene) {
     const std::size_t poses = state.cameras.poses;
     const auto cameras = std::span(state.cameras.records).subspan(state.first_view * poses, state.view_count * poses);
-    reader.check_scene(expected, {*state.source->scene, state.time, *state.source->baker, cameras, settings});
+    reader.check_scene(expected, {*state.source->scene, state.time, *state.source->baker, cameras, settings,
+                                  state.scenes.front().view(), state.options.sampling});
   }
   reader.read_samples(state.current_buffers());
   state.film = film;

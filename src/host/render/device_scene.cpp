@@ -4,6 +4,14 @@
 #include "host/system/scoped_timer.h"
 
 namespace cutrace {
+namespace {
+
+template <class T>
+device::Span<T> copy_to(Device& device, DeviceBuffer& buffer, const std::vector<T>& values) {
+  return {{.data = buffer.assign(device, std::span(values))}, static_cast<std::uint32_t>(values.size())};
+}
+
+}  // namespace
 
 void DeviceScene::update(const BakedScene& baked, bool may_borrow) {
   const BufferHeader& header = baked.header();
@@ -73,12 +81,28 @@ void DeviceScene::set_enclosure(const Enclosure& enclosure) {
   lighting_ = added.lighting;
 }
 
+void DeviceScene::set_guide(const LearnedGuide& guide) {
+  guide_ = guide.cells.empty() ? device::Guide{} : guide.grid_shape;
+  guide_.cells = copy_to(*device_, learned_buffers_[0], guide.cells);
+  guide_.grid = copy_to(*device_, learned_buffers_[1], guide.grid);
+}
+
+void DeviceScene::set_caustics(const LearnedCaustics& caustics) {
+  caustics_.caster_cdf = copy_to(*device_, learned_buffers_[2], caustics.caster_cdf);
+  caustics_.light_paths = static_cast<float>(caustics.light_paths);
+}
+
 SceneView DeviceScene::view() const {
   SceneView scene = bind_offsets(copy_->header.offsets, copy_->base);
   scene.lighting = lighting_;
   scene.view_lightings = {{.data = view_lightings_.data()}, static_cast<std::uint32_t>(view_lightings_.size())};
   scene.features |= lighting_features_;
   scene.emissive |= relit_;
+  scene.volumes.lit |= relit_;
+  scene.guide = guide_;
+  scene.caustics.caster_cdf = caustics_.caster_cdf;
+  scene.caustics.light_paths = caustics_.light_paths;
+  if (guide_.cells.size > 0 || caustics_.light_paths > 0) scene.features |= device::feature::learned;
   const std::span<const device::Camera> seen = cameras_.subspan(first_view_ * camera_poses_);
   scene.cameras.data = seen.data();
   scene.cameras.size = static_cast<std::uint32_t>(seen.size());

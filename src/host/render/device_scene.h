@@ -5,6 +5,7 @@
 #include "host/bake/cameras.h"
 #include "host/bake/portal_lights.h"
 #include "host/render/device_lighting.h"
+#include "host/render/learn/learned.h"
 
 namespace cutrace {
 
@@ -35,6 +36,9 @@ class DeviceScene {
   /// own lighting. An `update` that changes the scene undoes this.
   void set_lighting(std::span<const ViewLighting> views, bool for_each_view);
   void set_enclosure(const Enclosure& enclosure);
+  /// These hold until they are replaced. An empty one turns the method off.
+  void set_guide(const LearnedGuide& guide);
+  void set_caustics(const LearnedCaustics& caustics);
 
   [[nodiscard]] Device& device() const { return *device_; }
   [[nodiscard]] const BufferHeader& header() const { return copy_->header; }
@@ -55,6 +59,9 @@ class DeviceScene {
   bool relit_ = false;
   PortalBase without_portals_;
   device::Lighting lighting_;
+  device::Guide guide_;
+  device::Caustics caustics_;  // Only what is learned is set.
+  std::array<DeviceBuffer, 3> learned_buffers_;
 };
 
 }  // namespace cutrace

@@ -2,6 +2,7 @@
 
 #include "host/bake/materials.h"
 #include "host/render/coplanar_probe.h"
+#include "host/render/learn/caustic_training.h"
 
 namespace cutrace {
 namespace {
@@ -20,6 +21,10 @@ constexpr DrawingChange drawing_changes[] = {
      [](const ResumedRender& render) {
        return std::ranges::any_of(render.scene.materials, is_rough_principled_glass);
      }},
+    {"it has glass that touches glass or is tinted inside, or a thin pane that light now passes",
+     [](const ResumedRender& render) { return (render.view.features & device::feature::volumes) != 0; }},
+    {"it has a light with no size, whose caustics are now drawn unless --sampling is plain",
+     [](const ResumedRender& render) { return render.sampling != Sampling::plain && has_point_caustics(render.view); }},
 };
 
 }  // namespace

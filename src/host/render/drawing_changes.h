@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "cutrace/records/work.h"
+#include "cutrace/render.h"
 #include "host/bake/bake.h"
 
 namespace cutrace {
@@ -17,6 +18,8 @@ struct ResumedRender {
   const Baker& baker;                       ///< It is posed at that time.
   std::span<const device::Camera> cameras;  ///< The poses of the views that are rendered.
   TraceSettings settings;
+  SceneView view;  ///< Its arrays are on a device.
+  Sampling sampling;
 };
 
 /// The version of the checkpoints that this program writes. That of 0.1.0 is 1, and each change adds one.

@@ -65,6 +65,7 @@ class FrameLoop {
       const RenderStats own = context.stats();
       stats_.sample_seconds += own.sample_seconds / static_cast<double>(contexts);
       stats_.rays += own.rays;
+      stats_.pilot_seconds += own.pilot_seconds / static_cast<double>(contexts);
     }
     stats_.gpu_seconds = devices_.busy_seconds() - busy_before;
     stats_.samples /= std::max(stats_.frames, 1);
@@ -109,8 +110,8 @@ class FrameLoop {
     context.set_time(frame / scene_.animation.fps);
     if (!context.render()) return false;
     context.resolve(picture);
-    const double samples = context.stats().samples;
-    update([&] { stats_.samples += samples, ++stats_.frames; });
+    const RenderStats own = context.stats();
+    update([&] { stats_.samples += own.samples, stats_.sampling = own.sampling, ++stats_.frames; });
     return true;
   }
 

@@ -14,12 +14,14 @@ struct SettingHashes {
 SettingHashes hash_settings(Fingerprint picture, const FilmSettings& film, const RenderOptions& options) {
   const auto& [width, height, spp, max_bounces, filter, exposure, tonemap, max_bounces_chosen] = film;
   // Every acceleration structure finds the same hits, so `accel` does not count.
-  const auto& [seed, accel, chosen_region, transparent, aovs, denoise, clamp, noise, time_limit, progress] = options;
+  const auto& [seed, accel, chosen_region, transparent, aovs, denoise, clamp, noise, time_limit, progress, sampling] =
+      options;
   const auto& [depth, normal, albedo, id, metallic, roughness, emission, position] = aovs;
   const Region region = chosen_region.value_or(Region{0, 0, width, height});
   Fingerprint samples;
   samples.add(width, height, region.x, region.y, region.width, region.height);
   samples.add(seed, max_bounces, static_cast<float>(clamp), filter, transparent, noise);
+  if (sampling != Sampling::automatic) samples.add(sampling);
   picture.add(samples.value(), spp, exposure, tonemap, denoise, depth, normal, albedo, id);
   if (metallic || roughness || emission || position) picture.add(metallic, roughness, emission, position);
   if (time_limit > 0) picture.add(time_limit);

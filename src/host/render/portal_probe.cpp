@@ -22,6 +22,23 @@ struct ProbeRay {
   float radiance = 0;
 };
 
+/// Light comes through a window with a pane too, so a ray goes on past a few.
+void probe_through_panes(Device& device, const SceneView& scene, std::span<const device::Ray> rays,
+                         std::span<device::ProbeHit> hits, int max_panes = 8) {
+  device.probe(scene, rays, hits);
+  std::vector<device::Ray> passed;
+  for (std::size_t i = 0; i < rays.size() && max_panes > 0; ++i) {
+    if (hits[i].passes != 0) passed.push_back({hits[i].origin, rays[i].direction, 0});
+  }
+  if (passed.empty()) return;
+  std::vector<device::ProbeHit> behind(passed.size());
+  probe_through_panes(device, scene, passed, behind, max_panes - 1);
+  auto next = behind.begin();
+  for (device::ProbeHit& hit : hits) {
+    if (hit.passes != 0) hit = *next++;
+  }
+}
+
 /// Traces paths from the cameras as if every surface were white and diffuse, a bounce at a time. Returns their rays
 /// but for the cameras' own.
 std::vector<ProbeRay> trace_probes(Device& device, const SceneView& scene, const BakedCameras& cameras,
@@ -38,7 +55,7 @@ std::vector<ProbeRay> trace_probes(Device& device, const SceneView& scene, const
   std::vector<ProbeHit> hits;
   for (int bounce = 0; bounce <= bounces && !rays.empty(); ++bounce) {
     hits.resize(rays.size());
-    device.probe(scene, rays, hits);
+    probe_through_panes(device, scene, rays, hits);
     std::size_t alive = 0;
     for (std::size_t i = 0; i < rays.size(); ++i) {
       const bool escaped = hits[i].normal == vec3(0);

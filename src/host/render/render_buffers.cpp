@@ -78,7 +78,9 @@ TraceSettings trace_settings(const FilmSettings& film, const RenderOptions& opti
           .material_aovs = options.aovs.emission || options.aovs.metallic || options.aovs.roughness};
 }
 
-RenderBuffers::RenderBuffers(Device& device, const RenderOptions& options) : device_(&device) { set_options(options); }
+RenderBuffers::RenderBuffers(Device& device, const RenderOptions& options) : splats(device), device_(&device) {
+  set_options(options);
+}
 
 void RenderBuffers::set_options(const RenderOptions& options) {
   transparent_ = options.transparent;
@@ -94,6 +96,7 @@ void RenderBuffers::reset(const FilmLayout& layout) {
   layout_ = layout;
   samples.assign(layout.tiles(), 0);
   aov_samples = 0;
+  splats.reset(std::size_t{1} * layout.region.width * layout.region.height * layout.views);
   if (all_tiles_.size() != layout.tiles()) all_tiles_ = scattered_tiles(layout.tiles());
   order = all_tiles_;
   if (noise_ > 0) adaptive.reset(layout, noise_);
@@ -130,6 +133,22 @@ std::span<glm::dvec4> RenderBuffers::host_sums() {
   return host_copy_;
 }
 
+void RenderBuffers::check_noise() {
+  std::span<const glm::dvec4> seen = host_sums();
+  const std::vector<device::SplatSum> light = splats.download();
+  std::vector<glm::dvec4> with_splats;
+  if (!light.empty()) {
+    with_splats.assign(seen.begin(), seen.end());
+    for (std::size_t i = 0; i < with_splats.size(); ++i) {
+      const auto tile = static_cast<std::uint32_t>(i / tile_pixels);
+      if (const auto at = layout_.row_index(tile, static_cast<int>(i % tile_pixels)); at >= 0)
+        with_splats[i] += glm::dvec4(light[at][0], light[at][1], light[at][2], 0) * (splats.unit() * samples[tile]);
+    }
+    seen = with_splats;
+  }
+  adaptive.check(layout_, seen, samples);
+}
+
 void RenderBuffers::resolve(int first_view, int views, const FilmSettings& film, const ResolveTarget& target) {
   const ScopedTimer timer("resolve");
   const std::size_t first = std::size_t{layout_.tiles_per_view()} * first_view;
@@ -145,6 +164,8 @@ void RenderBuffers::resolve(int first_view, int views, const FilmSettings& film,
       .samples = device_->traits().host_memory ? counts.data() : sample_buffer_.assign(*device_, counts),
       .sums = sums + first * tile_pixels,
       .tiled_aovs = aov_samples > 0 ? aovs + first * tile_pixels : nullptr,
+      .splats = splats.sums() != nullptr ? splats.sums() + pixels / views * first_view : nullptr,
+      .splat_unit = splats.unit(),
       .transparent = transparent_,
       .curve = film.tonemap,
       .display = {static_cast<float>(std::exp2(film.exposure))},

@@ -3,6 +3,7 @@
 #include "cutrace/context.h"
 #include "host/backend/device.h"
 #include "host/render/adaptive_sampler.h"
+#include "host/render/splats.h"
 
 namespace cutrace {
 
@@ -43,6 +44,9 @@ class RenderBuffers {
   /// call.
   [[nodiscard]] std::span<glm::dvec4> host_sums();
 
+  /// Lets the adaptive sampler decide by the picture so far.
+  void check_noise();
+
   /// `film` gives the exposure and the tone curve.
   void resolve(int first_view, int views, const FilmSettings& film, const ResolveTarget& target);
 
@@ -52,6 +56,7 @@ class RenderBuffers {
   std::uint32_t aov_samples = 0;       ///< Zero until the AOVs are filled.
   std::vector<std::uint32_t> order;    ///< The tiles to trace, in their order. A tile that is taken out stays empty.
   AdaptiveSampler adaptive;            ///< Empty without a noise level.
+  SplatBuffer splats;
 
  private:
   /// Calls `copy(position among the tiles, position in the film, count)`, in pixels, for each run of adjacent tiles.

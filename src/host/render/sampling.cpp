@@ -48,8 +48,8 @@ std::uint32_t progressive_end(const ActiveTiles& active, const Device::Traits& t
 
 }  // namespace
 
-Sampled sample_color(Scheduler& scheduler, const TraceSettings& settings, const RenderGoal& goal,
-                     RenderBuffers& buffers) {
+Sampled sample_color(Scheduler& scheduler, const TraceSettings& settings, const SamplingPlan& plan,
+                     const RenderGoal& goal, RenderBuffers& buffers) {
   const ScopedTimer timer("sample");
   Sampled sampled;
   AdaptiveSampler& adaptive = buffers.adaptive;
@@ -59,7 +59,7 @@ Sampled sample_color(Scheduler& scheduler, const TraceSettings& settings, const 
     const auto out_of_time = [&] { return goal.seconds && active.have > 0 && timer.seconds() >= *goal.seconds; };
     if (active.tiles.empty() || out_of_time()) break;
     if (adaptive.level > 0 && active.have == adaptive.next_check) {
-      adaptive.check(buffers.layout(), buffers.host_sums(), buffers.samples);
+      buffers.check_noise();
       continue;
     }
     if (adaptive.level > 0) active.end = std::min(active.end, adaptive.next_check);
@@ -80,6 +80,11 @@ Sampled sample_color(Scheduler& scheduler, const TraceSettings& settings, const 
       if (goal.progress && !goal.progress(fraction)) sampled.stopped = true;
       return !sampled.stopped && !out_of_time();
     };
+    // Light paths serve all tiles at once, so they keep pace with the mean of the tiles' samples.
+    const std::uint64_t reached = active.done + active.tiles.size() * range.count;
+    const auto mean = static_cast<std::uint32_t>((reached + buffers.order.size() - 1) / buffers.order.size());
+    sampled.rays += buffers.splats.trace(scheduler.scenes(), settings, plan.caustics, mean, [&] { return watch(0); });
+    if (sampled.stopped) break;
     sampled.rays += scheduler.run(settings, {Pass::color, active.tiles, range}, buffers, watch);
   }
   return sampled;

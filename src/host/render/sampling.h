@@ -1,6 +1,7 @@
 // Decides which tiles get which samples, round after round.
 #pragma once
 
+#include "host/render/learn/sampling_plan.h"
 #include "host/render/scheduler.h"
 
 namespace cutrace {
@@ -11,8 +12,8 @@ struct Sampled {
 };
 
 /// Adds the samples that the buffers still lack of the goal.
-Sampled sample_color(Scheduler& scheduler, const TraceSettings& settings, const RenderGoal& goal,
-                     RenderBuffers& buffers);
+Sampled sample_color(Scheduler& scheduler, const TraceSettings& settings, const SamplingPlan& plan,
+                     const RenderGoal& goal, RenderBuffers& buffers);
 
 /// Fills the buffers' AOVs, if they have any, from the camera rays of up to `max_samples` of the first samples.
 Sampled sample_aovs(Scheduler& scheduler, const TraceSettings& settings, const RenderGoal& goal,

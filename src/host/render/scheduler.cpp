@@ -116,7 +116,7 @@ class Round {
 
 }  // namespace
 
-Scheduler::Scheduler(std::span<const DeviceScene> scenes) {
+Scheduler::Scheduler(std::span<const DeviceScene> scenes) : scenes_(scenes) {
   for (const DeviceScene& scene : scenes) {
     for (int i = 0; i < scene.device().traits().callers; ++i) callers_.push_back({&scene});
   }

@@ -27,6 +27,8 @@ class Scheduler {
 
   [[nodiscard]] const Device::Traits& traits() const { return callers_.front().scene->device().traits(); }
 
+  [[nodiscard]] std::span<const DeviceScene> scenes() const { return scenes_; }
+
   /// Returns the number of rays traced.
   std::uint64_t run(const TraceSettings& settings, const Work& work, RenderBuffers& buffers, const Watch& watch = {});
 
@@ -38,6 +40,7 @@ class Scheduler {
     DeviceBuffer tiles;               // A device that does not hold the render buffers works in this.
   };
 
+  std::span<const DeviceScene> scenes_;
   std::vector<Caller> callers_;
 };
 

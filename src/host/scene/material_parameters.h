@@ -21,7 +21,7 @@ using MaterialMember = std::variant<std::monostate, bool Material::*, double Mat
 constexpr unsigned type_bit(MaterialType type) { return 1U << static_cast<int>(type); }
 
 struct MaterialParameter {
-  std::string_view name;  ///< Its key in a scene file.
+  std::string_view name;  ///< Its key in a scene file. A dot leads to a key of the object that is the value.
   MaterialMember member;
   unsigned types = 0;                   ///< The `type_bit` of each material type that has it.
   Range range;                          ///< A scene file is refused outside it.
@@ -33,7 +33,8 @@ struct MaterialParameter {
 /// Scene files are read in this order, which decides their random values and the order of their bitmaps. So a member
 /// has two rows where two types read it in different orders, and new rows go at the end.
 inline constexpr auto material_parameters = [] {
-  constexpr unsigned all = ~0U;
+  constexpr unsigned clear = type_bit(MaterialType::clear);
+  constexpr unsigned all = ~clear;  // These have a surface.
   constexpr unsigned glass = type_bit(MaterialType::glass);
   constexpr unsigned metal = type_bit(MaterialType::metal);
   constexpr unsigned brushed = type_bit(MaterialType::brushed);
@@ -81,6 +82,9 @@ inline constexpr auto material_parameters = [] {
       {"diffuse_transmission", &Material::diffuse_transmission, principled, zero_to_one, Slot::diffuse_transmission, 3},
       {"diffuse_transmission_color", &Material::diffuse_transmission_color, principled, zero_to_one,
        Slot::diffuse_transmission_color},
+      {"medium.density", &Material::medium_density, glass | principled | clear, Range{0, 1e12}},
+      {"medium.albedo", &Material::medium_albedo, glass | principled | clear, zero_to_one},
+      {"medium.anisotropy", &Material::medium_anisotropy, glass | principled | clear, Range{-0.99, 0.99}},
   });
 }();
 

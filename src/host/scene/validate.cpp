@@ -129,7 +129,7 @@ void validate_mesh(const ScenePart& part, const Mesh& mesh, const Scene& scene) 
 }
 
 void validate_material(const ScenePart& part, const Material& own, const Scene& scene) {
-  part.require(own.type <= MaterialType::principled, "its type is unknown");
+  part.require(own.type <= MaterialType::clear, "its type is unknown");
   part.require_numbers(own);
   for (const Texture& texture : own.textures) {
     if (texture.bitmap == -1) continue;

@@ -1,7 +1,7 @@
 // The paths of one block of samples of one tile, and all that one stage hands to the next.
 #pragma once
 
-#include "device/path/integrator.h"
+#include "device/kernel/bounce.h"
 #include "host/backend/cpu/tracer.h"
 
 namespace cutrace::cpu {
@@ -54,6 +54,12 @@ struct Batch {
   Soa<vec3> light;                     ///< What a vector loop has found for a scalar one to add to `sums`.
   Soa<uint32_t> keys;                  ///< Scratch space for what paths are grouped or selected by.
   std::array<vec4, batch_paths> sums;  ///< The radiance and coverage of each sample.
+  // Only some scenes use these. The arrays are by sample too, and so need not move when paths are grouped.
+  Soa<Medium> media;
+  Soa<GuideCell> guide_cells;
+  std::array<VolumeState, batch_paths> volumes;
+  std::array<float, batch_paths> camera_densities;
+  std::array<PathLog, batch_paths> logs;
   Selection chosen;
   Tracer tracer;
 

@@ -52,6 +52,24 @@ CUTRACE_FN auto is_inside(const Corners<Floats>& edges) {
   return (lesser(lesser(edges.a, edges.b), edges.c) < 0) ^ (greater(greater(edges.a, edges.b), edges.c) > 0);
 }
 
+/// Where a ray enters and leaves the boxes of a node's children.
+struct ChildIntervals {
+  Floats8 entry;
+  Floats8 exit;
+};
+
+CUTRACE_FN ChildIntervals intersect_children(const FloatNode& node, const TraversalRay& ray, Floats8 t_max) {
+  const auto bounds = [&](int axis, int side) { return reinterpret_cast<const std::byte*>(&node.bounds[axis][side]); };
+  const auto near = [&](int axis) {
+    return load<Floats8>(bounds(axis, 0) + ray.near_side[axis]) * ray.inverse[axis] + ray.near_offset[axis];
+  };
+  const auto far = [&](int axis) {
+    return load<Floats8>(bounds(axis, 1) - ray.near_side[axis]) * ray.inverse[axis] + ray.far_offset[axis];
+  };
+  return {greater(greater(near(0), near(1)), greater(Floats8{}, near(2))),
+          lesser(lesser(far(0), far(1)), lesser(t_max, far(2))) * (1 + box_slack)};
+}
+
 /// Stores the `names` and the entry distances of the children that are met, the nearest last. Returns their number.
 CUTRACE_FN int push_children(const FloatNode& node, Words8 names, uint32_t order_shift, Floats8 entry, Floats8 exit,
                              uint32_t* links, float* distances) {
@@ -197,17 +215,7 @@ class BvhTraversal {
   CUTRACE_FN void visit_node(const Context& context, int slot) {
     const auto& node = in_buffer<FloatNode>(context.scene, offset_of(next_[slot]))[0];
     const TraversalRay ray = prepared[column_[slot]];
-    const auto bounds = [&](int axis, int side) {
-      return reinterpret_cast<const std::byte*>(&node.bounds[axis][side]);
-    };
-    const auto near = [&](int axis) {
-      return load<Floats8>(bounds(axis, 0) + ray.near_side[axis]) * ray.inverse[axis] + ray.near_offset[axis];
-    };
-    const auto far = [&](int axis) {
-      return load<Floats8>(bounds(axis, 1) - ray.near_side[axis]) * ray.inverse[axis] + ray.far_offset[axis];
-    };
-    Floats8 entry = greater(greater(near(0), near(1)), greater(Floats8{}, near(2)));
-    Floats8 exit = lesser(lesser(far(0), far(1)), lesser(t_max<AnyHit>(context, slot), far(2))) * (1 + box_slack);
+    const auto [entry, exit] = intersect_children(node, ray, t_max<AnyHit>(context, slot));
     Stack& stack = stacks_[slot];
     const uint32_t size = size_[slot];
     assert(size + bvh_width <= stack_size);

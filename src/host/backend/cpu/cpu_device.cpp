@@ -25,11 +25,13 @@ class CpuDevice final : public HostDevice {
 
   std::uint64_t trace(const TraceJob& job, std::span<const std::uint32_t> tiles) override {
     std::atomic<std::uint64_t> rays = 0;
+    tbb::parallel_for(tbb::blocked_range<std::uint32_t>(0, job.light_paths.count, 256), [&](const auto& range) {
+      rays += renderer_.trace_light_paths(job.scene, job.settings, job.light_paths, range.begin(), range.end());
+    });
     tbb::parallel_for(tbb::blocked_range<std::size_t>(0, tiles.size()), [&](const auto& range) {
       std::byte* workspace = workspaces_.local().data();
       std::uint64_t own = 0;
-      for (std::size_t i = range.begin(); i < range.end(); ++i)
-        own += trace_tile(job, tiles[i], (job.packed ? i : tiles[i]) * tile_pixels, workspace);
+      for (std::size_t i = range.begin(); i < range.end(); ++i) own += trace_tile(job, tiles[i], i, workspace);
       rays += own;
     });
     return rays;
@@ -46,19 +48,21 @@ class CpuDevice final : public HostDevice {
   }
 
  private:
-  /// `start` is the position of the tile's first pixel in the job's output.
-  std::uint64_t trace_tile(const TraceJob& job, std::uint32_t tile, std::size_t start, std::byte* workspace) const {
+  /// `index` is the tile's place among those of the job.
+  std::uint64_t trace_tile(const TraceJob& job, std::uint32_t tile, std::size_t index, std::byte* workspace) const {
+    const std::size_t start = (job.packed ? index : tile) * tile_pixels;
     if (job.aovs != nullptr)
       return renderer_.trace_aovs({job.scene, job.settings, tile, job.samples}, job.aovs + start, workspace);
     // A tile is of one view, so the stages need not know that other views have other lights.
     SceneView scene = job.scene;
     scene.lighting = device::lighting_of<device::feature::all>(
         job.scene, static_cast<int>(tile / job.settings.layout.tiles_per_view()));
+    auto* training = job.training != nullptr ? job.training + index * tile_pixels * sample_block : nullptr;
     std::uint64_t rays = 0;
     alignas(16) std::array<glm::vec4, tile_pixels> sums;
     for (std::uint32_t block = 0; block < job.samples.blocks(sample_block); ++block) {
       const SampleRange samples = job.samples.block(block, sample_block);
-      rays += renderer_.trace({scene, job.settings, tile, samples}, sums.data(), workspace);
+      rays += renderer_.trace({scene, job.settings, tile, samples, training}, sums.data(), workspace);
       const device::Accumulate accumulate{1, {0, 1}, sums.data(), {job.sums + start}, job.overwrite && block == 0};
       for (int pixel = 0; pixel < tile_pixels; ++pixel) accumulate(0, pixel);
     }

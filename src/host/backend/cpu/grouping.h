@@ -34,6 +34,10 @@ CUTRACE_STAGE void classify(CUTRACE_STAGE_INPUTS) {
     const Hit hit = batch.paths.hits[lane];
     uint32_t group = hit.distance > 0 && sees_sky(scene.lighting, settings, path) ? missed : dead;
     HitMaterial material{0, 0};
+    if ((F & feature::volumes) != 0 && ends_in_medium(hit)) {
+      material = {batch.paths.materials[lane].index, static_cast<uint32_t>(BsdfType::medium)};
+      group = group_of(BsdfType::medium, 0);
+    }
     if (hit.found()) {
       material.index = material_of<F>(scene, hit);
       material.traits = scene.materials[material.index].traits;
@@ -71,7 +75,10 @@ inline int move_group(Batch& batch, uint32_t group, Range range, int start) {
 }
 
 inline Groups group_paths(CUTRACE_STAGE_INPUTS) {
-  (scene.instances.size > 0 ? classify<feature::instances> : classify<0>)(scene, settings, batch, range);
+  const auto stage = scene.volumes.scatter      ? classify < feature::instances | feature::volumes >
+                     : scene.instances.size > 0 ? classify<feature::instances>
+                                                : classify<0>;
+  stage(scene, settings, batch, range);
   std::uint64_t present = 0;
   for (int lane = range.begin; lane < range.end; ++lane) present |= std::uint64_t{1} << batch.keys[lane];
   Groups groups{};

@@ -69,9 +69,14 @@ template <Features F>
 CUTRACE_FN void add_crossing(const SceneView& scene, const TraceSettings& settings, Batch& batch, Lane lane,
                              const Light& light) {
   const Paths& paths = batch.paths;
-  batch.sums[paths.samples[lane]] += vec4(
-      crossing_contribution<F>(scene, scene.lighting, settings, paths.states[lane], light, paths.hits[lane].distance),
-      0);
+  const PathState path = paths.states[lane];
+  const uint32_t sample = paths.samples[lane];
+  const float t_max = paths.hits[lane].distance;
+  batch.sums[sample] +=
+      vec4(has<feature::all>(scene, feature::volumes)
+               ? crossing_in_medium(scene, scene.lighting, settings, path, batch.volumes[sample], light, t_max)
+               : crossing_contribution<F>(scene, scene.lighting, settings, path, light, t_max),
+           0);
 }
 
 /// A vector loop finds the rays that cross the light, which are seldom many.

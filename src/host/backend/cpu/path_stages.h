@@ -31,15 +31,22 @@ CUTRACE_FN auto shading_at(const SceneView& scene, const Batch& batch, Lane lane
   }
 }
 
-/// `Lit` says whether lights were sampled for these paths, and `Layered` is as in SceneView.
-template <BsdfType Type, bool Lit, bool Layered>
+/// `Lit` says whether lights were sampled for these paths, and `Layered` is as in SceneView. Guided paths have their
+/// cells in the batch.
+template <BsdfType Type, bool Lit, bool Layered, bool Guided = false>
 CUTRACE_STAGE void scatter_paths(CUTRACE_STAGE_INPUTS) {
   for_lanes(range, [&](Lane lane) {
     const PathState path = batch.grouped.states[lane];
     const Surface surface = batch.surfaces[lane];
     const DirectLight direct = Lit ? batch.direct[lane] : DirectLight{};
     const BounceSamples samples = make_bounce_samples(path);
-    const ShadingResult shaded = shade(shading_at<Type, Layered>(scene, batch, lane), path, direct, samples);
+    const auto shading = shading_at<Type, Layered>(scene, batch, lane);
+    ShadingResult shaded;
+    if constexpr (Guided) {
+      shaded = shade_guided(shading, path, direct, samples, batch.guide_cells[lane], surface.origin);
+    } else {
+      shaded = shade(shading, path, direct, samples);
+    }
     if constexpr (Lit) {
       const ShadowRay shadow = make_shadow_ray(scene, settings, path, surface, direct, shaded);
       batch.shadows.set(lane, shadow);

@@ -13,7 +13,7 @@ namespace cutrace::cpu {
 inline constexpr int batch_paths = tile_pixels * sample_block;
 
 /// Each group of like paths is padded to whole chunks.
-inline constexpr int max_groups = 46;
+inline constexpr int max_groups = 52;
 
 /// The lanes of a column, with room for padding. An odd count of cache lines spreads columns over the cache sets.
 inline constexpr int soa_size = batch_paths + (max_groups + 5) * chunk;

@@ -1,9 +1,12 @@
 // The CPU's loop around the stages of a path. It is compiled once for each instruction set.
 
+#include "device/kernel/light_path.h"
 #include "device/path/aovs.h"
+#include "host/backend/cpu/learned_stages.h"
 #include "host/backend/cpu/light_stages.h"
 #include "host/backend/cpu/sky_stages.h"
 #include "host/backend/cpu/surface_stages.h"
+#include "host/backend/cpu/volume_stages.h"
 
 namespace cutrace::cpu {
 namespace {
@@ -26,28 +29,33 @@ void for_each_of(const Visit& visit) {
 class TileTracer {
  public:
   TileTracer(const TileJob& job, std::byte* workspace)
-      : scene_(job.scene), settings_(job.settings), batch_(*reinterpret_cast<Batch*>(workspace)) {
+      : scene_(job.scene),
+        settings_(job.settings),
+        batch_(*reinterpret_cast<Batch*>(workspace)),
+        training_(job.training) {
     for (int i = 0; i < tile_pixels; ++i) pixels_[i] = pixel_of(settings_.layout, job.tile, i);
   }
 
   std::uint64_t render(const SampleRange& samples, vec4* sums) {
     Range range = start(samples);
-    trace_paths(range, camera_alpha(), has_narrow_beams(samples));
+    if (has_volumes_) start_in_volumes(samples, range);
+    if (training_ != nullptr) for_samples(samples.count, [&](int, int lane) { batch_.logs[lane].clear(); });
+    extend_paths(range, true, has_narrow_beams(samples));
     Groups groups = find_all_surfaces(range);
     // Culled faces are rare, and cost least to find once the surfaces are known.
-    if (has<feature::all>(scene_, feature::principled) && any_culled(scene_, settings_, batch_, groups.hits())) {
+    if (!has_volumes_ && has<feature::all>(scene_, feature::principled) &&
+        any_culled(scene_, settings_, batch_, groups.hits())) {
       pass_culled_faces(range, camera_alpha());
       groups = find_all_surfaces(range);
     }
     for (int lane = 0; lane < range.end; ++lane)
       batch_.sums[lane] = vec4(0, 0, 0, coverage(settings_, paths_.states[lane], paths_.hits[lane]));
-    for (range = bounce(groups, true); range.end > 0; range = bounce(find_all_surfaces(range), false)) {
-      trace_paths(range);
-      add_crossed_lights(range);
-    }
+    for (range = bounce(groups, true); range.end > 0; range = bounce(find_all_surfaces(range), false))
+      extend_paths(range, false);
+    if (training_ != nullptr) summarise_paths(samples);
     std::fill_n(sums, tile_pixels, vec4(0));
     for_samples(samples.count, [&](int pixel, int lane) { sums[pixel] += batch_.sums[lane]; });
-    return rays_;
+    return rays_ + trace_.rays;
   }
 
   std::uint64_t render_aovs(const SampleRange& samples, Aovs* results) {
@@ -103,9 +111,42 @@ class TileTracer {
     rays_ += batch_.tracer.trace<false>(scene_, paths_.rays(), paths_.hits, range, alpha, in_beams);
   }
 
+  void start_in_volumes(const SampleRange& samples, Range range) {
+    std::fill_n(batch_.volumes.begin(), range.end, VolumeState{});
+    // The rays of a perspective camera all start in one place.
+    const bool shared = first_camera(scene_, pixels_[0].view).orthographic == 0;
+    InteriorList around;
+    int found_for = -1;
+    for_samples(samples.count, [&](int pixel, int lane) {
+      if (found_for < 0 || (!shared && found_for != pixel))
+        around = camera_interior(scene_, settings_.layout, pixels_[found_for = pixel], trace_);
+      batch_.volumes[lane].interior = around;
+    });
+  }
+
+  /// Takes the paths' rays to where they scatter or leave the scene.
+  void extend_paths(Range range, bool camera_rays, bool in_beams = false) {
+    if (has_volumes_) run(start_flights, range);
+    trace_paths(range, camera_rays ? camera_alpha() : AlphaRule{}, in_beams);
+    if (training_ != nullptr) run(log_rays, range);
+    if (!camera_rays) add_crossed_lights(range);
+    if (!has_volumes_) return;
+    run(weigh_flights, range);
+    finish_flights(scene_, settings_, batch_, range, trace_);
+  }
+
+  void summarise_paths(const SampleRange& samples) {
+    std::fill_n(training_, batch_paths, TrainingPath{});
+    for_samples(samples.count, [&](int pixel, int lane) {
+      const Start start = batch_.starts[lane];
+      training_[pixel * sample_block + start.sample % sample_block] =
+          batch_.logs[lane].summarise(batch_.sums[lane], make_sampler(start.key, start.sample));
+    });
+  }
+
   /// Whether the camera rays of a chunk stay within a pixel or two.
   [[nodiscard]] bool has_narrow_beams(const SampleRange& samples) const {
-    return samples.count % (chunk / 2) == 0 && settings_.filter == Filter::box &&
+    return training_ == nullptr && samples.count % (chunk / 2) == 0 && settings_.filter == Filter::box &&
            !has<feature::all>(scene_, feature::motion) && first_camera(scene_, pixels_[0].view).lens_radius == 0;
   }
 
@@ -131,7 +172,7 @@ class TileTracer {
 
   void trace_to_visible(Range range, AlphaRule alpha, bool in_beams = false) {
     trace_paths(range, alpha, in_beams);
-    if (has<feature::all>(scene_, feature::principled)) pass_culled_faces(range, alpha);
+    if (has<feature::all>(scene_, feature::principled | feature::volumes)) pass_culled_faces(range, alpha);
   }
 
   template <class Stage, class... More>
@@ -142,7 +183,9 @@ class TileTracer {
   /// Groups the traced paths, and finds the surfaces of those that have hit one.
   Groups find_all_surfaces(Range range) {
     const Groups groups = group_paths(scene_, settings_, batch_, range);
+    run(find_medium_points, groups.of(BsdfType::medium));
     for (uint32_t first = 0; first < missed; first += hit_shape_count) {
+      if (first == group_of(BsdfType::medium, 0)) continue;
       for_each_of<HitShape, hit_shape_count>(
           [&](auto shape) { run(find_surfaces<shape>, groups.of(first + static_cast<uint32_t>(shape()))); });
     }
@@ -161,12 +204,13 @@ class TileTracer {
     const bool plain = (scene_.features & (feature::principled | feature::motion)) == 0;
     run(plain ? texture_surfaces<feature::instances> : texture_surfaces<feature::all>, scattering);
     run(add_emitters, groups.hits());
+    if (has_volumes_) run(scale_indices, scattering);
     run(read_principled_maps, groups.of(BsdfType::principled));
     run(make_extended_bsdfs, groups.of(BsdfType::extended));
 
     Range lit;
     for_each_of<BsdfType, static_cast<int>(first_specular)>([&](auto type) {
-      if (!samples_lights(lighting, type)) return;
+      if (!samples_lights<feature::all>(scene_, lighting, type)) return;
       run(find_receiver_normals<type>, groups.of(type));
       lit.end = groups.of(type).end;
     });
@@ -176,15 +220,33 @@ class TileTracer {
       scatter<type, false>(groups.of(type));
     });
     rays_ += batch_.tracer.trace<true>(scene_, batch_.shadows.part(&ShadowRay::ray), batch_.shadow_hits, lit);
-    run(add_direct_light, lit);
+    has_volumes_ ? add_transmitted_light(scene_, settings_, batch_, lit, trace_) : run(add_direct_light, lit);
+    if (scene_.caustics.light_paths > 0) weigh_caustics(scattering, camera_rays);
+    for_each_of<BsdfType, bsdf_type_count>([&](auto type) {
+      if (is_guided(type) && training_ != nullptr) run(log_vertices, groups.of(type));
+    });
+    if (has_volumes_) run(leave_surfaces, scattering);
     return scattering;
   }
 
   template <BsdfType Type, bool Layered>
   void scatter(Range range) {
-    run(samples_lights(scene_.lighting, Type) ? scatter_paths<Type, (Type < first_specular), Layered>
-                                              : scatter_paths<Type, false, Layered>,
-        range);
+    const bool lit = samples_lights<feature::all>(scene_, scene_.lighting, Type);
+    if constexpr (is_guided(Type)) {
+      if (scene_.guide.cells.size > 0) {
+        // One loop serves the rare guided paths that have no light to sample too.
+        for (int lane = range.begin; lane < range.end && !lit; ++lane) batch_.direct.set(lane, {});
+        run(fetch_guide_cells, range);
+        return run(scatter_paths < Type, true, Type == BsdfType::principled, true >, range);
+      }
+    }
+    run(lit ? scatter_paths<Type, (Type < first_specular), Layered> : scatter_paths<Type, false, Layered>, range);
+  }
+
+  void weigh_caustics(Range range, bool camera_rays) {
+    if (!camera_rays) return run(follow_caustics, range);
+    run(has<feature::all>(scene_, feature::motion) ? start_caustics<feature::motion> : start_caustics<0>, range,
+        pixels_[0].view);
   }
 
   void add_crossed_lights(Range range) {
@@ -220,7 +282,10 @@ class TileTracer {
   const SceneView& scene_;
   const TraceSettings& settings_;
   Batch& batch_;
+  TrainingPath* training_;
   Paths& paths_ = batch_.paths;
+  bool has_volumes_ = has<feature::all>(scene_, feature::volumes);
+  RayTrace trace_{scene_};
   std::array<Pixel, tile_pixels> pixels_;
   std::uint64_t rays_ = 0;
 };
@@ -231,6 +296,14 @@ std::uint64_t trace_tile(const TileJob& job, vec4* sums, std::byte* workspace) {
 
 std::uint64_t trace_tile_aovs(const TileJob& job, Aovs* results, std::byte* workspace) {
   return TileTracer(job, workspace).render_aovs(job.samples, results);
+}
+
+std::uint64_t trace_light_paths(const SceneView& scene, const TraceSettings& settings, const LightPaths& paths,
+                                uint32_t begin, uint32_t end) {
+  const FlushToZero flush;
+  RayTrace trace{scene};
+  for (uint32_t index = begin; index < end; ++index) trace_light_path(scene, settings, paths, index, trace);
+  return trace.rays;
 }
 
 void intersect_rays(const SceneView& scene, const Ray* rays, Hit* hits, std::size_t count, bool any_hit,
@@ -255,7 +328,7 @@ void intersect_rays(const SceneView& scene, const Ray* rays, Hit* hits, std::siz
 }  // namespace
 
 // NOLINTNEXTLINE(readability-identifier-naming)
-extern "C" constinit const TileRenderer CUTRACE_TILE_RENDERER{instruction_set, sizeof(Batch), trace_tile,
-                                                              trace_tile_aovs, intersect_rays};
+extern "C" constinit const TileRenderer CUTRACE_TILE_RENDERER{instruction_set, sizeof(Batch),     trace_tile,
+                                                              trace_tile_aovs, trace_light_paths, intersect_rays};
 
 }  // namespace cutrace::cpu

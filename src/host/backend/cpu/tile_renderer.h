@@ -17,6 +17,7 @@ struct TileJob {
   const TraceSettings& settings;
   std::uint32_t tile;
   SampleRange samples;
+  device::TrainingPath* training = nullptr;  ///< As in TraceJob.
 };
 
 /// The CPU's renderer for one instruction set. It is compiled with other settings of glm than its callers, so no
@@ -28,6 +29,10 @@ struct TileRenderer {
   // These two fill `tile_pixels` results, and return the number of rays traced.
   std::uint64_t (*trace)(const TileJob& job, glm::vec4* sums, std::byte* workspace);
   std::uint64_t (*trace_aovs)(const TileJob& job, Aovs* results, std::byte* workspace);
+
+  /// Traces the paths of a range from `begin` up to `end`, and returns the number of rays.
+  std::uint64_t (*trace_light_paths)(const SceneView& scene, const TraceSettings& settings,
+                                     const device::LightPaths& paths, std::uint32_t begin, std::uint32_t end);
 
   /// Traces any rays, in beams where neighbours are alike. Each hit comes in with its ray's t_max as its distance.
   void (*intersect)(const SceneView& scene, const device::Ray* rays, device::Hit* hits, std::size_t count, bool any_hit,

@@ -62,7 +62,7 @@ class Tracer {
       if (in_beams) trace_beams(scene, rays, hits, traversal_.prepared, wanted_, range, alpha);
       chosen_.select(wanted_, range, 1);
       has<feature::all>(scene, feature::cut_outs | feature::motion)
-          ? traversal_.run<AnyHit, feature::all>(scene, rays, hits, chosen_, alpha)
+          ? traversal_.run<AnyHit, feature::all & ~feature::volumes>(scene, rays, hits, chosen_, alpha)
           : traversal_.run<AnyHit, feature::instances>(scene, rays, hits, chosen_, alpha);
     }
     return count;

@@ -1,6 +1,7 @@
 #include <atomic>
 
-#include "device/path/pixel.h"
+#include "device/kernel/light_path.h"
+#include "device/kernel/pixel.h"
 #include "device/path/probe.h"
 #include "device/pool/pool_loop.h"
 #include "host/backend/cuda/launches.h"
@@ -26,14 +27,20 @@ std::uint64_t run_threads(std::uint32_t threads, const Body& body) {
 /// Runs the path kernel with a warp on each of the host's threads. Returns the rays that they counted.
 template <device::Features F>
 std::uint64_t run_warps(const device::Launch& launch, glm::vec4* results, std::uint32_t seed) {
-  std::atomic<std::uint64_t> rays = 0;
-  std::uint32_t takings = 0;
-  tbb::parallel_for(0, thread_count(), [&](int index) {
-    device::PoolMemory memory;
-    device::Warp warp(seed + index);
-    rays += device::PoolLoop<F>(launch, results, takings, warp, memory).run();
-  });
-  return rays;
+  if constexpr (F == device::feature::all) {
+    return run_threads(launch.task_count(), [&](auto task, auto stack, auto& rays) {
+      rays = device::trace_general_task(launch, task, stack, results);
+    });
+  } else {
+    std::atomic<std::uint64_t> rays = 0;
+    std::uint32_t takings = 0;
+    tbb::parallel_for(0, thread_count(), [&](int index) {
+      device::PoolMemory memory;
+      device::Warp warp(seed + index);
+      rays += device::PoolLoop<F>(launch, results, takings, warp, memory).run();
+    });
+    return rays;
+  }
 }
 
 class EmulatedGpu final : public HostDevice {
@@ -44,9 +51,13 @@ class EmulatedGpu final : public HostDevice {
 
   std::uint64_t trace(const TraceJob& job, std::span<const std::uint32_t> tiles) override {
     const auto results = std::make_unique_for_overwrite<glm::vec4[]>(result_count(job, tiles.size(), max_tasks_));
-    std::uint64_t total = 0;
+    std::uint64_t total = run_threads(job.light_paths.count, [&](auto index, auto stack, auto& rays) {
+      device::ThreadTrace trace{job.scene, stack};
+      device::trace_light_path(job.scene, job.settings, job.light_paths, index, trace);
+      rays = trace.rays;
+    });
     const auto trace_paths = [&](const device::Launch& launch, const device::Accumulate& accumulate) {
-      total += device::with_kernel_variant(launch.scene, [&](auto variant) {
+      total += device::with_kernel_variant(launch.features(), [&](auto variant) {
         return run_warps<decltype(variant)::value>(launch, results.get(), launches_++);
       });
       run_film_kernel(accumulate);

@@ -65,6 +65,8 @@ class CudaGpu final : public Device {
       check(cudaMemsetAsync(rays, 0, sizeof total, queue), "clear a counter");
       check(cudaMemcpyAsync(listed, tiles.data(), tiles.size_bytes(), cudaMemcpyHostToDevice, queue), "send the tiles");
       check(cudaEventRecord(stream.start.get(), queue), "record an event");
+      if (job.light_paths.count > 0)
+        check(launch_light_paths(job.scene, job.settings, job.light_paths, rays, queue), "launch a kernel");
       for_each_launch(
           job, {listed, tiles.size()}, max_tasks, results,
           [&](const auto& launch, const auto& accumulate) {

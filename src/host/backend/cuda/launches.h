@@ -23,6 +23,7 @@ void for_each_launch(const TraceJob& job, std::span<const std::uint32_t> tiles, 
   for (std::size_t first = 0; first < tiles.size(); first += max_tiles) {
     const auto count = static_cast<std::uint32_t>(std::min<std::size_t>(max_tiles, tiles.size() - first));
     device::Launch launch{job.scene, job.settings, tiles.data() + first, count, job.samples};
+    if (job.training != nullptr) launch.training = job.training + first * tile_pixels * sample_block;
     const std::size_t start = job.packed ? first * tile_pixels : 0;
     const std::uint32_t* slots = job.packed ? nullptr : launch.tiles;
     if (job.aovs != nullptr) {

@@ -36,6 +36,24 @@ glm::mat3x2 read_uv_transform(Fields& fields) {
   return glm::dmat3x2(along * repeat.x, glm::dvec2(-along.y, along.x) * repeat.y, offset);
 }
 
+constexpr std::string_view medium_prefix = "medium.";
+
+void read_medium(Fields& outer, Material& material) {
+  const auto is_wanted = [&](const MaterialParameter& parameter) {
+    return parameter.name.starts_with(medium_prefix) && (parameter.types & type_bit(material.type)) != 0;
+  };
+  const auto json = std::ranges::any_of(material_parameters, is_wanted) ? outer.find("medium") : std::nullopt;
+  if (!json) return;
+  Fields fields = outer.within(*json);
+  for (const MaterialParameter& parameter : material_parameters) {
+    if (!is_wanted(parameter)) continue;
+    visit_member(material, parameter.member, [&](auto& value) {
+      fields.read(parameter.name.substr(medium_prefix.size()), value, parameter.range);
+    });
+  }
+  fields.finish({"density"});
+}
+
 Material material_of_type(MaterialType type) {
   Material material;
   material.type = type;
@@ -64,11 +82,13 @@ int MaterialReader::read(Json json, Random* random) {
 int MaterialReader::read_definition(Json json, Random* random) {
   Fields fields(json, random);
   const auto type =
-      static_cast<MaterialType>(fields.type({"diffuse", "mirror", "glass", "metal", "brushed", "principled"}));
+      static_cast<MaterialType>(fields.type({"diffuse", "mirror", "glass", "metal", "brushed", "principled", "clear"}));
   Material material = material_of_type(type);
   for (const MaterialParameter& parameter : material_parameters) {
-    if ((parameter.types & type_bit(type)) != 0) read_parameter(fields, parameter, material);
+    if ((parameter.types & type_bit(type)) != 0 && !parameter.name.starts_with(medium_prefix))
+      read_parameter(fields, parameter, material);
   }
+  read_medium(fields, material);
   fields.finish();
   return add(std::move(material));
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "device/accel/intersect.h"
+#include "device/kernel/bounce.h"
 #include "device/path/aovs.h"
-#include "device/path/bounce.h"
 #include "device/path/launch.h"
 
 namespace cutrace::device {
@@ -19,6 +19,7 @@ CUTRACE_FN uint32_t trace_task(const Launch& launch, uint32_t task, const Shared
   const SampleRange samples = launch.task_samples(task);
   uint32_t rays = 0;
   vec4 sum(0);
+  PathExtras extras;
   PathState path{{}, {pixel_key(scene, settings, pixel), 0}, vec3(0)};
   for (uint32_t sample = samples.first; sample < samples.first + samples.count;) {
     if (pixel.inside) {
@@ -28,7 +29,7 @@ CUTRACE_FN uint32_t trace_task(const Launch& launch, uint32_t task, const Shared
       }
       ShadowRay shadow{};
       if (const Hit hit = intersect(scene, path_query<F>(path), stack); hit.found()) {
-        shadow = shade_hit<F>(scene, settings, pixel.view, hit, path, sum);
+        shadow = shade_hit<F>(scene, settings, pixel.view, hit, path, extras, sum);
       } else {
         shade_miss<F>(scene, settings, pixel.view, path, sum);
         path.throughput = vec3(0);
@@ -45,6 +46,54 @@ CUTRACE_FN uint32_t trace_task(const Launch& launch, uint32_t task, const Shared
     }
   }
   return rays;
+}
+
+/// The same loop with every feature, for a scene with volumes and for a pilot. A ray may then take several traversals,
+/// for which the pool has no room.
+CUTRACE_FN uint32_t trace_general_task(const Launch& launch, uint32_t task, const SharedStack& stack, vec4* results) {
+  constexpr Features all = feature::all;
+  const SceneView& scene = launch.scene;
+  const TraceSettings& settings = launch.settings;
+  const uint32_t index = task % launch.pixel_count();
+  const Pixel pixel = launch.pixel(index);
+  const Lighting& lighting = lighting_of<all>(scene, pixel.view);
+  const SampleRange samples = launch.task_samples(task);
+  ThreadTrace trace{scene, stack};
+  const InteriorList around = pixel.inside ? camera_interior(scene, settings.layout, pixel, trace) : InteriorList{};
+  vec4 sum(0);
+  PathLog log;
+  PathExtras extras{.log = launch.training != nullptr ? &log : nullptr};
+  PathState path{{}, {pixel_key(scene, settings, pixel), 0}, vec3(0)};
+  for (uint32_t sample = samples.first; sample < samples.first + samples.count;) {
+    if (!path.alive()) {
+      const Sampler sampler = make_sampler(path.sampler.key, sample);
+      path = {sample_camera<all>(scene, settings, pixel.view, vec2(pixel.x, pixel.y), sampler), sampler};
+      extras.volume = {around};
+      log.clear();
+    }
+    Hit hit = no_hit(far_away);
+    if (pixel.inside) {
+      vec3 gain(0);
+      hit = fly(scene, lighting, settings, path, extras.volume, 0, &gain, trace);
+      hit = pass_surfaces(scene, lighting, settings, path, extras.volume, hit, &gain, trace);
+      if (extras.log != nullptr) log.add_ray(path, hit.distance, sum);
+      sum += vec4(gain, 0);
+      if (hit.distance >= far_away) shade_miss<all>(scene, settings, pixel.view, path, sum);
+    }
+    if (hit.distance < far_away) {
+      const ShadowRay shadow = shade_hit<all>(scene, settings, pixel.view, hit, path, extras, sum);
+      if (shadow.t_max > 0) sum += vec4(shadow.light * trace_transmittance(scene, extras.shadow, trace), 0);
+    } else {
+      path.throughput = vec3(0);
+    }
+    if (!path.alive()) {
+      if (extras.log != nullptr)
+        launch.training[index * sample_block + sample % sample_block] = log.summarise(sum, path.sampler);
+      aligned(results[launch.result_index(index, sample++)]) = sum;
+      sum = vec4(0);
+    }
+  }
+  return trace.rays;
 }
 
 /// Traces a camera ray to the first face that is not culled, and leaves its origin behind those that are.

@@ -1,0 +1,55 @@
+// A pilot traces a few paths before a render, to learn how the render should sample. They are no part of the picture,
+// so nothing that is learned from them can bias it.
+#pragma once
+
+#include <functional>
+
+#include "host/render/device_scene.h"
+
+namespace cutrace {
+
+/// Below this radiance an error counts as absolute, and above it as relative.
+inline constexpr float dark_radiance = 0.1F;
+
+/// Means over the paths of one round. Light is relative to its pixel's brightness.
+struct PilotSummary {
+  std::size_t paths = 0;
+  double variance = 0;
+  double indirect_variance = 0;  ///< That of the light which a guide could help to find.
+  double indirect_light = 0;
+  double bounces = 0;
+  double brightness = 0;  ///< This one is absolute, and counts no pixel as more than 1.
+};
+
+class Pilot {
+ public:
+  /// Gets each path, with the factor that makes its light relative, and a number of its own.
+  using Visit = std::function<void(const device::TrainingPath& path, float scale, std::uint32_t number)>;
+
+  /// It looks through up to 16 of the scene's `views`, whichever of them are being rendered.
+  Pilot(DeviceScene& scene, const TraceSettings& settings, int views);
+
+  /// Traces about so many camera paths, spread over the region.
+  PilotSummary trace(std::size_t paths, const Visit& visit = {});
+  /// Traces so many light paths. The scene must be set to one for each sample.
+  std::vector<device::TrainingSplat> trace_light_paths(std::uint32_t count);
+
+  [[nodiscard]] DeviceScene& scene() const { return *scene_; }
+  /// The pixels of one view's region.
+  [[nodiscard]] std::size_t pixels() const;
+  [[nodiscard]] std::size_t all_pixels() const { return pixels() * settings_.layout.views; }
+  [[nodiscard]] std::uint64_t rays() const { return rays_; }
+
+ private:
+  /// Each round has random numbers of its own.
+  TraceJob next_job();
+
+  DeviceScene* scene_;
+  TraceSettings settings_;
+  std::vector<int> views_;
+  std::uint64_t rays_ = 0;
+  DeviceBuffer sums_;
+  DeviceBuffer records_;
+};
+
+}  // namespace cutrace
