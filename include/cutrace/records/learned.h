@@ -12,7 +12,7 @@ namespace cutrace::device {
 inline constexpr int guide_lobes = 8;
 
 /// Where light comes from in one part of the scene. A lobe aims at a point, so that it fits all of the cell.
-struct alignas(16) GuideCell {
+struct alignas(64) GuideCell {
   using Lobes = std::array<float, guide_lobes>;
   std::array<Lobes, 3> target;
   Lobes sharpness;  ///< The lobe's concentration, over the squared distance to its target.
@@ -59,7 +59,6 @@ struct TrainingVertex {
   float light;       ///< What the path gained from that direction.
   float throughput;  ///< What it had as it arrived.
   float count;       ///< The inverse of the probability that this vertex was kept, or 0 if there is none.
-  float later_bounces;
 };
 
 struct TrainingPath {

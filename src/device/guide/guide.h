@@ -1,6 +1,6 @@
 // Path guiding: a path takes its next direction from a learned mixture of lobes, or from its BSDF, and one-sample MIS
 // weighs the two. Each lobe aims at a point, after Ruppert et al. 2020, "Robust fitting of parallax-aware mixtures for
-// path guiding". Roulette follows the expected contribution, after Rath et al. 2022, "EARS".
+// path guiding". Roulette follows the expected contribution, after Vorba and Krivanek 2016.
 #pragma once
 
 #include "device/path/integrator.h"
@@ -109,8 +109,13 @@ CUTRACE_FN float guided_share(const Phase& phase) { return 1 - square(phase.g); 
 CUTRACE_FN float guided_share(const Principled& bsdf) { return bsdf.diffuse_pmf; }
 CUTRACE_FN float guided_share(const Extended& bsdf) { return bsdf.base.diffuse_pmf; }
 
-constexpr bool is_guided(BsdfType type) {
+constexpr bool may_be_guided(BsdfType type) {
   return type == BsdfType::diffuse || type == BsdfType::principled || type == BsdfType::medium;
+}
+
+/// In a medium that hides all lights, the way out matters and not the next direction.
+CUTRACE_FN bool is_guided(const SceneView& scene, BsdfType type) {
+  return may_be_guided(type) && (type != BsdfType::medium || scene.volumes.lit);
 }
 
 template <class Bsdf>
@@ -120,7 +125,8 @@ concept Guided = requires(const Bsdf& bsdf) { guided_share(bsdf); };
 template <Guided Bsdf>
 CUTRACE_FN ShadingResult shade_guided(const Shading<Bsdf>& shading, const PathState& path, const DirectLight& direct,
                                       BounceSamples samples, const GuideCell& cell, const vec3& position) {
-  const float share = guided_share(shading.bsdf);
+  // The weights of a long walk through a medium would multiply up.
+  const float share = std::is_same_v<Bsdf, Phase> && path.bounces > 1 ? 0 : guided_share(shading.bsdf);
   const float u = samples.direction.x;
   const GuideSample guided = sample_guide(cell, position, {u / max(share, tiny), samples.direction.y});
   const float bsdf_pmf = 1 - share * guided.probability;

@@ -7,12 +7,12 @@ namespace cutrace::device {
 
 class PathLog {
  public:
-  CUTRACE_FN void clear() { count_ = bounces_ = 0; }
+  CUTRACE_FN void clear() { count_ = bounces_ = last_bounce_ = 0; }
 
   /// Notes how far the ray from the last vertex has flown. `gained` is all that the sample has from before that ray.
   CUTRACE_FN void add_ray(const PathState& path, float distance, const vec4& gained) {
     bounces_ = path.bounces;
-    if (count_ == 0 || vertices_[count_ - 1].later_bounces != static_cast<float>(path.bounces)) return;
+    if (count_ == 0 || last_bounce_ != path.bounces) return;
     vertices_[count_ - 1].distance = distance;
     vertices_[count_ - 1].light = mean(vec3(gained));
   }
@@ -20,15 +20,15 @@ class PathLog {
   /// `arrived` is the path before its bounce at the surface, and `path` the same after it.
   CUTRACE_FN void add_vertex(const Surface& surface, const PathState& arrived, const PathState& path) {
     if (count_ == capacity || !(path.previous.pdf > 0)) return;
-    // Until `summarise`, `light` is what the sample had before, and `later_bounces` counts those so far.
+    last_bounce_ = path.bounces;
+    // Until `summarise`, `light` is what the sample had before.
     vertices_[count_++] = {surface.origin,
                            dot(surface.normal, surface.normal) > 0 ? pack_direction(surface.normal) : 0,
                            path.ray.direction,
                            0,
                            far_away,
                            max_component(arrived.throughput),
-                           0,
-                           static_cast<float>(path.bounces)};
+                           0};
   }
 
   /// Keeps two of the vertices at random, and favours those that led to light.
@@ -50,7 +50,6 @@ class PathLog {
       TrainingVertex& vertex = kept.vertices[slot] = vertices_[i];
       vertex.light = light_of(i);
       vertex.count = 0.5F * total / (light_of(i) + floor);
-      vertex.later_bounces = kept.bounces + 1 - vertex.later_bounces;
     }
     return kept;
   }
@@ -60,6 +59,7 @@ class PathLog {
   std::array<TrainingVertex, capacity> vertices_;
   int count_;
   int bounces_;
+  int last_bounce_;  // The count of bounces after the last vertex that was noted.
 };
 
 }  // namespace cutrace::device

@@ -43,7 +43,7 @@ template <Features F>
 CUTRACE_FN ShadingResult shade_vertex(const SceneView& scene, BsdfType type, const PathVertex& vertex, const Hit& hit,
                                       const PathState& path, const DirectLight& direct, const BounceSamples& samples,
                                       bool may_guide = true) {
-  const bool guided = (F & feature::learned) != 0 && may_guide && scene.guide.cells.size > 0 && is_guided(type);
+  const bool guided = (F & feature::learned) != 0 && may_guide && scene.guide.cells.size > 0 && is_guided(scene, type);
   const uint32_t cell = guided ? find_guide_cell(scene.guide, vertex.surface) : 0;
   const auto visit = [&]<class Bsdf>(const Shading<Bsdf>& shading) CUTRACE_INLINE {
     if constexpr (Guided<Bsdf> && (F & feature::learned) != 0) {
@@ -98,7 +98,7 @@ CUTRACE_FN ShadowRay shade_hit(const SceneView& scene, const TraceSettings& sett
     }
   }
   if constexpr ((F & feature::volumes) != 0) {
-    if (extras.log != nullptr && is_guided(type)) extras.log->add_vertex(surface, arrived, path);
+    if (extras.log != nullptr && is_guided(scene, type)) extras.log->add_vertex(surface, arrived, path);
     extras.shadow = make_volume_shadow(scene, settings, traits, surface, arrived, extras.volume, shadow);
     leave_surface(scene, traits, surface, arrived, hit.distance, path, extras.volume);
   }

@@ -86,8 +86,11 @@ struct RenderContext::State {
     use(plan = {});
     if (options.sampling == Sampling::automatic && !lighting_for_each_view) {
       scenes.front().set_first_view(0);
-      plan = plan_sampling(scenes.front(), settings, static_cast<int>(cameras.views()),
-                           open_ended || options.time_limit > 0 ? std::numeric_limits<int>::max() : film.spp);
+      const bool timed = options.time_limit > 0;
+      plan = plan_sampling(
+          scenes.front(), settings,
+          {static_cast<int>(cameras.views()), open_ended || timed ? std::numeric_limits<int>::max() : film.spp,
+           !timed && options.noise == 0 && source->culling_boxes.empty()});
       scenes.front().set_first_view(first_view);
       use(plan);
     }
@@ -95,7 +98,8 @@ struct RenderContext::State {
     stats.rays += plan.rays;
     stats.pilot_seconds += timer.seconds();
     const Region& region = settings.layout.region;
-    stats.sampling = {1.0 * plan.caustics.light_paths / region.width / region.height, !plan.guide.cells.empty()};
+    stats.sampling = {1.0 * plan.caustics.light_paths / region.width / region.height, !plan.guide.cells.empty(),
+                      !plan.tile_rates.empty()};
   }
 
   SampleIdentity identity(const FilmSettings& with_film, const RenderOptions& with_options) {

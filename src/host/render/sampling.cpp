@@ -1,6 +1,7 @@
 #include "host/render/sampling.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "host/system/scoped_timer.h"
 
@@ -16,10 +17,13 @@ struct ActiveTiles {
   std::uint64_t missing = 0;
 };
 
-ActiveTiles find_active_tiles(const RenderBuffers& buffers, std::uint32_t spp) {
+ActiveTiles find_active_tiles(const RenderBuffers& buffers, std::span<const float> rates, std::uint32_t spp) {
   const std::span<const std::uint32_t> samples = buffers.samples;
   const std::vector<std::uint32_t>& goals = buffers.adaptive.goals;
-  const auto goal = [&](std::uint32_t tile) { return goals.empty() ? spp : std::min(spp, goals[tile]); };
+  const auto goal = [&](std::uint32_t tile) {
+    if (!rates.empty()) return static_cast<std::uint32_t>(std::min(std::ceil(double{rates[tile]} * spp), 0x1p31));
+    return goals.empty() ? spp : std::min(spp, goals[tile]);
+  };
   ActiveTiles active;
   for (const std::uint32_t tile : buffers.order) {
     active.done += samples[tile];
@@ -55,7 +59,7 @@ Sampled sample_color(Scheduler& scheduler, const TraceSettings& settings, const 
   AdaptiveSampler& adaptive = buffers.adaptive;
   double traced = 0;  // In tiles times samples.
   while (!sampled.stopped) {
-    ActiveTiles active = find_active_tiles(buffers, std::max(goal.spp, 0));
+    ActiveTiles active = find_active_tiles(buffers, plan.tile_rates, std::max(goal.spp, 0));
     const auto out_of_time = [&] { return goal.seconds && active.have > 0 && timer.seconds() >= *goal.seconds; };
     if (active.tiles.empty() || out_of_time()) break;
     if (adaptive.level > 0 && active.have == adaptive.next_check) {

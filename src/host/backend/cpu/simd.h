@@ -131,6 +131,20 @@ CUTRACE_FN void compress_store(void* address, const Words16& words, uint32_t mas
 #endif
 }
 
+/// Swaps the rows and the columns of a square, by four perfect shuffles.
+CUTRACE_FN void transpose(std::array<Words16, chunk>& rows) {
+  CUTRACE_UNROLL
+  for (int round = 0; round < 4; ++round) {
+    const std::array<Words16, chunk> old = rows;
+    CUTRACE_UNROLL
+    for (int i = 0; i < chunk / 2; ++i) {
+      rows[2 * i] = __builtin_shufflevector(old[i], old[i + 8], 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+      rows[2 * i + 1] =
+          __builtin_shufflevector(old[i], old[i + 8], 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31);
+    }
+  }
+}
+
 /// Calls `visit` with the number of each set bit.
 template <class Bits, class Visit>
 CUTRACE_FN void for_bits(Bits bits, const Visit& visit) {

@@ -223,7 +223,7 @@ class TileTracer {
     has_volumes_ ? add_transmitted_light(scene_, settings_, batch_, lit, trace_) : run(add_direct_light, lit);
     if (scene_.caustics.light_paths > 0) weigh_caustics(scattering, camera_rays);
     for_each_of<BsdfType, bsdf_type_count>([&](auto type) {
-      if (is_guided(type) && training_ != nullptr) run(log_vertices, groups.of(type));
+      if (training_ != nullptr && is_guided(scene_, type)) run(log_vertices, groups.of(type));
     });
     if (has_volumes_) run(leave_surfaces, scattering);
     return scattering;
@@ -232,8 +232,8 @@ class TileTracer {
   template <BsdfType Type, bool Layered>
   void scatter(Range range) {
     const bool lit = samples_lights<feature::all>(scene_, scene_.lighting, Type);
-    if constexpr (is_guided(Type)) {
-      if (scene_.guide.cells.size > 0) {
+    if constexpr (may_be_guided(Type)) {
+      if (scene_.guide.cells.size > 0 && is_guided(scene_, Type)) {
         // One loop serves the rare guided paths that have no light to sample too.
         for (int lane = range.begin; lane < range.end && !lit; ++lane) batch_.direct.set(lane, {});
         run(fetch_guide_cells, range);

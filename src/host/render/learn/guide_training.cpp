@@ -17,23 +17,28 @@ float tune2(const char* name, float usual) {
   return v != nullptr ? atof(v) : usual;
 }
 const std::size_t max_cell_samples = tune2("T_CELL", 400);
-constexpr double voxel_count = 32768;
+const float ageing = tune2("T_AGE", 0.7F);
+const float least_sure_light = 1 / tune2("T_FIRST", 7);
+const double voxel_count = tune2("T_VOX", 32768);
+const float t_pow = tune2("T_POW", 1);
+const float t_cap = tune2("T_CAP", 100);
+float shaped(float x) {
+  x = std::min(x, t_cap);
+  return t_pow == 1 ? x : std::pow(x, t_pow);
+}
 
 /// A vertex that led to light.
 struct LitVertex {
   GuideSample sample;
   int layer;
-  float second_moment;  // That of its light if it played no roulette, times the vertices that it stands for.
   glm::ivec3 voxel;
 };
 
-/// A vertex whatever it led to. Its figures are multiplied by the vertices that it stands for.
+/// A vertex whatever it led to.
 struct AnyVertex {
   glm::vec3 position;
   int layer;
-  float count;
-  float squared_throughput;
-  float later_bounces;
+  float throughput;  // This is multiplied by the vertices that it stands for.
 };
 
 std::uint32_t cell_at(const LearnedGuide& guide, int layer, const glm::vec3& position) {
@@ -41,19 +46,20 @@ std::uint32_t cell_at(const LearnedGuide& guide, int layer, const glm::vec3& pos
 }
 
 /// Cubic voxels over nearly all of the vertices, since a few lie far away.
-device::Guide grid_around(std::span<const AnyVertex> vertices) {
+device::Guide grid_around(std::span<const LitVertex> vertices) {
   glm::vec3 low;
   glm::vec3 high;
   std::vector<float> values(vertices.size());
   for (int axis = 0; axis < 3; ++axis) {
-    std::ranges::transform(vertices, values.begin(), [&](const AnyVertex& vertex) { return vertex.position[axis]; });
+    std::ranges::transform(vertices, values.begin(),
+                           [&](const LitVertex& vertex) { return vertex.sample.position[axis]; });
     const auto nth = [&](std::size_t rank) {
       return std::ranges::nth_element(values, values.begin() + rank), values[rank];
     };
     low[axis] = nth(values.size() / 100);
     high[axis] = nth(values.size() - 1 - values.size() / 100);
   }
-  const glm::dvec3 size = glm::max(high - low, std::max(device::max_component(high - low) / 16, 1e-10F));
+  const glm::dvec3 size = glm::max(high - low, std::max(device::max_component(high - low) / 64, 1e-10F));
   const double scale = std::cbrt(voxel_count / (size.x * size.y * size.z));
   return {.corner = glm::dvec3(low + high) / 2.0 - size / 2.0,
           .scale = glm::vec3(static_cast<float>(scale)),
@@ -68,25 +74,25 @@ class GuideTrainer {
     // A vertex is kept with a probability that follows its light, so that fitting takes a fraction of the time of
     // tracing.
     const auto threshold = static_cast<float>(light_per_path_ * tune2("T_THIN", 4));
-    const float share = std::min(16384.0F / static_cast<float>(paths), 1.0F);
-    for (LitVertex& vertex : lit_) vertex.sample.weight *= tune2("T_AGE", 0.7F), vertex.second_moment = 0;
-    any_.clear();
+    const float share = std::min(8192.0F / static_cast<float>(paths), 1.0F);
+    for (LitVertex& vertex : lit_) vertex.sample.weight *= ageing;
+    for (AnyVertex& vertex : any_) vertex.throughput *= ageing;
     double light = 0;
     const ScopedTimer timer("guide round");
     const PilotSummary summary =
         pilot.trace(paths, [&](const device::TrainingPath& path, float scale, std::uint32_t number) {
           for (std::uint32_t i = 0; i < path.vertices.size(); ++i) {
             const device::TrainingVertex& vertex = path.vertices[i];
-            light += vertex.light * scale * vertex.count;
-            add(path, vertex, scale, threshold, share, device::unit_float(device::mix_bits(2 * number + i)));
+            light += shaped(vertex.light * scale) * vertex.count;
+            add(vertex, scale, threshold, share, device::unit_float(device::mix_bits(2 * number + i)));
           }
         });
     light_per_path_ = light / static_cast<double>(summary.paths);
     if (lit_.empty() || any_.empty()) return summary;
     const double traced = timer.seconds();
-    if (guide_.cells.empty()) guide_.grid_shape = grid_around(any_);
+    guide_.grid_shape = grid_around(lit_);
     fit_cells();
-    set_survival(summary);
+    set_survival();
     pilot.scene().set_guide(guide_);
     if (getenv("T_LOG"))
       printf("paths %zu var %.3f ind %.3f bounces %.2f lit %zu cells %zu trace %.1f fit %.1f ms\n", summary.paths,
@@ -98,27 +104,17 @@ class GuideTrainer {
   LearnedGuide take() { return std::move(guide_); }
 
  private:
-  void add(const device::TrainingPath& path, const device::TrainingVertex& vertex, float scale, float threshold,
-           float share, float u) {
-    const float weight = vertex.light * scale * vertex.count;
+  void add(const device::TrainingVertex& vertex, float scale, float threshold, float share, float u) {
+    const float weight = shaped(vertex.light * scale) * vertex.count;
     const bool keeps_lit = weight > u * threshold;
     if (vertex.count == 0 || !(keeps_lit || u < share)) return;
     const glm::vec3 normal = vertex.normal != 0 ? device::unpack_direction(vertex.normal) : glm::vec3(0);
     const int layer = device::guide_layer(normal);
-    const bool played = !guide_.cells.empty() && vertex.later_bounces < path.bounces;
-    const float survival =
-        played ? device::survival_in(guide_.cells[cell_at(guide_, layer, vertex.position)], vertex.throughput) : 1;
-    if (u < share) {
-      const float count = vertex.count / share;
-      any_.push_back({vertex.position, layer, count, count * device::square(vertex.throughput),
-                      count * vertex.later_bounces / survival});
-    }
+    if (u < share) any_.push_back({vertex.position, layer, vertex.throughput * vertex.count / share});
     if (!keeps_lit) return;
-    const float diffuse_pdf = vertex.normal != 0 ? std::abs(glm::dot(normal, vertex.direction)) : 0.25F;
-    const float kept = std::max(weight, threshold);
-    lit_.push_back({{vertex.position, vertex.direction, 1 / vertex.distance, diffuse_pdf / device::pi, kept},
-                    layer,
-                    kept * vertex.light * scale * survival});
+    const float diffuse_pdf = (vertex.normal != 0 ? std::abs(glm::dot(normal, vertex.direction)) : 0.25F) / device::pi;
+    lit_.push_back(
+        {{vertex.position, vertex.direction, 1 / vertex.distance, diffuse_pdf, std::max(weight, threshold)}, layer});
   }
 
   /// Cuts a box of voxels until each part has few enough vertices, and makes a cell of each part.
@@ -172,48 +168,34 @@ class GuideTrainer {
     });
   }
 
-  /// A path should go on in proportion to the root of what it adds to the variance, over what it adds to the cost.
-  void set_survival(const PilotSummary& summary) {
-    struct Sums {
-      double count = 0, squared_throughput = 0, later_bounces = 0, second_moment = 0;
-    };
-    std::vector<Sums> cells(guide_.cells.size());
-    Sums all;
-    for (const AnyVertex& vertex : any_) {
-      for (Sums* sums : {&all, &cells[cell_at(guide_, vertex.layer, vertex.position)]}) {
-        sums->count += vertex.count;
-        sums->squared_throughput += vertex.squared_throughput;
-        sums->later_bounces += vertex.later_bounces;
-      }
-    }
+  /// A path goes on in proportion to the light that it can expect, as a share of its pixel's.
+  void set_survival() {
+    std::vector<glm::dvec2> cells(guide_.cells.size());  // The light, and the throughput that it took.
+    glm::dvec2 all(0);
     for (const LitVertex& vertex : lit_) {
-      for (Sums* sums : {&all, &cells[cell_at(guide_, vertex.layer, vertex.sample.position)]})
-        sums->second_moment += vertex.second_moment;
+      cells[cell_at(guide_, vertex.layer, vertex.sample.position)].x += vertex.sample.weight;
+      all.x += vertex.sample.weight;
     }
-    // Each cell is drawn toward the mean of all, as if it had some more paths of that kind.
-    const double prior = 100 / all.count;
-    const double usual = (summary.bounces + 1) / summary.variance;
-    const double boost = tune2("T_RR", 1.5);
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-      const auto ratio = [&](double Sums::* above, double Sums::* below) {
-        return (cells[i].*above + prior * all.*above) / (cells[i].*below + prior * all.*below);
-      };
-      const double gain = ratio(&Sums::second_moment, &Sums::squared_throughput);
-      const double cost = std::max(ratio(&Sums::later_bounces, &Sums::count), 1.0);
-      guide_.cells[i].survival = static_cast<float>(boost * std::sqrt(gain / cost * usual));
+    for (const AnyVertex& vertex : any_) {
+      cells[cell_at(guide_, vertex.layer, vertex.position)].y += vertex.throughput;
+      all.y += vertex.throughput;
     }
+    // Each cell is drawn toward the mean of all, as if it had a few more vertices of that kind.
+    const glm::dvec2 prior = all * (10.0 / static_cast<double>(any_.size()));
+    for (std::size_t i = 0; i < cells.size(); ++i)
+      guide_.cells[i].survival = static_cast<float>((cells[i].x + prior.x) / (cells[i].y + prior.y) / least_sure_light);
   }
 
   LearnedGuide guide_;
   std::vector<LitVertex> lit_;
   std::vector<AnyVertex> any_;
-  double light_per_path_ = 0;
+  double light_per_path_ = 0.25;
 };
 
 }  // namespace
 
 LearnedGuide train_guide(Pilot& pilot, PilotSummary& summary) {
-  const std::size_t last = std::clamp<std::size_t>(pilot.all_pixels() * tune2("T_LAST", 4), 1 << 15, 1 << 20);
+  const std::size_t last = std::clamp<std::size_t>(pilot.all_pixels() * tune2("T_LAST", 4), 1 << 15, 1 << 18);
   GuideTrainer trainer;
   for (int halvings = tune2("T_ROUNDS", 4) - 1; halvings >= 0; --halvings)
     summary = trainer.train(pilot, last >> halvings);

@@ -16,25 +16,51 @@ FilmLayout resized(const FilmLayout& layout, double pixels) {
           layout.views};
 }
 
-/// Returns the factor that makes the pixel's light relative.
-float add_pixel(std::span<const device::TrainingPath> paths, PilotSummary& sums) {
-  const auto count = static_cast<double>(paths.size());
-  double mean = 0;
-  double indirect_mean = 0;
-  for (const device::TrainingPath& path : paths) {
-    mean += path.light / count;
-    indirect_mean += (path.light - path.direct) / count;
+using Paths = std::span<const device::TrainingPath>;
+
+struct PixelMeans {
+  double direct = 0;
+  double indirect = 0;
+};
+
+struct TilePixel {
+  Paths paths;
+  PilotPixel* result;  // Null unless the pixel is of the first view.
+};
+
+PixelMeans means_of(const TilePixel& pixel) {
+  const Paths paths = pixel.paths;
+  PixelMeans means;
+  for (const device::TrainingPath& path : paths)
+    means.direct += path.direct, means.indirect += path.light - path.direct;
+  return {means.direct / static_cast<double>(paths.size()), means.indirect / static_cast<double>(paths.size())};
+}
+
+/// Adds the paths of a tile's pixels. A pixel's few paths cannot tell how bright its indirect light is, so the tile's
+/// mean stands for that. Otherwise a firefly would make itself seem small.
+void add_tile(std::span<const TilePixel> pixels, const Pilot::Visit& visit, PilotSummary& sums) {
+  std::vector<PixelMeans> means(pixels.size());
+  std::ranges::transform(pixels, means.begin(), means_of);
+  double indirect = 0;
+  for (const PixelMeans& own : means) indirect += own.indirect / static_cast<double>(means.size());
+  for (std::size_t i = 0; i < pixels.size(); ++i) {
+    const double brightness = means[i].direct + indirect;
+    const double scale = 1 / std::sqrt(brightness * brightness + dark_radiance * dark_radiance);
+    PilotPixel own;
+    for (const device::TrainingPath& path : pixels[i].paths) {
+      const double indirect_error = (path.light - path.direct - means[i].indirect) * scale;
+      const double error = (path.direct - means[i].direct) * scale + indirect_error;
+      sums.variance += error * error;
+      sums.indirect_variance += indirect_error * indirect_error;
+      sums.bounces += path.bounces;
+      own.bounces += path.bounces / sample_block;
+      own.error += static_cast<float>(sums.paths % sample_block < sample_block / 2 ? error : -error) / sample_block;
+      sums.brightness += std::min(brightness, 1.0);
+      ++sums.paths;
+      if (visit) visit(path, static_cast<float>(scale), static_cast<std::uint32_t>(sums.paths));
+    }
+    if (pixels[i].result != nullptr) *pixels[i].result = {own.error * own.error, own.bounces};
   }
-  const double scale = 1 / std::hypot(mean, dark_radiance);
-  for (const device::TrainingPath& path : paths) {
-    sums.variance += std::pow((path.light - mean) * scale, 2);
-    sums.indirect_variance += std::pow((path.light - path.direct - indirect_mean) * scale, 2);
-    sums.bounces += path.bounces;
-  }
-  sums.indirect_light += indirect_mean * scale * count;
-  sums.brightness += std::min(mean, 1.0) * count;
-  sums.paths += paths.size();
-  return static_cast<float>(scale);
 }
 
 /// Returns a device's array where the host can read it.
@@ -73,28 +99,32 @@ PilotSummary Pilot::trace(std::size_t paths, const Visit& visit) {
     for (std::uint32_t i = 0; i < layout.tiles_per_view(); ++i) tiles.push_back(view * layout.tiles_per_view() + i);
   }
   // The records of a few tiles at a time stay in a CPU's caches.
-  const std::size_t at_once = std::min<std::size_t>(tiles.size(), std::clamp(device.traits().full_load, 16U, 512U));
+  const std::size_t at_once = std::min<std::size_t>(tiles.size(), std::clamp(device.traits().full_load, 16U, 256U));
   constexpr std::size_t tile_paths = std::size_t{tile_pixels} * sample_block;
   job.samples = {0, sample_block};
   job.packed = job.overwrite = true;
   job.sums = sums_.reserve<glm::dvec4>(device, at_once * tile_pixels);
   job.training = records_.reserve<device::TrainingPath>(device, at_once * tile_paths);
 
-  PilotSummary sums;
+  PilotSummary sums{.picture = {layout.region.width, layout.region.height}};
+  sums.picture.pixels.resize(std::size_t{1} * layout.region.width * layout.region.height);
   std::vector<device::TrainingPath> copy;
   for (std::size_t first = 0; first < tiles.size(); first += at_once) {
     const auto some = std::span(tiles).subspan(first, std::min(at_once, tiles.size() - first));
     rays_ += device.trace(job, some);
     const auto records = on_host(device, job.training, some.size() * tile_paths, copy);
-    for (std::size_t pixel = 0; pixel < some.size() * tile_pixels; ++pixel) {
-      if (layout.row_index(some[pixel / tile_pixels], static_cast<int>(pixel % tile_pixels)) < 0) continue;
-      const auto own = records.subspan(pixel * sample_block, sample_block);
-      const float scale = add_pixel(own, sums);
-      for (std::size_t i = 0; visit && i < own.size(); ++i)
-        visit(own[i], scale, static_cast<std::uint32_t>(sums.paths - i));
+    for (std::size_t i = 0; i < some.size(); ++i) {
+      std::vector<TilePixel> pixels;
+      for (int pixel = 0; pixel < tile_pixels; ++pixel) {
+        const std::int64_t at = layout.row_index(some[i], pixel);
+        if (at < 0) continue;
+        pixels.push_back({records.subspan((i * tile_pixels + pixel) * sample_block, sample_block),
+                          at < std::ssize(sums.picture.pixels) ? &sums.picture.pixels[at] : nullptr});
+      }
+      add_tile(pixels, visit, sums);
     }
   }
-  for (double* sum : {&sums.variance, &sums.indirect_variance, &sums.indirect_light, &sums.bounces, &sums.brightness})
+  for (double* sum : {&sums.variance, &sums.indirect_variance, &sums.bounces, &sums.brightness})
     *sum /= static_cast<double>(sums.paths);
   return sums;
 }

@@ -4,6 +4,7 @@
 
 #include <functional>
 
+#include "cutrace/image.h"
 #include "host/render/device_scene.h"
 
 namespace cutrace {
@@ -11,14 +12,19 @@ namespace cutrace {
 /// Below this radiance an error counts as absolute, and above it as relative.
 inline constexpr float dark_radiance = 0.1F;
 
+struct PilotPixel {
+  float error = 0;  ///< The square of half the relative difference between two halves of its samples.
+  float bounces = 0;
+};
+
 /// Means over the paths of one round. Light is relative to its pixel's brightness.
 struct PilotSummary {
   std::size_t paths = 0;
   double variance = 0;
   double indirect_variance = 0;  ///< That of the light which a guide could help to find.
-  double indirect_light = 0;
   double bounces = 0;
-  double brightness = 0;  ///< This one is absolute, and counts no pixel as more than 1.
+  double brightness = 0;       ///< This one is absolute, and counts no pixel as more than 1.
+  Raster<PilotPixel> picture;  ///< The region of the first view, at the pilot's own resolution.
 };
 
 class Pilot {
@@ -34,6 +40,7 @@ class Pilot {
   /// Traces so many light paths. The scene must be set to one for each sample.
   std::vector<device::TrainingSplat> trace_light_paths(std::uint32_t count);
 
+  [[nodiscard]] const FilmLayout& layout() const { return settings_.layout; }
   [[nodiscard]] DeviceScene& scene() const { return *scene_; }
   /// The pixels of one view's region.
   [[nodiscard]] std::size_t pixels() const;

@@ -8,11 +8,18 @@ namespace cutrace {
 struct SamplingPlan {
   LearnedGuide guide;
   LearnedCaustics caustics;
-  std::uint64_t rays = 0;  ///< Those that the pilot has traced.
+  std::vector<float> tile_rates;  ///< Empty, or the factor for the samples of each tile.
+  std::uint64_t rays = 0;         ///< Those that the pilot has traced.
 };
 
-/// Runs a pilot on the scene, which is left with whatever it tried last. `views` counts all of the scene's cameras,
-/// and `spp` is how many samples the render expects to take.
-SamplingPlan plan_sampling(DeviceScene& scene, const TraceSettings& settings, int views, int spp);
+/// What the pilot must know of the render, beside its settings.
+struct PlanRequest {
+  int views;       ///< It counts all of the scene's cameras.
+  int spp;         ///< How many samples the render may take.
+  bool may_split;  ///< Nothing else decides the samples of its tiles.
+};
+
+/// Runs a pilot on the scene, which is left with whatever it tried last.
+SamplingPlan plan_sampling(DeviceScene& scene, const TraceSettings& settings, const PlanRequest& request);
 
 }  // namespace cutrace
