@@ -14,7 +14,7 @@
 
 namespace cutrace {
 
-/// `automatic` lets a short pilot choose light paths, guiding and splitting where they pay. `plain` uses none.
+/// `automatic` lets a short pilot choose light paths and guiding where they pay. `plain` uses neither.
 enum class Sampling : std::uint8_t { automatic, plain };
 
 /// The size, the samples and the bounces are in Scene::film.
@@ -67,7 +67,6 @@ struct Frames {
 struct SamplingChoice {
   double light_paths = 0;  ///< For each of the camera's paths.
   bool guiding = false;
-  bool splitting = false;  ///< Noisy tiles get more samples, and quiet ones fewer.
 };
 
 struct RenderStats {

@@ -31,6 +31,8 @@ void PictureTest::expect_picture(const Scene& scene, const Estimate& expected, c
       Rig rig(device, scene, check.time, accel);
       rig.settings.strategy = strategy;
       rig.settings.transparent = check.transparent;
+      if (check.guided) rig.guide();
+      if (check.light_paths > 0) rig.add_light_paths(check.light_paths);
       EXPECT_TRUE(agree(rig.estimate(resolution_on(device, resolution), check.weights), expected))
           << "index: " << std::array{"wide", "octant", "none"}.at(static_cast<int>(accel))
           << ", strategy: " << std::array{"both", "lights", "materials"}.at(static_cast<int>(strategy));

@@ -21,6 +21,8 @@ struct Check {
   std::vector<Strategy> strategies{Strategy::both};
   bool all_indexes = true;  ///< They find the same hits, so the slow ones get a quicker look.
   Weights weights;
+  bool guided = false;
+  double light_paths = 0;  ///< For each of the camera's paths.
 };
 
 inline const std::vector all_strategies{Strategy::both, Strategy::lights, Strategy::materials};

@@ -31,6 +31,14 @@ Scene showcase(int max_bounces = 3);
 inline Material matte(const dvec3& color) { return {.color = color}; }
 inline Material glowing(const dvec3& radiance) { return {.color = dvec3(0), .emission = radiance}; }
 
+inline Material glass_of(double ior, double roughness = 0) {
+  return {.type = MaterialType::glass, .color = dvec3(1), .roughness = roughness, .ior = ior};
+}
+inline Material fog(const dvec3& density, const dvec3& albedo = dvec3(1), double anisotropy = 0) {
+  return {
+      .type = MaterialType::clear, .medium_density = density, .medium_albedo = albedo, .medium_anisotropy = anisotropy};
+}
+
 /// A square at height `y` that faces up.
 Quad level_square(double y, double half_side);
 

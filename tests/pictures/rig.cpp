@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "host/render/learn/guide_training.h"
 #include "host/render/portal_probe.h"
 
 namespace cutrace::pictures {
@@ -50,6 +51,22 @@ void Rig::pose(double time) {
 
 void Rig::light(std::span<const ViewLighting> lightings) { loaded_.set_lighting(lightings, true); }
 
+void Rig::guide() {
+  Pilot pilot(loaded_, settings, settings.layout.views);
+  PilotSummary summary;
+  ASSERT_FALSE(train_guide(pilot, 256, true, summary).cells.empty());
+}
+
+void Rig::add_light_paths(double for_each_pixel) {
+  const std::uint32_t casters = view().caustics.casters.size;
+  ASSERT_GT(casters, 0U);
+  caustics_ = {
+      static_cast<std::uint32_t>(for_each_pixel * settings.layout.width * settings.layout.height), {}, 0x1p24F};
+  for (std::uint32_t i = 0; i <= casters; ++i)
+    caustics_.caster_cdf.push_back(static_cast<float>(i) / static_cast<float>(casters));
+  loaded_.set_caustics(caustics_);
+}
+
 std::vector<std::uint32_t> Rig::all_tiles() const {
   std::vector<std::uint32_t> tiles(settings.layout.tiles());
   std::iota(tiles.begin(), tiles.end(), 0);
@@ -76,7 +93,14 @@ Picture Rig::picture_of(const RenderBuffers& buffers) const {
 Picture Rig::trace(SampleRange samples) const {
   buffers_.reset(settings.layout);
   loaded_.device().trace(job(samples, buffers_, true), all_tiles());
-  return picture_of(buffers_);
+  Picture picture = picture_of(buffers_);
+  SplatBuffer& splats = buffers_.splats;
+  splats.count.samples = samples.first;
+  splats.trace({&loaded_, 1}, settings, caustics_, samples.first + samples.count, [] { return true; });
+  const std::vector<device::SplatSum> sums = splats.download();
+  for (std::size_t i = 0; i < sums.size(); ++i)
+    picture.pixels[i] += glm::dvec4(sums[i][0], sums[i][1], sums[i][2], 0) / double{caustics_.splat_scale};
+  return picture;
 }
 
 Raster<Aovs> Rig::trace_aovs(SampleRange samples) const {

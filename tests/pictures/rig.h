@@ -21,6 +21,11 @@ class Rig {
   /// There is one for each view, and they must outlive their use.
   void light(std::span<const ViewLighting> lightings);
 
+  /// Guides the paths from now on, whether or not that pays.
+  void guide();
+  /// Adds so many light paths for each pixel's sample from now on, which start evenly on all casters.
+  void add_light_paths(double for_each_pixel);
+
   [[nodiscard]] std::vector<std::uint32_t> all_tiles() const;
   [[nodiscard]] SceneView view() const { return loaded_.view(); }
   [[nodiscard]] device::Lighting lighting() const { return view().lighting; }
@@ -45,6 +50,7 @@ class Rig {
   DeviceScene loaded_;
   mutable RenderBuffers buffers_ = RenderBuffers(loaded_.device(), {.aovs = {.id = true}});
   std::vector<View> views_;
+  LearnedCaustics caustics_;
 };
 
 }  // namespace cutrace::pictures

@@ -47,14 +47,18 @@ auto rank_in_plane(const Hit& hit) {
 }
 
 /// Such a side loses to anything else in its plane.
-bool shows_culled_back(const Hit& hit) { return hit.material->backface_culling && !hit.front(); }
+bool is_passed(const Hit& hit) {
+  return hit.material->type == MaterialType::clear || (hit.material->backface_culling && !hit.front());
+}
 
 /// Keeps the nearest of the crossings that one ray finds.
 class Search {
  public:
-  Search(const World& world, const Ray& ray, Random& random, double limit, bool from_camera)
+  Search(const World& world, const Ray& ray, Random& random, double limit, bool from_camera, int only_object = -1)
       : world_(world), ray_(ray), random_(random), limit_(limit), from_camera_(from_camera) {
-    for (const Body& body : world.bodies) try_body(body);
+    for (const Body& body : world.bodies) {
+      if (only_object < 0 || body.object == only_object) try_body(body);
+    }
   }
 
   void try_body(const Body& body) {
@@ -85,7 +89,7 @@ class Search {
   [[nodiscard]] bool wins(const Hit& hit) const {
     const bool tie = nearest_ && hit.distance > limit_ - rounding() && hit.body->form != Body::Form::sphere &&
                      nearest_->body->form != Body::Form::sphere;
-    if (tie && shows_culled_back(hit) != shows_culled_back(*nearest_)) return shows_culled_back(*nearest_);
+    if (tie && is_passed(hit) != is_passed(*nearest_)) return is_passed(*nearest_);
     return tie ? rank_in_plane(hit) < rank_in_plane(*nearest_) : hit.distance < limit_;
   }
 
@@ -246,6 +250,11 @@ dvec3 Hit::color(const Color& value, Slot slot) const { return value.at(world->f
 
 std::optional<Hit> nearest_hit(const World& world, const Ray& ray, Random& random, double limit) {
   return Search(world, ray, random, limit, false).nearest();
+}
+
+std::optional<Hit> nearest_hit_on(const World& world, int object, const Ray& ray) {
+  thread_local Random unused(0);
+  return Search(world, ray, unused, std::numeric_limits<double>::infinity(), false, object).nearest();
 }
 
 std::vector<Hit> passed_hits(const World& world, const Ray& ray, Random& random, double limit) {

@@ -25,6 +25,7 @@ struct Hit {
   dvec4 vertex_color{1};
   dvec3 toward_viewer{0};
   double wavelength = 587.56;  ///< In nanometres. A path through glass that disperses light has its own.
+  double other_ior = 1;        ///< The material refracts by its own index over this one.
   double bulge = 0;  ///< How far over the viewer's side of a triangle the surface lies that its normals describe.
 
   [[nodiscard]] bool front() const { return dot(toward_viewer, normal) > 0; }
@@ -45,6 +46,9 @@ struct Hit {
 /// chance.
 std::optional<Hit> nearest_hit(const World& world, const Ray& ray, Random& random,
                                double limit = std::numeric_limits<double>::infinity());
+
+/// The same among the faces of one object, which must be opaque.
+std::optional<Hit> nearest_hit_on(const World& world, int object, const Ray& ray);
 
 /// Where a scattered ray passes through shapes that cast no shadow, up to a distance. A sphere counts once.
 std::vector<Hit> passed_hits(const World& world, const Ray& ray, Random& random, double limit);

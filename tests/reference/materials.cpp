@@ -26,7 +26,7 @@ Lobe lambert_lobe(const Hit& hit, const dvec3& normal, const dvec3& albedo) {
 }
 
 void add_glass(std::vector<Lobe>& lobes, const Hit& hit, Lobe lobe, const GlassValues& values) {
-  double ior = hit.material->ior.at(hit.world->frame_time);
+  double ior = hit.material->ior.at(hit.world->frame_time) / hit.other_ior;
   // Cauchy's law, with the Abbe number 20 / dispersion.
   const auto curve = [](double wavelength) { return 1 / squared(wavelength); };
   ior += (ior - 1) * values.dispersion / 20 * (curve(hit.wavelength) - curve(587.56)) / (curve(486.13) - curve(656.27));

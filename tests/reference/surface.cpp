@@ -20,6 +20,16 @@ dvec3 Surface::response(const dvec3& toward_light, bool with_narrow) const {
   return sum;
 }
 
+dvec3 Surface::straight_through() const {
+  dvec3 sum(0);
+  for (const Lobe& lobe : lobes_) {
+    if (lobe.kind == Lobe::Kind::thin_transmission &&
+        squared(hit_->material->roughness.at(hit_->world->frame_time)) < 4e-4)
+      sum += lobe.share(std::abs(dot(hit_->toward_viewer, hit_->shading_normal())));
+  }
+  return sum;
+}
+
 Scattered Surface::scatter(Random& random) const {
   double total = 0;
   for (const Lobe& lobe : lobes_) total += lobe.worth();

@@ -19,6 +19,9 @@ class Surface {
   [[nodiscard]] dvec3 response(const dvec3& toward_light, bool with_narrow) const;
   [[nodiscard]] Scattered scatter(Random& random) const;
 
+  /// What passes straight through, if it is a smooth thin pane.
+  [[nodiscard]] dvec3 straight_through() const;
+
   /// Where a ray in that direction starts; nowhere if it is lost.
   [[nodiscard]] std::optional<dvec3> departure(const dvec3& direction) const;
 

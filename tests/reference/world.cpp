@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "reference/deformation.h"
+#include "reference/volumes.h"
 
 namespace cutrace::reference {
 namespace {
@@ -132,6 +133,7 @@ World::World(const Scene& source, double time)
   for (const Mesh& mesh : source.meshes) mesh_bounds.push_back(make_bounds(mesh));
   deform_meshes(*this, time);
   place_objects(*this, time);
+  volumes = find_volumes(*this);
 }
 
 World World::at(double ray_time) const {

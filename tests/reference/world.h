@@ -53,6 +53,13 @@ struct MeshBounds {
   std::vector<TriangleRun> runs;
 };
 
+/// A closed object that refracts or holds a medium.
+struct Volume {
+  int object = 0;
+  const Material* material = nullptr;
+  double size = 0;
+};
+
 struct World {
   World(const Scene& source, double time);
 
@@ -74,6 +81,7 @@ struct World {
   std::vector<Body> bodies;
   std::vector<Bulb> bulbs;
   std::vector<SunDisk> suns;
+  std::vector<Volume> volumes;
 };
 
 }  // namespace cutrace::reference

@@ -66,6 +66,7 @@ def places():
             yield within(wrap, type=kind, **NEEDED.get(kind, {}))
     for slot in "color", "emission", "roughness", "anisotropy", "normal", "iridescence_thickness":
         yield within(lambda own, slot=slot: material({"type": "principled", slot: own}), file=IMAGE)
+    yield within(lambda own: material({"type": "clear", "medium": own}), density=1)
     yield within(one_object, type="mesh", positions=[[0, 0, 0]], triangles=[])
     scatter = within(one_object, type="scatter", **NEEDED["scatter"])
     yield within(lambda own: scatter({"materials": [own]}), material={"type": "glass"})

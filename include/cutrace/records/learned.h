@@ -27,7 +27,7 @@ struct Guide {
   Span<GuideCell> cells;     ///< It is empty if paths are not guided.
   Span<std::uint32_t> grid;  ///< The cell of each voxel: by layer, z, y and x.
   glm::vec3 corner{0};
-  glm::vec3 scale{0};  ///< Voxels for each unit of length.
+  float scale = 0;  ///< Voxels for each unit of length.
   glm::ivec3 size{1};
   /// Guiding lowers the throughput of the paths that head for light, so roulette away from the cells must be milder.
   float roulette_scale = 1;

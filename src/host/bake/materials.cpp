@@ -48,7 +48,7 @@ bool may_attenuate(const Material& material) {
 
 device::Medium medium_at(const Material& material, double time) {
   if (!may_be_entered(material)) return {};
-  const glm::dvec3 density = material.medium_density.at(time);
+  const glm::dvec3 density = glm::clamp(material.medium_density.at(time), 0.0, 1e18);
   glm::dvec3 absorption(0);
   if (may_attenuate(material)) {
     absorption = -glm::log(glm::max(material.attenuation_color.at(time), 1e-30)) /

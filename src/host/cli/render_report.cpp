@@ -72,7 +72,6 @@ std::string stats_json(const Renderer& renderer, const Scene& scene, double load
                    {"rays", stats.rays},
                    {"light_paths", stats.sampling.light_paths},
                    {"guiding", stats.sampling.guiding},
-                   {"splitting", stats.sampling.splitting},
                    {"load_seconds", load_seconds},
                    {"build_seconds", stats.build_seconds},
                    {"render_seconds", stats.render_seconds},

@@ -152,7 +152,7 @@ OptionGroup sampling_options() {
           {device_option,
            accel_option,
            {"seed", "N", "Different seeds give independent noise (default: 0)"},
-           {"sampling", "auto|plain", "plain uses no light paths, guiding or splitting (default: auto)"},
+           {"sampling", "auto|plain", "plain uses no light paths and no guiding (default: auto)"},
            {"noise", "LEVEL", "Stop where the relative error is below LEVEL, such as 0.02; --spp is then the most"},
            {"clamp", "RADIANCE", "Cut brighter scattered light, against fireflies; it darkens the picture"},
            {"denoise", "", "Remove noise with Open Image Denoise"}}};

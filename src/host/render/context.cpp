@@ -4,6 +4,7 @@
 #include "host/render/checkpoint_file.h"
 #include "host/render/denoiser.h"
 #include "host/render/devices.h"
+#include "host/render/learn/sampling_plan.h"
 #include "host/render/portal_probe.h"
 #include "host/render/sampling.h"
 #include "host/render/scene_source.h"
@@ -76,30 +77,33 @@ struct RenderContext::State {
     has_portals = true;
   }
 
-  /// Like the portals, the plan follows from all of the cameras, whichever are selected.
-  void plan_samples() {
-    if (has_plan) return;
-    const ScopedTimer timer("pilot");
-    const auto use = [&](const SamplingPlan& chosen) {
-      for (DeviceScene& scene : scenes) scene.set_guide(chosen.guide), scene.set_caustics(chosen.caustics);
-    };
-    use(plan = {});
-    if (options.sampling == Sampling::automatic && !lighting_for_each_view) {
-      scenes.front().set_first_view(0);
-      const bool timed = options.time_limit > 0;
-      plan = plan_sampling(
-          scenes.front(), settings,
-          {static_cast<int>(cameras.views()), open_ended || timed ? std::numeric_limits<int>::max() : film.spp,
-           !timed && options.noise == 0 && source->culling_boxes.empty()});
-      scenes.front().set_first_view(first_view);
-      use(plan);
-    }
-    has_plan = true;
-    stats.rays += plan.rays;
-    stats.pilot_seconds += timer.seconds();
+  void use_plan(SamplingPlan chosen) {
+    plan = std::move(chosen);
+    for (DeviceScene& scene : scenes) scene.set_guide(plan.guide), scene.set_caustics(plan.caustics);
     const Region& region = settings.layout.region;
-    stats.sampling = {1.0 * plan.caustics.light_paths / region.width / region.height, !plan.guide.cells.empty(),
-                      !plan.tile_rates.empty()};
+    stats.sampling = {1.0 * plan.caustics.light_paths / region.width / region.height, !plan.guide.cells.empty()};
+  }
+
+  /// Like the portals, the plan follows from all of the cameras, whichever are selected. Returns false if cancelled.
+  bool plan_samples(const RenderGoal& goal) {
+    if (has_plan || goal.spp <= 0) return true;
+    use_plan({});
+    has_plan = true;
+    if (options.sampling == Sampling::plain || lighting_for_each_view) return true;
+    const ScopedTimer timer("pilot");
+    DeviceScene& scene = scenes.front();
+    scene.set_first_view(0);
+    Pilot pilot(scene, settings, static_cast<int>(cameras.views()));
+    pilot.go_on = [&] {
+      // A render with a checkpoint stops at each save, and would never get past its pilot.
+      has_plan = open_ended || !goal.progress || goal.progress(0);
+      return has_plan && (options.time_limit == 0 || timer.seconds() < options.time_limit / 8);
+    };
+    use_plan(plan_sampling(pilot, open_ended || options.time_limit > 0 ? std::numeric_limits<int>::max() : film.spp));
+    scene.set_first_view(first_view);
+    stats.rays += pilot.rays();
+    stats.pilot_seconds += timer.seconds();
+    return has_plan;
   }
 
   SampleIdentity identity(const FilmSettings& with_film, const RenderOptions& with_options) {
@@ -229,13 +233,16 @@ bool RenderContext::render(const RenderGoal& goal) {
   RenderBuffers& buffers = state.current_buffers();
   state.upload_lighting();
   state.find_portals();
-  if (goal.spp > 0) state.plan_samples();
+  const bool planned = state.plan_samples(goal);
 
   const double sampling_began = timer.seconds();
   const double busy_before = state.devices.busy_seconds();
   const RenderOptions& options = state.options;
   const std::uint32_t aov_samples = any_averaged(options.aovs) || options.denoise ? 64 : 1;
-  const Sampled color = sample_color(state.scheduler, state.settings, state.plan, goal, buffers);
+  RenderGoal rest = goal;
+  if (rest.seconds) *rest.seconds -= sampling_began;
+  const Sampled color = planned ? sample_color(state.scheduler, state.settings, state.plan.caustics, rest, buffers)
+                                : Sampled{.stopped = true};
   const Sampled aovs =
       color.stopped ? Sampled{} : sample_aovs(state.scheduler, state.settings, goal, aov_samples, buffers);
 

@@ -1,7 +1,6 @@
 #include "host/render/sampling.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "host/system/scoped_timer.h"
 
@@ -17,13 +16,10 @@ struct ActiveTiles {
   std::uint64_t missing = 0;
 };
 
-ActiveTiles find_active_tiles(const RenderBuffers& buffers, std::span<const float> rates, std::uint32_t spp) {
+ActiveTiles find_active_tiles(const RenderBuffers& buffers, std::uint32_t spp) {
   const std::span<const std::uint32_t> samples = buffers.samples;
   const std::vector<std::uint32_t>& goals = buffers.adaptive.goals;
-  const auto goal = [&](std::uint32_t tile) {
-    if (!rates.empty()) return static_cast<std::uint32_t>(std::min(std::ceil(double{rates[tile]} * spp), 0x1p31));
-    return goals.empty() ? spp : std::min(spp, goals[tile]);
-  };
+  const auto goal = [&](std::uint32_t tile) { return goals.empty() ? spp : std::min(spp, goals[tile]); };
   ActiveTiles active;
   for (const std::uint32_t tile : buffers.order) {
     active.done += samples[tile];
@@ -52,14 +48,14 @@ std::uint32_t progressive_end(const ActiveTiles& active, const Device::Traits& t
 
 }  // namespace
 
-Sampled sample_color(Scheduler& scheduler, const TraceSettings& settings, const SamplingPlan& plan,
+Sampled sample_color(Scheduler& scheduler, const TraceSettings& settings, const LearnedCaustics& caustics,
                      const RenderGoal& goal, RenderBuffers& buffers) {
   const ScopedTimer timer("sample");
   Sampled sampled;
   AdaptiveSampler& adaptive = buffers.adaptive;
   double traced = 0;  // In tiles times samples.
   while (!sampled.stopped) {
-    ActiveTiles active = find_active_tiles(buffers, plan.tile_rates, std::max(goal.spp, 0));
+    ActiveTiles active = find_active_tiles(buffers, std::max(goal.spp, 0));
     const auto out_of_time = [&] { return goal.seconds && active.have > 0 && timer.seconds() >= *goal.seconds; };
     if (active.tiles.empty() || out_of_time()) break;
     if (adaptive.level > 0 && active.have == adaptive.next_check) {
@@ -87,7 +83,7 @@ Sampled sample_color(Scheduler& scheduler, const TraceSettings& settings, const 
     // Light paths serve all tiles at once, so they keep pace with the mean of the tiles' samples.
     const std::uint64_t reached = active.done + active.tiles.size() * range.count;
     const auto mean = static_cast<std::uint32_t>((reached + buffers.order.size() - 1) / buffers.order.size());
-    sampled.rays += buffers.splats.trace(scheduler.scenes(), settings, plan.caustics, mean, [&] { return watch(0); });
+    sampled.rays += buffers.splats.trace(scheduler.scenes(), settings, caustics, mean, [&] { return watch(0); });
     if (sampled.stopped) break;
     sampled.rays += scheduler.run(settings, {Pass::color, active.tiles, range}, buffers, watch);
   }

@@ -1,7 +1,6 @@
 // Decides which tiles get which samples, round after round.
 #pragma once
 
-#include "host/render/learn/sampling_plan.h"
 #include "host/render/scheduler.h"
 
 namespace cutrace {
@@ -11,8 +10,8 @@ struct Sampled {
   bool stopped = false;  ///< The goal's `progress` stopped it. Another call goes on from there.
 };
 
-/// Adds the samples that the buffers still lack of the goal.
-Sampled sample_color(Scheduler& scheduler, const TraceSettings& settings, const SamplingPlan& plan,
+/// Adds the samples that the buffers still lack of the goal, with their light paths.
+Sampled sample_color(Scheduler& scheduler, const TraceSettings& settings, const LearnedCaustics& caustics,
                      const RenderGoal& goal, RenderBuffers& buffers);
 
 /// Fills the buffers' AOVs, if they have any, from the camera rays of up to `max_samples` of the first samples.

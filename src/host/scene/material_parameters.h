@@ -82,7 +82,7 @@ inline constexpr auto material_parameters = [] {
       {"diffuse_transmission", &Material::diffuse_transmission, principled, zero_to_one, Slot::diffuse_transmission, 3},
       {"diffuse_transmission_color", &Material::diffuse_transmission_color, principled, zero_to_one,
        Slot::diffuse_transmission_color},
-      {"medium.density", &Material::medium_density, glass | principled | clear, Range{0, 1e12}},
+      {"medium.density", &Material::medium_density, glass | principled | clear, not_negative},
       {"medium.albedo", &Material::medium_albedo, glass | principled | clear, zero_to_one},
       {"medium.anisotropy", &Material::medium_anisotropy, glass | principled | clear, Range{-0.99, 0.99}},
   });

@@ -144,10 +144,11 @@ class TileTracer {
     });
   }
 
-  /// Whether the camera rays of a chunk stay within a pixel or two.
+  /// Whether the camera rays of a chunk stay close together.
   [[nodiscard]] bool has_narrow_beams(const SampleRange& samples) const {
+    const Camera& camera = first_camera(scene_, pixels_[0].view);
     return training_ == nullptr && samples.count % (chunk / 2) == 0 && settings_.filter == Filter::box &&
-           !has<feature::all>(scene_, feature::motion) && first_camera(scene_, pixels_[0].view).lens_radius == 0;
+           !has<feature::all>(scene_, feature::motion) && camera.lens_radius <= 0.01F * camera.focus_distance;
   }
 
   AlphaRule camera_alpha() { return {AlphaMode::stratified, &paths_.states.part(&PathState::sampler)}; }

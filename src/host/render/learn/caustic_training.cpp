@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
 #include <numeric>
 
 namespace cutrace {
@@ -37,31 +36,32 @@ double second_moment(const device::TrainingSplat& splat, double light_paths) {
   return splat.light > 0 ? double{splat.light} * splat.light / (light_paths + splat.camera_ratio) : 0;
 }
 
+/// What the caustics add to the relative variance of a pixel's sample.
+double caustic_variance(const Splats& splats, const PilotSummary& camera, double pixels, double light_paths) {
+  double sum = 0;
+  for (const device::TrainingSplat& splat : splats) sum += second_moment(splat, light_paths);
+  return sum /
+         (static_cast<double>(splats.size()) * pixels * std::pow(std::hypot(camera.brightness, dark_radiance), 2));
+}
+
 /// The number of light paths for each sample that makes the product of variance and cost least.
 std::uint32_t best_count(const Splats& splats, const PilotSummary& camera, double pixels, bool needed) {
-  const auto paths = static_cast<double>(splats.size());
   double rays = 0;
   for (const device::TrainingSplat& splat : splats) rays += 1 + splat.rays;
-  const double darkness = std::pow(std::hypot(camera.brightness, dark_radiance), 2);
+  const double path_cost = light_ray_cost * rays / static_cast<double>(splats.size());
   // Stratification takes away much of the variance that the pilot has measured.
-  const double rest = 0.3 * camera.variance + 0.02;
+  const double other_variance = 0.3 * camera.variance + 0.02;
   const auto inefficiency = [&](double count) {
-    double sum = 0;
-    for (const device::TrainingSplat& splat : splats) sum += second_moment(splat, count);
-    if (getenv("T_LOG"))
-      printf("M/px %.4f rest %.3f caustic %.3f cost %.2f\n", count / pixels, rest, sum / (paths * pixels * darkness),
-             camera.bounces + 1 + light_ray_cost * rays / paths * count / pixels);
-    return (rest + sum / (paths * pixels * darkness)) *
-           (camera.bounces + 1 + light_ray_cost * rays / paths * count / pixels);
+    return (other_variance + caustic_variance(splats, camera, pixels, count)) *
+           (camera.bounces + 1 + path_cost * count / pixels);
   };
   double best = 0;
-  // Any light paths cost the camera's paths their MIS weights, so a small gain is none.
-  double least = needed ? INFINITY : inefficiency(0) / 1.15;
+  // With any light paths the camera's paths need MIS weights, so a small gain is none.
+  double least = needed ? INFINITY : inefficiency(0) / 1.3;
   for (int halvings = 0; halvings <= 7; ++halvings) {
     const double count = std::ceil(std::ldexp(pixels, -halvings));
     if (const double own = inefficiency(count); own < least) least = own, best = count;
   }
-  if (getenv("T_M")) best = std::ceil(pixels * atof(getenv("T_M")));
   return static_cast<std::uint32_t>(best);
 }
 
@@ -99,7 +99,7 @@ LearnedCaustics train_caustics(Pilot& pilot, const PilotSummary& camera) {
   const SceneView view = scene.view();
   if (view.caustics.casters.size == 0 || view.lighting.lights.size == 0) return {};
   LearnedCaustics caustics{1, first_caster_cdf(scene.device(), view.caustics.casters)};
-  const auto paths = static_cast<std::uint32_t>(std::clamp<std::size_t>(pilot.all_pixels() / 32, 1024, 1 << 15));
+  const auto paths = static_cast<std::uint32_t>(std::clamp<std::size_t>(pilot.all_pixels() / 32, 512, 1 << 15));
   Splats splats;
   for (const std::uint32_t count : {paths, 4 * paths}) {
     scene.set_caustics({1, caustics.caster_cdf});
@@ -109,6 +109,10 @@ LearnedCaustics train_caustics(Pilot& pilot, const PilotSummary& camera) {
     caustics.caster_cdf = better_caster_cdf(splats, caustics);
   }
   caustics.splat_scale = splat_scale(splats, caustics.light_paths);
+  // The camera never finds the caustics of a point, so a guide could not help it there.
+  std::erase_if(splats, [](const device::TrainingSplat& splat) { return splat.light > 0 && splat.camera_ratio == 0; });
+  caustics.camera_variance =
+      splats.empty() ? 0 : caustic_variance(splats, camera, static_cast<double>(pilot.pixels()), 0);
   return caustics;
 }
 

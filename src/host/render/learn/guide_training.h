@@ -4,8 +4,12 @@
 
 namespace cutrace {
 
-/// Learns a guide in rounds, each of which is guided by what the earlier ones found. `summary` is that of plain paths,
-/// and becomes that of the guided ones. The guide is empty if it does not pay. The pilot's scene is left with it.
-LearnedGuide train_guide(Pilot& pilot, PilotSummary& summary);
+/// Whether so much of the noise is in indirect light that a guide gains more than it costs.
+bool needs_guide(const PilotSummary& plain);
+
+/// Learns a guide in rounds that double from `first_paths`, each of which is guided by what the earlier ones found, and
+/// leaves the pilot's scene with it. `summary` becomes that of the last round. The guide is empty if the first round
+/// does not need one, unless the scene is known to have `rare_light`.
+LearnedGuide train_guide(Pilot& pilot, std::size_t first_paths, bool rare_light, PilotSummary& summary);
 
 }  // namespace cutrace

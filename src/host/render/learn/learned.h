@@ -16,7 +16,8 @@ struct LearnedGuide {
 struct LearnedCaustics {
   std::uint32_t light_paths = 0;  ///< How many a view has for each sample of its pixels.
   std::vector<float> caster_cdf;
-  float splat_scale = 0;  ///< The fixed point's steps in a radiance of 1.
+  float splat_scale = 0;       ///< The fixed point's steps in a radiance of 1.
+  double camera_variance = 0;  ///< The relative variance that the caustics would have with no light paths.
 };
 
 }  // namespace cutrace

@@ -12,14 +12,9 @@ using device::guide_lobes;
 using device::GuideCell;
 using Lobes = GuideCell::Lobes;
 
-float tune(const char* name, float usual) {
-  const char* v = getenv(name);
-  return v != nullptr ? atof(v) : usual;
-}
-const int iterations = tune("T_ITER", 6);
+constexpr int iterations = 6;
 /// The BSDF keeps at least the rest, for the light that the pilot has missed.
-const float max_guided = tune("T_MAXG", 0.8F);
-const float broaden = tune("T_BROAD", 1.0F);
+constexpr float max_guided = 0.8F;
 
 /// Sums over the samples, each weighed by how far a lobe accounts for it.
 struct LobeSums {
@@ -32,10 +27,9 @@ struct LobeSums {
   // The normal equations of a Gauss-Newton step for the target, which lessens those angles.
   std::array<Lobes, 3> gradient{};
   std::array<Lobes, 6> curvature{};
-  float diffuse_weight = 0;
 };
 
-void add_sample(const GuideCell& cell, float diffuse_weight, const GuideSample& sample, LobeSums& sums) {
+void add_sample(const GuideCell& cell, float diffuse_weight, const RadianceSample& sample, LobeSums& sums) {
   std::array<Lobes, 3> axes;
   Lobes nearness;
   Lobes pdfs;
@@ -49,7 +43,6 @@ void add_sample(const GuideCell& cell, float diffuse_weight, const GuideSample& 
   }
   const float diffuse = diffuse_weight * sample.diffuse_pdf + 1e-6F;
   const float scale = sample.weight / std::accumulate(pdfs.begin(), pdfs.end(), diffuse);
-  sums.diffuse_weight += diffuse * scale;
   CUTRACE_VECTORIZE
   for (int i = 0; i < guide_lobes; ++i) {
     const float weight = pdfs[i] > 1e-9F ? pdfs[i] * scale : 0;
@@ -109,7 +102,7 @@ void update_lobe(const LobeSums& sums, int i, float total, float least_distance,
 }
 
 /// Aims the lobes at what some of the samples met, which are picked by their weights.
-GuideCell first_guess(std::span<const GuideSample> samples, float total, float least_distance) {
+GuideCell first_guess(std::span<const RadianceSample> samples, float total, float least_distance) {
   GuideCell cell{};
   auto sample = samples.begin();
   float passed = sample->weight;
@@ -126,20 +119,18 @@ GuideCell first_guess(std::span<const GuideSample> samples, float total, float l
 
 }  // namespace
 
-GuideCell fit_lobes(std::span<const GuideSample> samples, float least_distance) {
+GuideCell fit_lobes(std::span<const RadianceSample> samples, float least_distance) {
   if (samples.empty()) return {};
   float total = 0;
-  for (const GuideSample& sample : samples) total += sample.weight;
+  for (const RadianceSample& sample : samples) total += sample.weight;
   GuideCell cell = first_guess(samples, total, least_distance);
-  const auto guided = [&] { return std::accumulate(cell.weight.begin(), cell.weight.end(), 0.0F); };
   for (int iteration = 0; iteration < iterations; ++iteration) {
     LobeSums sums;
-    const float diffuse_weight = 1 - guided();
-    for (const GuideSample& sample : samples) add_sample(cell, diffuse_weight, sample, sums);
+    const float diffuse_weight = 1 - std::accumulate(cell.weight.begin(), cell.weight.end(), 0.0F);
+    for (const RadianceSample& sample : samples) add_sample(cell, diffuse_weight, sample, sums);
     for (int i = 0; i < guide_lobes; ++i) update_lobe(sums, i, total, least_distance, cell);
   }
   for (float& weight : cell.weight) weight *= max_guided;
-  for (float& sharpness : cell.sharpness) sharpness /= broaden;
   return cell;
 }
 

@@ -7,7 +7,7 @@
 
 namespace cutrace {
 
-struct GuideSample {
+struct RadianceSample {
   glm::vec3 position;
   glm::vec3 direction;
   float nearness;  ///< The inverse of the distance to what the ray met.
@@ -16,6 +16,6 @@ struct GuideSample {
 };
 
 /// The cell's `survival` is left at zero. No target comes nearer to the samples than `least_distance`.
-device::GuideCell fit_lobes(std::span<const GuideSample> samples, float least_distance);
+device::GuideCell fit_lobes(std::span<const RadianceSample> samples, float least_distance);
 
 }  // namespace cutrace

@@ -23,13 +23,7 @@ struct PixelMeans {
   double indirect = 0;
 };
 
-struct TilePixel {
-  Paths paths;
-  PilotPixel* result;  // Null unless the pixel is of the first view.
-};
-
-PixelMeans means_of(const TilePixel& pixel) {
-  const Paths paths = pixel.paths;
+PixelMeans means_of(Paths paths) {
   PixelMeans means;
   for (const device::TrainingPath& path : paths)
     means.direct += path.direct, means.indirect += path.light - path.direct;
@@ -38,7 +32,7 @@ PixelMeans means_of(const TilePixel& pixel) {
 
 /// Adds the paths of a tile's pixels. A pixel's few paths cannot tell how bright its indirect light is, so the tile's
 /// mean stands for that. Otherwise a firefly would make itself seem small.
-void add_tile(std::span<const TilePixel> pixels, const Pilot::Visit& visit, PilotSummary& sums) {
+void add_tile(std::span<const Paths> pixels, const Pilot::Visit& visit, PilotSummary& sums) {
   std::vector<PixelMeans> means(pixels.size());
   std::ranges::transform(pixels, means.begin(), means_of);
   double indirect = 0;
@@ -46,20 +40,16 @@ void add_tile(std::span<const TilePixel> pixels, const Pilot::Visit& visit, Pilo
   for (std::size_t i = 0; i < pixels.size(); ++i) {
     const double brightness = means[i].direct + indirect;
     const double scale = 1 / std::sqrt(brightness * brightness + dark_radiance * dark_radiance);
-    PilotPixel own;
-    for (const device::TrainingPath& path : pixels[i].paths) {
+    for (const device::TrainingPath& path : pixels[i]) {
       const double indirect_error = (path.light - path.direct - means[i].indirect) * scale;
       const double error = (path.direct - means[i].direct) * scale + indirect_error;
       sums.variance += error * error;
       sums.indirect_variance += indirect_error * indirect_error;
       sums.bounces += path.bounces;
-      own.bounces += path.bounces / sample_block;
-      own.error += static_cast<float>(sums.paths % sample_block < sample_block / 2 ? error : -error) / sample_block;
       sums.brightness += std::min(brightness, 1.0);
       ++sums.paths;
-      if (visit) visit(path, static_cast<float>(scale), static_cast<std::uint32_t>(sums.paths));
+      if (visit) visit(path, static_cast<float>(scale));
     }
-    if (pixels[i].result != nullptr) *pixels[i].result = {own.error * own.error, own.bounces};
   }
 }
 
@@ -106,20 +96,17 @@ PilotSummary Pilot::trace(std::size_t paths, const Visit& visit) {
   job.sums = sums_.reserve<glm::dvec4>(device, at_once * tile_pixels);
   job.training = records_.reserve<device::TrainingPath>(device, at_once * tile_paths);
 
-  PilotSummary sums{.picture = {layout.region.width, layout.region.height}};
-  sums.picture.pixels.resize(std::size_t{1} * layout.region.width * layout.region.height);
+  PilotSummary sums;
   std::vector<device::TrainingPath> copy;
   for (std::size_t first = 0; first < tiles.size(); first += at_once) {
     const auto some = std::span(tiles).subspan(first, std::min(at_once, tiles.size() - first));
     rays_ += device.trace(job, some);
     const auto records = on_host(device, job.training, some.size() * tile_paths, copy);
     for (std::size_t i = 0; i < some.size(); ++i) {
-      std::vector<TilePixel> pixels;
+      std::vector<Paths> pixels;
       for (int pixel = 0; pixel < tile_pixels; ++pixel) {
-        const std::int64_t at = layout.row_index(some[i], pixel);
-        if (at < 0) continue;
-        pixels.push_back({records.subspan((i * tile_pixels + pixel) * sample_block, sample_block),
-                          at < std::ssize(sums.picture.pixels) ? &sums.picture.pixels[at] : nullptr});
+        if (layout.row_index(some[i], pixel) >= 0)
+          pixels.push_back(records.subspan((i * tile_pixels + pixel) * sample_block, sample_block));
       }
       add_tile(pixels, visit, sums);
     }

@@ -4,7 +4,6 @@
 
 #include <functional>
 
-#include "cutrace/image.h"
 #include "host/render/device_scene.h"
 
 namespace cutrace {
@@ -12,36 +11,33 @@ namespace cutrace {
 /// Below this radiance an error counts as absolute, and above it as relative.
 inline constexpr float dark_radiance = 0.1F;
 
-struct PilotPixel {
-  float error = 0;  ///< The square of half the relative difference between two halves of its samples.
-  float bounces = 0;
-};
-
 /// Means over the paths of one round. Light is relative to its pixel's brightness.
 struct PilotSummary {
   std::size_t paths = 0;
   double variance = 0;
   double indirect_variance = 0;  ///< That of the light which a guide could help to find.
   double bounces = 0;
-  double brightness = 0;       ///< This one is absolute, and counts no pixel as more than 1.
-  Raster<PilotPixel> picture;  ///< The region of the first view, at the pilot's own resolution.
+  double brightness = 0;  ///< This one is absolute, and counts no pixel as more than 1.
 };
 
 class Pilot {
  public:
-  /// Gets each path, with the factor that makes its light relative, and a number of its own.
-  using Visit = std::function<void(const device::TrainingPath& path, float scale, std::uint32_t number)>;
+  /// Gets each path, with the factor that makes its light relative.
+  using Visit = std::function<void(const device::TrainingPath& path, float scale)>;
 
   /// It looks through up to 16 of the scene's `views`, whichever of them are being rendered.
   Pilot(DeviceScene& scene, const TraceSettings& settings, int views);
+
+  /// It is asked between rounds, and returns false to make do with what has been learned.
+  std::function<bool()> go_on = [] { return true; };
 
   /// Traces about so many camera paths, spread over the region.
   PilotSummary trace(std::size_t paths, const Visit& visit = {});
   /// Traces so many light paths. The scene must be set to one for each sample.
   std::vector<device::TrainingSplat> trace_light_paths(std::uint32_t count);
 
-  [[nodiscard]] const FilmLayout& layout() const { return settings_.layout; }
   [[nodiscard]] DeviceScene& scene() const { return *scene_; }
+  [[nodiscard]] int max_bounces() const { return settings_.max_bounces; }
   /// The pixels of one view's region.
   [[nodiscard]] std::size_t pixels() const;
   [[nodiscard]] std::size_t all_pixels() const { return pixels() * settings_.layout.views; }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/render/device_scene.h"
+#include "host/render/learn/pilot.h"
 
 namespace cutrace {
 
@@ -8,18 +8,9 @@ namespace cutrace {
 struct SamplingPlan {
   LearnedGuide guide;
   LearnedCaustics caustics;
-  std::vector<float> tile_rates;  ///< Empty, or the factor for the samples of each tile.
-  std::uint64_t rays = 0;         ///< Those that the pilot has traced.
 };
 
-/// What the pilot must know of the render, beside its settings.
-struct PlanRequest {
-  int views;       ///< It counts all of the scene's cameras.
-  int spp;         ///< How many samples the render may take.
-  bool may_split;  ///< Nothing else decides the samples of its tiles.
-};
-
-/// Runs a pilot on the scene, which is left with whatever it tried last.
-SamplingPlan plan_sampling(DeviceScene& scene, const TraceSettings& settings, const PlanRequest& request);
+/// `spp` is how many samples the render may take. The pilot's scene is left with whatever was tried last.
+SamplingPlan plan_sampling(Pilot& pilot, int spp);
 
 }  // namespace cutrace
