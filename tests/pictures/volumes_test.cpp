@@ -87,7 +87,7 @@ TEST_P(Volumes, FogScattersEveryKindOfLight) {
   add(scene, Sphere{dvec3(0.7, 1.2, 0), 0.6}, fog(dvec3(2), dvec3(0.9), -0.3));
   add(scene, Sphere{dvec3(-0.3, 0.7, 0), 0.35}, glowing({1, 0.5, 0.2}));
   add(scene, PointLight{dvec3(0, 2.8, 1), dvec3(3)});
-  add(scene, Sun{dvec3(1, 1, 0.3), dvec3(0.5)});
+  add(scene, Sun{dvec3(1, 1, 0.3), dvec3(0.5), 0.0});
   scene.objects[add(scene, Quad{dvec3(-1.5, 1, -1.2), dvec3(2, 0, 0), dvec3(0, 0.6, 1.5)}, glowing({0.1, 0.4, 0.2}))]
       .casts_shadow = false;
   expect_reference(scene, alone_and_together);

@@ -24,16 +24,27 @@ TEST(PhaseFunction, FollowsItsPdf) {
 
 TEST(Flights, HaveTheDensityThatTheirWeightsUndo) {
   const device::Medium medium{.extinction = {1, 3, 6}, .scattering = {0.5, 3, 4}};
-  const TraceSettings settings;
-  device::PathState path{.throughput = {0.2, 1, 0.5}};
-  const auto draw = [&](Random& random) -> std::optional<glm::dvec2> {
-    path.sampler = device::make_sampler(static_cast<std::uint32_t>(random.uniform() * 0x1p32), 0);
-    const double distance = device::sample_flight(medium, settings, path);
-    return distance < 1 ? std::optional(glm::dvec2(distance, random.uniform())) : std::nullopt;
-  };
-  EXPECT_TRUE(follows_on_square(draw, [&](const glm::dvec2& at) {
-    return 0.5 * std::exp(-at.x) / device::flight_weight(medium, settings, path, static_cast<float>(at.x), true).x;
-  }));
+  SceneView scene;
+  scene.volumes.lamps[0] = {0.1, 0, 0.3, 0};
+  for (const std::uint32_t lamps : {0, 1}) {
+    scene.volumes.lamp_count = lamps;
+    const auto flight = [&](std::uint32_t key) {
+      return device::Flight(scene, {}, medium, {{vec3(0), {0, 0, 1}, 0}, {key, 0}, {0.2, 1, 0.5}});
+    };
+    double passed = 0;
+    double drawn = 0;
+    const auto draw = [&](Random& random) -> std::optional<glm::dvec2> {
+      const double distance = flight(static_cast<std::uint32_t>(random.uniform() * 0x1p32)).sample();
+      drawn += 1;
+      passed += distance < 1 ? 0 : 1;
+      return distance < 1 ? std::optional(glm::dvec2(distance, random.uniform())) : std::nullopt;
+    };
+    EXPECT_TRUE(follows_on_square(draw, [&](const glm::dvec2& at) {
+      return 0.5 * std::exp(-at.x) / flight(0).weight(static_cast<float>(at.x), true).x;
+    }));
+    const double expected = std::exp(-1.0) / flight(0).weight(1, false).x;
+    EXPECT_NEAR(passed / drawn, expected, 6 * std::sqrt(expected / drawn));
+  }
 }
 
 TEST(Guiding, TheMixtureFollowsItsPdf) {
@@ -75,15 +86,15 @@ TEST(Casters, PointsAreEvenOverTheirAreas) {
   scene.materials = {{.type = MaterialType::mirror}};
   scene.meshes = {{.positions = {{0, 0, 0}, {1, 0, 0}, {1, 0.2, 0}, {1, 1, 0}, {0, 1, 0}},
                    .triangles = {{0, 1, 2}, {0, 2, 3}, {0, 3, 4}}}};
-  scene.objects = {{MeshInstance{0}, {.scale = glm::dvec3(0.1, 1, 1)}, -1, 0},
-                   {MeshInstance{0}, {.scale = glm::dvec3(0.3, 1, 1), .translate = glm::dvec3(0.1, 0, 0)}, -1, 0},
-                   {Quad{glm::dvec3(0.4, 0, 0), glm::dvec3(0.6, 0, 0), glm::dvec3(0, 1, 0)}, {}, -1, 0}};
+  scene.objects = {{MeshInstance{0}, {.scale = glm::dvec3(0.125, 1, 1)}, -1, 0},
+                   {MeshInstance{0}, {.scale = glm::dvec3(0.375, 1, 1), .translate = glm::dvec3(0.125, 0, 0)}, -1, 0},
+                   {Quad{glm::dvec3(0.5, 0, 0), glm::dvec3(0.5, 0, 0), glm::dvec3(0, 1, 0)}, {}, -1, 0}};
   Baker baker(scene, {});
   SceneView view = baker.pose(0).view();
   const std::array cdf{0.0F, 0.5F, 0.7F, 1.0F};
   view.caustics.caster_cdf = {{.data = cdf.data()}, cdf.size()};
   const auto density = [](const glm::dvec2& at) {
-    return at.x < 0.1 ? 0.5 / 0.1 : (at.x < 0.4 ? 0.2 / 0.3 : 0.3 / 0.6);
+    return at.x < 0.125 ? 0.5 / 0.125 : (at.x < 0.5 ? 0.2 / 0.375 : 0.3 / 0.5);
   };
   int mismatches = 0;
   const auto draw = [&](Random& random) {

@@ -67,7 +67,7 @@ struct Bench {
     buffers.reset(settings.layout);
   }
 
-  Sampled sample(const RenderGoal& goal) { return sample_color(*scheduler, settings, goal, buffers); }
+  Sampled sample(const RenderGoal& goal) { return sample_color(*scheduler, settings, {}, goal, buffers); }
 
   TraceSettings settings;
   RenderBuffers buffers;

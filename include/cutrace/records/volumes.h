@@ -1,6 +1,7 @@
 // The closed shapes whose insides a path keeps track of, as a device reads them.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <glm/glm.hpp>
 
@@ -28,6 +29,9 @@ struct Volumes {
   bool touching = false;  ///< Whether a volume may touch another, or a pane.
   bool scatter = false;   ///< Whether any medium scatters light.
   bool lit = false;       ///< Whether a shadow ray from within such a medium may reach a light.
+  /// The centres and radii of some of the lights that lie in such media, near which rays should scatter more often.
+  std::array<glm::vec4, 4> lamps{};
+  std::uint32_t lamp_count = 0;
 };
 
 }  // namespace cutrace::device

@@ -37,7 +37,7 @@ CUTRACE_FN vec3 crossing_in_medium(const SceneView& scene, const Lighting& light
   const float distance = cross_light<feature::all>(scene, light, path, t_max).distance;
   if (distance == 0) return vec3(0);
   PathState arrived = from_vertex(path, volume);
-  arrived.throughput *= flight_weight(volume.interior.medium(scene), settings, path, distance, false);
+  arrived.throughput *= Flight(scene, settings, volume.interior.medium(scene), path).weight(distance, false);
   return crossing_contribution<feature::all>(scene, lighting, settings, arrived, light, far_away);
 }
 
@@ -46,13 +46,13 @@ CUTRACE_FN vec3 crossing_in_medium(const SceneView& scene, const Lighting& light
 template <class Trace>
 CUTRACE_RARE Hit fly(const SceneView& scene, const Lighting& lighting, const TraceSettings& settings, PathState& path,
                      const VolumeState& volume, int segment, vec3* gain, Trace& trace) {
-  const Medium& medium = volume.interior.medium(scene);
-  const Hit hit = trace(path_query<feature::all>(path, no_hit(sample_flight(medium, settings, path, segment))));
+  const Flight flight(scene, settings, volume.interior.medium(scene), path);
+  const Hit hit = trace(path_query<feature::all>(path, no_hit(flight.sample(segment))));
   for (uint32_t i = 0; gain != nullptr && i < lighting.shadowless.size; ++i) {
     const Light& light = lighting.lights[lighting.shadowless[i]];
     *gain += crossing_in_medium(scene, lighting, settings, path, volume, light, hit.distance);
   }
-  path.throughput *= flight_weight(medium, settings, path, hit.distance, ends_in_medium(hit));
+  path.throughput *= flight.weight(hit.distance, ends_in_medium(hit));
   return hit;
 }
 

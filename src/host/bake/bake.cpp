@@ -130,7 +130,7 @@ struct Baker::State {
     view.layered = with_materials.layered;
     view.ranked_quads = with_materials.ranked_quads;
     view.volumes = with_materials.volumes;
-    view.volumes.lit |= may_hold_light(media_bounds, light_root);
+    find_lamps_in_media(media_bounds, light_root, view.volumes);
     view.lighting = with_lights.lighting;
     view.features |= with_materials.features | with_lights.features;
     view.emissive = with_materials.emissive || with_lights.emissive;

@@ -221,13 +221,13 @@ Bounds bake_volumes(const Scene& scene, const Plan& plan, const std::vector<glm:
   return media;
 }
 
-bool may_hold_light(const Bounds& box, const device::LightNode& root) {
-  for (std::uint32_t i = 0; i < root.count && !box.empty(); ++i) {
+void find_lamps_in_media(const Bounds& box, const device::LightNode& root, device::Volumes& volumes) {
+  for (std::uint32_t i = 0; i < root.count && volumes.scatter; ++i) {
     const glm::dvec3 center(root.center[0][i], root.center[1][i], root.center[2][i]);
-    if (root.finite[i] > 0 && glm::distance(center, glm::clamp(center, box.min, box.max)) <= root.radius[i])
-      return true;
+    if (root.finite[i] == 0 || glm::distance(center, glm::clamp(center, box.min, box.max)) > root.radius[i]) continue;
+    volumes.lit = true;
+    if (volumes.lamp_count < volumes.lamps.size()) volumes.lamps[volumes.lamp_count++] = {center, root.radius[i]};
   }
-  return false;
 }
 
 }  // namespace cutrace

@@ -10,7 +10,7 @@ namespace cutrace {
 Bounds bake_volumes(const Scene& scene, const Plan& plan, const std::vector<glm::dmat4>& matrices,
                     const MaterialBaker& materials, SceneBuffer& buffer, SceneView& view);
 
-/// Whether a light under this root of the light tree may be within the box.
-bool may_hold_light(const Bounds& box, const device::LightNode& root);
+/// Notes the children of the light tree's root that may lie within the media, which the box holds.
+void find_lamps_in_media(const Bounds& box, const device::LightNode& root, device::Volumes& volumes);
 
 }  // namespace cutrace

@@ -126,12 +126,13 @@ class TileTracer {
 
   /// Takes the paths' rays to where they scatter or leave the scene.
   void extend_paths(Range range, bool camera_rays, bool in_beams = false) {
-    if (has_volumes_) run(start_flights, range);
+    const bool lamps = scene_.volumes.lamp_count > 0;
+    if (has_volumes_) run(lamps ? start_flights<true> : start_flights<false>, range);
     trace_paths(range, camera_rays ? camera_alpha() : AlphaRule{}, in_beams);
     if (training_ != nullptr) run(log_rays, range);
     if (!camera_rays) add_crossed_lights(range);
     if (!has_volumes_) return;
-    run(weigh_flights, range);
+    run(lamps ? weigh_flights<true> : weigh_flights<false>, range);
     finish_flights(scene_, settings_, batch_, range, trace_);
   }
 

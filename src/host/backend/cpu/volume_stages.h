@@ -8,7 +8,8 @@
 namespace cutrace::cpu {
 
 /// Gives each path its medium, and ends its ray where it scatters. The medium's index is its material until it hits.
-inline CUTRACE_STAGE void start_flights(CUTRACE_STAGE_INPUTS) {
+template <bool Lamps>
+CUTRACE_STAGE void start_flights(CUTRACE_STAGE_INPUTS) {
   Paths& paths = batch.paths;
   for_each_lane(range, [&](Lane lane) {
     const uint32_t index = batch.volumes[paths.samples[lane]].interior.medium_index(scene);
@@ -18,17 +19,20 @@ inline CUTRACE_STAGE void start_flights(CUTRACE_STAGE_INPUTS) {
   if (!scene.volumes.scatter) return;
   for_lanes(range, [&](Lane lane) {
     const PathState path = paths.states[lane];
-    paths.hits.part(&Hit::distance).set(lane, sample_flight(batch.media[lane], settings, path), path.alive());
+    paths.hits.part(&Hit::distance)
+        .set(lane, Flight<Lamps>(scene, settings, batch.media[lane], path).sample(), path.alive());
   });
 }
 
 /// Weighs the traced paths for their flights, and marks those that `finish_flights` must look at.
-inline CUTRACE_STAGE void weigh_flights(CUTRACE_STAGE_INPUTS) {
+template <bool Lamps>
+CUTRACE_STAGE void weigh_flights(CUTRACE_STAGE_INPUTS) {
   Paths& paths = batch.paths;
   for_lanes(range, [&](Lane lane) {
     const PathState path = paths.states[lane];
     const Hit hit = paths.hits[lane];
-    const vec3 weight = flight_weight(batch.media[lane], settings, path, hit.distance, ends_in_medium(hit));
+    const vec3 weight =
+        Flight<Lamps>(scene, settings, batch.media[lane], path).weight(hit.distance, ends_in_medium(hit));
     paths.states.part(&PathState::throughput).set(lane, path.throughput * weight);
     const uint32_t traits = hit.found() ? scene.materials[material_of<feature::instances>(scene, hit)].traits : 0;
     batch.keys.set(lane, traits & passed_traits(path));

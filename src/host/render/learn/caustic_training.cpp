@@ -11,8 +11,9 @@ namespace {
 
 using Splats = std::vector<device::TrainingSplat>;
 
-/// A light path's ray costs about as much as this many of the camera's bounces, since it is traced alone.
-constexpr double light_ray_cost = 1.5;
+/// A light path's ray costs about as much as this many of the camera's bounces among large meshes, since it is traced
+/// alone.
+constexpr double light_ray_cost = 1.2;
 
 std::vector<float> cdf_of(const std::vector<double>& weights) {
   std::vector<double> sums(weights.size() + 1);
@@ -45,10 +46,11 @@ double caustic_variance(const Splats& splats, const PilotSummary& camera, double
 }
 
 /// The number of light paths for each sample that makes the product of variance and cost least.
-std::uint32_t best_count(const Splats& splats, const PilotSummary& camera, double pixels, bool needed) {
+std::uint32_t best_count(const Pilot& pilot, const Splats& splats, const PilotSummary& camera, bool needed) {
+  const auto pixels = static_cast<double>(pilot.pixels());
   double rays = 0;
   for (const device::TrainingSplat& splat : splats) rays += 1 + splat.rays;
-  const double path_cost = light_ray_cost * rays / static_cast<double>(splats.size());
+  const double path_cost = light_ray_cost / pilot.bounce_cost() * rays / static_cast<double>(splats.size());
   // Stratification takes away much of the variance that the pilot has measured.
   const double other_variance = 0.3 * camera.variance + 0.02;
   const auto inefficiency = [&](double count) {
@@ -104,7 +106,7 @@ LearnedCaustics train_caustics(Pilot& pilot, const PilotSummary& camera) {
   for (const std::uint32_t count : {paths, 4 * paths}) {
     scene.set_caustics({1, caustics.caster_cdf});
     splats = pilot.trace_light_paths(count);
-    caustics.light_paths = best_count(splats, camera, static_cast<double>(pilot.pixels()), has_point_caustics(view));
+    caustics.light_paths = best_count(pilot, splats, camera, has_point_caustics(view));
     if (caustics.light_paths == 0) return {};
     caustics.caster_cdf = better_caster_cdf(splats, caustics);
   }

@@ -57,12 +57,14 @@ class TrainingSet {
 
 }  // namespace
 
-bool needs_guide(const PilotSummary& plain) { return plain.indirect_variance > 0.2; }
+bool needs_guide(const Pilot& pilot, const PilotSummary& plain) {
+  return plain.indirect_variance * pilot.bounce_cost() > 0.2;
+}
 
 LearnedGuide train_guide(Pilot& pilot, std::size_t first_paths, bool rare_light, PilotSummary& summary) {
   TrainingSet vertices;
   summary = vertices.add_round(pilot, first_paths);
-  if (!rare_light && !needs_guide(summary)) return {};
+  if (!rare_light && !needs_guide(pilot, summary)) return {};
   // The rarer the light, the more there is to gain from knowing it well.
   const int rounds = rare_light || summary.indirect_variance > 5 ? 5 : 4;
   for (int round = 1;; ++round) {

@@ -5,7 +5,7 @@
 namespace cutrace {
 
 /// Whether so much of the noise is in indirect light that a guide gains more than it costs.
-bool needs_guide(const PilotSummary& plain);
+bool needs_guide(const Pilot& pilot, const PilotSummary& plain);
 
 /// Learns a guide in rounds that double from `first_paths`, each of which is guided by what the earlier ones found, and
 /// leaves the pilot's scene with it. `summary` becomes that of the last round. The guide is empty if the first round

@@ -74,6 +74,12 @@ std::size_t Pilot::pixels() const {
   return std::size_t{1} * settings_.layout.region.width * settings_.layout.region.height;
 }
 
+double Pilot::bounce_cost() const {
+  const SceneView scene = scene_->view();
+  if (scene.primitive_materials.size + scene.instances.size > 10'000) return 1;
+  return scene.primitive_materials.size > 64 || scene.instances.size > 0 ? 0.5 : 0.25;
+}
+
 TraceJob Pilot::next_job() {
   settings_.seed = settings_.seed * 6364136223846793005 + 1442695040888963407;
   return {.scene = scene_->view(), .settings = settings_};

@@ -38,6 +38,9 @@ class Pilot {
 
   [[nodiscard]] DeviceScene& scene() const { return *scene_; }
   [[nodiscard]] int max_bounces() const { return settings_.max_bounces; }
+  /// About what a bounce costs with its rays, where 1 is that among large meshes. Guiding and light paths add the same
+  /// work to any scene, so they must gain more in a simple one. It is not timed, since the bytes would then vary.
+  [[nodiscard]] double bounce_cost() const;
   /// The pixels of one view's region.
   [[nodiscard]] std::size_t pixels() const;
   [[nodiscard]] std::size_t all_pixels() const { return pixels() * settings_.layout.views; }
