@@ -58,7 +58,8 @@ class TrainingSet {
 }  // namespace
 
 bool needs_guide(const Pilot& pilot, const PilotSummary& plain) {
-  return plain.indirect_variance * pilot.bounce_cost() > 0.2;
+  // A few fireflies are mostly from glossy bounces, which are not guided. So they count only if they swamp all else.
+  return plain.even_variance * pilot.bounce_cost() > 0.26 || plain.indirect_variance > 10;
 }
 
 LearnedGuide train_guide(Pilot& pilot, std::size_t first_paths, bool rare_light, PilotSummary& summary) {

@@ -45,6 +45,7 @@ void add_tile(std::span<const Paths> pixels, const Pilot::Visit& visit, PilotSum
       const double error = (path.direct - means[i].direct) * scale + indirect_error;
       sums.variance += error * error;
       sums.indirect_variance += indirect_error * indirect_error;
+      sums.even_variance += std::min(indirect_error * indirect_error, 9.0);
       sums.bounces += path.bounces;
       sums.brightness += std::min(brightness, 1.0);
       ++sums.paths;
@@ -76,7 +77,7 @@ std::size_t Pilot::pixels() const {
 
 double Pilot::bounce_cost() const {
   const SceneView scene = scene_->view();
-  if (scene.primitive_materials.size + scene.instances.size > 10'000) return 1;
+  if (scene.primitive_materials.size + scene.instances.size > 10'000 || scene.volumes.scatter) return 1;
   return scene.primitive_materials.size > 64 || scene.instances.size > 0 ? 0.5 : 0.25;
 }
 
@@ -117,7 +118,7 @@ PilotSummary Pilot::trace(std::size_t paths, const Visit& visit) {
       add_tile(pixels, visit, sums);
     }
   }
-  for (double* sum : {&sums.variance, &sums.indirect_variance, &sums.bounces, &sums.brightness})
+  for (double* sum : {&sums.variance, &sums.indirect_variance, &sums.even_variance, &sums.bounces, &sums.brightness})
     *sum /= static_cast<double>(sums.paths);
   return sums;
 }

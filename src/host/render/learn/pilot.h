@@ -16,6 +16,7 @@ struct PilotSummary {
   std::size_t paths = 0;
   double variance = 0;
   double indirect_variance = 0;  ///< That of the light which a guide could help to find.
+  double even_variance = 0;      ///< The same with no error counted as more than 3, which leaves out fireflies.
   double bounces = 0;
   double brightness = 0;  ///< This one is absolute, and counts no pixel as more than 1.
 };

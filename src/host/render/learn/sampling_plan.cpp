@@ -16,7 +16,7 @@ SamplingPlan plan_sampling(Pilot& pilot, int spp) {
   PilotSummary summary = pilot.trace(std::clamp<std::size_t>(pilot.all_pixels() / 8, 1024, 1 << 15));
   plan.caustics = train_caustics(pilot, summary);
   // So few paths can miss rare light altogether, but light paths then show that it is there.
-  const bool rare_light = plan.caustics.camera_variance * pilot.bounce_cost() > 1;
+  const bool rare_light = plan.caustics.camera_variance > 5;
   if (is_long && (rare_light || needs_guide(pilot, summary))) {
     scene.set_caustics({});
     plan.guide = train_guide(pilot, std::clamp<std::size_t>(pilot.all_pixels() / 4, 4096, 16384), rare_light, summary);
