@@ -34,6 +34,12 @@ struct Start {
   uint32_t sample;
 };
 
+/// A path's density as in caustic_mis.h, which holds only until its next bounce.
+struct CameraDensity {
+  float value;
+  int bounces;
+};
+
 struct Batch {
   Soa<Start> starts;
   Paths paths;    ///< In the order in which they are traced.
@@ -58,7 +64,7 @@ struct Batch {
   Soa<Medium> media;
   Soa<GuideCell> guide_cells;
   std::array<VolumeState, batch_paths> volumes;
-  std::array<float, batch_paths> camera_densities;
+  std::array<CameraDensity, batch_paths> camera_densities;
   std::array<PathLog, batch_paths> logs;
   Selection chosen;
   Tracer tracer;

@@ -27,23 +27,22 @@ CUTRACE_STAGE void start_caustics(CUTRACE_STAGE_INPUTS, int view) {
                                 batch.grouped.rays()[lane], batch.paths.states[lane]);
     batch.keys.set(lane, as_bits(density));
   });
-  for_grouped_paths(batch, range,
-                    [&](Lane lane, uint32_t sample) { batch.camera_densities[sample] = as_float(batch.keys[lane]); });
+  for_grouped_paths(batch, range, [&](Lane lane, uint32_t sample) {
+    batch.camera_densities[sample] = {as_float(batch.keys[lane]), 1};
+  });
 }
 
 inline CUTRACE_STAGE void follow_caustics(CUTRACE_STAGE_INPUTS) {
-  for_grouped_paths(batch, range, [&](Lane lane, uint32_t sample) {
-    float& density = batch.camera_densities[sample];
-    const uint32_t traits = batch.grouped.materials[lane].traits;
-    if ((traits & trait::caster) == 0 || density == 0) {
-      density = 0;
-      return;
-    }
+  batch.chosen.select(batch.grouped.materials.part(&HitMaterial::traits), range, trait::caster);
+  for (const uint32_t lane : batch.chosen) {
+    CameraDensity& density = batch.camera_densities[batch.grouped.samples[lane]];
     PathState path = batch.paths.states[lane];
-    density = follow_caustic(scene, scene.lighting, traits, batch.grouped.hits[lane], batch.surfaces[lane],
-                             batch.grouped.rays()[lane], density, path);
+    if (!path.alive() || density.bounces != path.bounces - 1 || density.value == 0) continue;
+    density = {follow_caustic(scene, scene.lighting, batch.grouped.materials[lane].traits, batch.grouped.hits[lane],
+                              batch.surfaces[lane], batch.grouped.rays()[lane], density.value, path),
+               path.bounces};
     batch.paths.states.part(&PathState::previous).set(lane, path.previous);
-  });
+  }
 }
 
 /// The rays have been traced, but have gained nothing yet from what they hit.
