@@ -11,6 +11,7 @@
 #include <csignal>
 #include <cstring>
 #include <fstream>
+#include <map>
 
 #include "host/system/fail.h"
 #include "host/system/read_file.h"
@@ -43,10 +44,17 @@ std::filesystem::path find_worker_program() {
   return (is_regular_file(folder / "cutrace") ? folder : folder / CUTRACE_BINDIR_FROM_LIBDIR) / "cutrace";
 }
 
+/// glibc has these names only from 2.32 on.
+std::string signal_name(int number) {
+  const std::map<int, std::string> names{{SIGABRT, "SIGABRT"}, {SIGBUS, "SIGBUS"},   {SIGFPE, "SIGFPE"},
+                                         {SIGILL, "SIGILL"},   {SIGSEGV, "SIGSEGV"}, {SIGTERM, "SIGTERM"}};
+  return names.contains(number) ? names.at(number) : fmt::format("signal {}", number);
+}
+
 std::string describe_end(int status) {
   if (!WIFSIGNALED(status)) return fmt::format("ended with status {}", WEXITSTATUS(status));
   if (WTERMSIG(status) == SIGKILL) return "was killed, perhaps for want of memory";
-  return fmt::format("crashed with SIG{}", sigabbrev_np(WTERMSIG(status)));
+  return fmt::format("crashed with {}", signal_name(WTERMSIG(status)));
 }
 
 /// Returns the memory that a process uses. It is polled, since a limit on address space would count what threads and
