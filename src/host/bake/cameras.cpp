@@ -11,9 +11,10 @@ namespace cutrace {
 namespace {
 
 device::Camera camera_record(const View& view, double aspect, const glm::dvec3& origin) {
-  const glm::dvec3 forward = -glm::normalize(glm::dvec3(view.to_world[2]));
-  const glm::dvec3 right = glm::normalize(glm::cross(forward, glm::dvec3(view.to_world[1])));
-  const glm::dvec3 up = glm::cross(right, forward);
+  const glm::dmat3 axes(rigid_camera(view.to_world));
+  const glm::dvec3 right = axes[0];
+  const glm::dvec3 up = axes[1];
+  const glm::dvec3 forward = -axes[2];
   const double half_height = view.height ? *view.height / 2 : std::tan(glm::radians(view.fov) / 2);
   const glm::dvec3 shift = 2 * half_height * (right * (view.shift.x * aspect / view.pixel_aspect) + up * view.shift.y);
   return {glm::dvec3(view.to_world[3]) - origin + (view.height ? shift : glm::dvec3(0)),
@@ -66,15 +67,20 @@ bool BakedCameras::see_the_same_as(const BakedCameras& other) const {
   return poses == other.poses && std::ranges::equal(records, other.records, same);
 }
 
+glm::dmat4 rigid_camera(const glm::dmat4& to_world) {
+  const glm::dvec3 back = glm::normalize(glm::dvec3(to_world[2]));
+  const glm::dvec3 right = glm::normalize(glm::cross(glm::dvec3(to_world[1]), back));
+  return glm::dmat4x3(right, glm::cross(back, right), back, to_world[3]);
+}
+
 View view_at(const Scene& scene, const Camera& camera, double time) {
   const glm::dmat4 carrier = world_matrix(scene, camera.parent, time);
   const glm::dvec3 sight = glm::dmat3(carrier) * (camera.look_at.at(time) - camera.position.at(time));
-  const glm::dvec3 side = glm::cross(sight, glm::dmat3(carrier) * camera.up.at(time));
+  const glm::dvec3 up = glm::dmat3(carrier) * camera.up.at(time);
+  const glm::dvec3 side = glm::cross(sight, up);
   if (!(glm::length(side) > 0))
     fail("at {} s the camera has no view: it looks at its own position, or along `up`", time);
-  const glm::dvec3 back = -glm::normalize(sight);
-  const glm::dvec3 right = glm::normalize(side);
-  View view{.to_world = glm::dmat3(right, glm::cross(back, right), back),
+  View view{.to_world = rigid_camera(glm::dmat3(side, up, -sight)),
             .fov = camera.fov.at(time),
             .aperture = camera.aperture.at(time),
             .focus_distance = camera.focus_distance ? camera.focus_distance->at(time) : glm::length(sight)};

@@ -17,6 +17,9 @@ struct BakedCameras {
   [[nodiscard]] bool see_the_same_as(const BakedCameras& other) const;
 };
 
+/// Takes scale and shear out of a camera's matrix. Its position and its line of sight stay.
+glm::dmat4 rigid_camera(const glm::dmat4& to_world);
+
 /// One of a scene's cameras at a time. Throws Error if it has no view then.
 View view_at(const Scene& scene, const Camera& camera, double time);
 

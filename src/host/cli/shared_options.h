@@ -4,6 +4,7 @@
 #include "cutrace/render.h"
 #include "cutrace/save.h"
 #include "host/cli/arguments.h"
+#include "host/import/up_axis.h"
 #include "host/job/inputs.h"
 
 namespace cutrace {
@@ -18,8 +19,7 @@ inline constexpr Option environment_rotate_option{
     "environment-rotate", "DEGREES", "Turn a sky image or the studio about the up axis, anticlockwise from above"};
 double read_environment_rotate(const Arguments& arguments);
 
-inline constexpr Option up_option{"up", "x|y|z|-x|-y|-z",
-                                  "The models' upward axis (default: what the file says, or y)"};
+inline constexpr Option up_option{"up", axis_names, "The models' upward axis (default: what the file says, or y)"};
 inline constexpr Option clip_option{"clip", "NAME|NUMBER",
                                     "Play only this one of a file's animations, which 'info' lists"};
 inline constexpr Option variant_option{"variant", "NAME", "One of a glTF file's material variants"};

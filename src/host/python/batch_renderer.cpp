@@ -40,11 +40,7 @@ void settle_views(HeldScene& held, Request& request) {
   if (!views.empty()) {
     for (View& view : views) {
       // Tile culling needs the very camera that is traced, which has no scale and no shear.
-      glm::dmat4& matrix = view.to_world;
-      const glm::dvec3 back = glm::normalize(glm::dvec3(matrix[2]));
-      const glm::dvec3 right = glm::normalize(glm::cross(glm::dvec3(matrix[1]), back));
-      const std::array columns{right, glm::cross(back, right), back, glm::dvec3(matrix[3])};
-      for (int i = 0; i < 4; ++i) matrix[i] = {held.z_up() ? to_y_up(columns[i]) : columns[i], i == 3 ? 1 : 0};
+      view.to_world = rigid_camera(held.z_up() ? to_y_up(view.to_world) : view.to_world);
     }
     views.resize(count, View(views.front()));
   } else if (const std::optional<Camera> reframed = held.reframed_camera_for(request.film);

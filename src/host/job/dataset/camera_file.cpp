@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <numbers>
 
+#include "host/bake/cameras.h"
 #include "host/import/words.h"
 #include "host/system/fail.h"
 #include "host/system/limits.h"
@@ -164,10 +165,7 @@ class CameraFrame {
   /// A scale, or the error of a few digits, is taken out, so that the matrix written is the one that was rendered.
   [[nodiscard]] glm::dmat4 matrix() const {
     const glm::dmat4 stored = stored_matrix();
-    const glm::dvec3 back = glm::normalize(glm::dvec3(stored[2]));
-    const glm::dvec3 right = glm::normalize(glm::cross(glm::dvec3(stored[1]), back));
-    glm::dmat4 rigid(glm::dmat3(right, glm::cross(back, right), back));
-    rigid[3] = stored[3];
+    const glm::dmat4 rigid = rigid_camera(stored);
     const double scale = glm::length(stored[2]);
     const double error = glm::distance(rigid[0], stored[0] / scale) + glm::distance(rigid[1], stored[1] / scale);
     if (!(error < 0.02)) fail("{}: transform_matrix mirrors, shears or flattens the camera", place_);

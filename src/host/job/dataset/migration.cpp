@@ -5,6 +5,7 @@
 
 #include "host/image/exr_layers.h"
 #include "host/image/picture_files.h"
+#include "host/import/up_axis.h"
 #include "host/import/words.h"
 #include "host/job/dataset/file_state.h"
 #include "host/job/dataset/folder_search.h"

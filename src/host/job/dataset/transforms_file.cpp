@@ -6,6 +6,7 @@
 
 #include "host/image/aov_files.h"
 #include "host/image/picture_files.h"
+#include "host/import/up_axis.h"
 #include "host/job/dataset/model_record.h"
 #include "host/system/overloaded.h"
 #include "host/system/read_file.h"
@@ -154,10 +155,6 @@ ordered_json lighting_json(const FrameLighting& lighting) {
                                        : ordered_json{{"type", "studio"}, {"rotate", lighting.rotate}}},
           {"rotate", lighting.rotate},
           {"lights", lamps}};
-}
-
-std::string_view axis_name(UpAxis axis) {
-  return std::array{"x", "y", "z", "-x", "-y", "-z"}.at(static_cast<std::size_t>(axis));
 }
 
 std::string transforms_text(const ordered_json& top, const ordered_json& frames) {

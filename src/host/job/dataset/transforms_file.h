@@ -25,7 +25,6 @@ bool has_other_fit(const std::filesystem::path& file, const Normalisation& fit);
 
 // The migration makes a file from these parts too.
 nlohmann::ordered_json lighting_json(const FrameLighting& lighting);
-std::string_view axis_name(UpAxis axis);
 /// Each frame gets one line, since a file that is indented throughout is twice as long.
 std::string transforms_text(const nlohmann::ordered_json& top, const nlohmann::ordered_json& frames);
 

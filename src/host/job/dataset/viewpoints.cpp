@@ -88,8 +88,7 @@ double farthest_camera(const ViewPlan& plan, double aspect) {
 }
 
 View view_from(const Viewpoint& viewpoint, std::string_view name, int frame, double aspect) {
-  const glm::dmat4 turn(glm::dmat3(1, 0, 0, 0, 0, -1, 0, 1, 0));
-  return {.to_world = turn * viewpoint.to_world,
+  return {.to_world = to_y_up(viewpoint.to_world),
           .fov = glm::degrees(2 * std::atan(std::tan(viewpoint.angle_x / 2) / aspect * viewpoint.pixel_aspect)),
           .height = viewpoint.ortho_height,
           .stream = draw_bits(name, frame, Draw::noise),

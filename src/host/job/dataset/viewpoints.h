@@ -24,6 +24,11 @@ Vector3 to_y_up(const Vector3& v) {
   return {v.x, v.z, 0 - v.y};
 }
 
+inline glm::dmat4 to_y_up(glm::dmat4 to_world) {
+  for (int i = 0; i < 4; ++i) to_world[i] = {to_y_up(glm::dvec3(to_world[i])), to_world[i].w};
+  return to_world;
+}
+
 struct Viewpoint {
   glm::dmat4 to_world{1};              ///< The camera looks along its -Z, with its +Y up.
   double angle_x = 0;                  ///< The full horizontal angle, in radians, that it would have with no shift.
