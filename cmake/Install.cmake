@@ -6,7 +6,7 @@ if(TARGET cutrace-mpi)
   list(APPEND programs cutrace-mpi)
 endif()
 
-# Where the tarball carries its libraries. The older kind of search path also serves what those libraries need.
+# Where a package carries its libraries. The older kind of search path also serves what those libraries need.
 set(carried_folder ${CMAKE_INSTALL_LIBDIR}/cutrace)
 set_target_properties(${programs} PROPERTIES INSTALL_RPATH $ORIGIN/../${carried_folder})
 set_target_properties(cutrace_library PROPERTIES INSTALL_RPATH $ORIGIN/cutrace)
@@ -25,22 +25,26 @@ install(DIRECTORY docs examples TYPE DOC)
 
 # Installs the licences of the libraries that are compiled in. The further arguments are those of `install`.
 function(cutrace_install_licences folder)
-  foreach(compiled_in libcxxopts-dev libfmt-dev libglm-dev libstb-dev libxxhash-dev nlohmann-json3-dev)
+  foreach(compiled_in libcxxopts-dev libfmt-dev libglm-dev libstb-dev libtinygltf-dev libtinyobjloader-dev libxxhash-dev
+                      nlohmann-json3-dev)
     install(FILES /usr/share/doc/${compiled_in}/copyright OPTIONAL DESTINATION ${folder} RENAME ${compiled_in} ${ARGN})
   endforeach()
 endfunction()
 
-# Makes a component that holds the shared libraries, unless `carried_folder` is empty, and their licences.
-function(cutrace_carry_libraries component carried_folder licence_folder)
-  configure_file(cmake/CarryLibraries.cmake.in ${component}.cmake @ONLY)
-  install(SCRIPT ${PROJECT_BINARY_DIR}/${component}.cmake COMPONENT ${component} EXCLUDE_FROM_ALL)
+# Installs the libraries of cmake/Portable.cmake into `folder`, unless it is empty, and their licences. The further
+# arguments are those of `install`.
+function(cutrace_carry_libraries name folder licence_folder)
+  if(CUTRACE_LIBRARIES)
+    configure_file(cmake/CarryLibraries.cmake.in ${name}.cmake @ONLY)
+    install(SCRIPT ${PROJECT_BINARY_DIR}/${name}.cmake ${ARGN})
+  endif()
 endfunction()
 
 cutrace_install_licences(${CMAKE_INSTALL_DOCDIR}/licences)
 cutrace_carry_libraries(carried ${carried_folder} ${CMAKE_INSTALL_DOCDIR}/licences)
 if(CUTRACE_PYTHON)
   cutrace_install_licences(cutrace/licences COMPONENT python EXCLUDE_FROM_ALL)
-  cutrace_carry_libraries(wheel_licences "" cutrace/licences)
+  cutrace_carry_libraries(wheel_licences "" cutrace/licences COMPONENT python EXCLUDE_FROM_ALL)
 endif()
 
 set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/cutrace)
@@ -52,13 +56,16 @@ install(FILES cmake/cutrace-config.cmake ${PROJECT_BINARY_DIR}/cutrace-config-ve
         DESTINATION ${config_folder})
 
 set(CPACK_GENERATOR DEB TGZ)
-set(CPACK_PROJECT_CONFIG_FILE ${PROJECT_SOURCE_DIR}/cmake/PackageKinds.cmake)
 set(CPACK_PACKAGE_FILE_NAME cutrace-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
 set(CPACK_PACKAGE_CONTACT "The cutrace project")
 set(CPACK_PACKAGE_DESCRIPTION "Renders scenes, model files and data sets on NVIDIA GPUs with no RT cores, or on the CPU.")
 set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+if(CUTRACE_LIBRARIES)
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= 2.28), libgcc-s1 | libgcc1")
+else()
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+endif()
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ffmpeg, libglm-dev, openmpi-bin")
 include(CPack)
