@@ -14,8 +14,8 @@ using Int4 = std::int32_t __attribute__((vector_size(16)));
 constexpr int max_bins = 32;
 constexpr std::size_t max_heap_bytes = 8 << 20;
 constexpr std::size_t parallel_items = 2048;
-constexpr std::size_t max_binned_items = 1 << 16;  // A sample of this size finds a split well enough.
-constexpr float split_cost = 0.4F;                 // The cost of one more child in a wide node, in item tests.
+constexpr std::size_t max_binned_items = 2048;  // A sample of this size finds a split well enough.
+constexpr float split_cost = 0.4F;              // The cost of one more child in a wide node, in item tests.
 
 struct ItemRange {
   std::span<PrimitiveRef> items;
