@@ -89,6 +89,18 @@ TEST(Building, TheBlockIsTheSameOnAnyNumberOfThreads) {
     EXPECT_TRUE(bake_on(1, format) == bake_on(2, format));
 }
 
+TEST(SceneBuffers, TheNextOneGetsTheSameMemoryCleared) {
+  const std::byte* memory = nullptr;
+  {
+    SceneBuffer first;
+    first.append(std::vector<int>(1000, -1));
+    memory = first.bytes().data();
+  }
+  SceneBuffer second;
+  EXPECT_EQ(second.bytes().data(), memory);
+  EXPECT_EQ(std::ranges::count(second[second.append<int>(2000)], 0), 2000);
+}
+
 TEST(Octants, BeginPastFiftyAndThreeHundredAndFiftyTriangles) {
   Random random(11);
   for (const auto& [count, boxed, split] :

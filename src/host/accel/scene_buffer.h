@@ -3,7 +3,9 @@
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -27,10 +29,14 @@ class SceneBuffer {
     const std::size_t end = start + (count * sizeof(T) + alignment - 1) / alignment * alignment;
     if (end > max_bytes || count >= device::none)
       fail("the scene needs more than the limit of {} GiB", max_bytes >> 30);
-    if (end > capacity_) pages_.reserve(capacity_ = end + end / 2);
-    if (start < used_) std::memset(pages_.data() + start, 0, std::min(end, used_) - start);
+    auto& [pages, capacity, used] = *memory_;
+    if (end > capacity) {
+      pages.reserve(end + end / 2);
+      capacity = end + end / 2;
+    }
+    if (start < used) std::memset(pages.data() + start, 0, std::min(end, used) - start);
     size_ = end;
-    used_ = std::max(used_, end);
+    used = std::max(used, end);
     return {{start}, static_cast<std::uint32_t>(count)};
   }
 
@@ -48,20 +54,35 @@ class SceneBuffer {
   template <class T>
   std::span<T> operator[](const device::Span<T>& span) const {
     assert(span.offset + span.size * sizeof(T) <= size_);
-    return {reinterpret_cast<T*>(pages_.data() + span.offset), span.size};
+    return {reinterpret_cast<T*>(memory_->pages.data() + span.offset), span.size};
   }
 
   /// Moves the end back, or forward again over bytes that were written before.
   void resize(std::size_t size) { size_ = size; }
 
   [[nodiscard]] std::size_t size() const { return size_; }
-  [[nodiscard]] std::span<std::byte> bytes() const { return {pages_.data(), size_}; }
+  [[nodiscard]] std::span<std::byte> bytes() const { return {memory_->pages.data(), size_}; }
 
  private:
-  Pages pages_;
+  struct Memory {
+    Pages pages;
+    std::size_t capacity = 0;
+    std::size_t used = 0;  ///< Only what lies beyond this is sure to be zero.
+  };
+
+  /// The last small buffer's memory serves the next, which spares a loop over new scenes the system's work on pages.
+  struct Recycle {
+    void operator()(Memory* memory) const { delete (memory->used <= 16 << 20 ? spare_.exchange(memory) : memory); }
+  };
+  static inline std::atomic<Memory*> spare_;  // A forked child could inherit a mutex locked.
+
+  static Memory* take_memory() {
+    Memory* const memory = spare_.exchange(nullptr);
+    return memory != nullptr ? memory : new Memory;
+  }
+
+  std::unique_ptr<Memory, Recycle> memory_{take_memory()};
   std::size_t size_ = 0;
-  std::size_t used_ = 0;
-  std::size_t capacity_ = 0;
 };
 
 }  // namespace cutrace

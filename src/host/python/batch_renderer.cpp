@@ -8,6 +8,7 @@
 #include "host/python/forked_gpu.h"
 #include "host/render/aov_table.h"
 #include "host/render/render_buffers.h"
+#include "host/system/pages.h"
 #include "host/system/usage_error.h"
 
 namespace cutrace::python {
@@ -73,6 +74,7 @@ bool culling_pays(const Request& request, const Scene& scene, std::size_t views)
 }  // namespace
 
 BatchRenderer::BatchRenderer(const std::string& device, int threads, std::size_t budget_bytes) {
+  let_heap_keep_memory();
   using Limit = tbb::global_control;
   const auto limit = threads > 0 ? std::make_shared<Limit>(Limit::max_allowed_parallelism, threads) : nullptr;
   const Devices devices = open_devices_after_forks(device);

@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include <cstdlib>
 #include <new>
 
 namespace cutrace {
@@ -20,6 +21,11 @@ void Pages::reserve(std::size_t bytes) {
   madvise(data, capacity, MADV_HUGEPAGE);
   data_ = static_cast<std::byte*>(data);
   capacity_ = capacity;
+}
+
+void let_heap_keep_memory() {
+  void* volatile block = std::malloc(16 << 20);  // The compiler would drop a block that nothing can see.
+  std::free(block);
 }
 
 }  // namespace cutrace

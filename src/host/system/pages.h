@@ -29,4 +29,8 @@ class Pages {
   std::size_t capacity_ = 0;
 };
 
+/// glibc keeps twice as much freed memory as the largest block that it has yet unmapped, and gives the rest back. This
+/// frees a block of 16 MiB, as any program might, so that the arrays of each step of a loop need no new pages.
+void let_heap_keep_memory();
+
 }  // namespace cutrace
