@@ -4,6 +4,7 @@
 #include "accel/intersectors.h"
 #include "accel/shapes.h"
 #include "host/accel/reinsertion.h"
+#include "host/accel/scene_buffer.h"
 #include "host/accel/wide_bvh.h"
 
 namespace cutrace::test {
