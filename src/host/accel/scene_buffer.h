@@ -72,12 +72,12 @@ class SceneBuffer {
 
   /// The last small buffer's memory serves the next, which spares a loop over new scenes the system's work on pages.
   struct Recycle {
-    void operator()(Memory* memory) const { delete (memory->used <= 16 << 20 ? spare_.exchange(memory) : memory); }
+    void operator()(Memory* memory) const { delete (memory->used <= 16 << 20 ? spare.exchange(memory) : memory); }
   };
-  static inline std::atomic<Memory*> spare_;  // A forked child could inherit a mutex locked.
+  static inline std::atomic<Memory*> spare;  // A forked child could inherit a mutex locked.
 
   static Memory* take_memory() {
-    Memory* const memory = spare_.exchange(nullptr);
+    Memory* const memory = spare.exchange(nullptr);
     return memory != nullptr ? memory : new Memory;
   }
 
