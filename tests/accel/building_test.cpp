@@ -4,6 +4,7 @@
 #include "accel/intersectors.h"
 #include "accel/shapes.h"
 #include "host/accel/reinsertion.h"
+#include "host/accel/scene_buffer.h"
 #include "host/accel/wide_bvh.h"
 
 namespace cutrace::test {
@@ -87,6 +88,18 @@ TEST(Building, TheBlockIsTheSameOnAnyNumberOfThreads) {
   };
   for (const BvhLayout format : {BvhLayout::floats, BvhLayout::compressed})
     EXPECT_TRUE(bake_on(1, format) == bake_on(2, format));
+}
+
+TEST(SceneBuffers, TheNextOneGetsTheSameMemoryCleared) {
+  const std::byte* memory = nullptr;
+  {
+    SceneBuffer first;
+    first.append(std::vector<int>(1000, -1));
+    memory = first.bytes().data();
+  }
+  SceneBuffer second;
+  EXPECT_EQ(second.bytes().data(), memory);
+  EXPECT_EQ(std::ranges::count(second[second.append<int>(2000)], 0), 2000);
 }
 
 TEST(Octants, BeginPastFiftyAndThreeHundredAndFiftyTriangles) {
