@@ -34,6 +34,8 @@ struct Staging {
   std::optional<std::string> clip;     ///< The name or number of the one animation to play, in each file that has any.
   std::optional<std::string> variant;  ///< The name of one of a glTF file's material variants.
   bool two_sided = false;              ///< The camera sees the backs of single-sided glTF materials.
+  std::optional<double> fov;           ///< The full vertical angle, in degrees. By default the shorter side spans 30.
+  double aperture = 0;                 ///< The lens's diameter. The middle of the models is in focus.
 };
 
 /// Reads model files, frames them together and lights them. Throws Error.

@@ -39,7 +39,8 @@ TEST_F(Staged, TheWholeModelFillsTheViewAtAnyScaleAndPlace) {
     const Staging staging{.film = {.width = static_cast<int>(uniform(50, 200)), .height = 100},
                           .view = glm::dvec2{uniform(-180, 180), trial < 3 ? 90 : uniform(-90, 90)},
                           .turntable = trial % 5 == 0 ? 2.0 : 0,
-                          .ortho = trial % 3 == 0};
+                          .ortho = trial % 3 == 0,
+                          .fov = trial % 4 == 1 ? std::optional(5.0 + trial) : std::nullopt};
     scene = load_models({folder.write("a.obj", text)}, staging);
     validate(scene);
     double farthest = 0;
@@ -48,6 +49,15 @@ TEST_F(Staged, TheWholeModelFillsTheViewAtAnyScaleAndPlace) {
     }
     ASSERT_THAT(farthest, AllOf(testing::Gt(0.7), testing::Lt(0.95))) << trial;
   }
+}
+
+TEST_F(Staged, TheLensIsTheChosenOneAndFocusesOnTheModel) {
+  const Staging staging{.film = {.width = 10, .height = 20}, .view = glm::dvec2(0), .fov = 70, .aperture = 0.25};
+  scene = load_models({folder.write("a.obj", "v 0 0 5\nv 1 0 9\nv 0 1 6\nf 1 2 3\n")}, staging);
+  EXPECT_DOUBLE_EQ(scene.camera.fov.at(0), 70);
+  EXPECT_EQ(scene.camera.aperture.at(0), 0.25);
+  EXPECT_FALSE(scene.camera.focus_distance);
+  EXPECT_DOUBLE_EQ((world_matrix(scene, scene.camera.parent, 0) * glm::dvec4(scene.camera.look_at.at(0), 1)).z, 7);
 }
 
 TEST_F(Staged, TheNamedAxisComesUp) {

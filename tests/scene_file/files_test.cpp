@@ -106,6 +106,33 @@ TEST_F(SceneFiles, ABadImageIsNamedWithItsPlace) {
   EXPECT_THAT(message, testing::HasSubstr("scene.json:2:9: " + (folder.path() / "painted.obj").string()));
 }
 
+TEST_F(SceneFiles, NamedMaterialsAreReplacedInThatObjectAlone) {
+  folder.write("sofa.mtl", "newmtl seat\nKd 1 0 0\nnewmtl legs\nKd 0 1 0\n");
+  folder.write("sofa.obj",
+               "mtllib sofa.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nusemtl seat\nf 1 2 3\nusemtl legs\nf 1 2 4\n");
+  const Scene scene = load(R"({"materials": {"denim": {"type": "diffuse"}, "steel": {"type": "metal"}}, "objects": [
+    {"type": "mesh", "file": "sofa.obj", "materials": {"seat": "denim"}},
+    {"type": "mesh", "file": "sofa.obj"},
+    {"type": "mesh", "file": "sofa.obj", "materials": {"seat": "denim"}, "material": "steel"},
+    {"type": "mesh", "file": "sofa.obj", "materials": {"seat": "denim"}},
+    {"type": "mesh", "file": "painted.obj", "materials": {"default": "steel"}}]})");
+  const auto names_in = [&](int object) {
+    EXPECT_EQ(scene.objects.at(object).material, -1);
+    std::vector<std::string> names;
+    for (const int material : mesh_of(scene, object).materials) names.push_back(scene.materials.at(material).name);
+    return names;
+  };
+  EXPECT_THAT(names_in(0), testing::ElementsAre("denim", "legs"));
+  EXPECT_THAT(names_in(1), testing::ElementsAre("seat", "legs"));
+  EXPECT_THAT(names_in(2), testing::ElementsAre("denim", "steel"));
+  EXPECT_EQ(&mesh_of(scene, 3), &mesh_of(scene, 0));
+  EXPECT_THAT(mesh_of(scene, 4).colors, testing::ElementsAre(glm::vec4(1), glm::vec4(1), glm::vec4(1)));
+
+  const std::string misspelt = R"({"type": "mesh", "file": "sofa.obj", "materials": {"leg": {"type": "glass"}}})";
+  EXPECT_THAT(message_of([&] { std::ignore = load(with_objects(misspelt)); }),
+              testing::HasSubstr(R"(:1:65: unknown material of this model "leg"; did you mean "legs"?)"));
+}
+
 TEST_F(SceneFiles, AScatterInstancesAMesh) {
   const Scene scene = load(with_objects(R"({"type": "scatter", "count": 50, "min": [0, 0, 0], "max": [30, 0, 30],
     "object": {"type": "mesh", "file": "parts/a b.obj"}})"));

@@ -16,13 +16,14 @@ struct CommandHooks {
 
 Command render_command(const CommandHooks& hooks);
 Command dataset_command(const CommandHooks& hooks);
+Command scene_command();
 Command sheet_command();
 Command info_command();
 Command diff_command();
 Command devices_command();
 
 inline Commands all_commands(const CommandHooks& hooks = {}) {
-  return {render_command(hooks), dataset_command(hooks), sheet_command(),
+  return {render_command(hooks), dataset_command(hooks), scene_command(),  sheet_command(),
           info_command(),        diff_command(),         devices_command()};
 }
 

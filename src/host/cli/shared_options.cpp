@@ -58,8 +58,11 @@ Staging read_staging(const Arguments& arguments) {
   staging.variant = arguments.text("variant");
   staging.two_sided = arguments.has("two-sided");
   staging.ortho = arguments.has("ortho");
+  staging.fov = arguments.number("fov", 0.1, 170.0);
+  staging.aperture = arguments.number("aperture", 0.0, 1e18).value_or(0);
+  if (staging.ortho && staging.fov) fail_usage("give --ortho or --fov, not both");
   staging.floor = !arguments.has("no-floor") && !arguments.has("transparent") && !arguments.has("background");
-  for (const char* other : {"view", "ortho", "turntable"}) {
+  for (const char* other : {"view", "ortho", "turntable", "fov", "aperture"}) {
     if (staging.camera && arguments.has(other)) fail_usage("give --camera or --{}, not both", other);
   }
   return staging;
@@ -122,6 +125,8 @@ OptionGroup staging_options() {
            {"view", "AZIMUTH,ELEVATION", "Where the camera stands, in degrees"},
            {"camera", "NAME", "One of the file's own cameras, by name or number"},
            clip_option,
+           {"fov", "DEGREES", "The vertical angle of view; the camera moves to keep the models framed"},
+           {"aperture", "DIAMETER", "The size of the lens in the models' units, for depth of field"},
            {"ortho", "", "An orthographic camera"},
            {"turntable", "SECONDS", "An animation of one turn"},
            {"no-floor", "", "Leave out the floor"}}};

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "host/import/image_file.h"
+#include "host/import/staging/staging.h"
 #include "host/import/words.h"
 #include "host/system/usage_error.h"
 
@@ -57,7 +58,7 @@ bool is_scene_file(const std::filesystem::path& file) {
 
 bool Inputs::has_scene_file() const { return std::ranges::any_of(files, is_scene_file); }
 
-Scene load_inputs(const Inputs& inputs) {
+Scene load_inputs(const Inputs& inputs, StagingRecord* record) {
   if (inputs.has_scene_file() && inputs.files.size() > 1) {
     fail_usage("a scene file must be the only input, but there are {} and {}", inputs.files[0].string(),
                inputs.files[1].string());
@@ -74,7 +75,7 @@ Scene load_inputs(const Inputs& inputs) {
     Staging staging = inputs.staging;
     staging.film = inputs.film.applied_to(staging.film);
     staging.environment = std::move(environment);
-    scene = load_models(inputs.files, staging);
+    scene = record != nullptr ? stage_models(inputs.files, staging, *record) : load_models(inputs.files, staging);
   }
   if (auto* sky = std::get_if<ImageSky>(&scene.environment); sky != nullptr && inputs.environment_rotate != 0)
     sky->rotate = shifted(sky->rotate, inputs.environment_rotate);

@@ -41,7 +41,9 @@ struct Inputs {
   [[nodiscard]] bool has_scene_file() const;
 };
 
-/// The scene's `sources` include the inputs and the environment.
-Scene load_inputs(const Inputs& inputs);
+struct StagingRecord;
+
+/// The scene's `sources` include the inputs and the environment. Models fill in `record`, unless that is null.
+Scene load_inputs(const Inputs& inputs, StagingRecord* record = nullptr);
 
 }  // namespace cutrace

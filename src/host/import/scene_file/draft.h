@@ -8,6 +8,7 @@
 #include "cutrace/object.h"
 #include "host/import/scene_file/fields.h"
 #include "host/import/scene_file/materials.h"
+#include "host/import/scene_file/model_edits.h"
 #include "host/import/scene_file/packing.h"
 
 namespace cutrace::scene_file {
@@ -19,6 +20,7 @@ struct ModelUse {
   Json place;
   int group = 0;
   int model = 0;  ///< A handle of Assets.
+  ModelEdits edits;
 };
 
 /// A group that is to carry copies, whose ids run on from the group's.

@@ -102,8 +102,10 @@ void expand(Draft draft, const Assets& assets, MaterialReader& materials, Scene&
   const std::size_t total = count_objects(draft, assets);
   scene.objects = std::move(draft.objects);
   scene.objects.reserve(total);
+  ModelEditor editor(scene);
   for (const ModelUse& use : draft.models) {
-    fill_group(assets.model(use.model), is_bare(assets.model(use.model).objects), use.group, scene);
+    const auto fill = [&](const Model& model) { fill_group(model, is_bare(model.objects), use.group, scene); };
+    use.edits.any() ? fill(editor.edited(assets.model(use.model), use.edits)) : fill(assets.model(use.model));
   }
   ObstacleSearch search;
   for (ScatterUse& scatter : draft.scatters) expand_scatter(scatter, search, assets, materials, scene);

@@ -90,7 +90,7 @@ void Fields::assign(Json json, const Range& range, Keyed<T>& target) const {
   } else {
     Ease ease = Ease::linear;
     const auto keys = fields.find("keys");
-    fields.choose("ease", ease, {"linear", "smooth", "step"});
+    fields.choose("ease", ease, ease_names);
     fields.finish({"keys"});
     target = Keyed<T>(read_keys<T>(*keys, range), ease);
   }

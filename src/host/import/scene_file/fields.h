@@ -16,6 +16,8 @@ namespace cutrace::scene_file {
 
 using Names = std::initializer_list<std::string_view>;
 
+inline constexpr Names ease_names{"linear", "smooth", "step"};
+
 /// The members of one JSON object. The keys that it is asked for are the known ones, so each is written only once.
 /// A read leaves its target as it is when the key is absent.
 class Fields {

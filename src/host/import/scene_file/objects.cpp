@@ -83,8 +83,21 @@ class ObjectReader {
   }
 
  private:
+  ModelEdits read_edits(Fields& fields, const Inherited& own) {
+    ModelEdits edits;
+    fields.read("light_scale", edits.light_scale, not_negative);
+    if (const auto named = fields.find("materials")) {
+      for (const Json name : named->expect(JsonKind::object))
+        edits.materials.emplace_back(name, materials_.read(name.value()));
+    }
+    // The object's own material would otherwise cover the named ones too.
+    if (!edits.materials.empty()) edits.other_material = std::exchange(draft_.objects[own.parent].material, -1);
+    return edits;
+  }
+
   void read_mesh(Json json, Fields& fields, const Inherited& own) {
-    ModelOptions options{.materials = own.material < 0 && !own.repainted};
+    ModelEdits edits = read_edits(fields, own);
+    ModelOptions options{.materials = !edits.materials.empty() || (own.material < 0 && !own.repainted)};
     const auto file = fields.find("file");
     fields.read("smooth", options.smooth);
     options.clip = read_clip(fields);
@@ -94,11 +107,13 @@ class ObjectReader {
     if (file || !arrays.any()) {
       fields.finish({"file"});
       if (arrays.any()) file->fail(R"(a mesh takes a "file" or its own vertices and triangles, not both)");
-      draft_.models.push_back({json, own.parent, assets_.name_model(*file, std::move(options))});
+      draft_.models.push_back({json, own.parent, assets_.name_model(*file, std::move(options)), std::move(edits)});
       return;
     }
     fields.finish({"positions", "triangles"});
-    if (options.clip || options.variant) fields.fail(options.clip ? "clip" : "variant", R"(this needs a "file")");
+    for (const char* key : {"clip", "variant", "materials", "light_scale"}) {
+      if (find_member(json, key)) fields.fail(key, R"(this needs a "file")");
+    }
     Mesh mesh = arrays.read(options.smooth);
     if (const auto name = find_member(json, "name")) mesh.name = name->string();
     // A material that an object lays over its mesh would hide the colours of the vertices.

@@ -65,6 +65,11 @@ FilmSettings parse_film(const scene_file::Source& source, const FilmSettings& fi
   return read_film(scene_file::Json(tree), film);
 }
 
+Camera parse_camera(const scene_file::Source& source) {
+  const scene_file::JsonTree tree = parse_json(source);
+  return read_camera(scene_file::Json(tree), {}, {});
+}
+
 Scene load_scene(const std::filesystem::path& file, const std::filesystem::path& root, bool two_sided) {
   std::error_code unreadable;
   if (const std::uintmax_t bytes = file_size(file, unreadable); !unreadable) scene_file::check_file_size(file, bytes);

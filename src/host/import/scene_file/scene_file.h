@@ -23,4 +23,7 @@ Mesh parse_mesh(const scene_file::Source& source);
 /// Reads the keys of a "film". What they do not name stays as in `film`. Throws Error.
 FilmSettings parse_film(const scene_file::Source& source, const FilmSettings& film);
 
+/// Reads the keys of a "camera" that has no parent. Throws Error.
+Camera parse_camera(const scene_file::Source& source);
+
 }  // namespace cutrace

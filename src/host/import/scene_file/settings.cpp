@@ -21,9 +21,9 @@ FilmSettings read_film(Json json, FilmSettings film) {
   fields.read("max_bounces", max_bounces, {0, 1e4});
   film.max_bounces_chosen |= max_bounces >= 0;
   if (max_bounces >= 0) film.max_bounces = max_bounces;
-  fields.choose("filter", film.filter, {"box", "gaussian"});
+  fields.choose("filter", film.filter, filter_names);
   fields.read("exposure", film.exposure, {-64, 64});
-  fields.choose("tonemap", film.tonemap, {"neutral", "aces", "none", "filmic", "agx"});
+  fields.choose("tonemap", film.tonemap, tonemap_names);
   fields.finish();
   if (static_cast<std::size_t>(film.width) * film.height > limits::image_pixels) {
     json.fail(fmt::format("an image may have at most {} pixels", limits::image_pixels));

@@ -84,7 +84,8 @@ Camera frame_scene(const Scene& scene, const Bounds& bounds, const glm::dvec2& v
   constexpr double narrow_fov = 30;  // Degrees across the picture's shorter side.
   constexpr double fill = 0.86;
   const double aspect = static_cast<double>(staging.film.width) / staging.film.height;
-  const glm::dvec2 half_view = glm::dvec2(aspect, 1) / std::min(aspect, 1.0) * std::tan(glm::radians(narrow_fov / 2));
+  const glm::dvec2 sides = glm::dvec2(aspect, 1) / (staging.fov ? 1 : std::min(aspect, 1.0));
+  const glm::dvec2 half_view = sides * std::tan(glm::radians(staging.fov.value_or(narrow_fov) / 2));
   const glm::dvec2 slope = staging.ortho ? glm::dvec2(0) : fill * half_view;
   const glm::dquat tilt = glm::angleAxis(glm::radians(-view.y), glm::dvec3(1, 0, 0));
 
@@ -103,7 +104,8 @@ Camera frame_scene(const Scene& scene, const Bounds& bounds, const glm::dvec2& v
   const double size = glm::distance(bounds.min, bounds.max);
   const glm::dvec2 middle((extents[0].x - extents[0].y) / 2, (extents[1].x - extents[1].y) / 2);
   const glm::dvec2 half_span((extents[0].x + extents[0].y) / 2, (extents[1].x + extents[1].y) / 2);
-  Camera camera{.up = tilt * glm::dvec3(0, 1, 0), .fov = glm::degrees(2 * std::atan(half_view.y))};
+  Camera camera{
+      .up = tilt * glm::dvec3(0, 1, 0), .fov = glm::degrees(2 * std::atan(half_view.y)), .aperture = staging.aperture};
   double distance = extents[0].z + size / 4;
   if (staging.ortho) {
     const double height = std::max({2 * half_span.x / aspect, 2 * half_span.y, size / 1000}) / fill;

@@ -1,9 +1,10 @@
+#include "host/import/staging/staging.h"
+
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "cutrace/load.h"
 #include "host/import/clips.h"
 #include "host/import/import.h"
 #include "host/import/staging/framing.h"
@@ -66,10 +67,16 @@ Keyed<T> turning(const T& start, const T& axis, double seconds) {
 }  // namespace
 
 Scene load_models(const std::vector<std::filesystem::path>& files, const Staging& staging) {
+  StagingRecord unused;
+  return stage_models(files, staging, unused);
+}
+
+Scene stage_models(const std::vector<std::filesystem::path>& files, const Staging& staging, StagingRecord& record) {
   if (files.empty()) fail("no model was given");
   const std::string names = files[0].string() + (files.size() > 1 ? " and the others" : "");
-  if (staging.camera && (staging.view || staging.ortho || staging.turntable > 0)) {
-    fail("{}: its own camera cannot be combined with a view, an orthographic camera or a turntable", names);
+  if (staging.camera &&
+      (staging.view || staging.ortho || staging.turntable > 0 || staging.fov || staging.aperture > 0)) {
+    fail("{}: its own camera cannot be combined with a view, a lens, an orthographic camera or a turntable", names);
   }
   std::vector<ModelRequest> requests;
   requests.reserve(files.size());
@@ -82,7 +89,7 @@ Scene load_models(const std::vector<std::filesystem::path>& files, const Staging
                          .two_sided = staging.two_sided}});
   }
   Scene scene{.film = staging.film};
-  const std::vector<Model> models = import_models(requests, scene);
+  const std::vector<Model>& models = record.models = import_models(requests, scene);
   require_clips(staging.clip, models, names);
   require_variants(staging.variant, models, names);
   const std::vector<NamedCamera> cameras = place_upright(models, staging, scene);
@@ -109,7 +116,7 @@ Scene load_models(const std::vector<std::filesystem::path>& files, const Staging
   if (auto* sky = std::get_if<ImageSky>(&scene.environment)) {
     sky->rotate = turning(staging.environment ? sky->rotate.at(0) : view.x, 1.0, staging.turntable);
   }
-  if (!staging.environment) dim_glaring_lights(bounds, names, scene);
+  if (!staging.environment) record.light_scale = dim_glaring_lights(bounds, names, scene);
 
   const glm::dvec4 eye = world_matrix(scene, scene.camera.parent, 0) * glm::dvec4(scene.camera.position.at(0), 1);
   if (staging.floor && view.y >= 0 && eye.y > bounds.min.y) add_floor(bounds, files.size() + 1, scene);

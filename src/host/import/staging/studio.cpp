@@ -72,7 +72,7 @@ ImageSky studio_sky() {
   return {.image = std::move(image)};
 }
 
-void dim_glaring_lights(const Bounds& bounds, const std::string& files, Scene& scene) {
+double dim_glaring_lights(const Bounds& bounds, const std::string& files, Scene& scene) {
   constexpr double bright = 3;
   std::vector<Color*> powers;
   double irradiance = 0;
@@ -88,12 +88,13 @@ void dim_glaring_lights(const Bounds& bounds, const std::string& files, Scene& s
       add(bulb->intensity, 1 / (distance * distance));
     }
   }
-  if (irradiance <= bright) return;
+  if (irradiance <= bright) return 1;
   for (Color* power : powers) *power = power->at(0) * (bright / irradiance);
   const std::string note =
       fmt::format("{}: dimmed its lights {:.3g} times to suit the studio", files, irradiance / bright);
   scene.repairs.push_back(note);
   scene.warnings.push_back(note + "; with --environment they keep their strength");
+  return bright / irradiance;
 }
 
 }  // namespace cutrace

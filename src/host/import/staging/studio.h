@@ -15,6 +15,7 @@ ImageSky studio_sky();
 
 /// Holds the irradiance that the scene's lights give the model to a limit, with a warning if that dims them.
 /// Exporters disagree by a factor of 683 on a light's unit, and the brighter reading would burn the picture white.
-void dim_glaring_lights(const Bounds& bounds, const std::string& files, Scene& scene);
+/// Returns the factor by which they were multiplied.
+double dim_glaring_lights(const Bounds& bounds, const std::string& files, Scene& scene);
 
 }  // namespace cutrace
