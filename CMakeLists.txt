@@ -21,7 +21,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Modules.cmake)
 
 # In the order of the flow: a folder uses only those before it.
-foreach(folder system scene import assimp accel bake backend render image job cli mpi python)
+foreach(folder system scene import assimp accel bake backend render image job view cli mpi python)
   add_subdirectory(src/host/${folder})
 endforeach()
 include(cmake/Library.cmake)

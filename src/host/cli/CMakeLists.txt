@@ -1,6 +1,6 @@
 find_package(cxxopts REQUIRED)
 
-cutrace_module(cli cutrace_job)
+cutrace_module(cli cutrace_view)
 target_link_libraries(cutrace_cli PRIVATE cxxopts::cxxopts)
 target_compile_definitions(cutrace_cli PRIVATE CUTRACE_VERSION="${PROJECT_VERSION}")
 

@@ -16,6 +16,7 @@ struct CommandHooks {
 
 Command render_command(const CommandHooks& hooks);
 Command dataset_command(const CommandHooks& hooks);
+Command view_command();
 Command scene_command();
 Command sheet_command();
 Command info_command();
@@ -23,8 +24,8 @@ Command diff_command();
 Command devices_command();
 
 inline Commands all_commands(const CommandHooks& hooks = {}) {
-  return {render_command(hooks), dataset_command(hooks), scene_command(),  sheet_command(),
-          info_command(),        diff_command(),         devices_command()};
+  return {render_command(hooks), dataset_command(hooks), view_command(), scene_command(),
+          sheet_command(),       info_command(),         diff_command(), devices_command()};
 }
 
 }  // namespace cutrace

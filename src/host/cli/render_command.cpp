@@ -87,7 +87,7 @@ Command render_command(const CommandHooks& hooks) {
        {"region", "X,Y,W,H", "Only these pixels, from the top left"},
        environment_option,
        environment_rotate_option,
-       {"transparent", "", "The camera does not see the environment, and the image gets alpha"},
+       transparent_option,
        background_option,
        aov_option,
        aov_format_option,

@@ -48,6 +48,8 @@ inline constexpr Option aov_format_option{"aov-format", "exr|npy|png",
                                           "Write each AOV to a file of its own, in this format; a PNG has 16 bits"};
 inline constexpr Option depth_unit_option{"depth-unit", "LENGTH",
                                           "One step of a depth or a position in such a PNG (default: 0.001)"};
+inline constexpr Option transparent_option{"transparent", "",
+                                           "The camera does not see the environment, and the image gets alpha"};
 inline constexpr Option background_option{"background", "COLOR",
                                           "Show this in place of the environment: white, black, #rrggbb, or linear "
                                           "as one number or R,G,B"};

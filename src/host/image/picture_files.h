@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "cutrace/save.h"
+#include "host/image/formats.h"
 #include "host/render/aov_table.h"
 
 namespace cutrace {
@@ -19,5 +20,8 @@ std::vector<AovFile> aov_files(const std::filesystem::path& file, const AovSet& 
 /// All the files that `save` writes, the image first.
 std::vector<std::filesystem::path> picture_files(const std::filesystem::path& file, const AovSet& aovs,
                                                  const SaveOptions& options);
+
+/// The bytes of the picture's own file. The format is not that of a video.
+std::string encode_picture(const Picture& picture, Format format, const SaveOptions& options);
 
 }  // namespace cutrace

@@ -19,17 +19,6 @@ Image over_background(Image image, const glm::vec3& background) {
   return image;
 }
 
-std::string encode(const Picture& picture, Format format, const SaveOptions& options) {
-  const ScopedTimer timer("encode");
-  if (format == Format::png) return encode_png(picture, options);
-  if (format == Format::jpg) return encode_jpg(picture, options);
-  const Image flat = options.background ? over_background(picture.color, *options.background) : Image{};
-  const Image& color = options.background ? flat : picture.color;
-  if (format == Format::hdr) return encode_hdr(color);
-  return encode_exr(color, keeps_alpha(picture, options), picture.aovs, options.aov_format ? AovSet{} : picture.aov_set,
-                    options.half);
-}
-
 void check_picture(const Picture& picture, const std::filesystem::path& file) {
   const Image& color = picture.color;
   const auto whole = [&](const auto& raster) {
@@ -42,6 +31,17 @@ void check_picture(const Picture& picture, const std::filesystem::path& file) {
 }
 
 }  // namespace
+
+std::string encode_picture(const Picture& picture, Format format, const SaveOptions& options) {
+  const ScopedTimer timer("encode");
+  if (format == Format::png) return encode_png(picture, options);
+  if (format == Format::jpg) return encode_jpg(picture, options);
+  const Image flat = options.background ? over_background(picture.color, *options.background) : Image{};
+  const Image& color = options.background ? flat : picture.color;
+  if (format == Format::hdr) return encode_hdr(color);
+  return encode_exr(color, keeps_alpha(picture, options), picture.aovs, options.aov_format ? AovSet{} : picture.aov_set,
+                    options.half);
+}
 
 std::vector<AovFile> aov_files(const std::filesystem::path& file, const AovSet& aovs, const SaveOptions& options) {
   std::vector<AovFile> list;
@@ -71,7 +71,7 @@ void save(const Picture& picture, const std::filesystem::path& file, const SaveO
   const auto write = [&, mark = options.mark && format_of(file) == Format::png](const auto& name, std::string bytes) {
     outputs.emplace_back(name).write(mark ? with_mark(std::move(bytes)) : std::move(bytes));
   };
-  write(file, encode(picture, format_of(file), options));
+  write(file, encode_picture(picture, format_of(file), options));
   for (const AovFile& beside : aov_files(file, picture.aov_set, options))
     write(beside.file, encode_aov(aov_plane(picture.aovs, beside.kind), options));
   // None appears before all are written, and the image comes last, so whoever sees it finds its AOVs.

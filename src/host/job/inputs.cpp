@@ -58,11 +58,13 @@ bool is_scene_file(const std::filesystem::path& file) {
 
 bool Inputs::has_scene_file() const { return std::ranges::any_of(files, is_scene_file); }
 
+void Inputs::check() const {
+  if (has_scene_file() && files.size() > 1)
+    fail_usage("a scene file must be the only input, but there are {} and {}", files[0].string(), files[1].string());
+}
+
 Scene load_inputs(const Inputs& inputs, StagingRecord* record) {
-  if (inputs.has_scene_file() && inputs.files.size() > 1) {
-    fail_usage("a scene file must be the only input, but there are {} and {}", inputs.files[0].string(),
-               inputs.files[1].string());
-  }
+  inputs.check();
   std::optional<Environment> environment;
   std::vector<std::string> sky_warnings;
   if (inputs.environment) environment = load_environment(*inputs.environment, &sky_warnings);

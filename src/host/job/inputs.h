@@ -39,6 +39,8 @@ struct Inputs {
   double environment_rotate = 0;  ///< Degrees about +Y, added to the turn that a sky image has.
 
   [[nodiscard]] bool has_scene_file() const;
+  /// Throws UsageError unless the files can be shown together.
+  void check() const;
 };
 
 struct StagingRecord;
