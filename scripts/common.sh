@@ -47,11 +47,12 @@ conda_packages() {
   local folder=$root/build-tools/$1 conda
   shift
   [ "$(cat "$folder/installed" 2>/dev/null)" != "$*" ] || return 0
-  conda=$(command -v micromamba || command -v mamba || command -v conda) || {
-    echo "micromamba, mamba or conda is needed, for $*" >&2
-    return 1
-  }
+  echo "Installing $* from conda-forge" >&2
   rm -rf "$folder"
-  "$conda" create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge "$@" >&2
+  if conda=$(command -v micromamba || command -v mamba || command -v conda); then
+    "$conda" create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge "$@" >&2 || return
+  else
+    "$root/scripts/conda_forge.py" "$folder" "$@" >&2 || return
+  fi
   echo "$*" >"$folder/installed"
 }
