@@ -50,7 +50,7 @@ def main(scene, drags="1000"):
         for drag in range(int(drags)):
             if drag % 10 == 0:
                 time.sleep(random.uniform(0.3, 0.9))
-            browser.drag(25 if drag % 8 < 4 else -25, 0)
+            browser.drag(-25 if drag % 8 < 4 else 25, 0)
             results.append(browser.evaluate("window.drag"))
             if (drag + 1) % 100 == 0:
                 report_memory(viewer, browser, drag + 1)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <mutex>
 
 #include "host/job/inputs.h"
 #include "host/render/devices.h"

@@ -29,7 +29,12 @@ void Viewport::restart(const Shot& shot) {
 }
 
 std::optional<Frame> Viewport::step(const Shot& shot, const RenderGoal& goal) {
-  const std::scoped_lock lock(mutex_);
+  std::optional<Frame> frame;
+  thread_.submit([&](std::size_t) { frame = step_here(shot, goal); }).get();
+  return frame;
+}
+
+std::optional<Frame> Viewport::step_here(const Shot& shot, const RenderGoal& goal) {
   if (goal.progress && !goal.progress(0)) return std::nullopt;
   // AOVs that are no longer wanted are kept, so that a user can compare passes and lose no samples.
   Shot with_aovs = shot;

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <mutex>
 #include <optional>
 #include <string>
 
 #include "cutrace/context.h"
+#include "host/system/thread_pool.h"
 
 namespace cutrace::view {
 
@@ -35,13 +35,15 @@ class Viewport {
 
  private:
   void restart(const Shot& shot);
+  std::optional<Frame> step_here(const Shot& shot, const RenderGoal& goal);
 
   const Scene& scene_;
   RenderOptions options_;
-  std::mutex mutex_;
   RenderContext context_;
   std::optional<Shot> shot_;  // It is empty until a restart has succeeded.
   double rays_per_second_ = 0;
+  // One thread does all steps, since the CPU keeps a workspace for every thread that has ever called it.
+  ThreadPool thread_{1};
 };
 
 }  // namespace cutrace::view
