@@ -18,6 +18,9 @@ Scene load_scene(const std::filesystem::path& file, const std::filesystem::path&
 
 enum class UpAxis : std::uint8_t { x, y, z, minus_x, minus_y, minus_z };
 
+/// The lights and the backdrop that models get when no environment is given.
+enum class Studio : std::uint8_t { white, grey };
+
 /// How to show models that come with no scene.
 struct Staging {
   FilmSettings film;                       ///< The framing depends on its shape.
@@ -36,6 +39,7 @@ struct Staging {
   bool two_sided = false;              ///< The camera sees the backs of single-sided glTF materials.
   std::optional<double> fov;           ///< The full vertical angle, in degrees. By default the shorter side spans 30.
   double aperture = 0;                 ///< The lens's diameter. The middle of the models is in focus.
+  std::optional<Studio> studio;        ///< By default the white one.
 };
 
 /// Reads model files, frames them together and lights them. Throws Error.

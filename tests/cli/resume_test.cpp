@@ -58,6 +58,19 @@ TEST_F(Interruptions, ACheckpointThatWasBegunTwoSidedGoesOnSo) {
   EXPECT_GT(largest_gap(resumed, load_stored_image(file("culled.exr"))), 0.05);
 }
 
+TEST_F(Interruptions, ACheckpointThatWasBegunInTheGreyStudioGoesOnThere) {
+  folder.write("card.gltf", turned_triangle);
+  const Words card{"card.gltf", "--size", "16x16", "--device", "cpu", "--spp"};
+  for (const Words& earlier : {Words{"--studio", "grey"}, Words{"--studio", "grey", "--two-sided"}}) {
+    std::filesystem::remove(file("saved"));
+    expect_success(card + Words{"16", "--checkpoint", "saved", "-o", "begun.exr"} + earlier);
+    expect_failure(run(card + Words{"32", "--checkpoint", "saved", "--studio", "white"}), 1, "saved");
+    expect_success(card + Words{"32", "--checkpoint", "saved", "-o", "resumed.exr"});
+    expect_success(card + Words{"32", "-o", "whole.exr"} + earlier);
+    EXPECT_LT(largest_gap(load_stored_image(file("resumed.exr")), load_stored_image(file("whole.exr"))), summation_gap);
+  }
+}
+
 TEST_F(Interruptions, TwentyKillsLoseAndCorruptNothing) {
   // As many samples as this machine does in a third of a second, so that the kills fall inside the work.
   const int spp = stats_of(Words{"ball.json", "--time-limit", "0.3"} + endless).at("samples").get<double>();

@@ -31,10 +31,13 @@ struct SceneCommand : ProgramTest {
 
 TEST_F(SceneCommand, TheFileGivesTheStagedPicture) {
   expect_same_picture({"models/card.dae"});
+  expect_same_picture({"models/card.dae", "--studio", "grey"});
   expect_same_picture({"models/quads.obj", "models/facet.stl", "--fov", "60", "--aperture", "0.3", "--view", "-70,40"});
   expect_same_picture({"models/card.fbx", "--ortho", "--view", "10,90", "--environment", "0.5,1,2"});
   expect_same_picture({"models/moving.fbx", "models/facet.stl", "--clip", "0"}, {"--time", "0.4"});
-  for (const char* up : {"x", "z", "-x", "-y", "-z"}) expect_same_picture({"models/card.fbx", "--up", up});
+  // These are silhouettes, since rounding can turn the tangents of a face that lies along the axes, and so its noise.
+  for (const char* up : {"x", "z", "-x", "-y", "-z"})
+    expect_same_picture({"models/card.fbx", "--up", up, "--no-floor", "--max-bounces", "0"});
   expect_success({"ball.json", "-o", "sky.exr"});
   expect_same_picture(
       {"models/quads.obj", "--turntable", "2", "--environment", "sky.exr", "--environment-rotate", "40"},

@@ -23,6 +23,20 @@ TEST_F(Stills, TheDefaultOutputIsAPngInTheCurrentFolder) {
   EXPECT_THAT(outcome.errors, Not(HasSubstr("\r"))) << "no progress bar but on a terminal";
 }
 
+TEST_F(Stills, AModelWithNoMaterialIsDarkerThanTheBackdropFromAnySide) {
+  folder.write("upright.obj", "v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nf 1 2 3 4\n");
+  folder.write("lying.obj", "v -1 0 -1\nv -1 0 1\nv 1 0 1\nv 1 0 -1\nf 1 2 3 4\n");
+  for (const char* model : {"upright.obj", "lying.obj"}) {
+    for (const char* view : {"30,20", "-50,40", "170,25", "40,-20"}) {
+      expect_success({model, "--view", view, "--size", "24x16", "--spp", "256", "-o", "a.png"});
+      const Bitmap picture = load_bitmap(file("a.png"));
+      const int backdrop = pixel_at(picture, 0, 8).g;
+      EXPECT_GT(backdrop, 210) << model << ' ' << view;
+      EXPECT_LT(pixel_at(picture, 12, 8).g, backdrop - 25) << model << ' ' << view;
+    }
+  }
+}
+
 TEST_F(Stills, OptionsReachThePictureAndTheStats) {
   const Outcome outcome = expect_success({"-q", "--size", "20x10", "--spp=3", "ball.json", "--environment", "0.125",
                                           "--exposure", "+2", "--tonemap", "none", "--max-bounces", "0", "--device",

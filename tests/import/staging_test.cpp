@@ -78,15 +78,17 @@ TEST_F(Staged, TheFloorLiesJustUnderTheModelUnlessItWouldHideIt) {
 }
 
 TEST_F(Staged, TheStudiosHorizonIsAsBrightAsItsFloor) {
-  const Image sky = studio_sky().image;
-  const double step = std::numbers::pi / sky.height;
-  glm::dvec3 irradiance(0);
-  for (int y = 0; y < sky.height / 2; ++y) {
-    const double band = (std::pow(std::sin((y + 1) * step), 2) - std::pow(std::sin(y * step), 2)) / 2 * step;
-    for (int x = 0; x < sky.width; ++x) irradiance += band * glm::dvec3(sky.pixels[y * sky.width + x]);
+  for (const Studio studio : {Studio::white, Studio::grey}) {
+    const Image sky = studio_sky(studio).image;
+    const double step = std::numbers::pi / sky.height;
+    glm::dvec3 irradiance(0);
+    for (int y = 0; y < sky.height / 2; ++y) {
+      const double band = (std::pow(std::sin((y + 1) * step), 2) - std::pow(std::sin(y * step), 2)) / 2 * step;
+      for (int x = 0; x < sky.width; ++x) irradiance += band * glm::dvec3(sky.pixels[y * sky.width + x]);
+    }
+    EXPECT_THAT(sky.pixels[(sky.height / 2 - 1) * sky.width],
+                is_near(irradiance * floor_albedo(studio) / std::numbers::pi));
   }
-  EXPECT_THAT(sky.pixels[(sky.height / 2 - 1) * sky.width],
-              is_near(irradiance * studio_floor_albedo / std::numbers::pi));
 }
 
 TEST_F(Staged, AFilesCameraIsChosenByNameOrNumber) {

@@ -56,7 +56,7 @@ int run_render(const CommandHooks& hooks, const Arguments& arguments, Console& c
   if (!output.warning.empty()) console.warn(output.warning);
   job.output = output.name;
   const JobPlan plan = plan_job(job, scene);
-  keep_sides_of_checkpoint(inputs, job, plan, scene);
+  keep_look_of_checkpoint(inputs, job, plan, scene);
   std::vector<std::filesystem::path> outputs = plan.outputs;
   if (stats_file) outputs.emplace_back(*stats_file);
   check_outputs(outputs, scene.sources);

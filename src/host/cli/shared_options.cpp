@@ -58,6 +58,8 @@ Staging read_staging(const Arguments& arguments) {
   staging.variant = arguments.text("variant");
   staging.two_sided = arguments.has("two-sided");
   staging.ortho = arguments.has("ortho");
+  staging.studio = arguments.choice<Studio>("studio");
+  if (staging.studio && arguments.has("environment")) fail_usage("give --studio or --environment, not both");
   staging.fov = arguments.number("fov", 0.1, 170.0);
   staging.aperture = arguments.number("aperture", 0.0, 1e18).value_or(0);
   if (staging.ortho && staging.fov) fail_usage("give --ortho or --fov, not both");
@@ -129,6 +131,7 @@ OptionGroup staging_options() {
            {"aperture", "DIAMETER", "The size of the lens in the models' units, for depth of field"},
            {"ortho", "", "An orthographic camera"},
            {"turntable", "SECONDS", "An animation of one turn"},
+           {"studio", "white|grey", "The backdrop and its lights (default: white)"},
            {"no-floor", "", "Leave out the floor"}}};
 }
 

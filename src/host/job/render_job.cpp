@@ -128,13 +128,22 @@ std::function<std::optional<int>()> count_through(FrameRange frames) {
   return [frames]() mutable { return frames.count() > 0 ? std::optional(frames.first++) : std::nullopt; };
 }
 
-void keep_sides_of_checkpoint(Inputs inputs, const RenderJob& job, const JobPlan& plan, Scene& scene) {
+void keep_look_of_checkpoint(const Inputs& inputs, const RenderJob& job, const JobPlan& plan, Scene& scene) {
   if (std::error_code error; plan.kind != JobKind::still || !job.checkpoint || !exists(*job.checkpoint, error)) return;
   const std::uint64_t stored = CheckpointReader(*job.checkpoint).identity().scene;
   if (stored == scene_fingerprint(scene, plan.time)) return;
-  inputs.staging.two_sided = true;
-  if (Scene two_sided = load_inputs(inputs); stored == scene_fingerprint(two_sided, plan.time))
-    scene = std::move(two_sided);
+  const auto fits = [&](bool two_sided, std::optional<Studio> studio) {
+    Inputs earlier = inputs;
+    earlier.staging.two_sided |= two_sided;
+    earlier.staging.studio = studio;
+    Scene loaded = load_inputs(earlier);
+    if (stored != scene_fingerprint(loaded, plan.time)) return false;
+    scene = std::move(loaded);
+    return true;
+  };
+  const bool in_default_studio = !inputs.has_scene_file() && !inputs.environment && !inputs.staging.studio;
+  if (in_default_studio && (fits(false, Studio::grey) || fits(true, Studio::grey))) return;
+  fits(true, inputs.staging.studio);
 }
 
 JobResult run_job(Renderer& renderer, const Scene& scene, const RenderJob& job, const JobPlan& plan) {

@@ -58,8 +58,8 @@ std::function<std::optional<int>()> count_through(FrameRange frames);
 /// Numbered frames that an interrupted run has finished are left out.
 JobResult run_job(Renderer& renderer, const Scene& scene, const RenderJob& job, const JobPlan& plan);
 
-/// Release 0.1.0 showed both sides of every material. If the job's checkpoint was begun so, this loads the scene again
-/// in that way, so that the same command goes on from it.
-void keep_sides_of_checkpoint(Inputs inputs, const RenderJob& job, const JobPlan& plan, Scene& scene);
+/// Release 0.1.0 showed both sides of every material, and models in the grey studio. If the job's checkpoint was begun
+/// so, this loads the scene again in that way, so that the same command goes on from it.
+void keep_look_of_checkpoint(const Inputs& inputs, const RenderJob& job, const JobPlan& plan, Scene& scene);
 
 }  // namespace cutrace

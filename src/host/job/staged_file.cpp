@@ -7,6 +7,7 @@
 
 #include "host/import/scene_file/writing.h"
 #include "host/import/staging/framing.h"
+#include "host/import/staging/studio.h"
 #include "host/job/world_camera.h"
 
 namespace cutrace {
@@ -42,7 +43,9 @@ std::string environment_text(const Inputs& inputs, const Scene& scene, const std
     return fmt::format(R"({{"type": "constant", "color": [{}, {}, {}]}})", color.r, color.g, color.b);
   }
   const std::string rotate = to_text(std::get<ImageSky>(scene.environment).rotate);
-  if (!inputs.environment) return fmt::format(R"({{"type": "studio", "rotate": {}}})", rotate);
+  if (!inputs.environment)
+    return fmt::format(R"({{"type": "studio", "look": {}, "rotate": {}}})",
+                       to_text(inputs.staging.studio.value_or(default_studio)), rotate);
   return fmt::format(R"({{"type": "image", "file": {}, "rotate": {}}})",
                      path_text(std::get<std::filesystem::path>(*inputs.environment), folder), rotate);
 }

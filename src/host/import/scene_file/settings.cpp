@@ -67,7 +67,9 @@ Environment read_environment(Json json, Assets& assets) {
   Fields fields(json);
   const std::size_t type = fields.type({"constant", "gradient", "palette", "image", "studio"});
   const bool studio = type == std::variant_size_v<Environment>;
-  auto environment = studio ? Environment(studio_sky()) : alternative_at<Environment>(type);
+  Studio look = Studio::grey;
+  if (studio) fields.choose("look", look, studio_names);
+  auto environment = studio ? Environment(studio_sky(look)) : alternative_at<Environment>(type);
   if (auto* constant = std::get_if<ConstantSky>(&environment)) {
     fields.read("color", constant->color, not_negative);
     fields.finish({"color"});

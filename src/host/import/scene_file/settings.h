@@ -11,6 +11,7 @@ namespace cutrace::scene_file {
 // The names are in the order of their enums.
 inline constexpr Names filter_names{"box", "gaussian"};
 inline constexpr Names tonemap_names{"neutral", "aces", "none", "filmic", "agx"};
+inline constexpr Names studio_names{"white", "grey"};
 
 /// What it does not name stays as in `film`.
 FilmSettings read_film(Json json, FilmSettings film = {});

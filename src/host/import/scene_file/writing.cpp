@@ -44,6 +44,8 @@ std::string to_text(const std::string& string) {
   }
 }
 
+std::string to_text(Studio studio) { return to_text(std::string(name_of(studio, studio_names))); }
+
 std::string to_text(const FilmSettings& film) {
   return fmt::format(
       R"({{"width": {}, "height": {}, "spp": {}, "max_bounces": {}, "filter": "{}", "exposure": {}, "tonemap": "{}"}})",

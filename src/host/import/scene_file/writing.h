@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "cutrace/scene.h"
+#include "cutrace/load.h"
 
 namespace cutrace::scene_file {
 
@@ -17,6 +17,7 @@ std::string to_text(const Vector& vector, double scale = 1);
 /// Throws Error unless the string is UTF-8.
 std::string to_text(const std::string& string);
 
+std::string to_text(Studio studio);
 std::string to_text(const FilmSettings& film);
 
 /// A scene file gives a camera's parent by name. With an empty name the text has none.

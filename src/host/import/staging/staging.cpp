@@ -47,12 +47,12 @@ glm::dvec2 default_view(const Bounds& bounds) {
   return {30, size.y >= breadth / 2 ? 20 : 40 - 40 * size.y / breadth};
 }
 
-void add_floor(const Bounds& bounds, std::uint32_t id, Scene& scene) {
+void add_floor(const Bounds& bounds, double albedo, std::uint32_t id, Scene& scene) {
   const double size = glm::distance(bounds.min, bounds.max);
   const double side = 100 * size;
   // A little below the model, which may have a floor of its own.
   const glm::dvec3 middle(bounds.center().x, bounds.min.y - size / 2000, bounds.center().z);
-  const int material = append(scene.materials, {.name = "floor", .color = glm::dvec3(studio_floor_albedo)});
+  const int material = append(scene.materials, {.name = "floor", .color = glm::dvec3(albedo)});
   const Quad floor{middle - glm::dvec3(side, 0, side) / 2.0, glm::dvec3(0, 0, side), glm::dvec3(side, 0, 0)};
   scene.objects.push_back({.shape = floor, .material = material, .id = id});
 }
@@ -112,14 +112,17 @@ Scene stage_models(const std::vector<std::filesystem::path>& files, const Stagin
     scene.camera.parent = append(scene.objects, {.transform = orbit});
   }
 
-  scene.environment = staging.environment ? *staging.environment : studio_sky();
+  // Another environment may be much brighter than the studio, and would burn out a white floor.
+  const Studio studio = staging.environment ? Studio::grey : staging.studio.value_or(default_studio);
+  scene.environment = staging.environment ? *staging.environment : studio_sky(studio);
   if (auto* sky = std::get_if<ImageSky>(&scene.environment)) {
     sky->rotate = turning(staging.environment ? sky->rotate.at(0) : view.x, 1.0, staging.turntable);
   }
   if (!staging.environment) record.light_scale = dim_glaring_lights(bounds, names, scene);
 
   const glm::dvec4 eye = world_matrix(scene, scene.camera.parent, 0) * glm::dvec4(scene.camera.position.at(0), 1);
-  if (staging.floor && view.y >= 0 && eye.y > bounds.min.y) add_floor(bounds, files.size() + 1, scene);
+  if (staging.floor && view.y >= 0 && eye.y > bounds.min.y)
+    add_floor(bounds, floor_albedo(studio), files.size() + 1, scene);
   return scene;
 }
 

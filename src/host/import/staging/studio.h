@@ -2,16 +2,18 @@
 
 #include <string>
 
-#include "cutrace/scene.h"
+#include "cutrace/load.h"
 #include "host/scene/pose.h"
 
 namespace cutrace {
 
-inline constexpr double studio_floor_albedo = 0.38;
+inline constexpr Studio default_studio = Studio::white;
+
+double floor_albedo(Studio studio);
 
 /// Broad, soft lights around a camera on the +Z side, with +Y up. At and below the horizon it is exactly as bright as
-/// it makes a floor of `studio_floor_albedo`, so that the floor has no edge to be seen.
-ImageSky studio_sky();
+/// it makes the studio's floor, so that the floor has no edge to be seen.
+ImageSky studio_sky(Studio studio = Studio::grey);
 
 /// Holds the irradiance that the scene's lights give the model to a limit, with a warning if that dims them.
 /// Exporters disagree by a factor of 683 on a light's unit, and the brighter reading would burn the picture white.
