@@ -35,11 +35,21 @@ STOPWATCH = """
 """
 
 
+def megabytes(pid):
+    """The resident memory of a process and its descendants, without files that they have mapped."""
+    process = Path(f"/proc/{pid}")
+    own = sum(map(int, re.findall(r"Rss(?:Anon|Shmem):\s*(\d+)", (process / "status").read_text()))) / 1e3
+    children = " ".join(file.read_text() for file in process.glob("task/*/children"))
+    return own + sum(map(megabytes, children.split()))
+
+
 def report_memory(viewer, browser, drags):
-    server = int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{viewer.process.pid}/status").read_text())[1])
     browser.call("HeapProfiler.collectGarbage")
-    page = browser.call("Runtime.getHeapUsage")["usedSize"]
-    print(f"after {drags:4} drags: server {server / 1e3:.1f} MB, the page's heap {page / 1e6:.2f} MB", flush=True)
+    heap = browser.call("Runtime.getHeapUsage")["usedSize"] / 1e6
+    server, whole = megabytes(viewer.process.pid), megabytes(browser.process.pid)
+    print(
+        f"after {drags:4} drags: server {server:.1f} MB, browser {whole:.0f} MB, page's heap {heap:.2f} MB", flush=True
+    )
 
 
 def main(scene, drags="1000"):

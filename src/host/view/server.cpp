@@ -1,13 +1,14 @@
 #include "host/view/server.h"
 
 #include <httplib.h>
+#include <malloc.h>
 
 #include <cerrno>
 #include <cstring>
 
 #include "host/system/fail.h"
+#include "host/view/page_text.h"
 #include "host/view/token.h"
-#include "page_text.h"
 
 namespace cutrace::view {
 namespace {
@@ -53,6 +54,8 @@ void configure(httplib::Server& server) {
 }  // namespace
 
 void serve(Session& session, int port, const std::function<void(int port, const std::string& url)>& ready) {
+  // Large buffers go back to the system, or else each of the server's threads would keep a frame's worth.
+  mallopt(M_MMAP_THRESHOLD, 128 * 1024);
   // The token is the path's first part, so that the page's relative links carry it.
   const std::string base = "/" + make_token() + "/";
   httplib::Server server;

@@ -137,6 +137,7 @@ async function previewUntilRest() {
 // A change that leaves the samples valid needs no preview.
 function changed({ preview }) {
   ++changes;
+  element("failure").textContent = "";
   element("exposure").nextSibling.value = element("exposure").valueAsNumber.toFixed(1);
   element("time").nextSibling.value = `${(element("time").valueAsNumber / scene.fps).toFixed(2)} s`;
   if (scene.version > 0 && !previewing) (preview ? previewUntilRest() : refine()).catch(report);
@@ -171,7 +172,6 @@ function takeUp(next) {
   element("time").max = Math.max(Math.ceil(next.duration * next.fps - 1e-6) - 1, 0);
   element("time").parentElement.hidden = next.duration === 0;
   element("warnings").textContent = next.warnings.join("\n");
-  element("failure").textContent = "";
   scene = next;
   changed({ preview: true });
 }
