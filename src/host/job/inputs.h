@@ -39,9 +39,13 @@ struct Inputs {
   double environment_rotate = 0;  ///< Degrees about +Y, added to the turn that a sky image has.
 
   [[nodiscard]] bool has_scene_file() const;
+  /// Throws UsageError unless the files can be shown together.
+  void check() const;
 };
 
-/// The scene's `sources` include the inputs and the environment.
-Scene load_inputs(const Inputs& inputs);
+struct StagingRecord;
+
+/// The scene's `sources` include the inputs and the environment. Models fill in `record`, unless that is null.
+Scene load_inputs(const Inputs& inputs, StagingRecord* record = nullptr);
 
 }  // namespace cutrace

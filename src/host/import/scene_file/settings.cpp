@@ -21,9 +21,9 @@ FilmSettings read_film(Json json, FilmSettings film) {
   fields.read("max_bounces", max_bounces, {0, 1e4});
   film.max_bounces_chosen |= max_bounces >= 0;
   if (max_bounces >= 0) film.max_bounces = max_bounces;
-  fields.choose("filter", film.filter, {"box", "gaussian"});
+  fields.choose("filter", film.filter, filter_names);
   fields.read("exposure", film.exposure, {-64, 64});
-  fields.choose("tonemap", film.tonemap, {"neutral", "aces", "none", "filmic", "agx"});
+  fields.choose("tonemap", film.tonemap, tonemap_names);
   fields.finish();
   if (static_cast<std::size_t>(film.width) * film.height > limits::image_pixels) {
     json.fail(fmt::format("an image may have at most {} pixels", limits::image_pixels));
@@ -67,7 +67,9 @@ Environment read_environment(Json json, Assets& assets) {
   Fields fields(json);
   const std::size_t type = fields.type({"constant", "gradient", "palette", "image", "studio"});
   const bool studio = type == std::variant_size_v<Environment>;
-  auto environment = studio ? Environment(studio_sky()) : alternative_at<Environment>(type);
+  Studio look = Studio::grey;
+  if (studio) fields.choose("look", look, studio_names);
+  auto environment = studio ? Environment(studio_sky(look)) : alternative_at<Environment>(type);
   if (auto* constant = std::get_if<ConstantSky>(&environment)) {
     fields.read("color", constant->color, not_negative);
     fields.finish({"color"});
