@@ -25,8 +25,8 @@ install(DIRECTORY docs examples TYPE DOC)
 
 # Installs the licences of the libraries that are compiled in. The further arguments are those of `install`.
 function(cutrace_install_licences folder)
-  foreach(compiled_in libcxxopts-dev libfmt-dev libglm-dev libstb-dev libtinygltf-dev libtinyobjloader-dev libxxhash-dev
-                      nlohmann-json3-dev)
+  foreach(compiled_in libcpp-httplib-dev libcxxopts-dev libfmt-dev libglm-dev libstb-dev libtinygltf-dev
+                      libtinyobjloader-dev libxxhash-dev nlohmann-json3-dev)
     install(FILES /usr/share/doc/${compiled_in}/copyright OPTIONAL DESTINATION ${folder} RENAME ${compiled_in} ${ARGN})
   endforeach()
 endfunction()

@@ -53,6 +53,7 @@ class Renderer:
         transparent: bool,
         passes: list[str],
         denoise: bool,
+        plain: bool,
         progress: object,
     ) -> dict[str, Buffer]: ...
 

@@ -102,6 +102,7 @@ class Renderer:
         transparent: bool = False,
         passes: Sequence[str] = ("color",),
         denoise: bool = False,
+        sampling: str = "auto",
         tonemap: str | None = None,
         exposure: float | None = None,
         filter: str | None = None,
@@ -125,6 +126,7 @@ class Renderer:
             passes: Any of color, image, depth, normal, albedo, id, metallic, roughness, emission and position. `color`
                 is linear and premultiplied, as in an EXR. `image` is uint8, as in a PNG.
             denoise: Denoises `color` and `image`. It needs Open Image Denoise.
+            sampling: "plain" turns off light paths and guiding.
             tonemap: The tone curve of `image`.
             exposure: Stops by which `image` is brightened.
             filter: The pixel filter, "box" or "gaussian".
@@ -141,6 +143,8 @@ class Renderer:
             raise ValueError(f"passes must be some of {', '.join(_core.PASSES)}, not {names}")
         if exposure is not None and not math.isfinite(exposure):
             raise ValueError(f"exposure must be finite, not {exposure}")
+        if sampling not in ("auto", "plain"):
+            raise ValueError(f"sampling must be auto or plain, not {sampling!r:.60}")
 
         native = scene._native
         width, height = native.size if size is None else sides_of(size)
@@ -165,6 +169,7 @@ class Renderer:
             bool(transparent),
             names,
             bool(denoise),
+            sampling == "plain",
             progress,
         )
         if progress is not None:

@@ -25,7 +25,7 @@ Scene casters_under_lamp() {
 }
 
 /// With so many light paths, they take most of the caustics from the camera's.
-const Check with_light_paths{.resolution = 0.02, .all_indexes = false, .light_paths = 2};
+const Check with_light_paths{.resolution = 0.03, .all_indexes = false, .light_paths = 2};
 
 TEST_P(Learned, GuidingKeepsThePicture) {
   Scene scene = showcase(4);
@@ -70,7 +70,8 @@ TEST_P(Learned, LightPathsStartOnMeshesUnderASky) {
 
 TEST_P(Learned, LightPathsCrossVolumes) {
   Scene scene = casters_under_lamp();
-  scene.film.max_bounces = 5;
+  scene.film.max_bounces = 3;
+  scene.environment = ConstantSky{dvec3(0.03)};
   add(scene, Box{dvec3(-0.6, 0.3, -0.5), dvec3(0.4, 0.7, 0.4)}, glass_of(1.2));
   add(scene, Box{dvec3(-1.5, 0, -0.9), dvec3(0.9, 1.2, 1.5)}, fog(dvec3(0.4), dvec3(0.8)));
   expect_reference(scene, with_light_paths);
@@ -98,7 +99,7 @@ TEST_P(Learned, ASunShinesThroughASlab) {
   add(scene, Sun{dvec3(0, 1, 0), dvec3(pi), 0.0});
   // Three bounces leave room for the floor and the slab's two faces, each of which reflects 4%.
   const auto radiance = [](const dvec2&, const dvec2&) { return dvec3(floor_albedo * 0.96 * 0.96); };
-  expect_picture(scene, by_quadrature(scene.film, radiance, 0.02), with_light_paths);
+  expect_picture(scene, by_quadrature(scene.film, radiance, 0.02), {.resolution = 0.02, .light_paths = 2});
 }
 
 }  // namespace

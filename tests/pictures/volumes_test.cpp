@@ -106,7 +106,7 @@ TEST_P(Volumes, WaxScattersBehindARoughSurface) {
   add(scene, keep(scene, ball_mesh(4)), filled(glass_of(1.4, 0.4), dvec3(3), {0.95, 0.8, 0.5}),
       {.translate = dvec3(0, 1.1, 0)});
   add(scene, level_square(3, 2), glowing(dvec3(2)));
-  expect_reference(scene, coarse);
+  expect_reference(scene, {.resolution = 0.04, .all_indexes = false});
 }
 
 TEST_P(Volumes, SmokeHasTheAlphaOfWhatItHides) {

@@ -106,6 +106,20 @@ def test_views_beyond_one_batch_land_in_their_places(cpu):
     assert_allclose(depths.max((1, 2, 3)), distances)
 
 
+def test_plain_sampling_has_no_caustics_of_a_point(cpu):
+    keys = card()
+    keys["environment"] = {"type": "constant", "color": 0}
+    keys["objects"] += [
+        {"type": "box", "min": [-1, -1, 3], "max": [1, 1, 3.1], "material": {"type": "glass"}},
+        {"type": "point_light", "position": [0, 0, 5], "intensity": 50},
+    ]
+    plain, auto = (shoot(cpu, keys, sampling=word, spp=16)[..., :3].mean() for word in ("plain", "auto"))
+    assert plain == 0
+    assert auto > 0.01
+    with pytest.raises(ValueError, match="sampling must be"):
+        shoot(cpu, keys, sampling="none")
+
+
 def test_seeds_and_views_have_noise_of_their_own(cpu):
     scene, twice = ct.load(ROCKET, normalize=True), ct.Cameras(ct.orbit([0, 0], 0, 2))
     a, b, c = (shoot(cpu, scene, "color", twice, size=16, spp=1, seed=seed) for seed in (1, 1, 2))

@@ -18,6 +18,7 @@ class LightPathTracer {
     // No pixel has these coordinates. A key serves only so many paths, since a float has 24 bits.
     const uint32_t key = pixel_key(scene, settings, {-1, static_cast<int>(number >> 22), paths.view});
     path_.sampler = make_sampler(key, static_cast<uint32_t>(number & 0x3fffff));
+    path_.bounces = -1;  // The start has random numbers of its own.
     path_.ray.time = has<all>(scene, feature::motion) ? path_.get_2d(Dimension::time).x : 0;
   }
 
@@ -48,7 +49,6 @@ class LightPathTracer {
     const float tied = kind_of(scene_, point.hit.primitive) != PrimitiveKind::sphere ? scene_.plane_error : 0;
     const float lead = min(min(max(tied / max_tie_fraction, 0.002F * size), 0.05F * size), 0.5F * light.t_max);
     path_.ray = {point.position + light.direction * lead, -light.direction, path_.ray.time};
-    path_.bounces = 1;
     const Hit hit = trace_(path_query<all>(path_, no_hit(1.5F * lead)));
     if (hit.primitive != point.hit.primitive || hit.instance != point.hit.instance ||
         std::fabs(hit.distance - lead) > 0.1F * lead)
@@ -62,7 +62,7 @@ class LightPathTracer {
                         settings_.max_bounces - 2};
     const vec3 arrives = trace_transmittance(scene_, shadow, trace_);
     if (!(max_component(arrives) > 0)) return no_hit(0);
-    path_.bounces = settings_.max_bounces - 1 - shadow.max_panes;
+    path_.bounces = settings_.max_bounces - 2 - shadow.max_panes;  // Each pane was one.
     if ((scene_.materials[material_of<all>(scene_, hit)].traits & trait::boundary) != 0) {
       volume_.crossing = cross_boundary(scene_, path_.ray, hit, surface, volume_.interior, trace_);
       if (!volume_.crossing.visible) return no_hit(0);
@@ -76,9 +76,9 @@ class LightPathTracer {
     return hit;
   }
 
-  /// Returns whether the path goes on. Its count of bounces is that of the camera's path, if this is the receiver.
+  /// Returns whether the path goes on.
   CUTRACE_FN bool bounce(const Hit& hit) {
-    if (path_.bounces > settings_.max_bounces || !path_.alive()) return false;
+    if (path_.bounces >= settings_.max_bounces || !path_.alive()) return false;
     const PathVertex vertex = find_vertex<all>(scene_, path_.ray, hit, volume_);
     const auto type = static_cast<BsdfType>(vertex.traits & trait::bsdf_type_mask);
     if (type < first_specular && path_.bounces > first_bounce_) connect(type, vertex, hit);

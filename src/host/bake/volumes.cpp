@@ -171,7 +171,7 @@ bool track_touching(std::vector<ClosedShape>& shapes) {
 /// A size whose low bits are the shape's number, so that equal shapes differ.
 float numbered_size(double size, std::size_t number) {
   constexpr std::uint32_t low_bits = 0x7fff;
-  const auto rounded = static_cast<float>(std::clamp(size, 1e-30, 1e30));
+  const auto rounded = static_cast<float>(std::clamp(size, 1e-18, 1e18));
   return device::as_float((device::as_bits(rounded) & ~low_bits) | (number & low_bits));
 }
 

@@ -192,9 +192,12 @@ Results render_views(BatchRenderer& renderer, const SceneHandle& scene,
                      const std::optional<std::pair<Matrices, Lenses>>& cameras, const std::string& film,
                      std::uint64_t seed, std::vector<double> times,
                      const std::vector<std::pair<PreparedSky, double>>& skies, bool transparent,
-                     const std::vector<std::string>& passes, bool denoise, nb::handle progress) {
+                     const std::vector<std::string>& passes, bool denoise, bool plain, nb::handle progress) {
   const auto wanted = [&](std::string_view name) { return std::ranges::find(passes, name) != passes.end(); };
-  Request request{.options = {.seed = seed, .transparent = transparent, .denoise = denoise},
+  Request request{.options = {.seed = seed,
+                              .transparent = transparent,
+                              .denoise = denoise,
+                              .sampling = plain ? Sampling::plain : Sampling::automatic},
                   .times = std::move(times),
                   .color = wanted("color"),
                   .image = wanted("image")};
@@ -222,7 +225,7 @@ void bind_renderer(nb::module_& module) {
       .def_prop_ro("warnings", [](BatchRenderer& self) { return decoded_lines(self.devices().warnings); })
       .def("cached_bytes", &BatchRenderer::cached_bytes, nb::call_guard<NativeCall>())
       .def("render", render_views, "scene"_a, "cameras"_a.none(), "film"_a, "seed"_a, "times"_a, "skies"_a,
-           "transparent"_a, "passes"_a, "denoise"_a, "progress"_a.none());
+           "transparent"_a, "passes"_a, "denoise"_a, "plain"_a, "progress"_a.none());
 }
 
 void bind_errors(nb::module_& module) {

@@ -15,6 +15,7 @@ constexpr double preview_seconds = 0.03;
 /// The options of the pictures that follow a drag.
 RenderOptions preview_options(RenderOptions options) {
   options.noise = 0;
+  options.sampling = Sampling::plain;  // A pilot would take longer than the preview.
   return options;
 }
 

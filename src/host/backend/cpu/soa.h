@@ -53,16 +53,18 @@ struct Soa {
     for (int word = 0; word < word_count; ++word) words[word][index] = wanted ? parts[word] : words[word][index];
   }
 
-  /// Sets a chunk of lanes to the records that `record_of(lane)` refers to. For large ones, that is faster than `set`.
+  /// Sets the lanes to the records that `record_of(lane)` refers to. For large ones, that is faster than `set`.
   template <class RecordOf>
-  CUTRACE_FN void gather(Lane first, const RecordOf& record_of) {
+  CUTRACE_FN void gather(Range range, const RecordOf& record_of) {
     static_assert(word_count % chunk == 0);
-    for (int word = 0; word < word_count; word += chunk) {
-      std::array<Words16, chunk> square;
-      for (int i = 0; i < chunk; ++i)
-        square[i] = load<Words16>(reinterpret_cast<const uint32_t*>(&record_of(first + i)) + word);
-      transpose(square);
-      for (int i = 0; i < chunk; ++i) store(&words[word + i][first], square[i]);
+    for (Lane first = range.begin; first < range.end; first += chunk) {
+      for (int word = 0; word < word_count; word += chunk) {
+        std::array<Words16, chunk> square;
+        for (int i = 0; i < chunk; ++i)
+          square[i] = load<Words16>(reinterpret_cast<const uint32_t*>(&record_of(first + i)) + word);
+        transpose(square);
+        for (int i = 0; i < chunk; ++i) store(&words[word + i][first], square[i]);
+      }
     }
   }
 
