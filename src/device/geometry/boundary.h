@@ -26,7 +26,8 @@ struct Boundary {
 };
 
 /// Whether the hit is on the boundary of a volume, and is not the one that is already `known`.
-inline CUTRACE_RARE bool is_other_boundary(const SceneView& scene, const Ray& ray, const Hit& hit, Boundary known) {
+// NOLINTNEXTLINE(performance-unnecessary-value-param): a reference would move the traversal's ray out of registers
+inline CUTRACE_RARE bool is_other_boundary(const SceneView& scene, Ray ray, Hit hit, Boundary known) {
   const float size = volume_size(scene, hit);
   return size > 0 && !(Boundary{size, hit.instance, meets_front<feature::all>({scene, ray, hit})} == known);
 }
