@@ -39,6 +39,8 @@ struct Camera {
   Number aperture = 0.0;                 ///< The lens's diameter.
   std::optional<Number> focus_distance;  ///< Measured along the axis. By default it is that of `look_at`.
   std::int32_t parent = -1;              ///< An object that carries the three vectors above; -1 for none.
+  /// Moves the window right and up, in widths and heights of the picture.
+  Keyed<glm::dvec2> shift = glm::dvec2(0);
 };
 
 struct ConstantSky {

@@ -37,6 +37,15 @@ TEST_P(Cameras, OrthographicWithAndWithoutALens) {
   expect_reference(scene);
 }
 
+TEST_P(Cameras, ShiftedWithALensAndOrthographic) {
+  Scene scene = beacons();
+  scene.camera.shift = dvec2(0.2, -0.15);
+  scene.camera.aperture = 0.8;
+  expect_reference(scene);
+  scene.camera.height = 3.0;
+  expect_reference(scene);
+}
+
 TEST_P(Cameras, CarriedByAnObject) {
   Scene scene = beacons();
   scene.camera.parent =

@@ -13,7 +13,8 @@ Ray camera_ray(const Scene& scene, double time, const dvec2& film, const dvec2& 
 
   // In heights of the picture, from its middle.
   const dvec2 place = (film - dvec2(scene.film.width, scene.film.height) / 2.0) / double(scene.film.height);
-  const dvec3 sideways = place.x * right - place.y * up;
+  const dvec2 shift = camera.shift.at(time) * dvec2(1.0 * scene.film.width / scene.film.height, 1);
+  const dvec3 sideways = (shift.x + place.x) * right + (shift.y - place.y) * up;
   const double focus = camera.focus_distance ? camera.focus_distance->at(time) : distance(position, target);
   const double height_in_focus =
       camera.height ? camera.height->at(time) : 2 * focus * std::tan(glm::radians(camera.fov.at(time)) / 2);

@@ -33,6 +33,26 @@ TEST(SceneRefusal, ShowsTheLineWithACaret) {
             "                                      ^");
 }
 
+TEST(SceneRefusal, AMatrixIsAffineAndHasAnInverse) {
+  const auto expect = [](const std::string& matrix, const std::string& cause) {
+    expect_object_refusal(R"({"type": "box", "matrix": )" + matrix + "}", cause);
+    expect_refusal(R"({"camera": {"matrix": )" + matrix + "}}", cause);
+  };
+  expect("@[[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0]]", "4 rows of 4 numbers");
+  expect("[@1, 0, 0, 1]", "a list of 4 numbers");
+  expect("@[[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0], [5, 0, 0, 1]]", "is it transposed?");
+  expect("@[[1, 0, 0, 0], [0, 0, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]]", "singular");
+  expect("@[[0.1, 0.2, 0.3, 0], [0.4, 0.5, 0.6, 0], [0.7, 0.8, 0.9, 0], [0, 0, 0, 1]]", "singular");
+}
+
+TEST(SceneRefusal, AMatrixMustSuitTheKeysBesideIt) {
+  const std::string identity = R"("matrix": [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]])";
+  expect_object_refusal(R"({"type": "box", "scale": @2, )" + identity + "}", R"("matrix" or "scale", not both)");
+  expect_refusal(R"({"camera": {"up": @[0, 1, 0], )" + identity + "}}", R"("matrix" or "up", not both)");
+  expect_refusal(R"({"camera": {"aperture": @0.1, )" + identity + "}}", R"(needs a "focus_distance")");
+  expect_refusal(R"({"camera": {"matrix": @[[-1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]]}})", "mirror");
+}
+
 TEST(SceneRefusal, StaysShortAndPrintable) {
   const std::string blanks(10'000, ' ');
   const std::string message = refusal_of("{" + blanks + "\"\\u001b{}" + blanks + "\": 1}");

@@ -83,7 +83,8 @@ View view_at(const Scene& scene, const Camera& camera, double time) {
   View view{.to_world = rigid_camera(glm::dmat3(side, up, -sight)),
             .fov = camera.fov.at(time),
             .aperture = camera.aperture.at(time),
-            .focus_distance = camera.focus_distance ? camera.focus_distance->at(time) : glm::length(sight)};
+            .focus_distance = camera.focus_distance ? camera.focus_distance->at(time) : glm::length(sight),
+            .shift = camera.shift.at(time)};
   view.to_world[3] = carrier * glm::dvec4(camera.position.at(time), 1);
   if (camera.height) view.height = camera.height->at(time);
   return view;

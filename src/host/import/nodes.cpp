@@ -48,10 +48,7 @@ glm::dmat3 axes_along(const glm::dmat3& columns) {
 
 }  // namespace
 
-std::vector<Transform> split_matrix(const glm::dmat4& matrix, const Import& import) {
-  for (int i = 0; i < 4; ++i) {
-    if (!(glm::length(matrix[i]) < 1e30)) import.refuse("a node's transform is not finite, or is beyond 1e30");
-  }
+std::vector<Transform> split_matrix(const glm::dmat4& matrix) {
   glm::dmat3 columns(matrix);
   const glm::dmat3 turns = make_orthogonal(columns);
   const glm::dmat3 axes = axes_along(columns);
@@ -61,6 +58,13 @@ std::vector<Transform> split_matrix(const glm::dmat4& matrix, const Import& impo
                         .translate = glm::dvec3(matrix[3])};
   if (turns == glm::dmat3(1)) return {outer};
   return {outer, {.orientation = glm::quat_cast(glm::transpose(turns))}};
+}
+
+std::vector<Transform> split_matrix(const glm::dmat4& matrix, const Import& import) {
+  for (int i = 0; i < 4; ++i) {
+    if (!(glm::length(matrix[i]) < 1e30)) import.refuse("a node's transform is not finite, or is beyond 1e30");
+  }
+  return split_matrix(matrix);
 }
 
 int add_nodes(std::span<const Transform> transforms, int parent, Model& model) {

@@ -9,7 +9,10 @@
 
 namespace cutrace {
 
-/// Returns one transform, or for a shear two, of which the first is the outer. Throws Error.
+/// Returns one transform, or for a shear two, of which the first is the outer. The matrix is finite and affine.
+std::vector<Transform> split_matrix(const glm::dmat4& matrix);
+
+/// The same for the matrix of a model's node, which may not be finite. Throws Error.
 std::vector<Transform> split_matrix(const glm::dmat4& matrix, const Import& import);
 
 /// Adds a group for each transform, each under the one before it, and returns the index of the last.

@@ -14,7 +14,8 @@ Camera world_camera(const Scene& scene, double time) {
                 .look_at = glm::dvec3(carrier * glm::dvec4(own.look_at.at(time), 1)),
                 .up = is_level ? glm::dvec3(0, 1, 0) : glm::normalize(glm::dmat3(carrier) * own.up.at(time)),
                 .fov = view.fov,
-                .aperture = view.aperture};
+                .aperture = view.aperture,
+                .shift = view.shift};
   if (view.height) camera.height = *view.height;
   if (own.focus_distance) camera.focus_distance = view.focus_distance;
   return camera;

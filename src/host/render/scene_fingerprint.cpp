@@ -66,6 +66,10 @@ void add_value(SceneHash& hash, const T& value) {
     const auto& [shape, transform, parent, material, id, visible, casts_shadow] = value;
     add(shape, transform, parent, material);
     if (!visible || !casts_shadow) add(visible, casts_shadow);
+  } else if constexpr (std::is_same_v<T, Camera>) {
+    const auto& [position, look_at, up, fov, height, aperture, focus_distance, parent, shift] = value;
+    add(position, look_at, up, fov, height, aperture, focus_distance, parent);
+    if (shift.animated() || shift.at(0) != glm::dvec2(0)) add(shift);
   } else if constexpr (!std::is_same_v<T, std::string> && !std::is_empty_v<T>) {
     for_each_member(value, add);
   }

@@ -30,7 +30,7 @@ CUTRACE_MEMBERS(ConstantSky, color)
 CUTRACE_MEMBERS(GradientSky, bottom, top)
 CUTRACE_MEMBERS(PaletteSky, brightness, contrast, frequency, offsets, shift)
 CUTRACE_MEMBERS(ImageSky, image, scale, rotate)
-CUTRACE_MEMBERS(Camera, position, look_at, up, fov, height, aperture, focus_distance, parent)
+CUTRACE_MEMBERS(Camera, position, look_at, up, fov, height, aperture, focus_distance, parent, shift)
 CUTRACE_MEMBERS(Animation, duration, fps, shutter)
 CUTRACE_MEMBERS(Clip, name, number, duration, plays)
 CUTRACE_MEMBERS(Scene, film, camera, environment, animation, objects, materials, meshes, bitmaps, warnings, repairs,

@@ -52,6 +52,15 @@ std::optional<Json> Fields::find(std::string_view key) {
   return find_member(object_, key);
 }
 
+std::optional<glm::dmat4> Fields::matrix(Names replaced) {
+  const auto json = find("matrix");
+  if (!json) return {};
+  for (const std::string_view key : replaced) {
+    if (find_member(object_, key)) fail(key, fmt::format(R"(give "matrix" or {}, not both)", in_quotes(key)));
+  }
+  return read_matrix(*json);
+}
+
 std::size_t Fields::type(Names names) {
   if (const auto json = find("type")) return read_name(*json, "type", names);
   for (const Json key : object_) {

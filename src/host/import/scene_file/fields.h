@@ -43,6 +43,9 @@ class Fields {
     if (const auto json = find(key)) target = static_cast<Enum>(read_name(*json, key, names));
   }
 
+  /// Returns the "matrix", and refuses it beside any of the keys that it replaces.
+  std::optional<glm::dmat4> matrix(Names replaced);
+
   /// The place of the required "type" among `names`.
   std::size_t type(Names names);
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "host/import/import.h"
+#include "host/import/nodes.h"
 #include "host/import/scene_file/settings.h"
 #include "host/system/limits.h"
 
@@ -56,13 +57,10 @@ class ObjectReader {
     Fields fields(json);
     const auto type = static_cast<ObjectType>(
         fields.type({"sphere", "quad", "box", "mesh", "group", "scatter", "point_light", "spot_light", "sun"}));
-    const int index = static_cast<int>(draft_.objects.size());
-    Object& object = draft_.objects.emplace_back();
-    object.parent = std::exchange(inherited.parent, index);
-    if (const auto name = fields.find("name")) define(draft_.names, *name, index, "object name");
-    fields.read("scale", object.transform.scale);
-    fields.read("rotate", object.transform.rotate, coordinates);
-    fields.read("translate", object.transform.translate, coordinates);
+    const auto name = fields.find("name");
+    inherited.parent = add_placed_object(fields, inherited.parent);
+    Object& object = draft_.objects.back();
+    if (name) define(draft_.names, *name, inherited.parent, "object name");
     if (type != ObjectType::sun) {
       fields.read("visible", object.visible);
       fields.read("casts_shadow", object.casts_shadow);
@@ -83,6 +81,21 @@ class ObjectReader {
   }
 
  private:
+  /// Adds an object with its transform, and returns its index. A matrix that shears puts a group above it.
+  int add_placed_object(Fields& fields, int parent) {
+    const auto add = [&](const Transform& transform) {
+      return parent = append(draft_.objects, {.transform = transform, .parent = parent});
+    };
+    Transform transform;
+    fields.read("scale", transform.scale);
+    fields.read("rotate", transform.rotate, coordinates);
+    fields.read("translate", transform.translate, coordinates);
+    const auto matrix = fields.matrix({"scale", "rotate", "translate"});
+    if (!matrix) return add(transform);
+    std::ranges::for_each(split_matrix(*matrix), add);
+    return parent;
+  }
+
   ModelEdits read_edits(Fields& fields, const Inherited& own) {
     ModelEdits edits;
     fields.read("light_scale", edits.light_scale, not_negative);

@@ -10,6 +10,21 @@
 #include "host/system/reflection.h"
 
 namespace cutrace::scene_file {
+namespace {
+
+/// Points the camera along the matrix's -Z, at the distance that is in focus.
+void place_camera(const glm::dmat4& to_world, const Fields& fields, Camera& camera) {
+  if (glm::determinant(glm::dmat3(to_world)) < 0) fields.fail("matrix", "a camera's matrix must not mirror");
+  if (!camera.focus_distance && !holds_at_keys([](double diameter) { return diameter == 0; }, camera.aperture)) {
+    fields.fail("aperture", R"(with a "matrix", an "aperture" needs a "focus_distance")");
+  }
+  const glm::dvec3 position(to_world[3]);
+  camera.position = position;
+  camera.look_at = position - glm::normalize(glm::dvec3(to_world[2])) * camera.focus_distance.value_or(1.0).at(0);
+  camera.up = glm::normalize(glm::dvec3(to_world[1]));
+}
+
+}  // namespace
 
 FilmSettings read_film(Json json, FilmSettings film) {
   Fields fields(json);
@@ -50,12 +65,15 @@ Camera read_camera(Json json, const Animation& animation, const Handles& names) 
   fields.read("position", camera.position, coordinates);
   fields.read("look_at", camera.look_at, coordinates);
   fields.read("up", camera.up, directions);
+  const auto matrix = fields.matrix({"position", "look_at", "up"});
   fields.read("fov", camera.fov, {.min = 0, .max = 180, .open = true});
   fields.read("height", camera.height, positive);
   fields.read("aperture", camera.aperture, not_negative);
   fields.read("focus_distance", camera.focus_distance, positive);
+  fields.read("shift", camera.shift, {.min = -1e4, .max = 1e4, .repeats = false});
   if (const auto parent = fields.find("parent")) camera.parent = look_up(names, *parent, "object name");
   fields.finish();
+  if (matrix) place_camera(*matrix, fields, camera);
   if (camera.height && find_member(json, "fov")) {
     fields.fail("height", R"(a camera takes "fov" for perspective or "height" for an orthographic view, not both)");
   }

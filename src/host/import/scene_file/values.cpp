@@ -53,6 +53,23 @@ void read_value(Json json, const Range& range, glm::vec<size, double>& value) {
 template void read_value(Json, const Range&, glm::dvec2&);
 template void read_value(Json, const Range&, glm::dvec3&);
 
+glm::dmat4 read_matrix(Json json) {
+  if (!json.is(JsonKind::array) || json.size() != 4) json.fail_expected("4 rows of 4 numbers");
+  glm::dmat4 rows;
+  int index = 0;
+  for (const Json row : json) read_value(row, coordinates, rows[index++]);
+  // A matrix that a program has inverted in floats is seldom exact.
+  if (glm::distance(rows[3], glm::dvec4(0, 0, 0, 1)) > 1e-4) {
+    json.fail("the last row of a matrix must be [0, 0, 0, 1]: is it transposed?");
+  }
+  const glm::dmat4 matrix = glm::transpose(rows);
+  const glm::dmat3 axes(matrix);
+  if (std::abs(glm::determinant(axes)) <= 1e-12 * glm::length(axes[0]) * glm::length(axes[1]) * glm::length(axes[2])) {
+    json.fail("this matrix is singular: it flattens space");
+  }
+  return matrix;
+}
+
 std::array<Json, 2> read_pair(Json json, std::string_view form) {
   if (!json.is(JsonKind::array) || json.size() != 2) json.fail_expected(form);
   return {*json.begin(), *++json.begin()};

@@ -20,6 +20,9 @@ void read_value(Json json, const Range& range, double& value);
 template <int size>
 void read_value(Json json, const Range& range, glm::vec<size, double>& value);
 
+/// Reads 4 rows, and refuses a matrix that is not affine or has no inverse.
+glm::dmat4 read_matrix(Json json);
+
 /// The items of a list of two, which messages describe as `form`.
 std::array<Json, 2> read_pair(Json json, std::string_view form);
 

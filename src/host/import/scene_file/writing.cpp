@@ -28,6 +28,10 @@ std::string to_text(double number, double scale) {
   return fmt::format("{:.15g}", std::round(number / step) * step + 0.0);  // Adding 0 turns -0 into 0.
 }
 
+std::string to_text(const glm::dvec2& vector, double scale) {
+  return fmt::format("[{}, {}]", to_text(vector.x, scale), to_text(vector.y, scale));
+}
+
 std::string to_text(const glm::dvec3& vector, double scale) {
   return fmt::format("[{}, {}, {}]", to_text(vector.x, scale), to_text(vector.y, scale), to_text(vector.z, scale));
 }
@@ -57,7 +61,7 @@ std::string to_text(const Camera& camera, const std::string& parent_name) {
   const double distance = glm::distance(camera.position.at(0), camera.look_at.at(0));
   std::vector<std::string> members;
   const auto add = [&](std::string_view key, const auto& value, double scale) {
-    members.push_back(fmt::format(R"("{}": {})", key, to_text(value, scale)));
+    members.push_back(fmt::format(R"("{}": {})", key, keyed_text(value, scale)));
   };
   add("position", camera.position, distance);
   add("look_at", camera.look_at, distance);
@@ -65,6 +69,7 @@ std::string to_text(const Camera& camera, const std::string& parent_name) {
   camera.height ? add("height", *camera.height, camera.height->at(0)) : add("fov", camera.fov, camera.fov.at(0));
   if (camera.aperture.at(0) > 0) add("aperture", camera.aperture, camera.aperture.at(0));
   if (camera.focus_distance) add("focus_distance", *camera.focus_distance, camera.focus_distance->at(0));
+  if (camera.shift.animated() || camera.shift.at(0) != glm::dvec2(0)) add("shift", camera.shift, 1);
   if (!parent_name.empty()) members.push_back(R"("parent": )" + to_text(parent_name));
   return fmt::format("{{{}}}", fmt::join(members, ", "));
 }

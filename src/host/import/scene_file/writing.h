@@ -10,6 +10,7 @@ namespace cutrace::scene_file {
 
 // Numbers are rounded to a millionth of `scale`, so that they are short, yet right for a small model far away.
 std::string to_text(double number, double scale = 1);
+std::string to_text(const glm::dvec2& vector, double scale = 1);
 std::string to_text(const glm::dvec3& vector, double scale = 1);
 std::string to_text(const Number& number, double scale = 1);
 std::string to_text(const Vector& vector, double scale = 1);
