@@ -57,6 +57,12 @@ TEST_P(Learned, LightPathsServeEveryCamera) {
   expect_reference(scene, with_light_paths);
 }
 
+TEST_P(Learned, LightPathsServeAShiftedCamera) {
+  Scene scene = casters_under_lamp();
+  scene.camera.shift = dvec2(0.15, -0.1);
+  expect_reference(scene, with_light_paths);
+}
+
 TEST_P(Learned, LightPathsStartOnMeshesUnderASky) {
   Scene scene = dark_floor();
   scene.environment = patchy_sky(20);

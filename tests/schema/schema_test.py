@@ -24,7 +24,7 @@ NEEDED = {
 PROBES = [-1, 0, 0.5, 1, 2, 180, 1e10, True, "m", [2, 3], [-1, 0.5], [0.1, 0.2, 0.3], [-1, 2, 3], [1, 2, 3], [], {}]
 PROBES += [{"keys": [[0, 0.5]]}, {"keys": [[0, [-1, 2, 3]]]}, {"file": IMAGE}, {"file": IMAGE, "channel": "r"}]
 PROBES += [[[0, 0]], [[0, 0, 0]], [[0, 0, -0.5]], [[0, 0, 0, 1]]]
-PROBES += [[[1, 2, 0, 3], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]], [[1, 0, 0]] * 4, {"keys": [[0, [-1, 0.5]]]}]
+PROBES += [[[1, 2, 0, 3], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]], [[0, 0, 0]] * 4, {"keys": [[0, [-1, 0.5]]]}]
 # What a schema cannot know: files, names, and how one value bears on another.
 BEYOND_A_SCHEMA = re.compile(
     "No such file|unknown (material|object name)|no (clip|variant)|no size|no area|is below|is wider"
