@@ -53,9 +53,9 @@ function cameraText(camera) {
   const digits = clamp(6 - Math.floor(Math.log10(axesOf(camera).distance)), 0, 20);
   const text = (key, value) => {
     if (!Array.isArray(value)) return Number(value.toPrecision(7));
-    return `[${value.map((x) => (key === "up" ? x : Number(x.toFixed(digits)))).join(", ")}]`;
+    return `[${value.map((x) => (key === "up" || key === "shift" ? x : Number(x.toFixed(digits)))).join(", ")}]`;
   };
-  const keys = ["position", "look_at", "up", "fov", "height", "aperture", "focus_distance"];
+  const keys = ["position", "look_at", "up", "fov", "height", "aperture", "focus_distance", "shift"];
   return `{${keys.filter((key) => key in camera).map((key) => `"${key}": ${text(key, camera[key])}`).join(", ")}}`;
 }
 
