@@ -45,8 +45,8 @@ std::optional<Frame> Viewport::step_here(const Shot& shot, const RenderGoal& goa
   if (!context_.render(goal)) return std::nullopt;
   const RenderStats after = context_.stats();
   const bool traced = after.rays > before.rays;
-  if (traced)
-    rays_per_second_ = static_cast<double>(after.rays - before.rays) / (after.sample_seconds - before.sample_seconds);
+  const double seconds = after.sample_seconds + after.pilot_seconds - before.sample_seconds - before.pilot_seconds;
+  if (traced) rays_per_second_ = static_cast<double>(after.rays - before.rays) / seconds;
   Frame frame{.samples = after.samples,
               .rays_per_second = rays_per_second_,
               .done = after.samples >= goal.spp || (options_.noise > 0 && !traced)};
