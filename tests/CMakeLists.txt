@@ -13,10 +13,6 @@ function(cutrace_tests name)
   target_include_directories(${name}_tests PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${name}_tests PRIVATE cutrace_settings GTest::gmock GTest::gtest_main ${ARGN})
   target_compile_definitions(${name}_tests PRIVATE CUTRACE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-  # These suites leave the arithmetic to the libraries. With the sanitizers, optimising them triples their build time.
-  if(CUTRACE_SANITIZE AND name MATCHES "^(cli|dataset|import|pictures|render|scene_file)$")
-    target_compile_options(${name}_tests PRIVATE -O0)
-  endif()
   gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                        PROPERTIES ENVIRONMENT CUTRACE_VERDICTS=${verdicts} FIXTURES_REQUIRED verdicts)
 endfunction()
