@@ -40,6 +40,7 @@ struct Staging {
   std::optional<double> fov;           ///< The full vertical angle, in degrees. By default the shorter side spans 30.
   double aperture = 0;                 ///< The lens's diameter. The middle of the models is in focus.
   std::optional<Studio> studio;        ///< By default the white one.
+  bool shadow_catcher = false;         ///< The floor is one.
 };
 
 /// Reads model files, frames them together and lights them. Throws Error.

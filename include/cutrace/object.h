@@ -75,6 +75,9 @@ struct Object {
   bool visible = true;  ///< If false, the camera does not see it, but light meets it.
   /// If false, only the camera meets its surface. Its emission still gives light, and shows in reflections.
   bool casts_shadow = true;
+  /// In a transparent picture it is black, and its alpha is the share of its light that it has lost. This too holds for
+  /// the objects that it carries.
+  bool shadow_catcher = false;
 };
 
 }  // namespace cutrace

@@ -34,6 +34,9 @@ struct RenderOptions {
   std::function<bool(double fraction)> progress;
 
   Sampling sampling = Sampling::automatic;
+  /// If set, smooth glass in a transparent picture shows what is laid behind it, and its alpha is no longer 1. Tinted
+  /// glass is drawn for a background of this linear colour.
+  std::optional<glm::vec3> backdrop;
 };
 
 /// Keeps a render's samples in a file, from which a later render of the same scene goes on.

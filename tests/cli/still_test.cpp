@@ -136,6 +136,14 @@ TEST_F(Stills, CudaNeverFallsBack) {
   EXPECT_FALSE(exists(file("ball.png")));
 }
 
+TEST_F(Stills, InfoNamesTheTypeOfEachMaterial) {
+  for (const std::string type : {"diffuse", "mirror", "glass", "metal", "brushed", "principled", "clear"}) {
+    folder.write("box.json", R"({"objects": [{"type": "box", "material": "own"}], "materials": {"own": {"type": ")" +
+                                 type + "\"}}}");
+    EXPECT_THAT(expect_success({"info", "box.json"}).out, HasSubstr("own: " + type + "\n"));
+  }
+}
+
 TEST_F(Stills, InfoDiffAndDevicesPrintTheirFacts) {
   folder.write("card.obj", "mtllib absent.mtl\nv 0 0 0\nv 2 0 0\nv 2 1 0\nv 0 1 0\nf 1 2 3 4\n");
   const std::string info = expect_success({"info", "card.obj", "--accel", "octant"}).out;

@@ -44,6 +44,7 @@ struct SceneView {
   device::Features features = 0;
   bool emissive = false;  ///< Whether a ray can find light by hitting an emitter or by leaving the scene.
   bool layered = false;   ///< Whether a material with the principled BSDF has a coat, transmission or anisotropy.
+  std::uint32_t material_traits = 0;  ///< Those that any material has.
 
   Span<device::Quad> quads;
   Span<device::Sphere> spheres;  ///< The last is the unit sphere, which only instances show.

@@ -49,11 +49,13 @@ inline constexpr std::uint32_t hidden = 1 << 18;       ///< The camera does not 
 inline constexpr std::uint32_t shadowless = 1 << 19;   ///< It is `camera_only`, but its emission gives light.
 /// It has anisotropy, or a texture that only the principled BSDFs read.
 inline constexpr std::uint32_t mapped = 1 << 20;
-inline constexpr std::uint32_t clear = 1 << 21;     ///< It has no surface.
-inline constexpr std::uint32_t pane = 1 << 22;      ///< Light passes straight through it, as through a window.
-inline constexpr std::uint32_t boundary = 1 << 23;  ///< A path that crosses it may enter or leave a volume.
-inline constexpr std::uint32_t passable = 1 << 24;  ///< A shadow ray may pass through it.
-inline constexpr std::uint32_t caster = 1 << 25;    ///< It is smooth, and so casts caustics.
+inline constexpr std::uint32_t clear = 1 << 21;         ///< It has no surface.
+inline constexpr std::uint32_t pane = 1 << 22;          ///< Light passes straight through it, as through a window.
+inline constexpr std::uint32_t boundary = 1 << 23;      ///< A path that crosses it may enter or leave a volume.
+inline constexpr std::uint32_t passable = 1 << 24;      ///< A shadow ray may pass through it.
+inline constexpr std::uint32_t caster = 1 << 25;        ///< It is smooth, and so casts caustics.
+inline constexpr std::uint32_t catcher = 1 << 26;       ///< In a transparent picture, only the shadows on it show.
+inline constexpr std::uint32_t smooth_glass = 1 << 27;  ///< Somewhere, it may let light through without blurring it.
 /// Only the alpha test of a BVH's traversal honours these.
 inline constexpr std::uint32_t alpha_tested = cut_out | one_sided | camera_only | hidden;
 }  // namespace trait

@@ -56,6 +56,9 @@ struct TraceSettings {
   Strategy strategy = Strategy::both;
   bool transparent = false;
   bool material_aovs = false;  ///< Whether the AOVs include emission, metallic and roughness.
+  bool denoiser_guides = false;
+  bool see_through = false;  ///< Whether smooth glass shows a transparent picture's background.
+  glm::vec3 backdrop{1};     ///< The background that tinted glass takes to be behind it.
 };
 
 /// Samples are summed in floats from one multiple of this to the next, by one CUDA thread or in one batch of the CPU.
@@ -88,6 +91,9 @@ struct Aovs {
   float metallic;      ///< Averaged over the pixel.
   glm::vec3 position;  ///< At the pixel's centre, in world space.
   float roughness;     ///< Averaged over the pixel. Its square is GGX's alpha.
+  // Only denoising fills these. They are the albedo and the normal of what mirrors and glass show.
+  glm::vec3 guide_albedo;
+  glm::vec3 guide_normal;
 };
 
 }  // namespace cutrace

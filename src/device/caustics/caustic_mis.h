@@ -40,12 +40,13 @@ CUTRACE_FN float receiver_cosine(const Surface& surface, const vec3& direction) 
 
 /// The factor from the BSDF's value or pdf at a receiver to the pixel's importance, or to the density of its rays. It
 /// is 0 if light paths cannot find that bounce. `seen` is the direction of the camera's ray.
-CUTRACE_FN float receiver_factor(const Camera& camera, const FilmLayout& layout, uint32_t traits,
+CUTRACE_FN float receiver_factor(const Camera& camera, const TraceSettings& settings, uint32_t traits,
                                  const Surface& surface, const vec3& seen, const vec3& wi) {
   const float facing = receiver_cosine(surface, -seen);
   const float lit = receiver_cosine(surface, wi);
-  const float footprint = pixel_footprint(camera, layout, surface.origin, seen);
-  const bool found = facing > 0 && lit > 0 && footprint > 0 && (traits & (trait::camera_only | trait::hidden)) == 0;
+  const float footprint = pixel_footprint(camera, settings.layout, surface.origin, seen);
+  const uint32_t unseen = trait::camera_only | trait::hidden | (settings.transparent ? trait::catcher : 0);
+  const bool found = facing > 0 && lit > 0 && footprint > 0 && (traits & unseen) == 0;
   return found ? facing / max(lit * footprint, tiny) : 0;
 }
 
@@ -58,8 +59,8 @@ CUTRACE_FN float equivalent_pdf(float camera_density, float caster_cosine, float
 template <Features F>
 CUTRACE_FN float first_camera_density(const SceneView& scene, const TraceSettings& settings, int view, uint32_t traits,
                                       const Surface& surface, const Ray& arrived, const PathState& path) {
-  return path.previous.pdf * receiver_factor(eval_camera<F>(scene, view, arrived.time), settings.layout, traits,
-                                             surface, arrived.direction, path.ray.direction);
+  return path.previous.pdf * receiver_factor(eval_camera<F>(scene, view, arrived.time), settings, traits, surface,
+                                             arrived.direction, path.ray.direction);
 }
 
 /// Follows a later bounce of a path that has a `camera_density`. If light paths can still find the path, this gives it

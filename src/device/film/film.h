@@ -93,7 +93,8 @@ struct Resolve {
     glm::vec4 mean = count > 0 ? glm::vec4(sums[from] * (1.0 / count)) : glm::vec4(0);
     if (splats != nullptr && count > 0)
       mean += glm::vec4(glm::dvec3(splats[to][0], splats[to][1], splats[to][2]) * splat_unit, 0);
-    if (!transparent) mean.a = 1;
+    // A shadow catcher that has gained light has a negative sum.
+    mean.a = transparent ? clamp_to(mean.a, 1) : 1;
     if (color != nullptr) color[to] = mean;
     const Aovs* own = count > 0 && tiled_aovs != nullptr ? tiled_aovs + from : nullptr;
     if (aovs != nullptr) aovs[to] = own != nullptr ? *own : Aovs{};

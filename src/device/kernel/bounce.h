@@ -3,6 +3,7 @@
 
 #include "device/caustics/caustic_mis.h"
 #include "device/guide/path_log.h"
+#include "device/path/matte_path.h"
 #include "device/volume/passage.h"
 
 namespace cutrace::device {
@@ -59,7 +60,9 @@ struct PathExtras {
   float camera_density = 0;  ///< As in caustic_mis.h.
   VolumeState volume;
   VolumeShadow shadow;
-  PathLog* log = nullptr;  ///< Only a kernel with `feature::volumes` keeps one.
+  PathLog* log = nullptr;      ///< Only a kernel with `feature::volumes` keeps one.
+  MattePath* matte = nullptr;  ///< The same holds for this.
+  bool caught = false;         ///< Whether the last bounce was the path's first at a shadow catcher.
 };
 
 /// Shades a path's hit. Adds what it finds to `sum`, moves the path on or ends it, and returns its shadow ray.
@@ -99,6 +102,8 @@ CUTRACE_FN ShadowRay shade_hit(const SceneView& scene, const TraceSettings& sett
   }
   if constexpr ((F & feature::volumes) != 0) {
     if (extras.log != nullptr && is_guided(scene, type)) extras.log->add_vertex(surface, arrived, path);
+    extras.caught = extras.matte != nullptr &&
+                    extras.matte->bounce(traits & matte_traits(scene, settings), surface, arrived, path, sum);
     extras.shadow = make_volume_shadow(scene, settings, traits, surface, arrived, extras.volume, shadow);
     leave_surface(scene, traits, surface, arrived, hit.distance, path, extras.volume);
   }

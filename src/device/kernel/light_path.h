@@ -125,7 +125,7 @@ class LightPathTracer {
     // The BSDF is made for the camera's ray, since some are not reciprocal.
     const PathState seen{camera_ray(camera, layout, position, lens, path_.ray.time), path_.sampler, path_.throughput};
     const vec3 wi = -path_.ray.direction;
-    const float factor = receiver_factor(camera, layout, vertex.traits, surface, seen.ray.direction, wi);
+    const float factor = receiver_factor(camera, settings_, vertex.traits, surface, seen.ray.direction, wi);
     if (factor == 0) return;
     const float distance = dot(surface.origin - seen.ray.origin, seen.ray.direction);
     const ShadingResult shaded = shade_anywhere(type, vertex, {distance, hit.primitive, hit.instance, hit.u, hit.v},

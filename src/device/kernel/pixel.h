@@ -1,9 +1,11 @@
 // Kernel bodies in which a CUDA thread does all the work for its pixel.
 #pragma once
 
+#include <utility>
+
 #include "device/accel/intersect.h"
-#include "device/kernel/bounce.h"
-#include "device/path/aovs.h"
+#include "device/kernel/denoiser_guides.h"
+#include "device/kernel/matte.h"
 #include "device/path/launch.h"
 
 namespace cutrace::device {
@@ -48,8 +50,8 @@ CUTRACE_FN uint32_t trace_task(const Launch& launch, uint32_t task, const Shared
   return rays;
 }
 
-/// The same loop with every feature, for a scene with volumes and for a pilot. A ray may then take several traversals,
-/// for which the pool has no room.
+/// The same loop with every feature, for volumes, for a matte and for a pilot. A ray may then take several
+/// traversals, for which the pool has no room.
 CUTRACE_FN uint32_t trace_general_task(const Launch& launch, uint32_t task, const SharedStack& stack, vec4* results) {
   constexpr Features all = feature::all;
   const SceneView& scene = launch.scene;
@@ -62,7 +64,10 @@ CUTRACE_FN uint32_t trace_general_task(const Launch& launch, uint32_t task, cons
   const InteriorList around = pixel.inside ? camera_interior(scene, settings.layout, pixel, trace) : InteriorList{};
   vec4 sum(0);
   PathLog log;
-  PathExtras extras{.log = launch.training != nullptr ? &log : nullptr};
+  MattePath matte;
+  MatteBlock block;
+  PathExtras extras{.log = launch.training != nullptr ? &log : nullptr,
+                    .matte = matte_traits(scene, settings) != 0 ? &matte : nullptr};
   PathState path{{}, {pixel_key(scene, settings, pixel), 0}, vec3(0)};
   for (uint32_t sample = samples.first; sample < samples.first + samples.count;) {
     if (!path.alive()) {
@@ -70,6 +75,7 @@ CUTRACE_FN uint32_t trace_general_task(const Launch& launch, uint32_t task, cons
       path = {sample_camera<all>(scene, settings, pixel.view, vec2(pixel.x, pixel.y), sampler), sampler};
       extras.volume = {around};
       log.clear();
+      matte = MattePath();
     }
     Hit hit = no_hit(far_away);
     if (pixel.inside) {
@@ -78,17 +84,24 @@ CUTRACE_FN uint32_t trace_general_task(const Launch& launch, uint32_t task, cons
       hit = pass_surfaces(scene, lighting, settings, path, extras.volume, hit, &gain, trace);
       if (extras.log != nullptr) log.add_ray(path, hit.distance, sum);
       sum += vec4(gain, 0);
-      if (hit.distance >= far_away) shade_miss<all>(scene, settings, pixel.view, path, sum);
+      if (hit.distance >= far_away && !matte.leave_scene(path)) shade_miss<all>(scene, settings, pixel.view, path, sum);
     }
     if (hit.distance < far_away) {
       const ShadowRay shadow = shade_hit<all>(scene, settings, pixel.view, hit, path, extras, sum);
-      if (shadow.t_max > 0) sum += vec4(shadow.light * trace_transmittance(scene, extras.shadow, trace), 0);
+      const vec3 arrives = shadow.t_max > 0 ? trace_transmittance(scene, extras.shadow, trace) : vec3(0);
+      if (shadow.t_max > 0) sum += vec4(shadow.light * arrives, 0);
+      if (std::exchange(extras.caught, false)) {
+        const bool blocked = max_component(arrives) == 0;
+        matte.unshadowed = find_unshadowed_light(scene, settings, pixel.view, path, shadow, blocked, trace);
+      }
     } else {
       path.throughput = vec3(0);
     }
     if (!path.alive()) {
       if (extras.log != nullptr)
         launch.training[index * sample_block + sample % sample_block] = log.summarise(sum, path.sampler);
+      sum = block.add(matte, sum);
+      if (sample + 1 == samples.first + samples.count) sum += block.background(settings);
       aligned(results[launch.result_index(index, sample++)]) = sum;
       sum = vec4(0);
     }
@@ -116,13 +129,15 @@ CUTRACE_FN Aovs trace_pixel_aovs(const Launch& launch, uint32_t thread, const Sh
   const Hit center_hit = intersect_visible(scene, center, stack, AlphaMode::threshold);
   Aovs aovs = start_aovs(scene, pixel, start, center, center_hit);
   const uint32_t key = pixel_key(scene, launch.settings, pixel);
+  ThreadTrace trace{scene, stack};
   for (uint32_t i = 0; i < launch.samples.count; ++i) {
     const Sampler sampler = make_sampler(key, launch.samples.first + i);
     Ray ray = sample_camera<all>(scene, launch.settings, pixel.view, vec2(pixel.x, pixel.y), sampler);
     const Hit hit = intersect_visible(scene, ray, stack, AlphaMode::stratified, sampler);
-    add_to_aovs(scene, launch.settings, ray, hit, 1 / static_cast<float>(launch.samples.count), aovs);
+    add_to_aovs_and_guides(scene, launch.settings, pixel.view, PathState{ray, sampler}, hit,
+                           1 / static_cast<float>(launch.samples.count), aovs, trace);
   }
-  rays += launch.samples.count + 1;
+  rays += launch.samples.count + 1 + trace.rays;
   return aovs;
 }
 

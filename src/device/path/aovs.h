@@ -18,7 +18,7 @@ CUTRACE_FN uint32_t object_id(const SceneView& scene, const Hit& hit) {
 }
 
 /// A pixel's depth, id and position, from its centre ray, which may have moved on from `start` past culled faces. The
-/// other AOVs are then summed by `add_to_aovs`.
+/// other AOVs are then summed by `add_averaged_aovs`.
 CUTRACE_FN Aovs start_aovs(const SceneView& scene, const Pixel& pixel, const vec3& start, const Ray& ray,
                            const Hit& hit) {
   Aovs aovs{};
@@ -30,22 +30,35 @@ CUTRACE_FN Aovs start_aovs(const SceneView& scene, const Pixel& pixel, const vec
   return aovs;
 }
 
-CUTRACE_FN void add_to_aovs(const SceneView& scene, const TraceSettings& settings, const Ray& ray, const Hit& hit,
-                            float weight, Aovs& aovs) {
-  if (!hit.found()) return;
+CUTRACE_FN vec3 shading_normal_aov(const TextureContext<feature::all>& context, const Surface& surface) {
+  return context.has_texture(Slot::normal)
+             ? mapped_normal(context, Slot::normal, tangent_frame(context, surface), surface)
+             : surface.shading_normal;
+}
+
+/// One sample of the AOVs that are averaged over the pixel.
+CUTRACE_FN Aovs sample_aovs(const SceneView& scene, const TraceSettings& settings, const Ray& ray, const Hit& hit) {
+  Aovs aovs{};
+  if (!hit.found()) return aovs;
   constexpr Features all = feature::all;
   const Material& material = scene.materials[material_of<all>(scene, hit)];
   const Surface surface = make_surface(eval_surface_point(HitGeometry<all>{scene, ray, hit}), ray.direction, vec3(0));
   const TextureContext<all> context{scene, material, ray, hit};
-  const vec3 normal = context.has_texture(Slot::normal)
-                          ? mapped_normal(context, Slot::normal, tangent_frame(context, surface), surface)
-                          : surface.shading_normal;
-  aovs.albedo += context.color() * weight;
-  aovs.normal += normal * weight;
-  if (!settings.material_aovs) return;
-  aovs.emission += eval_emission<all>(scene, material, ray, hit, surface.front != 0) * weight;
-  aovs.metallic += material.metallic * context.scalar(Slot::metallic) * weight;
-  aovs.roughness += material.roughness * context.scalar(Slot::roughness) * weight;
+  aovs.albedo = context.color();
+  aovs.normal = shading_normal_aov(context, surface);
+  if (!settings.material_aovs) return aovs;
+  aovs.emission = eval_emission<all>(scene, material, ray, hit, surface.front != 0);
+  aovs.metallic = material.metallic * context.scalar(Slot::metallic);
+  aovs.roughness = material.roughness * context.scalar(Slot::roughness);
+  return aovs;
+}
+
+CUTRACE_FN void add_averaged_aovs(const Aovs& sample, float weight, Aovs& aovs) {
+  aovs.albedo += sample.albedo * weight;
+  aovs.normal += sample.normal * weight;
+  aovs.emission += sample.emission * weight;
+  aovs.metallic += sample.metallic * weight;
+  aovs.roughness += sample.roughness * weight;
 }
 
 }  // namespace cutrace::device

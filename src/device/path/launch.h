@@ -1,7 +1,7 @@
 // What a launch of the path kernel or the AOV kernel is given.
 #pragma once
 
-#include "device/path/camera.h"
+#include "device/path/matte_path.h"
 
 namespace cutrace::device {
 
@@ -13,7 +13,9 @@ struct Launch {
   SampleRange samples;
   TrainingPath* training = nullptr;  ///< A pilot's launch has one block of samples, and fills these pixel by pixel.
 
-  [[nodiscard]] Features features() const { return training != nullptr ? feature::all : scene.features; }
+  [[nodiscard]] Features features() const {
+    return training != nullptr || matte_traits(scene, settings) != 0 ? feature::all : scene.features;
+  }
 
   /// The launch's pixels are numbered tile after tile.
   [[nodiscard]] CUTRACE_FN uint32_t pixel_count() const { return tile_count * tile_pixels; }

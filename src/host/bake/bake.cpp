@@ -128,6 +128,7 @@ struct Baker::State {
     view.materials = with_materials.materials;
     view.extended_values = with_materials.extended_values;
     view.layered = with_materials.layered;
+    view.material_traits = with_materials.material_traits;
     view.ranked_quads = with_materials.ranked_quads;
     view.volumes = with_materials.volumes;
     find_lamps_in_media(media_bounds, light_root, view.volumes);

@@ -106,7 +106,8 @@ std::uint32_t fixed_traits(const Material& material, std::uint32_t slots) {
          when(material.type == MaterialType::metal, trait::schlick) |
          when(material.backface_culling, trait::backface_culling) | when(material.camera_only, trait::camera_only) |
          when(principled && may_be_nonzero(material.diffuse_transmission), trait::translucent) |
-         when(material.type == MaterialType::clear, trait::clear);
+         when(material.type == MaterialType::clear, trait::clear) |
+         when(may_be_smooth_glass(material), trait::smooth_glass);
 }
 
 /// The simplest BSDF that scatters as the material does.
@@ -273,7 +274,7 @@ bool MaterialBaker::is_shadowless(std::uint32_t material) const {
 }
 
 bool MaterialBaker::is_alpha_tested(std::uint32_t material) const {
-  return (own(material) != nullptr && own(material)->traits != 0) ||
+  return (own(material) != nullptr && (own(material)->traits & ~trait::catcher) != 0) ||
          (fixed_[source_of(material)].traits & trait::alpha_tested) != 0;
 }
 
@@ -362,6 +363,8 @@ void MaterialBaker::pose(double time, const std::vector<glm::dmat4>& matrices, S
         record.axis = device::normalize(glm::dmat3(matrices[object]) * material.axis.at(time));
       }
       record.traits |= passing_traits(record.traits, copy->traits);
+      // A catcher measures the light that it reflects, so a black one must reflect a little.
+      if ((record.traits & trait::catcher) != 0) record.color = glm::max(record.color, 1e-4F);
     }
     if (material.unlit || record.emission != glm::vec3(0)) record.traits |= trait::emits;
     if (material.type == MaterialType::glass || (material.type == MaterialType::principled && record.transmission > 0))
@@ -373,9 +376,16 @@ void MaterialBaker::pose(double time, const std::vector<glm::dmat4>& matrices, S
     view.layered |= type == BsdfType::principled && record.clearcoat + record.transmission + record.anisotropy > 0;
     set_material_aovs(material.type, record);
     view.features |= features_of(record);
+    view.material_traits |= record.traits;
     view.emissive |= (record.traits & trait::emits) != 0;
   }
   pose_media(time, buffer, view);
+}
+
+bool may_be_smooth_glass(const Material& material) {
+  if (material.type == MaterialType::glass) return may_be_sharp(material);
+  return material.type == MaterialType::principled && !material.unlit && may_be_nonzero(material.transmission) &&
+         (may_be_sharp(material) || material.texture(Slot::roughness).bitmap >= 0);
 }
 
 bool may_be_pane(const Material& material) {

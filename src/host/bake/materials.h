@@ -60,6 +60,9 @@ class MaterialBaker {
 /// Whether the material is, at any time, principled glass whose facets would lose energy.
 bool is_rough_principled_glass(const Material& material);
 
+/// Whether the material lets light through without blurring it, at any time and place.
+bool may_be_smooth_glass(const Material& material);
+
 /// Whether the material is, at any time, a smooth thin pane that shadow rays pass.
 bool may_be_pane(const Material& material);
 

@@ -29,13 +29,14 @@ bool is_mapped(const Material& material) {
          std::ranges::any_of(material.textures, [](const Texture& texture) { return texture.bitmap >= 0; });
 }
 
-/// For each object, the traits that `visible` and `casts_shadow` give its materials.
+/// For each object, the traits that `visible`, `casts_shadow` and `shadow_catcher` give its materials.
 std::vector<std::uint32_t> visibility_traits(const Scene& scene) {
   std::vector<std::uint32_t> traits;
   traits.reserve(scene.objects.size());
   for (const Object& object : scene.objects) {
     traits.push_back((object.parent < 0 ? 0 : traits[object.parent]) | (object.visible ? 0 : device::trait::hidden) |
-                     (object.casts_shadow ? 0 : device::trait::shadowless));
+                     (object.casts_shadow ? 0 : device::trait::shadowless) |
+                     (object.shadow_catcher ? device::trait::catcher : 0));
   }
   return traits;
 }

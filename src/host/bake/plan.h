@@ -32,7 +32,7 @@ struct InstancedMesh {
 struct OwnMaterial {
   int object = 0;
   int source = -1;           ///< An index into Scene::materials, or -1 for the default.
-  std::uint32_t traits = 0;  ///< Those that hide the object from some rays.
+  std::uint32_t traits = 0;  ///< Those that hide the object from some rays, or make it a shadow catcher.
 };
 
 /// An instanced mesh whose vertices move. Each of its steps is an instanced mesh: its shape during one part of the open

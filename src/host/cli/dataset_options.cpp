@@ -266,6 +266,7 @@ DatasetJob read_dataset_job(const Arguments& arguments, const StoredOptions& sto
                  .replace = arguments.has("replace"),
                  .stored_format = stored.format};
   job.render.transparent = true;
+  job.render.backdrop.reset();  // Alpha is the model's mask, so glass keeps all of it.
   apply_stored_options(stored.options, arguments.command(), job);
   job.save.mark = false;  // No plain render may take a view for its own earlier picture.
   read_views(arguments, job);

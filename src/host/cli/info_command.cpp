@@ -8,6 +8,7 @@
 #include "host/cli/console.h"
 #include "host/cli/shared_options.h"
 #include "host/import/words.h"
+#include "host/scene/material_parameters.h"
 #include "host/scene/pose.h"
 
 namespace cutrace {
@@ -44,13 +45,13 @@ std::string describe_geometry(const Scene& scene) {
 }
 
 std::string describe_materials(const Scene& scene) {
-  constexpr std::array types{"diffuse", "mirror", "glass", "metal", "brushed", "principled"};
   constexpr std::size_t most_listed = 50;
   std::string text = info_row("materials", "{}", scene.materials.size());
   std::size_t listed = 0;
   for (const Material& material : scene.materials) {
     if (material.name.empty() || ++listed > most_listed) continue;
-    text += fmt::format("  {}: {}\n", material.name, types[static_cast<std::size_t>(material.type)]);
+    text += fmt::format("  {}: {}\n", material.name,
+                        std::data(material_type_names)[static_cast<std::size_t>(material.type)]);
   }
   if (listed > most_listed) text += fmt::format("  and {} more with names\n", listed - most_listed);
   std::size_t bytes = 0;

@@ -46,6 +46,18 @@ AovSet read_aovs(const Arguments& arguments) {
   return aovs;
 }
 
+bool is_transparent(const Arguments& arguments) { return arguments.has("transparent") || arguments.has("background"); }
+
+std::optional<glm::vec3> read_background(const Arguments& arguments) {
+  const std::optional<std::string> text = arguments.text("background");
+  if (!text) return std::nullopt;
+  const std::optional<glm::dvec3> color = parse_color(*text);
+  // 128,128,128 and 808080 are meant as grey, and would come out white.
+  if (!color || std::max({color->x, color->y, color->z}) > 1)
+    arguments.refuse("background", "white, black, #rrggbb, or one or three linear numbers from 0 to 1");
+  return color;
+}
+
 Staging read_staging(const Arguments& arguments) {
   Staging staging;
   staging.up = arguments.choice<UpAxis>("up");
@@ -63,7 +75,9 @@ Staging read_staging(const Arguments& arguments) {
   staging.fov = arguments.number("fov", 0.1, 170.0);
   staging.aperture = arguments.number("aperture", 0.0, 1e18).value_or(0);
   if (staging.ortho && staging.fov) fail_usage("give --ortho or --fov, not both");
-  staging.floor = !arguments.has("no-floor") && !arguments.has("transparent") && !arguments.has("background");
+  staging.shadow_catcher = arguments.has("shadow");
+  if (staging.shadow_catcher && arguments.has("no-floor")) fail_usage("give --shadow or --no-floor, not both");
+  staging.floor = staging.shadow_catcher || !(arguments.has("no-floor") || is_transparent(arguments));
   for (const char* other : {"view", "ortho", "turntable", "fov", "aperture"}) {
     if (staging.camera && arguments.has(other)) fail_usage("give --camera or --{}, not both", other);
   }
@@ -132,6 +146,7 @@ OptionGroup staging_options() {
            {"ortho", "", "An orthographic camera"},
            {"turntable", "SECONDS", "An animation of one turn"},
            {"studio", "white|grey", "The backdrop and its lights (default: white)"},
+           {"shadow", "", "With --transparent or --background: keep the shadow on the floor"},
            {"no-floor", "", "Leave out the floor"}}};
 }
 
@@ -174,7 +189,9 @@ RenderOptions read_render_options(const Arguments& arguments) {
   if (const auto sides = arguments.numbers<4>("region", ",", 0, longest_side)) {
     options.region = Region{sides->x, sides->y, sides->z, sides->w};
   }
-  options.transparent = arguments.has("transparent") || arguments.has("background");
+  options.transparent = is_transparent(arguments);
+  if (options.transparent) options.backdrop = read_background(arguments).value_or(glm::vec3(1));
+  if (arguments.has("shadow") && !options.transparent) fail_usage("--shadow needs --transparent or --background");
   options.aovs = read_aovs(arguments);
   options.denoise = arguments.has("denoise");
   options.clamp = arguments.number("clamp", 1e-6, 1e18).value_or(0);
@@ -184,17 +201,12 @@ RenderOptions read_render_options(const Arguments& arguments) {
 }
 
 SaveOptions read_save_options(const Arguments& arguments) {
-  SaveOptions options{.half = arguments.has("half"), .aov_format = arguments.choice<AovFormat>("aov-format")};
+  SaveOptions options{.background = read_background(arguments),
+                      .half = arguments.has("half"),
+                      .aov_format = arguments.choice<AovFormat>("aov-format")};
   options.depth_unit = arguments.number("depth-unit", 1e-12, 1e12).value_or(options.depth_unit);
   if (arguments.has("depth-unit") && options.aov_format != AovFormat::png)
     fail_usage("--depth-unit needs --aov-format png");
-  if (const std::optional<std::string> text = arguments.text("background")) {
-    const std::optional<glm::dvec3> color = parse_color(*text);
-    // 128,128,128 and 808080 are meant as grey, and would come out white.
-    if (!color || std::max({color->x, color->y, color->z}) > 1)
-      arguments.refuse("background", "white, black, #rrggbb, or one or three linear numbers from 0 to 1");
-    options.background = *color;
-  }
   return options;
 }
 

@@ -70,12 +70,12 @@ std::string mesh_text(const std::filesystem::path& file, const Model& model, con
   return text + "}";
 }
 
-std::string floor_text(const Quad& floor, const Material& material) {
+std::string floor_text(const Quad& floor, const Material& material, bool catcher) {
   const double scale = glm::length(floor.u.at(0)) / 100;
-  return fmt::format(R"({{"type": "quad", "name": "floor", "corner": {}, "u": {}, "v": {},
+  return fmt::format(R"({{"type": "quad", "name": "floor", "corner": {}, "u": {}, "v": {},{}
      "material": {{"type": "diffuse", "color": {}}}}})",
                      to_text(floor.corner, scale), to_text(floor.u, scale), to_text(floor.v, scale),
-                     to_text(material.color));
+                     catcher ? R"( "shadow_catcher": true,)" : "", to_text(material.color));
 }
 
 std::string turntable_text(const Scene& scene) {
@@ -94,7 +94,7 @@ std::string staged_file_text(const Inputs& inputs, const Scene& scene, const Sta
   for (std::size_t i = 0; i < inputs.files.size(); ++i)
     objects.push_back(mesh_text(inputs.files[i], record.models[i], inputs.staging, record.light_scale, folder));
   if (const Object& last = scene.objects.back(); const auto* floor = std::get_if<Quad>(&last.shape))
-    objects.push_back(floor_text(*floor, scene.materials[last.material]));
+    objects.push_back(floor_text(*floor, scene.materials[last.material], last.shadow_catcher));
   if (turns) objects.push_back(turntable_text(scene));
 
   std::string text = "{\n";

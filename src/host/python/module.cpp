@@ -206,6 +206,8 @@ Results render_views(BatchRenderer& renderer, const SceneHandle& scene,
   } catch (const Error& error) {
     throw UsageError(error.what());
   }
+  // A model that is placed as in a data set has its mask for alpha, glass included.
+  if (transparent && !scene.held->z_up()) request.options.backdrop = glm::vec3(1);
   if (cameras) request.views = views_of(cameras->first, cameras->second);
   for (const auto& [sky, rotate] : skies) request.lightings.push_back({sky, rotate});
   for (const AovKind& kind : aov_kinds) request.options.aovs.*kind.wanted = wanted(kind.name);

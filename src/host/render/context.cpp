@@ -110,7 +110,7 @@ struct RenderContext::State {
     if (!scene_hash) scene_hash = scene_fingerprint(*source->scene, time);
     return sample_identity(with_lightings(*scene_hash, lightings),
                            std::span(views).subspan(first_view, views.empty() ? 0 : view_count), with_film,
-                           with_options);
+                           options_in_effect(*source->scene, with_options));
   }
 
   Devices devices;
@@ -298,8 +298,16 @@ void RenderContext::load(const std::filesystem::path& file, bool of_any_scene) {
   // A release that had no choice of sampling stored none.
   RenderOptions stored = state.options;
   if (!reader.knows_sampling()) stored.sampling = Sampling::automatic;
-  const FilmSettings film = with_defaults_of(reader.identity(), state.film, stored);
-  const TraceSettings settings = trace_settings(film, state.options, state.view_count);
+  // Samples that were taken with opaque glass go on with it.
+  RenderOptions opaque = stored;
+  opaque.backdrop.reset();
+  const FilmSettings opaque_film = with_defaults_of(reader.identity(), state.film, opaque);
+  const bool was_opaque = state.identity(opaque_film, opaque).settings == reader.identity().settings;
+  if (was_opaque) stored = opaque;
+  const FilmSettings film = was_opaque ? opaque_film : state.film;
+  RenderOptions options = state.options;
+  options.backdrop = stored.backdrop;
+  const TraceSettings settings = trace_settings(film, options, state.view_count);
   const SampleIdentity expected = state.identity(film, stored);
   reader.check_settings(expected);
   if (!of_any_scene) {
@@ -310,6 +318,7 @@ void RenderContext::load(const std::filesystem::path& file, bool of_any_scene) {
   }
   reader.read_samples(state.current_buffers());
   state.film = film;
+  state.options = options;
   state.settings = settings;
 }
 

@@ -107,8 +107,8 @@ struct Denoiser::State {
     };
     attach("color", colors, 0, sizeof(glm::vec4));
     attach("output", colors, 0, sizeof(glm::vec4));
-    attach("albedo", guides, offsetof(Aovs, albedo), sizeof(Aovs));
-    attach("normal", guides, offsetof(Aovs, normal), sizeof(Aovs));
+    attach("albedo", guides, offsetof(Aovs, guide_albedo), sizeof(Aovs));
+    attach("normal", guides, offsetof(Aovs, guide_normal), sizeof(Aovs));
     call("oidnSetFilterBool", filter.get(), "hdr", true);
     call("oidnCommitFilter", filter.get());
     check();

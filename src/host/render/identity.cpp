@@ -1,5 +1,6 @@
 #include "host/render/identity.h"
 
+#include "host/bake/materials.h"
 #include "host/bake/sky.h"
 
 namespace cutrace {
@@ -14,14 +15,15 @@ struct SettingHashes {
 SettingHashes hash_settings(Fingerprint picture, const FilmSettings& film, const RenderOptions& options) {
   const auto& [width, height, spp, max_bounces, filter, exposure, tonemap, max_bounces_chosen] = film;
   // Every acceleration structure finds the same hits, so `accel` does not count.
-  const auto& [seed, accel, chosen_region, transparent, aovs, denoise, clamp, noise, time_limit, progress, sampling] =
-      options;
+  const auto& [seed, accel, chosen_region, transparent, aovs, denoise, clamp, noise, time_limit, progress, sampling,
+               backdrop] = options;
   const auto& [depth, normal, albedo, id, metallic, roughness, emission, position] = aovs;
   const Region region = chosen_region.value_or(Region{0, 0, width, height});
   Fingerprint samples;
   samples.add(width, height, region.x, region.y, region.width, region.height);
   samples.add(seed, max_bounces, static_cast<float>(clamp), filter, transparent, noise);
   if (sampling != Sampling::automatic) samples.add(sampling);
+  if (transparent && backdrop) samples.add(backdrop->r, backdrop->g, backdrop->b);
   picture.add(samples.value(), spp, exposure, tonemap, denoise, depth, normal, albedo, id);
   if (metallic || roughness || emission || position) picture.add(metallic, roughness, emission, position);
   if (time_limit > 0) picture.add(time_limit);
@@ -59,6 +61,11 @@ std::uint64_t with_lightings(std::uint64_t scene, std::span<const ViewLighting> 
   return scene;
 }
 
+RenderOptions options_in_effect(const Scene& scene, RenderOptions options) {
+  if (std::ranges::none_of(scene.materials, may_be_smooth_glass)) options.backdrop.reset();
+  return options;
+}
+
 FilmSettings with_defaults_of(const SampleIdentity& stored, FilmSettings film, const RenderOptions& options) {
   if (film.max_bounces_chosen || film.max_bounces != FilmSettings().max_bounces) return film;
   // Release 0.1.0 gave scene files 8 bounces, and models 16.
@@ -83,7 +90,7 @@ void add_file_settings(Fingerprint& hash, const SaveOptions& options) {
 
 FrameFingerprints::FrameFingerprints(const Scene& scene, const RenderOptions& options) : animation_(scene.animation) {
   constant_.add(scene_fingerprint(scene, 0, &animated_));
-  add_picture_settings(constant_, scene.film, options);
+  add_picture_settings(constant_, scene.film, options_in_effect(scene, options));
   if (!options.aovs.id) return;
   for (const Object& object : scene.objects) constant_.add(object.id);
 }

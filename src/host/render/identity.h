@@ -25,6 +25,9 @@ SampleIdentity sample_identity(std::uint64_t scene, std::span<const View> views,
 /// The fingerprint of a scene under other lighting than its own.
 std::uint64_t with_lightings(std::uint64_t scene, std::span<const ViewLighting> lightings);
 
+/// Returns the options without those that change nothing in this scene, and so must not change its hashes.
+RenderOptions options_in_effect(const Scene& scene, RenderOptions options);
+
 /// Returns the film with the defaults that a stored render was begun with, where an earlier release had other ones.
 FilmSettings with_defaults_of(const SampleIdentity& stored, FilmSettings film, const RenderOptions& options);
 

@@ -75,7 +75,10 @@ TraceSettings trace_settings(const FilmSettings& film, const RenderOptions& opti
           .clamp = static_cast<float>(options.clamp),
           .filter = film.filter,
           .transparent = options.transparent,
-          .material_aovs = options.aovs.emission || options.aovs.metallic || options.aovs.roughness};
+          .material_aovs = options.aovs.emission || options.aovs.metallic || options.aovs.roughness,
+          .denoiser_guides = options.denoise,
+          .see_through = options.backdrop.has_value(),
+          .backdrop = options.backdrop.value_or(glm::vec3(1))};
 }
 
 RenderBuffers::RenderBuffers(Device& device, const RenderOptions& options) : splats(device), device_(&device) {
@@ -133,18 +136,19 @@ std::span<glm::dvec4> RenderBuffers::host_sums() {
   return host_copy_;
 }
 
-void RenderBuffers::check_noise() {
+void RenderBuffers::check_noise(bool with_alpha) {
   std::span<const glm::dvec4> seen = host_sums();
   const std::vector<device::SplatSum> light = splats.download();
-  std::vector<glm::dvec4> with_splats;
-  if (!light.empty()) {
-    with_splats.assign(seen.begin(), seen.end());
-    for (std::size_t i = 0; i < with_splats.size(); ++i) {
+  std::vector<glm::dvec4> whole;
+  if (!light.empty() || with_alpha) {
+    whole.assign(seen.begin(), seen.end());
+    for (std::size_t i = 0; i < whole.size(); ++i) {
       const auto tile = static_cast<std::uint32_t>(i / tile_pixels);
-      if (const auto at = layout_.row_index(tile, static_cast<int>(i % tile_pixels)); at >= 0)
-        with_splats[i] += glm::dvec4(light[at][0], light[at][1], light[at][2], 0) * (splats.unit() * samples[tile]);
+      if (const auto at = layout_.row_index(tile, static_cast<int>(i % tile_pixels)); at >= 0 && !light.empty())
+        whole[i] += glm::dvec4(light[at][0], light[at][1], light[at][2], 0) * (splats.unit() * samples[tile]);
+      if (with_alpha) whole[i] += samples[tile] - whole[i].a;
     }
-    seen = with_splats;
+    seen = whole;
   }
   adaptive.check(layout_, seen, samples);
 }

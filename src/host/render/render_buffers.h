@@ -44,8 +44,9 @@ class RenderBuffers {
   /// call.
   [[nodiscard]] std::span<glm::dvec4> host_sums();
 
-  /// Lets the adaptive sampler decide by the picture so far.
-  void check_noise();
+  /// Lets the adaptive sampler decide by the picture so far. `with_alpha` lays it over white, so that the noise of a
+  /// matte counts too.
+  void check_noise(bool with_alpha);
 
   /// `film` gives the exposure and the tone curve.
   void resolve(int first_view, int views, const FilmSettings& film, const ResolveTarget& target);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "device/path/matte_path.h"
 #include "host/system/scoped_timer.h"
 
 namespace cutrace {
@@ -59,7 +60,7 @@ Sampled sample_color(Scheduler& scheduler, const TraceSettings& settings, const 
     const auto out_of_time = [&] { return goal.seconds && active.have > 0 && timer.seconds() >= *goal.seconds; };
     if (active.tiles.empty() || out_of_time()) break;
     if (adaptive.level > 0 && active.have == adaptive.next_check) {
-      buffers.check_noise();
+      buffers.check_noise(device::matte_traits(scheduler.scenes().front().view(), settings) != 0);
       continue;
     }
     if (adaptive.level > 0) active.end = std::min(active.end, adaptive.next_check);

@@ -63,9 +63,10 @@ void add_value(SceneHash& hash, const T& value) {
   } else if constexpr (std::is_same_v<T, Deformation>) {
     if (!value.empty()) for_each_member(value, add);
   } else if constexpr (std::is_same_v<T, Object>) {
-    const auto& [shape, transform, parent, material, id, visible, casts_shadow] = value;
+    const auto& [shape, transform, parent, material, id, visible, casts_shadow, shadow_catcher] = value;
     add(shape, transform, parent, material);
     if (!visible || !casts_shadow) add(visible, casts_shadow);
+    if (shadow_catcher) add(shadow_catcher);
   } else if constexpr (std::is_same_v<T, Camera>) {
     const auto& [position, look_at, up, fov, height, aperture, focus_distance, parent, shift] = value;
     add(position, look_at, up, fov, height, aperture, focus_distance, parent);

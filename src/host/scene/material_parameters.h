@@ -18,6 +18,10 @@ namespace cutrace {
 using MaterialMember = std::variant<std::monostate, bool Material::*, double Material::*, Number Material::*,
                                     Keyed<glm::dvec2> Material::*, Color Material::*>;
 
+/// What scene files and messages call each MaterialType.
+inline constexpr std::initializer_list<std::string_view> material_type_names{"diffuse", "mirror",     "glass", "metal",
+                                                                             "brushed", "principled", "clear"};
+
 constexpr unsigned type_bit(MaterialType type) { return 1U << static_cast<int>(type); }
 
 struct MaterialParameter {

@@ -66,6 +66,7 @@ struct Batch {
   std::array<VolumeState, batch_paths> volumes;
   std::array<CameraDensity, batch_paths> camera_densities;
   std::array<PathLog, batch_paths> logs;
+  std::array<MattePath, batch_paths> mattes;
   Selection chosen;
   Tracer tracer;
 

@@ -1,9 +1,12 @@
 // The CPU's loop around the stages of a path. It is compiled once for each instruction set.
 
+#include <utility>
+
+#include "device/kernel/denoiser_guides.h"
 #include "device/kernel/light_path.h"
-#include "device/path/aovs.h"
 #include "host/backend/cpu/learned_stages.h"
 #include "host/backend/cpu/light_stages.h"
+#include "host/backend/cpu/matte_stages.h"
 #include "host/backend/cpu/sky_stages.h"
 #include "host/backend/cpu/surface_stages.h"
 #include "host/backend/cpu/volume_stages.h"
@@ -39,6 +42,7 @@ class TileTracer {
   std::uint64_t render(const SampleRange& samples, vec4* sums) {
     Range range = start(samples);
     if (has_volumes_) start_in_volumes(samples, range);
+    if (has_matte_) std::fill_n(batch_.mattes.begin(), range.end, MattePath{});
     if (training_ != nullptr) for_samples(samples.count, [&](int, int lane) { batch_.logs[lane].clear(); });
     extend_paths(range, true, has_narrow_beams(samples));
     Groups groups = find_all_surfaces(range);
@@ -53,6 +57,7 @@ class TileTracer {
     for (range = bounce(groups, true); range.end > 0; range = bounce(find_all_surfaces(range), false))
       extend_paths(range, false);
     if (training_ != nullptr) summarise_paths(samples);
+    if (has_matte_) show_background(samples);
     std::fill_n(sums, tile_pixels, vec4(0));
     for_samples(samples.count, [&](int pixel, int lane) { sums[pixel] += batch_.sums[lane]; });
     return rays_ + trace_.rays;
@@ -73,10 +78,11 @@ class TileTracer {
       const SampleRange block = samples.block(index, sample_block);
       trace_to_visible(start(block), camera_alpha(), has_narrow_beams(block));
       for_samples(block.count, [&](int pixel, int lane) {
-        add_to_aovs(scene_, settings_, rays[lane], hits[lane], 1 / static_cast<float>(samples.count), results[pixel]);
+        add_to_aovs_and_guides(scene_, settings_, pixels_[0].view, paths_.states[lane], hits[lane],
+                               1 / static_cast<float>(samples.count), results[pixel], trace_);
       });
     }
-    return rays_;
+    return rays_ + trace_.rays;
   }
 
  private:
@@ -131,9 +137,20 @@ class TileTracer {
     trace_paths(range, camera_rays ? camera_alpha() : AlphaRule{}, in_beams);
     if (training_ != nullptr) run(log_rays, range);
     if (!camera_rays) add_crossed_lights(range);
-    if (!has_volumes_) return;
-    run(lamps ? weigh_flights<true> : weigh_flights<false>, range);
-    finish_flights(scene_, settings_, batch_, range, trace_);
+    if (has_volumes_) {
+      run(lamps ? weigh_flights<true> : weigh_flights<false>, range);
+      finish_flights(scene_, settings_, batch_, range, trace_);
+    }
+    if (has_matte_ && !camera_rays) run(end_at_background, range);
+  }
+
+  void show_background(const SampleRange& samples) {
+    MatteBlock block;
+    for_samples(samples.count, [&](int, int lane) {
+      vec4& sum = batch_.sums[lane];
+      sum = block.add(batch_.mattes[lane], sum);
+      if ((lane + 1) % samples.count == 0) sum += std::exchange(block, {}).background(settings_);
+    });
   }
 
   void summarise_paths(const SampleRange& samples) {
@@ -222,6 +239,7 @@ class TileTracer {
       scatter<type, false>(groups.of(type));
     });
     rays_ += batch_.tracer.trace<true>(scene_, batch_.shadows.part(&ShadowRay::ray), batch_.shadow_hits, lit);
+    if (has_matte_) follow_mattes(scene_, settings_, batch_, scattering, pixels_[0].view, lit.end, trace_);
     has_volumes_ ? add_transmitted_light(scene_, settings_, batch_, lit, trace_) : run(add_direct_light, lit);
     if (scene_.caustics.light_paths > 0) weigh_caustics(scattering, camera_rays);
     for_each_of<BsdfType, bsdf_type_count>([&](auto type) {
@@ -287,6 +305,7 @@ class TileTracer {
   TrainingPath* training_;
   Paths& paths_ = batch_.paths;
   bool has_volumes_ = has<feature::all>(scene_, feature::volumes);
+  bool has_matte_ = matte_traits(scene_, settings_) != 0;
   RayTrace trace_{scene_};
   std::array<Pixel, tile_pixels> pixels_;
   std::uint64_t rays_ = 0;

@@ -23,8 +23,8 @@ void make_room(auto& list, std::size_t size) {
 
 /// Whether a model is one plain object with no transform, and so can take the place of the group that would carry it.
 bool is_bare(const std::vector<Object>& objects) {
-  return objects.size() == 1 && objects[0].visible && objects[0].casts_shadow && !is_animated(objects[0].transform) &&
-         matrix_at(objects[0].transform, 0) == glm::dmat4(1);
+  return objects.size() == 1 && objects[0].visible && objects[0].casts_shadow && !objects[0].shadow_catcher &&
+         !is_animated(objects[0].transform) && matrix_at(objects[0].transform, 0) == glm::dmat4(1);
 }
 
 /// Returns how many objects a draft will make, and refuses too many before any is made.

@@ -81,8 +81,7 @@ int MaterialReader::read(Json json, Random* random) {
 
 int MaterialReader::read_definition(Json json, Random* random) {
   Fields fields(json, random);
-  const auto type =
-      static_cast<MaterialType>(fields.type({"diffuse", "mirror", "glass", "metal", "brushed", "principled", "clear"}));
+  const auto type = static_cast<MaterialType>(fields.type(material_type_names));
   Material material = material_of_type(type);
   for (const MaterialParameter& parameter : material_parameters) {
     if ((parameter.types & type_bit(type)) != 0 && !parameter.name.starts_with(medium_prefix))

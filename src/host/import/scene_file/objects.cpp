@@ -66,6 +66,7 @@ class ObjectReader {
       fields.read("casts_shadow", object.casts_shadow);
     }
     if (type < ObjectType::point_light) {
+      fields.read("shadow_catcher", object.shadow_catcher);
       if (const auto material = fields.find("material")) inherited.material = materials_.read(*material);
       object.material = inherited.material;
     }

@@ -121,8 +121,10 @@ Scene stage_models(const std::vector<std::filesystem::path>& files, const Stagin
   if (!staging.environment) record.light_scale = dim_glaring_lights(bounds, names, scene);
 
   const glm::dvec4 eye = world_matrix(scene, scene.camera.parent, 0) * glm::dvec4(scene.camera.position.at(0), 1);
-  if (staging.floor && view.y >= 0 && eye.y > bounds.min.y)
+  if (staging.floor && view.y >= 0 && eye.y > bounds.min.y) {
     add_floor(bounds, floor_albedo(studio), files.size() + 1, scene);
+    scene.objects.back().shadow_catcher = staging.shadow_catcher;
+  }
   return scene;
 }
 
