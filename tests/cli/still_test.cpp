@@ -54,6 +54,24 @@ TEST_F(Stills, OptionsReachThePictureAndTheStats) {
     EXPECT_GT(stats.at(key), 0);
 }
 
+TEST_F(Stills, AModelOnWhiteKeepsItsShadowAlsoInItsSceneFile) {
+  folder.write("sign.obj", "v -1 0 0\nv 1 0 0\nv 1 2 0\nv -1 2 0\nf 1 2 3 4\n");
+  expect_success({"scene", "sign.obj", "--size", "48x24", "--shadow", "-o", "sign.json"});
+  const auto on_white = [&](const Words& words) {
+    expect_success(words + Words{"--background", "white", "--size", "48x24", "--spp", "64", "-o", "a.png"});
+    return load_bitmap(file("a.png")).pixels;
+  };
+  const auto floating = on_white({"sign.obj"});
+  for (const auto& standing : {on_white({"sign.obj", "--shadow"}), on_white({"sign.json"})}) {
+    int shaded = 0;
+    for (std::size_t i = 0; i < standing.size(); ++i) shaded += floating[i].g == 255 && standing[i].g < 235 ? 1 : 0;
+    EXPECT_GT(shaded, 10);
+    EXPECT_EQ(standing.front(), glm::u8vec4(255));
+  }
+  expect_failure(run({"sign.obj", "--shadow"}), 2, "--shadow needs --transparent or --background");
+  expect_failure(run({"sign.obj", "--transparent", "--shadow", "--no-floor"}), 2, "not both");
+}
+
 TEST_F(Stills, ABackgroundHasExactlyItsColour) {
   expect_success({"ball.json", "--background", "#ff8001", "--exposure", "-1"});
   EXPECT_EQ(load_bitmap(file("ball.png")).pixels.front(), glm::u8vec4(255, 128, 1, 255));

@@ -43,6 +43,24 @@ TEST_F(Resuming, MoreSamplesGiveTheResultOfOneRun) {
   EXPECT_EQ(renderer.stats().rays, first_rays + added_rays - whole_rays);
 }
 
+TEST_F(Resuming, TheBackdropCountsOnlyWithGlassAndOpaqueGlassStaysOpaque) {
+  const RenderOptions opaque{.transparent = true};
+  const RenderOptions on_white{.transparent = true, .backdrop = glm::vec3(1)};
+  const RenderOptions on_black{.transparent = true, .backdrop = glm::vec3(0)};
+  const Image without_glass = render(on_white);
+  EXPECT_EQ(render(on_black).pixels, without_glass.pixels);
+
+  std::filesystem::remove(still.checkpoint->file);
+  for (Material& material : scene.materials) material = {.type = MaterialType::glass, .roughness = 0.0};
+  render(opaque);
+  scene.film.spp *= 2;
+  const Image resumed = render(on_white);
+  EXPECT_LT(largest_gap(resumed, renderer.render(scene, opaque).color), summation_gap);
+  std::filesystem::remove(still.checkpoint->file);
+  EXPECT_GT(largest_gap(resumed, render(on_white)), 0.1);
+  expect_refused(on_black, "settings");
+}
+
 TEST_F(Resuming, GoesOnAfterEveryPieceEvenWithANoiseLevel) {
   scene.film.spp = 300;
   const Image whole = renderer.render(scene, {.noise = 0.02}).color;

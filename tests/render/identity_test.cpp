@@ -30,6 +30,7 @@ TEST(Identity, EverySettingThatChangesAPictureChangesItsHash) {
   for (const RenderOptions& options : std::initializer_list<RenderOptions>{{.seed = 1},
                                                                            {.region = Region{0, 0, 8, 8}},
                                                                            {.transparent = true},
+{.transparent = true, .backdrop = glm::vec3(1)},
                                                                            {.aovs = {.depth = true}},
                                                                            {.aovs = {.normal = true}},
                                                                            {.aovs = {.albedo = true}},

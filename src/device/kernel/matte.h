@@ -35,20 +35,23 @@ CUTRACE_FN float pass_model(const SceneView& scene, Ray ray, float t_max, Trace&
   return far_away;
 }
 
-/// Follows the rays that a path has spawned at a catcher as if nothing cast a shadow, and returns the light that they
-/// find. `blocked` says whether the real shadow ray was. A path that goes straight to another catcher ends, because
-/// the light that catchers pass to one another counts on neither side of the ratio.
+/// The light that a catcher's shadow ray would bring if nothing cast a shadow. `blocked` says whether the real one was.
 template <class Trace>
-CUTRACE_RARE float find_unshadowed_light(const SceneView& scene, const TraceSettings& settings, int view,
-                                         PathState& path, const ShadowRay& shadow, bool blocked, Trace& trace) {
-  constexpr Features all = feature::all;
+CUTRACE_RARE float unshadowed_light_sample(const SceneView& scene, const ShadowRay& shadow, bool blocked,
+                                           Trace& trace) {
+  if (!(shadow.t_max > 0)) return 0;
   const auto ignore = [](const Hit&, const Material&, const Surface&) {};
-  const bool arrives =
-      shadow.t_max > 0 && (!blocked || pass_model(scene, shadow.ray, shadow.t_max, trace, ignore) == far_away);
-  vec4 sum(select(arrives, shadow.light, vec3(0)), 0);
-  if (!path.alive()) return mean(vec3(sum));
+  return !blocked || pass_model(scene, shadow.ray, shadow.t_max, trace, ignore) == far_away ? mean(shadow.light) : 0;
+}
 
+/// The same for the ray of a path that leaves a catcher. If that goes straight to another catcher, the path ends,
+/// because the light that catchers pass to one another counts on neither side of the ratio.
+template <class Trace>
+CUTRACE_RARE float unshadowed_bsdf_sample(const SceneView& scene, const TraceSettings& settings, int view,
+                                          PathState& path, Trace& trace) {
+  constexpr Features all = feature::all;
   const Lighting& lighting = lighting_of<all>(scene, view);
+  vec4 sum(0);
   int hits = 0;
   uint32_t last_traits = 0;
   const auto add_emission = [&](const Hit& hit, const Material& material, const Surface& surface) {
@@ -63,7 +66,7 @@ CUTRACE_RARE float find_unshadowed_light(const SceneView& scene, const TraceSett
     shade_miss<without_volumes>(scene, settings, view, path, sum);
   } else if (hits == 1 && (last_traits & trait::catcher) != 0) {
     path.throughput = vec3(0);
-    return arrives ? mean(shadow.light) : 0;
+    return 0;
   } else {
     add_crossed_lights<without_volumes>(scene, lighting, settings, path, distance, sum);
   }
@@ -81,7 +84,7 @@ class MatteBlock {
     }
     caught_ += path.throughput;
     lit_ += mean(vec3(sum) - path.light_before);
-    unshadowed_ += path.unshadowed;
+    unshadowed_ += path.unshadowed + (path.unblocked ? mean(vec3(sum)) : 0);
     return {path.light_before, sum.w};
   }
 

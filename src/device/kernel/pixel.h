@@ -90,10 +90,10 @@ CUTRACE_FN uint32_t trace_general_task(const Launch& launch, uint32_t task, cons
       const ShadowRay shadow = shade_hit<all>(scene, settings, pixel.view, hit, path, extras, sum);
       const vec3 arrives = shadow.t_max > 0 ? trace_transmittance(scene, extras.shadow, trace) : vec3(0);
       if (shadow.t_max > 0) sum += vec4(shadow.light * arrives, 0);
-      if (std::exchange(extras.caught, false)) {
-        const bool blocked = max_component(arrives) == 0;
-        matte.unshadowed = find_unshadowed_light(scene, settings, pixel.view, path, shadow, blocked, trace);
-      }
+      if (std::exchange(extras.caught, false))
+        matte.unshadowed = unshadowed_light_sample(scene, shadow, max_component(arrives) == 0, trace);
+      if (matte.leaves_catcher(path))
+        matte.unshadowed += unshadowed_bsdf_sample(scene, settings, pixel.view, path, trace);
     } else {
       path.throughput = vec3(0);
     }

@@ -12,11 +12,12 @@ CUTRACE_FN uint32_t matte_traits(const SceneView& scene, const TraceSettings& se
 }
 
 struct MattePath {
-  int bounces = 0;       ///< The path looks at the background while it has had just so many.
-  bool caught = false;   ///< Whether it has met a catcher.
-  vec3 throughput{0};    ///< That with which it has met a catcher, or left the scene through glass.
-  vec3 light_before{0};  ///< What it had found before the catcher.
-  float unshadowed = 0;
+  int bounces = 0;         ///< The path looks at the background while it has had just so many.
+  bool caught = false;     ///< Whether it has met a catcher.
+  vec3 throughput{0};      ///< That with which it has met a catcher, or left the scene through glass.
+  vec3 light_before{0};    ///< What it had found before the catcher.
+  float unshadowed = 0;    ///< What the catcher's two rays would find if nothing cast a shadow.
+  bool unblocked = false;  ///< If set, the path's final sum has yet to be added to that.
 
   /// Follows a bounce at a material that has these of the `matte_traits`. `arrived` is the path before it. Returns
   /// whether the path is caught here.
@@ -31,6 +32,10 @@ struct MattePath {
       ++bounces;
     }
     return caught;
+  }
+
+  [[nodiscard]] CUTRACE_FN bool leaves_catcher(const PathState& path) const {
+    return caught && path.bounces == bounces + 1 && path.alive();
   }
 
   /// Takes a path that has left the scene, and returns whether it sees the background through glass.

@@ -135,6 +135,7 @@ class TileTracer {
     const bool lamps = scene_.volumes.lamp_count > 0;
     if (has_volumes_) run(lamps ? start_flights<true> : start_flights<false>, range);
     trace_paths(range, camera_rays ? camera_alpha() : AlphaRule{}, in_beams);
+    if (has_matte_ && !camera_rays) leave_catchers(scene_, settings_, batch_, range, pixels_[0].view, trace_);
     if (training_ != nullptr) run(log_rays, range);
     if (!camera_rays) add_crossed_lights(range);
     if (has_volumes_) {
@@ -239,7 +240,7 @@ class TileTracer {
       scatter<type, false>(groups.of(type));
     });
     rays_ += batch_.tracer.trace<true>(scene_, batch_.shadows.part(&ShadowRay::ray), batch_.shadow_hits, lit);
-    if (has_matte_) follow_mattes(scene_, settings_, batch_, scattering, pixels_[0].view, lit.end, trace_);
+    if (has_matte_) follow_mattes(scene_, settings_, batch_, scattering, lit.end, trace_);
     has_volumes_ ? add_transmitted_light(scene_, settings_, batch_, lit, trace_) : run(add_direct_light, lit);
     if (scene_.caustics.light_paths > 0) weigh_caustics(scattering, camera_rays);
     for_each_of<BsdfType, bsdf_type_count>([&](auto type) {
