@@ -31,20 +31,24 @@ function(cutrace_install_licences folder)
   endforeach()
 endfunction()
 
-# Installs the libraries of cmake/Portable.cmake into `folder`, unless it is empty, and their licences. The further
-# arguments are those of `install`.
-function(cutrace_carry_libraries name folder licence_folder)
+# Installs those libraries of cmake/Portable.cmake that `users` need into `folder`, unless it is empty, and their
+# licences. The further arguments are those of `install`.
+function(cutrace_carry_libraries name users folder licence_folder)
   if(CUTRACE_LIBRARIES)
     configure_file(cmake/CarryLibraries.cmake.in ${name}.cmake @ONLY)
     install(SCRIPT ${PROJECT_BINARY_DIR}/${name}.cmake ${ARGN})
   endif()
 endfunction()
 
+set(program ${PROJECT_BINARY_DIR}/cutrace)
 cutrace_install_licences(${CMAKE_INSTALL_DOCDIR}/licences)
-cutrace_carry_libraries(carried ${carried_folder} ${CMAKE_INSTALL_DOCDIR}/licences)
+cutrace_carry_libraries(carried ${program} ${carried_folder} ${CMAKE_INSTALL_DOCDIR}/licences)
 if(CUTRACE_PYTHON)
   cutrace_install_licences(cutrace/licences COMPONENT python EXCLUDE_FROM_ALL)
-  cutrace_carry_libraries(wheel_licences "" cutrace/licences COMPONENT python EXCLUDE_FROM_ALL)
+  cutrace_carry_libraries(wheel_licences ${program} "" cutrace/licences COMPONENT python EXCLUDE_FROM_ALL)
+endif()
+if(CUTRACE_LIBRARIES)
+  include(cmake/CarryDenoiser.cmake)
 endif()
 
 set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/cutrace)

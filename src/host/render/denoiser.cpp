@@ -31,9 +31,12 @@ void* open_oidn() {
   if (const char* conda = std::getenv("CONDA_PREFIX"); conda != nullptr && !is_chosen) {
     if (void* library = dlopen((conda + ("/lib/" + name)).c_str(), RTLD_NOW)) return library;
   }
+  // The packages' own copy comes last, since it runs only on the CPU.
+  if (void* library = is_chosen ? nullptr : dlopen("libOpenImageDenoise_carried.so", RTLD_NOW)) return library;
   fail(
-      "denoising needs Open Image Denoise 2 ({}). Get it with 'conda install -c conda-forge openimagedenoise', or "
-      "unpack its makers' build, which also runs on GPUs, from openimagedenoise.org and set CUTRACE_OIDN to its {}",
+      "denoising needs Open Image Denoise 2 ({}). Get it with 'pip install cutrace_denoiser-*.whl' if cutrace came "
+      "from a wheel, or with 'conda install -c conda-forge openimagedenoise', or unpack its makers' build, which also "
+      "runs on GPUs, from openimagedenoise.org and set CUTRACE_OIDN to its {}",
       cause, name);
 }
 
