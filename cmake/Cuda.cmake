@@ -19,5 +19,9 @@ set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
 
 # Without relaxed constexpr, glm's arithmetic vanishes from device code with no more than a warning; so warnings are
 # always errors. 20012 is about glm's `__device__` on defaulted functions.
-set(nvcc_flags -lineinfo --expt-relaxed-constexpr -diag-suppress=20012 -Werror=all-warnings)
+set(nvcc_flags --expt-relaxed-constexpr -diag-suppress=20012 -Werror=all-warnings)
+# Only profilers read the kernels' line numbers, which would be more than half of a package.
+if(NOT CUTRACE_LIBRARIES)
+  list(PREPEND nvcc_flags -lineinfo)
+endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:${nvcc_flags}>")
