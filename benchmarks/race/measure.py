@@ -51,8 +51,8 @@ class Result:
 
 def pictures_of(runs: list[Run]) -> Array:
     pictures = np.stack([run.picture for run in runs])
-    if not np.isfinite(pictures).all():
-        raise RaceError("a pixel is not finite")
+    if not np.isfinite(pictures).all() or not pictures.any():
+        raise RaceError("a picture is black, or has a pixel that is not finite")
     return pictures
 
 

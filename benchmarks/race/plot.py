@@ -15,6 +15,8 @@ OURS, THEIRS, INK, FAINT, GRID = "#0969da", "#e16f24", "#1f2328", "#59636e", "#e
 # The background is opaque, so that the plot reads the same on light and dark pages.
 STYLE = {
     "figure.facecolor": "white",
+    "figure.constrained_layout.h_pad": 0.1,
+    "figure.constrained_layout.w_pad": 0.08,
     "font.size": 11,
     "text.color": INK,
     "axes.labelcolor": FAINT,
@@ -52,7 +54,7 @@ def draw_panel(axes: Any, result: Result, peer: str) -> None:
     for axis in axes.xaxis, axes.yaxis:
         axis.set_minor_locator(NullLocator())
     # This leaves room for the lead and the picture.
-    axes.set_xlim(right=axes.get_xlim()[1] * 5)
+    axes.set_xlim(right=axes.get_xlim()[1] * 8)
     axes.set_ylim(top=axes.get_ylim()[1] * 2)
     draw_lead(axes, result)
     draw_picture(axes, result)
@@ -62,12 +64,12 @@ def plot(results: list[Result], peer: str, machine: str, file: Path) -> None:
     columns = min(len(results), 4)
     rows = math.ceil(len(results) / columns)
     with rc_context(STYLE):
-        figure = Figure(figsize=(max(2.75 * columns, 8), 3 * rows + 0.6), layout="constrained")
+        figure = Figure(figsize=(max(2.75 * columns, 8), 3 * rows + 0.9), layout="constrained")
         for index, result in enumerate(results):
             axes = figure.add_subplot(rows, columns, index + 1)
             draw_panel(axes, result, peer)
             if index % columns == 0:
                 axes.set_ylabel("relative mean squared error")
         figure.suptitle(f"Error against time, on {machine}", x=0.008, ha="left", fontsize=13)
-        figure.legend(*axes.get_legend_handles_labels(), loc="upper right", ncols=2, frameon=False, borderaxespad=0.1)
+        figure.legend(*axes.get_legend_handles_labels(), loc="upper right", ncols=2, frameon=False, borderaxespad=0.3)
         figure.savefig(file, dpi=160)

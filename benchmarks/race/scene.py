@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from . import RaceError
+from .clay import make_clay
 
 Json = dict[str, Any]
 
 SCENES = Path(__file__).resolve().parents[2] / "scenes"
 STRING_OR_COMMENT = re.compile(r'("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
-CLAY = {"type": "diffuse", "color": 0.6}
 
 
 @dataclass
@@ -37,27 +37,18 @@ def still(value: Any, folder: Path) -> Any:
     return {key: str(folder / item) if key == "file" else still(item, folder) for key, item in value.items()}
 
 
-def make_clay(objects: list[Json]) -> None:
-    """Mitsuba has no material like `principled`, but the geometry and the lights of such a scene can still be raced."""
-    for keys in objects:
-        if keys["type"] == "group":
-            make_clay(keys["objects"])
-        elif keys["type"] != "point_light":
-            keys["material"] = CLAY
-
-
-def read_scene(word: str, pixels: int) -> Scene:
+def read_scene(word: str, pixels: int, scratch: Path) -> Scene:
     """The word is a file, or the name of one in scenes/, and may end in `:clay`. The picture keeps its shape."""
     name = word.removesuffix(":clay")
     file = Path(name).resolve() if name.endswith(".json") else SCENES / f"{name}.json"
     try:
         keys = still(json.loads(STRING_OR_COMMENT.sub(lambda found: found[1] or "", file.read_text())), file.parent)
+        if name != word:
+            make_clay(keys.get("objects", []), scratch)
     except (OSError, ValueError) as error:
         raise RaceError(f"cannot read it: {error}") from None
     for section in "$schema", "animation":
         keys.pop(section, None)
-    if name != word:
-        make_clay(keys.get("objects", []))
     film = keys.setdefault("film", {})
     aspect = film.get("width", 1280) / film.get("height", 720)
     height = round((pixels / aspect) ** 0.5)

@@ -1,5 +1,6 @@
 """Translates a scene for Mitsuba. It refuses all that Mitsuba would not draw exactly alike."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -104,11 +105,10 @@ def geometry(keys: Json, matrix: Array) -> Json:
         u, v = triple(keys.get("u", [1, 0, 0])) / 2, triple(keys.get("v", [0, 1, 0])) / 2
         made, own = {"type": "rectangle"}, np.eye(4)
         own[:3] = np.column_stack([u, v, np.cross(u, v), triple(keys.get("corner", 0)) + u + v])
-    elif keys["file"].endswith(".obj"):
-        flat = b"\nvn " not in Path(keys["file"]).read_bytes()
-        made, own = {"type": "obj", "filename": keys["file"], "face_normals": flat}, np.eye(4)
+    elif keys["file"].endswith(".obj") and not re.search(rb"^(vn|s) ", Path(keys["file"]).read_bytes(), re.MULTILINE):
+        made, own = {"type": "obj", "filename": keys["file"], "face_normals": True}, np.eye(4)
     else:
-        raise RaceError("the translation for Mitsuba covers no model but an .obj")
+        raise RaceError("the translation for Mitsuba covers no model but an .obj with flat faces; try NAME:clay")
     return made | {"to_world": mi.ScalarTransform4f((matrix @ own).tolist())}
 
 
