@@ -6,8 +6,8 @@
 
 namespace cutrace {
 
-/// Open Image Denoise. The library is loaded at run time, so that nothing else needs it: from the
-/// file named in CUTRACE_OIDN, else from the system's folders, else from the active conda environment.
+/// Open Image Denoise. The library is loaded at run time, so that nothing else needs it. It is the file named in
+/// CUTRACE_OIDN, or else the first of the system's, the active conda environment's and the one that a package carries.
 class Denoiser {
  public:
   /// It runs on the GPU of that number if the library can, and else, or with -1, on the CPU. Without the library it
