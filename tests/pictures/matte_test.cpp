@@ -51,7 +51,7 @@ TEST_P(Matte, ACatchersAlphaIsTheShareOfItsLightThatIsLost) {
                                                                          {under_lamp, 5 * 0.25 / (5.0 / 9 + 20.0 / 9)},
                                                                          {black, 0.25},
                                                                          {instanced, 0.25}}) {
-    on_each_device([&, &scene = scene, lost = lost](Device& device) {
+    on_each_device([&](Device& device) {
       const glm::dvec4 mean = mean_of_matte(device, scene);
       EXPECT_NEAR(mean.a, lost, 0.012);
       EXPECT_EQ(dvec3(mean), dvec3(0));

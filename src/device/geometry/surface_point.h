@@ -139,6 +139,8 @@ struct HitGeometry {
 
   [[nodiscard]] CUTRACE_FN PrimitiveKind kind() const { return kind_of(scene, hit.primitive); }
   [[nodiscard]] CUTRACE_FN bool instanced() const { return in_instance<F>(hit); }
+  [[nodiscard]] CUTRACE_FN const vec4& plane() const { return scene.quads[hit.primitive].height; }
+  [[nodiscard]] CUTRACE_FN const Sphere& sphere() const { return sphere_of(scene, hit.primitive); }
   [[nodiscard]] CUTRACE_FN Triangle triangle() const { return load_triangle(scene, hit.primitive); }
   [[nodiscard]] CUTRACE_FN InstanceTransform transform() const {
     return eval_transform<F>(scene, hit.instance, ray.time);
@@ -157,8 +159,8 @@ CUTRACE_FN SurfacePoint eval_local_point(const Geometry& at) {
   const Hit& hit = at.hit;
   if (at.kind() == PrimitiveKind::triangle) return eval_triangle_point(at.triangle(), hit);
   const Ray ray = local_ray(at);
-  if (at.kind() == PrimitiveKind::quad) return eval_quad_point(at.scene.quads[hit.primitive].height, ray, hit.distance);
-  return eval_sphere_point(sphere_of(at.scene, hit.primitive), ray, hit.distance);
+  if (at.kind() == PrimitiveKind::quad) return eval_quad_point(at.plane(), ray, hit.distance);
+  return eval_sphere_point(at.sphere(), ray, hit.distance);
 }
 
 template <class Geometry>

@@ -16,8 +16,9 @@ CUTRACE_FN Footprint sky_footprint(const Sky& sky, const vec2& uv) {
   return make_footprint(texel_pair(uv.y, sky.height, false), texel_pair(uv.x, sky.width, true), sky.width);
 }
 
-CUTRACE_FN vec3 image_radiance(const Sky& sky, const Footprint& at) {
-  return sky.scale * bilinear(sky.texels, at, [](const vec3& texel) { return texel; });
+template <class Texel>
+CUTRACE_FN vec3 image_radiance(const Sky& sky, const TexelSquare<Texel>& texels, const Footprint& at) {
+  return sky.scale * texels.filter(at, [](const Texel& texel) { return vec3(texel); });
 }
 
 /// The pdf of directions in a cell of the sampling grid where the two CDFs rise by these steps.
@@ -50,7 +51,8 @@ CUTRACE_FN SkyEval eval_sky(const Sky& sky, const vec3& direction) {
   if (sky.kind == SkyKind::gradient) return {sky.base + sky.scale * direction.y, 0};
   if (sky.kind == SkyKind::palette) return {palette_radiance(sky, direction), 0};
   const vec2 uv = sky_uv(sky, direction);
-  return {image_radiance(sky, sky_footprint(sky, uv)), sky.sampled ? sky_pdf(sky, uv, direction) : 0};
+  const Footprint at = sky_footprint(sky, uv);
+  return {image_radiance(sky, fetch(sky.texels, at), at), sky.sampled ? sky_pdf(sky, uv, direction) : 0};
 }
 
 /// The cell of a CDF in which a number falls, how far into the cell it falls, and the cell's probability.

@@ -38,13 +38,30 @@ CUTRACE_FN Footprint make_footprint(const TexelPair& rows, const TexelPair& colu
   return {{rows.first * width, rows.second * width, rows.fraction}, columns};
 }
 
+/// The texels of a footprint. The CPU fetches those of many look-ups before it filters any, so that the loads overlap.
+template <class Texel>
+struct TexelSquare {
+  Texel top_left;
+  Texel top_right;
+  Texel bottom_left;
+  Texel bottom_right;
+
+  template <class Decode>
+  [[nodiscard]] CUTRACE_FN auto filter(const Footprint& at, const Decode& decode) const {
+    return lerp(lerp(decode(top_left), decode(top_right), at.columns.fraction),
+                lerp(decode(bottom_left), decode(bottom_right), at.columns.fraction), at.rows.fraction);
+  }
+};
+
+template <class Texel>
+CUTRACE_FN TexelSquare<Texel> fetch(const Span<Texel>& texels, const Footprint& at) {
+  return {texels[at.rows.first + at.columns.first], texels[at.rows.first + at.columns.second],
+          texels[at.rows.second + at.columns.first], texels[at.rows.second + at.columns.second]};
+}
+
 template <class Texel, class Decode>
 CUTRACE_FN auto bilinear(const Span<Texel>& texels, const Footprint& at, const Decode& decode) {
-  const auto row = [&](int start) {
-    return lerp(decode(texels[start + at.columns.first]), decode(texels[start + at.columns.second]),
-                at.columns.fraction);
-  };
-  return lerp(row(at.rows.first), row(at.rows.second), at.rows.fraction);
+  return fetch(texels, at).filter(at, decode);
 }
 
 CUTRACE_FN vec4 linear_bytes(uint32_t bytes) {

@@ -44,12 +44,17 @@ struct Batch {
   Soa<Start> starts;
   Paths paths;    ///< In the order in which they are traced.
   Paths grouped;  ///< The same paths, grouped by what they hit. The columns below are in this order.
+  Soa<vec4> planes;
+  Soa<Sphere> spheres;
   Soa<Triangle> triangles;
   Soa<InstanceTransform> transforms;
   std::array<TextureLookup, soa_size> color_lookups;
   Soa<Footprint> sky_footprints;
+  Soa<TexelSquare<vec4>> sky_texels;
   Soa<SkyCell> sky_cells;
   Soa<SkyEval> sky;
+  Soa<vec4> colors;  ///< A gather reads four words, of which the last is unused.
+  Soa<Material> materials;
   Soa<Surface> surfaces;
   Soa<PrincipledMaps> principled_maps;
   Soa<Shading<Extended>> extended;

@@ -122,7 +122,7 @@ class BeamTraversal {
       if (tag == tag_of(PrimitiveKind::triangle)) {
         visit_triangles(in_buffer<TrianglePacket>(scene_, offset_of(next))[0], beam, lane, instance, inside);
       } else if constexpr (!InInstance) {
-        if (!visit_other(static_cast<PrimitiveKind>(tag), next >> link::tag_bits)) return false;
+        if (!visit_other(static_cast<PrimitiveKind>(tag), next >> link::tag_bits, inside)) return false;
       }
       t_max = farthest_hit();
     }
@@ -260,7 +260,7 @@ class BeamTraversal {
     if (query.commit_hit(scene_, hit)) hits_.set(lane, query.closest);
   }
 
-  CUTRACE_RARE bool visit_other(PrimitiveKind kind, uint32_t index) {
+  CUTRACE_RARE bool visit_other(PrimitiveKind kind, uint32_t index, uint32_t inside) {
     if (kind == PrimitiveKind::instance && scene_.instances[index].root != sphere_root) {
       constexpr Lane spare = soa_size - chunk;
       const InstanceTransform transform = eval_transform<feature::instances>(scene_, index, 0);
@@ -270,13 +270,28 @@ class BeamTraversal {
       steps_ += 4;
       return traverse<true>(spare, {&scene_.instances[index].root, 1}, index);
     }
-    for (Lane lane = first_; lane < first_ + chunk; ++lane) {
-      RayQuery<feature::all> query = make_query<false, feature::all>(rays_, hits_, alpha_, lane);
-      query.intersect_leaf(scene_, kind, index);
-      hits_.set(lane, query.closest);
+    if (kind == PrimitiveKind::sphere && !has<feature::all>(scene_, feature::cut_outs)) {
+      visit_sphere(index);
+      return true;
     }
-    steps_ += chunk;
+    for_bits(inside, [&](int i) {
+      RayQuery<feature::all> query = make_query<false, feature::all>(rays_, hits_, alpha_, first_ + i);
+      query.intersect_leaf(scene_, kind, index);
+      hits_.set(first_ + i, query.closest);
+    });
+    steps_ += std::popcount(inside);
     return true;
+  }
+
+  CUTRACE_FN void visit_sphere(uint32_t primitive) {
+    const Sphere sphere = sphere_of(scene_, primitive);
+    const Soa<Ray>& rays = rays_;
+    Soa<Hit>& hits = hits_;
+    const auto first = static_cast<int>(first_);
+    for_lanes({first, first + chunk}, [&](Lane lane) {
+      const Hit hit{intersect_sphere(sphere, rays[lane]).first(), primitive, none, 0, 0};
+      hits.set(lane, hit, hit.distance > 0 && precedes(hit, hits[lane]));
+    });
   }
 
   const SceneView& scene_;

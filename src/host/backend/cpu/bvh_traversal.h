@@ -74,11 +74,10 @@ CUTRACE_FN ChildIntervals intersect_children(const FloatNode& node, const Traver
 CUTRACE_FN int push_children(const FloatNode& node, Words8 names, uint32_t order_shift, Floats8 entry, Floats8 exit,
                              uint32_t* links, float* distances) {
   const Words8 order = load<Words8>(&node.order) >> order_shift;
-  const uint32_t met = move_mask(permute(Words8(entry <= exit), order));
-  Words8 chosen{};
-  compress_store(&chosen, order, met);
-  store(links, permute(names, chosen));
-  store(distances, permute(entry, chosen));
+  const Floats8 sorted_entry = permute(entry, order);
+  const uint32_t met = move_mask(sorted_entry <= permute(exit, order));
+  compress_store(links, permute(names, order), met);
+  compress_store(distances, Words8(sorted_entry), met);
   return std::popcount(met);
 }
 
@@ -202,6 +201,8 @@ class BvhTraversal {
     next_[slot] = link;
     const auto* address = reinterpret_cast<const std::byte*>(context.scene.buffer.data) + offset_of(link);
     for (std::size_t line = 0; line < sizeof(FloatNode); line += 64) __builtin_prefetch(address + line);
+    // A packet of triangles is one cache line longer than a node.
+    __builtin_prefetch(address + ((link & link::node) != 0 ? 0 : sizeof(FloatNode)));
   }
 
   /// No hit that is farther than this can win.

@@ -7,7 +7,7 @@ namespace cutrace::cpu {
 
 inline CUTRACE_STAGE void fetch_guide_cells(CUTRACE_STAGE_INPUTS) {
   for_lanes(range, [&](Lane lane) { batch.keys.set(lane, find_guide_cell(scene.guide, batch.surfaces[lane])); });
-  batch.guide_cells.gather(range, [&](Lane lane) -> const GuideCell& { return scene.guide.cells[batch.keys[lane]]; });
+  batch.guide_cells.gather(range, [&](Lane lane) { return &scene.guide.cells[batch.keys[lane]]; });
 }
 
 /// Calls `visit` with the lane and the sample of each grouped path, and leaves out the padding.

@@ -40,7 +40,7 @@ inline CUTRACE_STAGE void descend_to_lights(CUTRACE_STAGE_INPUTS) {
 inline CUTRACE_STAGE void fetch_lights(CUTRACE_STAGE_INPUTS, bool lone) {
   Soa<Light>& lights = batch.picked_lights;
   if (lone) return for_lanes(range, [&](Lane lane) { lights.part(&Light::kind).set(lane, scene.lighting.kinds); });
-  lights.gather(range, [&](Lane lane) -> const Light& { return scene.lighting.lights[batch.direct[lane].pick.child]; });
+  lights.gather(range, [&](Lane lane) { return &scene.lighting.lights[batch.direct[lane].pick.child]; });
 }
 
 /// Samples those of the picked lights that have the shape. `Lone` says that the scene has only one light.

@@ -17,17 +17,22 @@ CUTRACE_STAGE void start_paths(CUTRACE_STAGE_INPUTS, int view, uint32_t count) {
   });
 }
 
+constexpr bool reads_much_of_material(BsdfType type) {
+  return type == BsdfType::principled || type == BsdfType::brushed;
+}
+
 /// Scalar loops have read the textures, and made the extended BSDFs. The others are made on the spot.
 template <BsdfType Type, bool Layered>
 CUTRACE_FN auto shading_at(const SceneView& scene, const Batch& batch, Lane lane) {
   const vec3 wo = -batch.grouped.states[lane].ray.direction;
+  Material material = reads_much_of_material(Type) ? batch.materials[lane] : batch.material(scene, lane);
+  material.traits = batch.grouped.materials[lane].traits;  // This spares most BSDFs their only gather.
   if constexpr (Type == BsdfType::principled) {
-    return make_principled_shading<Layered>(scene, batch.material(scene, lane), batch.principled_maps[lane],
-                                            batch.surfaces[lane], wo);
+    return make_principled_shading<Layered>(scene, material, batch.principled_maps[lane], batch.surfaces[lane], wo);
   } else if constexpr (Type == BsdfType::extended) {
     return batch.extended[lane];
   } else {
-    return make_shading<Type>(batch.material(scene, lane), batch.surfaces[lane], wo);
+    return make_shading<Type>(material, batch.surfaces[lane], wo);
   }
 }
 
@@ -35,6 +40,8 @@ CUTRACE_FN auto shading_at(const SceneView& scene, const Batch& batch, Lane lane
 /// cells in the batch.
 template <BsdfType Type, bool Lit, bool Layered, bool Guided = false>
 CUTRACE_STAGE void scatter_paths(CUTRACE_STAGE_INPUTS) {
+  if (reads_much_of_material(Type))
+    batch.materials.gather(range, [&](Lane lane) { return &batch.material(scene, lane); });
   for_lanes(range, [&](Lane lane) {
     const PathState path = batch.grouped.states[lane];
     const Surface surface = batch.surfaces[lane];

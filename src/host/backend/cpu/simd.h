@@ -18,6 +18,7 @@
 namespace cutrace::cpu {
 
 using std::uint32_t;
+using Words4 = uint32_t __attribute__((vector_size(16)));
 using Floats8 = float __attribute__((vector_size(32)));
 using Words8 = uint32_t __attribute__((vector_size(32)));
 
@@ -131,18 +132,27 @@ CUTRACE_FN void compress_store(void* address, const Words16& words, uint32_t mas
 #endif
 }
 
-/// Swaps the rows and the columns of a square, by four perfect shuffles.
-CUTRACE_FN void transpose(std::array<Words16, chunk>& rows) {
-  CUTRACE_UNROLL
-  for (int round = 0; round < 4; ++round) {
-    const std::array<Words16, chunk> old = rows;
-    CUTRACE_UNROLL
-    for (int i = 0; i < chunk / 2; ++i) {
-      rows[2 * i] = __builtin_shufflevector(old[i], old[i + 8], 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
-      rows[2 * i + 1] =
-          __builtin_shufflevector(old[i], old[i + 8], 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31);
-    }
-  }
+/// Loads four words from each of a chunk's addresses. Returns all the first words, all the second words, and so on.
+template <class AddressOf>
+CUTRACE_FN std::array<Words16, 4> load_transposed(const AddressOf& address_of) {
+  const auto pair = [&](int i) {
+    return __builtin_shufflevector(load<Words4>(address_of(i)), load<Words4>(address_of(i + 4)), 0, 1, 2, 3, 4, 5, 6,
+                                   7);
+  };
+  const auto row = [&](int i) {
+    return __builtin_shufflevector(pair(i), pair(i + 8), 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+  };
+  // Two perfect shuffles transpose each square of four by four words.
+  const auto shuffle = [](const std::array<Words16, 4>& rows) {
+    const auto low = [](const Words16& a, const Words16& b) {
+      return __builtin_shufflevector(a, b, 0, 16, 1, 17, 4, 20, 5, 21, 8, 24, 9, 25, 12, 28, 13, 29);
+    };
+    const auto high = [](const Words16& a, const Words16& b) {
+      return __builtin_shufflevector(a, b, 2, 18, 3, 19, 6, 22, 7, 23, 10, 26, 11, 27, 14, 30, 15, 31);
+    };
+    return std::array{low(rows[0], rows[2]), high(rows[0], rows[2]), low(rows[1], rows[3]), high(rows[1], rows[3])};
+  };
+  return shuffle(shuffle({row(0), row(1), row(2), row(3)}));
 }
 
 /// Calls `visit` with the number of each set bit.

@@ -21,8 +21,20 @@ CUTRACE_STAGE void read_sky_image(CUTRACE_STAGE_INPUTS, const Soa<vec3>& __restr
     batch.sky.set(lane, {vec3(0), WithPdf ? sky_pdf(sky, uv, directions[lane]) : 0});
   });
   for_each_lane(range, [&](Lane lane) { prefetch<3>(sky.texels, batch.sky_footprints[lane]); });
-  for_each_lane(range, [&](Lane lane) {
-    batch.sky.part(&SkyEval::radiance).set(lane, image_radiance(sky, batch.sky_footprints[lane]));
+  // A texel is read with the word after it. More of the sky's arrays follow the last.
+  const auto gather = [&](auto corner, auto row, auto column) {
+    batch.sky_texels.part(corner).gather(range, [&](Lane lane) {
+      const Footprint at = batch.sky_footprints[lane];
+      return &sky.texels[at.rows.*row + at.columns.*column];
+    });
+  };
+  gather(&TexelSquare<vec4>::top_left, &TexelPair::first, &TexelPair::first);
+  gather(&TexelSquare<vec4>::top_right, &TexelPair::first, &TexelPair::second);
+  gather(&TexelSquare<vec4>::bottom_left, &TexelPair::second, &TexelPair::first);
+  gather(&TexelSquare<vec4>::bottom_right, &TexelPair::second, &TexelPair::second);
+  for_lanes(range, [&](Lane lane) {
+    batch.sky.part(&SkyEval::radiance)
+        .set(lane, image_radiance(sky, batch.sky_texels[lane], batch.sky_footprints[lane]));
   });
 }
 

@@ -53,17 +53,19 @@ struct Soa {
     for (int word = 0; word < word_count; ++word) words[word][index] = wanted ? parts[word] : words[word][index];
   }
 
-  /// Sets the lanes to the records that `record_of(lane)` refers to. For large ones, that is faster than `set`.
-  template <class RecordOf>
-  CUTRACE_FN void gather(Range range, const RecordOf& record_of) {
-    static_assert(word_count % chunk == 0);
+  /// Sets each lane to the first bytes at `address_of(lane)`. That is several times as fast as a vector loop's gathers.
+  template <class AddressOf>
+  CUTRACE_FN void gather(Range range, const AddressOf& address_of) {
+    static_assert(word_count % 4 == 0);
     for (Lane first = range.begin; first < range.end; first += chunk) {
-      for (int word = 0; word < word_count; word += chunk) {
-        std::array<Words16, chunk> square;
-        for (int i = 0; i < chunk; ++i)
-          square[i] = load<Words16>(reinterpret_cast<const uint32_t*>(&record_of(first + i)) + word);
-        transpose(square);
-        for (int i = 0; i < chunk; ++i) store(&words[word + i][first], square[i]);
+      std::array<const uint32_t*, chunk> records;
+      CUTRACE_UNROLL
+      for (int i = 0; i < chunk; ++i) {
+        CUTRACE_INLINED records[i] = reinterpret_cast<const uint32_t*>(address_of(first + i));
+      }
+      for (int word = 0; word < word_count; word += 4) {
+        const auto columns = load_transposed([&](int i) { return records[i] + word; });
+        for (int i = 0; i < 4; ++i) store(&words[word + i][first], columns[i]);
       }
     }
   }

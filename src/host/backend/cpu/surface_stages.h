@@ -5,7 +5,7 @@
 
 namespace cutrace::cpu {
 
-/// The counterpart of HitGeometry for a vector loop: it has no branches, and reads what a scalar loop has gathered.
+/// The counterpart of HitGeometry for a vector loop: it has no branches, and reads what has been gathered.
 template <HitShape Shape>
 struct GatheredGeometry {
   const SceneView& scene;
@@ -19,27 +19,40 @@ struct GatheredGeometry {
     return Shape == HitShape::quad ? PrimitiveKind::quad : PrimitiveKind::sphere;
   }
   static constexpr bool instanced() { return Shape >= HitShape::instanced_sphere; }
+  [[nodiscard]] CUTRACE_FN vec4 plane() const { return batch.planes[lane]; }
+  [[nodiscard]] CUTRACE_FN Sphere sphere() const { return batch.spheres[lane]; }
   [[nodiscard]] CUTRACE_FN Triangle triangle() const { return batch.triangles[lane]; }
   [[nodiscard]] CUTRACE_FN InstanceTransform transform() const { return batch.transforms[lane]; }
 };
+
+inline CUTRACE_STAGE void gather_triangles(CUTRACE_STAGE_INPUTS) {
+  static_assert(offsetof(Vertex, position) == 0 && offsetof(Vertex, normal) == offsetof(Corner, normal));
+  const auto indices = [&](Lane lane) { return vertex_indices(scene, batch.grouped.hits[lane].primitive); };
+  for_each_lane(range, [&](Lane lane) { __builtin_prefetch(&scene.vertices[indices(lane).y]); });
+  batch.triangles.part(&Triangle::a).gather(range, [&](Lane lane) { return &scene.vertices[indices(lane).x]; });
+  batch.triangles.part(&Triangle::b).gather(range, [&](Lane lane) { return &scene.vertices[indices(lane).y]; });
+  batch.triangles.part(&Triangle::c).gather(range, [&](Lane lane) { return &scene.vertices[indices(lane).z]; });
+}
 
 template <HitShape Shape>
 CUTRACE_STAGE void find_surfaces(CUTRACE_STAGE_INPUTS) {
   using Geometry = GatheredGeometry<Shape>;
   constexpr bool triangles = Geometry::kind() == PrimitiveKind::triangle;
   const Soa<Hit>& hits = batch.grouped.hits;
+  if (triangles) gather_triangles(scene, settings, batch, range);
+  if (Geometry::kind() == PrimitiveKind::quad)
+    batch.planes.gather(range, [&](Lane lane) { return &scene.quads[hits[lane].primitive].height; });
+  if (Geometry::kind() == PrimitiveKind::sphere)
+    batch.spheres.gather(range, [&](Lane lane) { return &sphere_of(scene, hits[lane].primitive); });
+  batch.colors.gather(range, [&](Lane lane) { return &batch.material(scene, lane).color; });
   for_each_lane(range, [&](Lane lane) {
-    if (triangles) __builtin_prefetch(&scene.vertices[vertex_indices(scene, hits[lane].primitive).y]);
-  });
-  for_each_lane(range, [&](Lane lane) {
-    if (triangles) batch.triangles.set(lane, load_triangle(scene, hits[lane].primitive));
     if (Geometry::instanced())
       batch.transforms.set(lane,
                            eval_transform<feature::all>(scene, hits[lane].instance, batch.grouped.rays()[lane].time));
   });
   for_lanes(range, [&](Lane lane) {
     const Geometry at{scene, batch, lane};
-    batch.surfaces.set(lane, make_surface(at, batch.material(scene, lane).color));
+    batch.surfaces.set(lane, make_surface(at, vec3(batch.colors[lane])));
   });
   if (!triangles || !has<feature::all>(scene, feature::principled)) return;
   for_lanes(range, [&](Lane lane) {
