@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 
 include(cmake/Compilers.cmake)
-project(cutrace VERSION 0.1.0 DESCRIPTION "A path tracer for CUDA and the CPU" LANGUAGES CXX)
+project(cutrace VERSION 0.2.0 DESCRIPTION "A path tracer for CUDA and the CPU" LANGUAGES CXX)
 
 option(CUTRACE_CUDA "Build the CUDA back end" ON)
 option(CUTRACE_TESTS "Build the tests, and offer the target `benchmarks`" ${PROJECT_IS_TOP_LEVEL})

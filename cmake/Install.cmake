@@ -55,7 +55,8 @@ set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/cutrace)
 install(TARGETS cutrace_library EXPORT cutrace-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/cutrace TYPE INCLUDE)
 install(EXPORT cutrace-targets NAMESPACE cutrace:: DESTINATION ${config_folder})
-write_basic_package_version_file(cutrace-config-version.cmake COMPATIBILITY SameMinorVersion)
+# A program that asks for an earlier release still compiles against this one.
+write_basic_package_version_file(cutrace-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/cutrace-config.cmake ${PROJECT_BINARY_DIR}/cutrace-config-version.cmake
         DESTINATION ${config_folder})
 
