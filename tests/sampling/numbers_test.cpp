@@ -74,20 +74,55 @@ TEST(Sobol, UsesAndBouncesAreIndependent) {
   }
 }
 
-// Padding fails if two pairs of one pixel keep step with each other, as they do without the shuffle.
-TEST(Sobol, WithinAPixelAProductOfTwoUsesConverges) {
-  constexpr int samples = 4096;
+using Use = std::pair<Dimension, int>;
+
+/// The variance of a pixel's mean of the product of two uses, over that which independent numbers have.
+double variance_of_product(Use first, Use second, int samples) {
   constexpr int pixels = 200;
+  const auto ramp = [](const glm::vec2& u) { return std::sqrt(6.0) * (u.x + u.y - 1); };
   double squared_error = 0;
   for (int pixel = 0; pixel < pixels; ++pixel) {
     double sum = 0;
     for (int i = 0; i < samples; ++i) {
       const device::Sampler sampler = device::make_sampler(device::pixel_key(0, 0, pixel, 0), i);
-      sum += 12 * (sampler.get_2d(Dimension::light).x - 0.5) * (sampler.get_2d(Dimension::scatter).x - 0.5);
+      sum += ramp(sampler.get_2d(first.first, first.second)) * ramp(sampler.get_2d(second.first, second.second));
     }
     squared_error += sum * sum / samples / pixels;
   }
-  EXPECT_LT(squared_error, 2) << "independent numbers give 1";
+  return squared_error;
+}
+
+// Padding fails if two pairs of one pixel keep step with each other, as they do without the shuffle.
+TEST(Sobol, WithinAPixelAProductOfTwoUsesConverges) {
+  std::vector<Use> path;
+  const auto expect_converges = [&](Use use) {
+    for (const Use& earlier : path) EXPECT_LT(variance_of_product(earlier, use, 1024), 2) << path.size() << " uses";
+  };
+  const auto extend = [&](Use use) {
+    expect_converges(use);
+    path.push_back(use);
+  };
+  for (const Dimension dimension : {Dimension::pixel, Dimension::lens, Dimension::time}) extend({dimension, 0});
+  for (int bounce = 0; bounce < 4; ++bounce) {
+    extend({Dimension::choices, bounce});
+    extend({Dimension::scatter, bounce});
+    // A light sample ends its branch of the path, so no later number multiplies it.
+    expect_converges({Dimension::light, bounce});
+  }
+}
+
+TEST(Sobol, APathsFirstUsesAreStratifiedTogether) {
+  const Use pixel{Dimension::pixel, 0};
+  const Use scatter{Dimension::scatter, 0};
+  for (const auto& [first, second] : std::vector<std::pair<Use, Use>>{{pixel, {Dimension::lens, 0}},
+                                                                      {pixel, {Dimension::light, 0}},
+                                                                      {pixel, scatter},
+                                                                      {scatter, {Dimension::light, 1}},
+                                                                      {scatter, {Dimension::scatter, 1}}}) {
+    EXPECT_LT(variance_of_product(first, second, 16), 1);
+    EXPECT_LT(variance_of_product(first, second, 64), 0.4);
+    EXPECT_LT(variance_of_product(first, second, 1024), 0.2);
+  }
 }
 
 TEST(Sobol, NumbersStayUnderOne) {

@@ -1,5 +1,5 @@
 // Burley 2020, "Practical hash-based Owen scrambling": every pair of dimensions is the first two of Sobol's sequence,
-// shuffled and scrambled in its own way.
+// shuffled and scrambled in its own way. Unlike there, a path's first pairs have shuffles that stratify them together.
 #pragma once
 
 #include "device/arithmetic.h"
@@ -50,6 +50,30 @@ enum class Dimension : std::uint8_t {
   flight
 };
 
+/// The masks of a pair's `linear_shuffle`, or 0 if its shuffle is random. A search chose them for the least variance of
+/// products of the pairs that a path uses together, at 4 to 256 samples. The pixel's masks change nothing.
+CUTRACE_FN uint32_t shuffle_masks(Dimension dimension, int bounce) {
+  const auto at_bounces = [bounce](uint32_t first, uint32_t second = 0, uint32_t third = 0) {
+    const uint32_t later = bounce == 2 ? third : 0;
+    const uint32_t after_first = bounce == 1 ? second : later;
+    return bounce == 0 ? first : after_first;
+  };
+  if (dimension == Dimension::pixel) return at_bounces(1);
+  if (dimension == Dimension::lens) return at_bounces(0xac1cd8b0);
+  if (dimension == Dimension::time) return at_bounces(0xa2f08080);
+  if (dimension == Dimension::light) return at_bounces(0xc62048c0, 0x7a4cc810, 0x36fcf0e0);
+  if (dimension == Dimension::scatter) return at_bounces(0x14f098e0, 0x16f478a0, 0x9a5810d0);
+  return dimension == Dimension::choices ? at_bounces(0xfe9cf090, 0x348cd0c0, 0xccc0b050) : 0;
+}
+
+/// Multiplies a reversed index below 256 by a triangular matrix, modulo 2. Each byte of the masks gives one factor.
+CUTRACE_FN uint32_t linear_shuffle(uint32_t x, uint32_t masks) {
+  x ^= x << 1 & masks;
+  x ^= x << 2 & masks << 8;
+  x ^= x << 3 & masks << 16;
+  return x ^ (x << 4 & masks << 24);
+}
+
 /// The random numbers of one sample of one pixel.
 struct Sampler {
   uint32_t key;
@@ -57,7 +81,10 @@ struct Sampler {
 
   [[nodiscard]] CUTRACE_FN vec2 get_2d(Dimension dimension, int bounce = 0) const {
     const uint32_t seed = mix_bits(key + (static_cast<uint32_t>(dimension) + 8 * bounce) * 0x9e3779b9);
-    const uint32_t index = reverse_bits(scramble(reversed_sample, seed));
+    // The index's higher bits are always shuffled at random, or two pairs would keep step forever.
+    const uint32_t masks = shuffle_masks(dimension, bounce);
+    const uint32_t low_bits = masks != 0 ? reversed_sample & 0xff000000 : 0;
+    const uint32_t index = reverse_bits(scramble(reversed_sample ^ low_bits, seed) ^ linear_shuffle(low_bits, masks));
     const uint32_t x_seed = mix_bits(seed);
     return {unit_float(reverse_bits(scramble(index, x_seed))),
             unit_float(reverse_bits(scramble(second_dimension(index), mix_bits(x_seed))))};
