@@ -85,10 +85,10 @@ struct Batch {
   }
 };
 
-template <int Locality, class Texel>
+template <class Texel>
 CUTRACE_FN void prefetch(const Span<Texel>& texels, const Footprint& at) {
-  __builtin_prefetch(&texels[at.rows.first + at.columns.first], 0, Locality);
-  __builtin_prefetch(&texels[at.rows.second + at.columns.first], 0, Locality);
+  __builtin_prefetch(&texels[at.rows.first + at.columns.first]);
+  __builtin_prefetch(&texels[at.rows.second + at.columns.first]);
 }
 
 /// The parameters that every stage starts with.

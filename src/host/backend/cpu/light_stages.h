@@ -17,7 +17,7 @@ CUTRACE_STAGE void find_receiver_normals(CUTRACE_STAGE_INPUTS) {
 template <int Width>
 CUTRACE_STAGE void pick_lights(CUTRACE_STAGE_INPUTS) {
   const LightNode root = scene.lighting.nodes[scene.lighting.root];
-  for_lanes(range, [&](Lane lane) {
+  for_lanes_interleaved(range, [&](Lane lane) {
     batch.direct.set(lane, pick_at_root<Width>(root, batch.grouped.states[lane], batch.receiver(lane)));
   });
 }
@@ -47,7 +47,7 @@ inline CUTRACE_STAGE void fetch_lights(CUTRACE_STAGE_INPUTS, bool lone) {
 template <uint32_t Shape, bool Lone>
 CUTRACE_STAGE void sample_plain_lights(CUTRACE_STAGE_INPUTS) {
   const Light first = scene.lighting.lights[0];
-  for_lanes(range, [&](Lane lane) {
+  for_lanes_interleaved(range, [&](Lane lane) {
     const Light light = Lone ? first : batch.picked_lights[lane];
     const LightSample sample = sample_plain_light<Shape>(light, batch.surfaces[lane].origin, batch.direct[lane].uv());
     batch.light_samples().set(lane, sample, Lone || (light.kind & Shape) != 0);

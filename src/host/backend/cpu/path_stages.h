@@ -8,7 +8,7 @@ namespace cutrace::cpu {
 /// Lanes from `count` on are padding, and start as ended paths.
 template <Features F, bool Plain>
 CUTRACE_STAGE void start_paths(CUTRACE_STAGE_INPUTS, int view, uint32_t count) {
-  for_lanes(range, [&](Lane lane) {
+  for_lanes_interleaved(range, [&](Lane lane) {
     const Start start = batch.starts[lane];
     const Sampler sampler = make_sampler(start.key, start.sample);
     const Ray ray = sample_camera<F, Plain>(scene, settings, view, start.corner, sampler);

@@ -20,7 +20,7 @@ CUTRACE_STAGE void read_sky_image(CUTRACE_STAGE_INPUTS, const Soa<vec3>& __restr
     batch.sky_footprints.set(lane, sky_footprint(sky, uv));
     batch.sky.set(lane, {vec3(0), WithPdf ? sky_pdf(sky, uv, directions[lane]) : 0});
   });
-  for_each_lane(range, [&](Lane lane) { prefetch<3>(sky.texels, batch.sky_footprints[lane]); });
+  for_each_lane(range, [&](Lane lane) { prefetch(sky.texels, batch.sky_footprints[lane]); });
   // A texel is read with the word after it. More of the sky's arrays follow the last.
   const auto gather = [&](auto corner, auto row, auto column) {
     batch.sky_texels.part(corner).gather(range, [&](Lane lane) {

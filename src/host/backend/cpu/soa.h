@@ -90,6 +90,19 @@ CUTRACE_FN void for_lanes(Range range, const Body& body) {
   }
 }
 
+/// Like `for_lanes`, but on two chunks at a time. A body that is one long chain of results then waits half as much.
+template <class Body>
+CUTRACE_FN void for_lanes_interleaved(Range range, const Body& body) {
+  // Only AVX-512 has the registers for that.
+#if defined(__clang__) && defined(NDEBUG) && defined(__AVX512F__)
+  for (; range.begin + 2 * chunk <= range.end; range.begin += 2 * chunk) {
+#pragma clang loop vectorize(assume_safety) vectorize_width(vector_lanes) interleave_count(2) unroll(disable)
+    for (Lane lane = 0; lane < 2 * chunk; ++lane) CUTRACE_INLINED body(range.begin + lane);
+  }
+#endif
+  for_lanes(range, body);
+}
+
 /// A scalar loop. For records that lie scattered, it is several times as fast as a vector loop's gathers.
 template <class Body>
 CUTRACE_FN void for_each_lane(Range range, const Body& body) {

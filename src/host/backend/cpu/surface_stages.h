@@ -89,7 +89,7 @@ CUTRACE_STAGE void texture_surfaces(CUTRACE_STAGE_INPUTS) {
                 [&](uint32_t lane, const auto& context) { colors.set(lane, context.untextured_color()); });
   for_traits<F>(scene, batch, range, trait::textured, [&](uint32_t lane, const auto& context) {
     const TextureLookup& lookup = batch.color_lookups[lane] = context.lookup(Slot::color);
-    prefetch<2>(lookup.texels, lookup.footprint);
+    prefetch(lookup.texels, lookup.footprint);
   });
   for (const uint32_t lane : batch.chosen)
     colors.set(lane, colors[lane] * vec3(batch.color_lookups[lane].read(scene, true)));
