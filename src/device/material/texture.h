@@ -53,10 +53,15 @@ struct TexelSquare {
   }
 };
 
+CUTRACE_FN TexelSquare<int> texel_indices(const Footprint& at) {
+  return {at.rows.first + at.columns.first, at.rows.first + at.columns.second, at.rows.second + at.columns.first,
+          at.rows.second + at.columns.second};
+}
+
 template <class Texel>
 CUTRACE_FN TexelSquare<Texel> fetch(const Span<Texel>& texels, const Footprint& at) {
-  return {texels[at.rows.first + at.columns.first], texels[at.rows.first + at.columns.second],
-          texels[at.rows.second + at.columns.first], texels[at.rows.second + at.columns.second]};
+  const TexelSquare<int> i = texel_indices(at);
+  return {texels[i.top_left], texels[i.top_right], texels[i.bottom_left], texels[i.bottom_right]};
 }
 
 template <class Texel, class Decode>

@@ -50,6 +50,7 @@ struct Batch {
   Soa<InstanceTransform> transforms;
   std::array<TextureLookup, soa_size> color_lookups;
   Soa<Footprint> sky_footprints;
+  Soa<TexelSquare<int>> sky_indices;
   Soa<TexelSquare<vec4>> sky_texels;
   Soa<SkyCell> sky_cells;
   Soa<SkyEval> sky;
@@ -86,9 +87,9 @@ struct Batch {
 };
 
 template <class Texel>
-CUTRACE_FN void prefetch(const Span<Texel>& texels, const Footprint& at) {
-  __builtin_prefetch(&texels[at.rows.first + at.columns.first]);
-  __builtin_prefetch(&texels[at.rows.second + at.columns.first]);
+CUTRACE_FN void prefetch(const Span<Texel>& texels, const TexelSquare<int>& indices) {
+  __builtin_prefetch(&texels[indices.top_left]);
+  __builtin_prefetch(&texels[indices.bottom_left]);
 }
 
 /// The parameters that every stage starts with.

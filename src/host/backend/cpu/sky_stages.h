@@ -17,21 +17,21 @@ CUTRACE_STAGE void read_sky_image(CUTRACE_STAGE_INPUTS, const Soa<vec3>& __restr
   const Sky& sky = scene.lighting.sky;
   for_lanes(range, [&](Lane lane) {
     const vec2 uv = sky_uv(sky, directions[lane]);
-    batch.sky_footprints.set(lane, sky_footprint(sky, uv));
+    const Footprint footprint = sky_footprint(sky, uv);
+    batch.sky_footprints.set(lane, footprint);
+    batch.sky_indices.set(lane, texel_indices(footprint));
     batch.sky.set(lane, {vec3(0), WithPdf ? sky_pdf(sky, uv, directions[lane]) : 0});
   });
-  for_each_lane(range, [&](Lane lane) { prefetch(sky.texels, batch.sky_footprints[lane]); });
+  for_each_lane(range, [&](Lane lane) { prefetch(sky.texels, batch.sky_indices[lane]); });
   // A texel is read with the word after it. More of the sky's arrays follow the last.
-  const auto gather = [&](auto corner, auto row, auto column) {
-    batch.sky_texels.part(corner).gather(range, [&](Lane lane) {
-      const Footprint at = batch.sky_footprints[lane];
-      return &sky.texels[at.rows.*row + at.columns.*column];
-    });
+  const auto gather = [&](auto texel, auto index) {
+    const Soa<int>& indices = batch.sky_indices.part(index);
+    batch.sky_texels.part(texel).gather(range, [&](Lane lane) { return &sky.texels[indices[lane]]; });
   };
-  gather(&TexelSquare<vec4>::top_left, &TexelPair::first, &TexelPair::first);
-  gather(&TexelSquare<vec4>::top_right, &TexelPair::first, &TexelPair::second);
-  gather(&TexelSquare<vec4>::bottom_left, &TexelPair::second, &TexelPair::first);
-  gather(&TexelSquare<vec4>::bottom_right, &TexelPair::second, &TexelPair::second);
+  gather(&TexelSquare<vec4>::top_left, &TexelSquare<int>::top_left);
+  gather(&TexelSquare<vec4>::top_right, &TexelSquare<int>::top_right);
+  gather(&TexelSquare<vec4>::bottom_left, &TexelSquare<int>::bottom_left);
+  gather(&TexelSquare<vec4>::bottom_right, &TexelSquare<int>::bottom_right);
   for_lanes(range, [&](Lane lane) {
     batch.sky.part(&SkyEval::radiance)
         .set(lane, image_radiance(sky, batch.sky_texels[lane], batch.sky_footprints[lane]));

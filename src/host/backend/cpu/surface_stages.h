@@ -27,8 +27,11 @@ struct GatheredGeometry {
 
 inline CUTRACE_STAGE void gather_triangles(CUTRACE_STAGE_INPUTS) {
   static_assert(offsetof(Vertex, position) == 0 && offsetof(Vertex, normal) == offsetof(Corner, normal));
-  const auto indices = [&](Lane lane) { return vertex_indices(scene, batch.grouped.hits[lane].primitive); };
-  for_each_lane(range, [&](Lane lane) { __builtin_prefetch(&scene.vertices[indices(lane).y]); });
+  const auto indices = [&](Lane lane) -> auto& { return vertex_indices(scene, batch.grouped.hits[lane].primitive); };
+  for_each_lane(range, [&](Lane lane) { __builtin_prefetch(&indices(lane)); });
+  for_each_lane(range, [&](Lane lane) {
+    for (int corner = 0; corner < 3; ++corner) __builtin_prefetch(&scene.vertices[indices(lane)[corner]]);
+  });
   batch.triangles.part(&Triangle::a).gather(range, [&](Lane lane) { return &scene.vertices[indices(lane).x]; });
   batch.triangles.part(&Triangle::b).gather(range, [&](Lane lane) { return &scene.vertices[indices(lane).y]; });
   batch.triangles.part(&Triangle::c).gather(range, [&](Lane lane) { return &scene.vertices[indices(lane).z]; });
@@ -89,7 +92,7 @@ CUTRACE_STAGE void texture_surfaces(CUTRACE_STAGE_INPUTS) {
                 [&](uint32_t lane, const auto& context) { colors.set(lane, context.untextured_color()); });
   for_traits<F>(scene, batch, range, trait::textured, [&](uint32_t lane, const auto& context) {
     const TextureLookup& lookup = batch.color_lookups[lane] = context.lookup(Slot::color);
-    prefetch(lookup.texels, lookup.footprint);
+    prefetch(lookup.texels, texel_indices(lookup.footprint));
   });
   for (const uint32_t lane : batch.chosen)
     colors.set(lane, colors[lane] * vec3(batch.color_lookups[lane].read(scene, true)));

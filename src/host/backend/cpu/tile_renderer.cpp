@@ -283,7 +283,9 @@ class TileTracer {
 
   void sample_lights(Range range) {
     const Lighting& lighting = scene_.lighting;
-    with_width(lighting.nodes[lighting.root], [&](auto width) { run(pick_lights<width>, range); });
+    for_each_of<uint32_t, bvh_width>([&](auto last) {
+      if (lighting.nodes[lighting.root].count == last + 1) run(pick_lights<last + 1>, range);
+    });
     if (lighting.nodes.size > 1) run(descend_to_lights, range);
     const bool special = (lighting.kinds & special_light_kinds) != 0;
     const bool lone = lighting.lights.size == 1 && !special;
