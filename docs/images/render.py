@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Renders the pictures of the tutorial and of the materials into this folder.
+"""Renders the manual's pictures into this folder.
 
 Usage: render.py CUTRACE [PATTERN]
 
@@ -12,12 +12,25 @@ import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fnmatch import fnmatch
+from functools import partial
 from pathlib import Path
 
 IMAGES = Path(__file__).resolve().parent
 SCENES = IMAGES.parents[1] / "scenes"
+FFMPEG = ["ffmpeg", "-v", "error", "-y"]
+GALLERY = {
+    "showcase": "",
+    "sphere-room": "--size 640x400",
+    "random-spheres": "--size 640x360",
+    "cornell": "--size 400x400",
+    "fog": "--size 640x400",
+    "wax": "--size 640x400",
+    "showroom": "--size 640x360 --time 6.5",
+    "brushed-sphere": "--size 640x360",
+    "solar-system": "--time 1",
+}
 MATERIALS: dict[str, dict[str, object]] = {
     "diffuse": {"type": "diffuse", "color": [0.7, 0.2, 0.1]},
     "mirror": {"type": "mirror", "color": 0.9},
@@ -65,28 +78,68 @@ def swatch(material: dict[str, object]) -> str:
     )
 
 
-def scenes() -> Iterator[tuple[str, str]]:
-    """Each picture's name and scene. In the tutorial, a picture follows its scene."""
+def render(program: str, scene: Path, *options: str) -> bytes:
+    return subprocess.check_output([program, scene, "--spp", "512", "--denoise", *options, "-o", "/dev/stdout"])
+
+
+def render_sample(name: str, options: str, program: str) -> bytes:
+    return render(program, SCENES / f"{name}.json", *options.split())
+
+
+def render_text(scene: str, program: str) -> bytes:
+    # A scene's paths start from its own folder.
+    with tempfile.NamedTemporaryFile("w", suffix=".json", dir=SCENES) as file:
+        file.write(scene)
+        file.flush()
+        return render(program, Path(file.name), "--time", "1")
+
+
+def render_dataset(program: str) -> bytes:
+    """A row for each model: four views, and then the AOVs of the first."""
+    models = [SCENES / "models" / name for name in ("rocket.glb", "penguin.obj")]
+    # These filters of ffmpeg spread each AOV's values over the range that a screen shows.
+    curves = {
+        "albedo": "lutrgb=r=gammaval(0.45):g=gammaval(0.45):b=gammaval(0.45)",
+        "normal": "null",
+        "position": "curves=all='0.41/0 0.59/1'",
+        "depth": "curves=all='0.4/0.85 0.5/0.1'",
+    }
+    options = ["--views", "4", "--layout", "ring", "--distance", "2.45", "--fov", "30", "--size", "200x200"]
+    options += ["--aov", ",".join(curves), "--aov-format", "png", "--depth-unit", "0.00008", "--spp", "512"]
+    tiles = []
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run([program, "dataset", *models, "-o", folder, *options], check=True)
+        for views in (Path(folder, model.stem) for model in models):
+            tiles += [f"movie={views}/{view:03}.png" for view in range(4)]
+            tiles += [
+                f"movie={views}/000.{aov}.png,format=rgb48,{curve},format=rgba[aov];"
+                f"movie={views}/000.png,alphaextract,[aov]alphamerge"
+                for aov, curve in curves.items()
+            ]
+        graph = "".join(f"{tile}[t{i}];" for i, tile in enumerate(tiles))
+        graph += "".join(f"[t{i}]" for i in range(len(tiles))) + "xstack=grid=8x2[all];"
+        graph += "color=0xe9edf0:1600x400[back];[back][all]overlay=format=rgb"
+        return subprocess.check_output([*FFMPEG, "-lavfi", graph, "-frames", "1", "-c:v", "png", "-f", "rawvideo", "-"])
+
+
+def pictures() -> Iterator[tuple[str, Callable[[str], bytes]]]:
+    """Each picture's name, and what makes it as a PNG, given the program. In the tutorial, it follows its scene."""
     tutorial = (IMAGES.parent / "tutorial.md").read_text()
     for scene, name in re.findall(r"```jsonc\n(.*?)```.*?\(images/(.*?)\.jpg\)", tutorial, re.DOTALL):
-        yield name, scene
+        yield name, partial(render_text, scene)
     for name, material in MATERIALS.items():
-        yield f"material-{name}", swatch(material)
+        yield f"material-{name}", partial(render_text, swatch(material))
+    for name, options in GALLERY.items():
+        yield name, partial(render_sample, name, options)
+    yield "dataset", render_dataset
 
 
 def main(program: str, pattern: str = "*") -> None:
-    for name, scene in scenes():
-        if not fnmatch(name, pattern):
-            continue
-        # A scene's paths start from its own folder.
-        with tempfile.NamedTemporaryFile("w", suffix=".json", dir=SCENES) as file:
-            file.write(scene)
-            file.flush()
-            render = [program, file.name, "--spp", "512", "--denoise", "--time", "1", "-o", "/dev/stdout"]
-            png = subprocess.check_output(render)
-        # cutrace's own JPEGs are larger than a page needs.
-        encode = ["ffmpeg", "-v", "error", "-y", "-i", "-", "-q:v", "2", str(IMAGES / f"{name}.jpg")]
-        subprocess.run(encode, input=png, check=True)
+    for name, make in pictures():
+        if fnmatch(name, pattern):
+            # cutrace's own JPEGs are larger than a page needs.
+            encode = [*FFMPEG, "-i", "-", "-q:v", "2", str(IMAGES / f"{name}.jpg")]
+            subprocess.run(encode, input=make(program), check=True)
 
 
 if __name__ == "__main__":
