@@ -93,13 +93,13 @@ TEST_P(Variance, SamplesAreStratifiedOverThePixelAndTheHemisphere) {
   expect_below(scene, {.variance = 0.00024, .rays = 2.5});
 }
 
-/// A room from (-1, 0, -1) to (1, 2, 1), seen from inside.
-Scene room_with_no_ceiling(int max_bounces) {
+/// A room from (-1, 0, -1) to (1, height, 1), seen from inside.
+Scene room_with_no_ceiling(int max_bounces, double height = 2) {
   Scene scene = empty_scene(max_bounces);
   scene.camera = {.position = dvec3(0, 1.5, 0.9), .look_at = dvec3(0, 0, -0.4), .fov = 55.0};
   const dvec3 corner(-1, 0, -1);
   const dvec3 x(2, 0, 0);
-  const dvec3 y(0, 2, 0);
+  const dvec3 y(0, height, 0);
   const dvec3 z(0, 0, 2);
   for (const Quad& wall :
        {Quad{corner, x, z}, Quad{corner, x, y}, Quad{corner + z, x, y}, Quad{corner, y, z}, Quad{corner + x, y, z}}) {
@@ -121,6 +121,15 @@ TEST_P(Variance, PortalsLightARoomThroughASkylight) {
   for (const double z : {-1.0, 0.1})
     add(scene, Quad{dvec3(-1, 2, z), dvec3(2, 0, 0), dvec3(0, 0, 0.9)}, matte(dvec3(0.6)));
   expect_below(scene, {.variance = 0.031, .rays = 7});
+}
+
+// The portals lie level with the walls' tops, where rays from the two skylights have spread toward each other.
+TEST_P(Variance, PortalsKeepTwoSkylightsApart) {
+  Scene scene = room_with_no_ceiling(2, 2.1);
+  scene.environment = ConstantSky{dvec3(1)};
+  for (const auto& [z, depth] : {std::pair(-1.0, 0.2), std::pair(-0.7, 1.4), std::pair(0.8, 0.2)})
+    add(scene, Quad{dvec3(-1, 2, z), dvec3(2, 0, 0), dvec3(0, 0, depth)}, matte(dvec3(0.6)));
+  expect_below(scene, {.variance = 0.2, .rays = 7});
 }
 
 }  // namespace

@@ -101,6 +101,32 @@ struct Exit {
   float radiance;
 };
 
+/// Drops the exits that lie far from others, such as those of rays that graze a window's frame. A few of them would
+/// stretch a portal over the wall between two windows.
+void drop_strays(std::vector<Exit>& exits) {
+  constexpr std::size_t neighbour = 3;
+  constexpr float max_gap = 2.5F;  // Over the median distance to that neighbour.
+  if (exits.size() < min_exits) return;
+  const std::size_t stride = 1 + exits.size() / 256;
+  std::vector<float> gaps;
+  std::vector<float> distances;
+  for (const Exit& exit : exits) {
+    distances.clear();
+    for (std::size_t i = 0; i < exits.size(); i += stride)
+      distances.push_back(glm::distance(exit.point, exits[i].point));
+    std::ranges::partial_sort(distances, distances.begin() + neighbour + 1);
+    gaps.push_back(distances[neighbour]);
+  }
+  distances = gaps;
+  const auto median = distances.begin() + std::ssize(distances) / 2;
+  std::ranges::nth_element(distances, median);
+  std::size_t kept = 0;
+  for (std::size_t i = 0; i < exits.size(); ++i) {
+    if (gaps[i] <= max_gap * *median) exits[kept++] = exits[i];
+  }
+  exits.resize(kept);
+}
+
 /// Exits on one side of the room, within a cell of that side that no other opening shares.
 struct Opening {
   int side;
@@ -140,16 +166,16 @@ OpeningSplit best_split(const Opening& opening) {
     for (std::size_t i = 1; i < exits.size(); ++i) {
       box.add(exits[i - 1].point);
       const float saved = later[0] - later[i] - box.half_area();
-      if (saved > std::max(best.saved_area, 0.15F * later[0])) best = {saved, axis, i};
+      const bool both_stay = std::min(i, exits.size() - i) >= min_exits;
+      if (both_stay && saved > std::max(best.saved_area, 0.15F * later[0])) best = {saved, axis, i};
     }
   }
   return best;
 }
 
-/// Splits openings while that saves area, and drops those that too few rays found.
-void split_openings(std::vector<Opening>& openings, std::size_t least) {
+/// Splits openings while that saves area.
+void split_openings(std::vector<Opening>& openings) {
   while (true) {
-    std::erase_if(openings, [least](const Opening& opening) { return opening.exits.size() < least; });
     std::vector<OpeningSplit> splits;
     std::ranges::transform(openings, std::back_inserter(splits), best_split);
     const auto best = std::ranges::max_element(splits, {}, &OpeningSplit::saved_area);
@@ -192,10 +218,13 @@ std::vector<Portal> portals_of(const std::vector<ProbeRay>& probes) {
   std::vector<Opening> openings;
   std::size_t exits = 0;
   for (int side = 0; side < 6; ++side) {
+    drop_strays(sides[side]);
     openings.push_back({side, room, sides[side]});
     exits += sides[side].size();
   }
-  split_openings(openings, std::max(min_exits, exits / 50));
+  const std::size_t least = std::max(min_exits, exits / 50);
+  std::erase_if(openings, [least](const Opening& opening) { return opening.exits.size() < least; });
+  split_openings(openings);
   std::vector<Portal> portals;
   std::ranges::transform(openings, std::back_inserter(portals), portal_in);
   return portals;
