@@ -58,7 +58,7 @@ TEST_P(Variance, TheLightTreeChoosesAmongManyLights) {
     const dvec2 place = 6.0 * random.in_square() - 3.0;
     add(scene, Sphere{dvec3(place.x, 0.3, place.y), 0.01}, glowing(dvec3(100 + 200 * random.uniform())));
   }
-  expect_below(scene, {.variance = 0.0048, .rays = 3.7});
+  expect_below(scene, {.variance = 0.004, .rays = 3.7});
 }
 
 TEST_P(Variance, ASunInASkyImageIsSampled) {
@@ -120,7 +120,7 @@ TEST_P(Variance, PortalsLightARoomThroughASkylight) {
   scene.environment = ConstantSky{dvec3(1)};
   for (const double z : {-1.0, 0.1})
     add(scene, Quad{dvec3(-1, 2, z), dvec3(2, 0, 0), dvec3(0, 0, 0.9)}, matte(dvec3(0.6)));
-  expect_below(scene, {.variance = 0.031, .rays = 7});
+  expect_below(scene, {.variance = 0.016, .rays = 7});
 }
 
 // The portals lie level with the walls' tops, where rays from the two skylights have spread toward each other.

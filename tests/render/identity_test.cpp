@@ -27,18 +27,19 @@ TEST(Identity, EverySettingThatChangesAPictureChangesItsHash) {
                                                                       {.exposure = 1},
                                                                       {.tonemap = Tonemap::aces}})
     EXPECT_TRUE(is_new(film, {})) << seen.size();
-  for (const RenderOptions& options : std::initializer_list<RenderOptions>{{.seed = 1},
-                                                                           {.region = Region{0, 0, 8, 8}},
-                                                                           {.transparent = true},
-{.transparent = true, .backdrop = glm::vec3(1)},
-                                                                           {.aovs = {.depth = true}},
-                                                                           {.aovs = {.normal = true}},
-                                                                           {.aovs = {.albedo = true}},
-                                                                           {.aovs = {.id = true}},
-                                                                           {.denoise = true},
-                                                                           {.clamp = 1},
-                                                                           {.noise = 1},
-                                                                           {.time_limit = 1}})
+  for (const RenderOptions& options :
+       std::initializer_list<RenderOptions>{{.seed = 1},
+                                            {.region = Region{0, 0, 8, 8}},
+                                            {.transparent = true},
+                                            {.transparent = true, .backdrop = glm::vec3(1)},
+                                            {.aovs = {.depth = true}},
+                                            {.aovs = {.normal = true}},
+                                            {.aovs = {.albedo = true}},
+                                            {.aovs = {.id = true}},
+                                            {.denoise = true},
+                                            {.clamp = 1},
+                                            {.noise = 1},
+                                            {.time_limit = 1}})
     EXPECT_TRUE(is_new({}, options)) << seen.size();
   EXPECT_TRUE(is_new({}, {}, {.half = true}));
   EXPECT_TRUE(is_new({}, {}, {.background = glm::vec3(0)}));

@@ -51,8 +51,10 @@ template <int Width, Lanes L>
 CUTRACE_FN std::array<float, Width> child_importances(const LightNode& node, const Receiver& receiver) {
   std::array<float, Width> values;
   if constexpr (L == Lanes::paths) {
+    // A warp's lanes share the root, so they skip its empty slots together.
     CUTRACE_UNROLL
-    for (int i = 0; i < Width; ++i) values[i] = importance(node, i, receiver);
+    for (int i = 0; i < Width; ++i)
+      values[i] = !on_gpu || i < 2 || i < static_cast<int>(node.count) ? importance(node, i, receiver) : 0;
   } else {
     CUTRACE_VECTORIZE
     for (int i = 0; i < Width; ++i) values[i] = importance(node, i, receiver);

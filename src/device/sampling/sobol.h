@@ -12,6 +12,12 @@ CUTRACE_FN uint32_t mix_bits(uint32_t x) {
   return x ^ x >> 15;
 }
 
+/// Makes another seed from one whose bits are mixed already, for which one round is enough.
+CUTRACE_FN uint32_t next_seed(uint32_t seed) {
+  seed *= 0x9e3779bb;
+  return seed ^ seed >> 16;
+}
+
 /// Maps random bits to [0, 1).
 CUTRACE_FN float unit_float(uint32_t bits) {
   return static_cast<float>(static_cast<std::int32_t>(bits >> 8)) * epsilon;
@@ -85,9 +91,9 @@ struct Sampler {
     const uint32_t masks = shuffle_masks(dimension, bounce);
     const uint32_t low_bits = masks != 0 ? reversed_sample & 0xff000000 : 0;
     const uint32_t index = reverse_bits(scramble(reversed_sample ^ low_bits, seed) ^ linear_shuffle(low_bits, masks));
-    const uint32_t x_seed = mix_bits(seed);
+    const uint32_t x_seed = next_seed(seed);
     return {unit_float(reverse_bits(scramble(index, x_seed))),
-            unit_float(reverse_bits(scramble(second_dimension(index), mix_bits(x_seed))))};
+            unit_float(reverse_bits(scramble(second_dimension(index), next_seed(x_seed))))};
   }
 };
 
