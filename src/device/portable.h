@@ -82,6 +82,11 @@ CUTRACE_FN void atomic_add(std::uint64_t& sum, std::uint64_t term) {
 CUTRACE_FN int max_of_three(int a, int b, int c) { return __vimax3_s32(a, b, c); }
 CUTRACE_FN int min_of_three(int a, int b, int c) { return __vimin3_s32(a, b, c); }
 
+// The compiler would select a mask and then apply it, which takes an instruction more than a predicate does.
+CUTRACE_FN void clear_bits_if(bool condition, std::uint32_t& word, std::uint32_t bits) {
+  asm("{.reg .pred p; setp.ne.u32 p, %1, 0; @p and.b32 %0, %0, %2;}" : "+r"(word) : "r"(int{condition}), "r"(~bits));
+}
+
 #else
 
 inline constexpr bool on_gpu = false;
@@ -133,6 +138,10 @@ CUTRACE_FN void atomic_add(std::uint64_t& sum, std::uint64_t term) {
 
 CUTRACE_FN int max_of_three(int a, int b, int c) { return std::max(std::max(a, b), c); }
 CUTRACE_FN int min_of_three(int a, int b, int c) { return std::min(std::min(a, b), c); }
+
+CUTRACE_FN void clear_bits_if(bool condition, std::uint32_t& word, std::uint32_t bits) {
+  if (condition) word &= ~bits;
+}
 
 #endif
 

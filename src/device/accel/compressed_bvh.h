@@ -64,7 +64,7 @@ class Traversal {
         enter(root, instance);
       } else {
         instance_ = none;
-        advance(make_box_ray(query.ray), {});
+        advance(make_box_ray(query.ray, query.any_hit), {});
         stop_at_any_hit(query);
       }
     }
@@ -73,7 +73,7 @@ class Traversal {
   /// The query's ray, in the space that the traversal is in.
   [[nodiscard]] CUTRACE_FN BvhRay make_ray(const SceneView& scene, const RayQuery<F>& query) const {
     const Ray ray = instance() != none ? query.instance_ray(scene, instance()) : query.ray;
-    return {make_box_ray(ray), make_sheared_ray(ray)};
+    return {make_box_ray(ray, query.any_hit), make_sheared_ray(ray)};
   }
 
   CUTRACE_FN void visit_node(const SceneView& scene, const BvhRay& ray, const RayQuery<F>& query) {
@@ -118,7 +118,7 @@ class Traversal {
   /// Chooses what comes after the items. Counting the children in lower slots gives a child's offset.
   CUTRACE_FN void advance(const BoxRay& ray, const Siblings& children) {
     stack_.advance(siblings_, children);
-    const uint32_t slot = nearest_slot(ray, siblings_.bits);
+    const uint32_t slot = first_slot(ray, siblings_.bits);
     const uint32_t changes =
         (F & feature::instances) != 0 ? slot << 16 | (instance_ != none ? next::world_node : 0) : 0;
     next_ = slot != 0 ? siblings_.bits & changes : next::nothing;

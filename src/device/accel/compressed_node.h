@@ -15,31 +15,34 @@ struct RayAxis {
   /// A word holds the bounds of two slots. These pick the bytes at which the ray enters and leaves each.
   std::array<uint32_t, 2> entry;
   std::array<uint32_t, 2> exit;
-  uint32_t near_slots;  ///< The builder puts each child in the slot of its octant. The ray meets these four first.
+  uint32_t first_slots;  ///< The builder puts each child in the slot of its octant. The ray visits these four first.
 };
 
 using BoxRay = std::array<RayAxis, 3>;
 
-CUTRACE_FN RayAxis make_ray_axis(float origin, float direction, uint32_t low_slots) {
+CUTRACE_FN RayAxis make_ray_axis(float origin, float direction, uint32_t first_slots) {
   const int back = static_cast<int>(as_bits(direction) >> 31);
   return {origin,
           safe_inverse(direction),
           {byte_selector(back), byte_selector(2 + back)},
           {byte_selector(1 - back), byte_selector(3 - back)},
-          back != 0 ? low_slots ^ 0xff : low_slots};
+          back != 0 ? first_slots ^ 0xff : first_slots};
 }
 
-CUTRACE_FN BoxRay make_box_ray(const Ray& ray) {
-  return {make_ray_axis(ray.origin.x, ray.direction.x, 0x55), make_ray_axis(ray.origin.y, ray.direction.y, 0x33),
-          make_ray_axis(ray.origin.z, ray.direction.z, 0x0f)};
+/// `far_first` suits a shadow ray. The boxes around its origin always need a visit, and seldom hold what blocks it.
+CUTRACE_FN BoxRay make_box_ray(const Ray& ray, bool far_first) {
+  const uint32_t flip = far_first ? 0xff : 0;
+  return {make_ray_axis(ray.origin.x, ray.direction.x, 0x55 ^ flip),
+          make_ray_axis(ray.origin.y, ray.direction.y, 0x33 ^ flip),
+          make_ray_axis(ray.origin.z, ray.direction.z, 0x0f ^ flip)};
 }
 
-/// Of the slots in the low byte, of which there must be one, returns the bit of that which the ray meets first.
-CUTRACE_FN uint32_t nearest_slot(const BoxRay& ray, uint32_t slots) {
+/// Of the slots in the low byte, of which there must be one, returns the bit of that which the ray visits first.
+CUTRACE_FN uint32_t first_slot(const BoxRay& ray, uint32_t slots) {
   CUTRACE_UNROLL
   for (int axis = 2; axis >= 0; --axis) {
-    const uint32_t near = slots & ray[axis].near_slots;
-    slots = near != 0 ? near : slots & 0xff;
+    const uint32_t first = slots & ray[axis].first_slots;
+    slots = first != 0 ? first : slots & 0xff;
   }
   return slots;
 }
@@ -76,7 +79,7 @@ CUTRACE_FN uint32_t intersect_node(const CompressedNode& node, const BoxRay& ray
   const Slabs x(ray[0], node.origin.x, node.scale_xy);
   const Slabs y(ray[1], node.origin.y, node.scale_xy << 16);
   const Slabs z(ray[2], node.origin.z, node.scale_z);
-  uint32_t hits = 0;
+  uint32_t hits = node.contents;
   CUTRACE_UNROLL
   for (int slot = 0; slot < bvh_width; ++slot) {
     const glm::uvec3 words(node.bounds[0][slot / 2], node.bounds[1][slot / 2], node.bounds[2][slot / 2]);
@@ -85,9 +88,9 @@ CUTRACE_FN uint32_t intersect_node(const CompressedNode& node, const BoxRay& ray
                                    z.entry(words.z, ray[2].entry[i]));
     const int exit =
         min_of_three(x.exit(words.x, ray[0].exit[i]), y.exit(words.y, ray[1].exit[i]), z.exit(words.z, ray[2].exit[i]));
-    if (entry < exit && entry < static_cast<int>(as_bits(t_max))) hits |= 1U << slot | 7U << (8 + 3 * slot);
+    clear_bits_if(entry >= exit || entry >= static_cast<int>(as_bits(t_max)), hits, 1U << slot | 7U << (8 + 3 * slot));
   }
-  return hits & node.contents;
+  return hits;
 }
 
 }  // namespace cutrace::device

@@ -45,7 +45,7 @@ CUTRACE_FN Hit intersect(const SceneView& scene, RayQuery<F> query, const Shared
   BvhRay ray = traversal.make_ray(scene, query);
   while (!traversal.done()) {
     const Reconverge<F> after_step;
-    if ((F & feature::instances) != 0 && !traversal.at_node()) {
+    if ((F & feature::instances) != 0 && !traversal.at_node() && !traversal.at_item()) {
       traversal.change_space(scene, query);
       ray = traversal.make_ray(scene, query);
     }
@@ -53,7 +53,7 @@ CUTRACE_FN Hit intersect(const SceneView& scene, RayQuery<F> query, const Shared
       counter.node();
       traversal.visit_node(scene, ray, query);
     }
-    while (traversal.at_item()) {
+    if (traversal.at_item()) {
       const Reconverge<F> after_item;
       counter.item();
       traversal.test_item(scene, ray, query);
