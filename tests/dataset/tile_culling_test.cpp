@@ -50,9 +50,10 @@ TEST(CullingBoxes, LeavingOutTilesChangesNoPixel) {
         context.render();
         rays += context.stats().rays - before;
         const std::size_t pixels = std::size_t{1} * plan.count * film.width * film.height;
-        std::vector<glm::vec4> all(pixels + pixels * sizeof(Aovs) / sizeof(glm::vec4));
-        context.resolve({all.data(), reinterpret_cast<Aovs*>(&all[pixels])});
-        return std::string(reinterpret_cast<const char*>(all.data()), std::span(all).size_bytes());
+        std::string bytes(pixels * (sizeof(glm::vec4) + sizeof(Aovs)), 0);
+        auto* color = reinterpret_cast<glm::vec4*>(bytes.data());
+        context.resolve({color, reinterpret_cast<Aovs*>(color + pixels)});
+        return bytes;
       };
       const std::string whole = render({}, viewpoints, all_rays);
       std::size_t unused = 0;

@@ -71,8 +71,9 @@ TEST_P(Matte, AnOpenCatcherIsExactlyClearWhateverItsLights) {
 }
 
 TEST_P(Matte, LightThatComesThroughGlassIsNotLostAndDoesNotShow) {
-  Scene scene = origin_of_catcher(1);
-  // In a white furnace, clear glass takes no light from anything.
+  Scene scene = origin_of_catcher(0);
+  // In a white furnace, clear glass takes no light from anything. No light path would start from an even sky.
+  add(scene, Sphere{dvec3(0), 100.0}, glowing(dvec3(1)));
   scene.materials[0].color = dvec3(1);
   scene.film.max_bounces = 64;
   add(scene, ball_overhead, glass_of(1.5));

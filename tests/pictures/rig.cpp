@@ -60,6 +60,7 @@ void Rig::guide() {
 void Rig::add_light_paths(double for_each_pixel) {
   const std::uint32_t casters = view().caustics.casters.size;
   ASSERT_GT(casters, 0U);
+  ASSERT_GT(lighting().lights.size, 0U);
   caustics_ = {
       static_cast<std::uint32_t>(for_each_pixel * settings.layout.width * settings.layout.height), {}, 0x1p24F};
   for (std::uint32_t i = 0; i <= casters; ++i)

@@ -16,7 +16,7 @@ inline float largest_gap(const Image& a, const Image& b) {
   float largest = a.pixels.size() == b.pixels.size() ? 0 : 1e30F;
   for (std::size_t i = 0; i < std::min(a.pixels.size(), b.pixels.size()); ++i) {
     const glm::vec4 gap = glm::abs(a.pixels[i] - b.pixels[i]) / (glm::abs(b.pixels[i]) + 0.01F);
-    for (int c = 0; c < 4; ++c) largest = gap[c] > largest || gap[c] != gap[c] ? gap[c] : largest;
+    for (int c = 0; c < 4; ++c) largest = gap[c] > largest || std::isnan(gap[c]) ? gap[c] : largest;
   }
   return largest;
 }

@@ -78,7 +78,7 @@ using Use = std::pair<Dimension, int>;
 
 /// The variance of a pixel's mean of the product of two uses, over that which independent numbers have.
 double variance_of_product(Use first, Use second, int samples) {
-  constexpr int pixels = 200;
+  constexpr int pixels = 800;  // The result is then good to about 5%.
   const auto ramp = [](const glm::vec2& u) { return std::sqrt(6.0) * (u.x + u.y - 1); };
   double squared_error = 0;
   for (int pixel = 0; pixel < pixels; ++pixel) {
