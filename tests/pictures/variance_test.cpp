@@ -61,6 +61,18 @@ TEST_P(Variance, TheLightTreeChoosesAmongManyLights) {
   expect_below(scene, {.variance = 0.004, .rays = 3.7});
 }
 
+TEST_P(Variance, RouletteSparesAPathThatHasEnteredWax) {
+  Scene scene = empty_scene(48);
+  scene.film.max_bounces = 64;
+  scene.environment = ConstantSky{dvec3(1)};
+  scene.camera.fov = 1;
+  Material wax = glass_of(1.5);
+  wax.medium_density = dvec3(3);
+  wax.medium_albedo = dvec3(0.99);
+  add(scene, Sphere{dvec3(0), 1.0}, wax);
+  expect_below(scene, {.variance = 0.001, .rays = 17});
+}
+
 TEST_P(Variance, ASunInASkyImageIsSampled) {
   Scene scene = floor_from_above();
   ImageSky sky{.image = {128, 64, std::vector(128 * 64, glm::vec4(1))}};

@@ -131,6 +131,7 @@ struct Baker::State {
     view.material_traits = with_materials.material_traits;
     view.ranked_quads = with_materials.ranked_quads;
     view.volumes = with_materials.volumes;
+    view.guide.roulette_scale = with_materials.guide.roulette_scale;
     find_lamps_in_media(media_bounds, light_root, view.volumes);
     view.lighting = with_lights.lighting;
     view.features |= with_materials.features | with_lights.features;

@@ -314,7 +314,11 @@ void MaterialBaker::pose_media(double time, SceneBuffer& buffer, SceneView& view
     if (!passed && !bounds && medium.extinction == glm::vec3(0)) continue;
     traits |= trait::boundary | (passed || volumes.touching ? trait::passable : 0);
     view.features |= device::feature::volumes;
-    volumes.scatter |= bounds && medium.scattering != glm::vec3(0);
+    if (bounds && medium.scattering != glm::vec3(0)) {
+      volumes.scatter = true;
+      // Refraction lowers a path's throughput only until it comes out again, so that must not end its walk inside.
+      view.guide.roulette_scale = std::min(view.guide.roulette_scale, 1 / std::max(medium.ior * medium.ior, 1.0F));
+    }
     volumes.lit |= (traits & trait::passable) != 0 && medium.scattering != glm::vec3(0);
   }
   media.back() = {};

@@ -99,7 +99,7 @@ SceneView DeviceScene::view() const {
   scene.features |= lighting_features_;
   scene.emissive |= relit_;
   scene.volumes.lit |= relit_;
-  scene.guide = guide_;
+  if (guide_.cells.size > 0) scene.guide = guide_;
   scene.caustics.caster_cdf = caustics_.caster_cdf;
   scene.caustics.light_paths = caustics_.light_paths;
   if (guide_.cells.size > 0 || caustics_.light_paths > 0) scene.features |= device::feature::learned;
