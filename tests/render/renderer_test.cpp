@@ -156,9 +156,12 @@ TEST_F(Rendering, DenoisingCleansSoftAlphaAndKeepsASharpOutline) {
   const Image plain = renderer.render(scene, {.transparent = true}).color;
   const Image sharp = renderer.render(scene, {.transparent = true, .denoise = true}).color;
   for (std::size_t i = 0; i < plain.pixels.size(); ++i) ASSERT_EQ(sharp.pixels[i].a, plain.pixels[i].a);
+  scene.materials[0] = {.color = glm::dvec3(0.8, 0.4, 0.1)};
   scene.materials[0].opacity = 0.3;
   const Image soft = renderer.render(scene, {.transparent = true, .denoise = true}).color;
-  for (int x = 14; x < 34; ++x) EXPECT_NEAR(soft.pixels[24 * 48 + x].a, 1 - 0.7 * 0.7, 0.06);
+  for (int y = 14; y < 34; ++y) {
+    for (int x = 14; x < 34; ++x) ASSERT_NEAR(soft.pixels[y * 48 + x].a, 1 - 0.7 * 0.7, 0.06) << x << ", " << y;
+  }
 }
 
 }  // namespace

@@ -238,13 +238,16 @@ bool RenderContext::render(const RenderGoal& goal) {
   const double sampling_began = timer.seconds();
   const double busy_before = state.devices.busy_seconds();
   const RenderOptions& options = state.options;
-  const std::uint32_t aov_samples = any_averaged(options.aovs) || options.denoise ? 64 : 1;
+  const std::uint32_t most = any_averaged(options.aovs) || options.denoise ? 64 : 1;
+  // Where surfaces let some rays pass, guides from the colour's own samples share its noise, which the denoiser keeps.
+  const bool cut_out = (state.scenes[0].view().material_traits & device::trait::cut_out) != 0;
+  const std::uint32_t least = options.denoise && cut_out ? most : 1;
   RenderGoal rest = goal;
   if (rest.seconds) *rest.seconds -= sampling_began;
   const Sampled color = planned ? sample_color(state.scheduler, state.settings, state.plan.caustics, rest, buffers)
                                 : Sampled{.stopped = true};
   const Sampled aovs =
-      color.stopped ? Sampled{} : sample_aovs(state.scheduler, state.settings, goal, aov_samples, buffers);
+      color.stopped ? Sampled{} : sample_aovs(state.scheduler, state.settings, goal, least, most, buffers);
 
   RenderStats& stats = state.stats;
   stats.rays += color.rays + aovs.rays;

@@ -92,10 +92,10 @@ Sampled sample_color(Scheduler& scheduler, const TraceSettings& settings, const 
 }
 
 Sampled sample_aovs(Scheduler& scheduler, const TraceSettings& settings, const RenderGoal& goal,
-                    std::uint32_t max_samples, RenderBuffers& buffers) {
+                    std::uint32_t min_samples, std::uint32_t max_samples, RenderBuffers& buffers) {
   Sampled sampled;
   if (buffers.aovs == nullptr) return sampled;
-  const std::uint32_t count = std::clamp(std::ranges::max(buffers.samples), 1U, max_samples);
+  const std::uint32_t count = std::clamp(std::ranges::max(buffers.samples), min_samples, max_samples);
   if (count == buffers.aov_samples) return sampled;
   const ScopedTimer timer("sample AOVs");
   sampled.rays = scheduler.run(settings, {Pass::aovs, buffers.order, {0, count}}, buffers, [&](std::uint64_t) {

@@ -14,8 +14,8 @@ struct Sampled {
 Sampled sample_color(Scheduler& scheduler, const TraceSettings& settings, const LearnedCaustics& caustics,
                      const RenderGoal& goal, RenderBuffers& buffers);
 
-/// Fills the buffers' AOVs, if they have any, from the camera rays of up to `max_samples` of the first samples.
+/// Fills the buffers' AOVs, if they have any, from the camera rays of as many samples as the colour has, within limits.
 Sampled sample_aovs(Scheduler& scheduler, const TraceSettings& settings, const RenderGoal& goal,
-                    std::uint32_t max_samples, RenderBuffers& buffers);
+                    std::uint32_t min_samples, std::uint32_t max_samples, RenderBuffers& buffers);
 
 }  // namespace cutrace
