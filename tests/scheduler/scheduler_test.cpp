@@ -90,7 +90,7 @@ TEST(Scheduler, GivesEverySampleOnceAndCutsOnlyAtBlocks) {
     const std::uint32_t spp = earlier + up_to(3000);
     const std::uint64_t rays = bench.sample({static_cast<int>(earlier)}).rays;
     EXPECT_EQ(rays + bench.sample({static_cast<int>(spp)}).rays, std::uint64_t{spp} * tiles);
-    sample_aovs(*bench.scheduler, bench.settings, {}, 1, bench.buffers);
+    sample_aovs(*bench.scheduler, bench.settings, {}, 1, 1, bench.buffers);
 
     for (std::size_t tile = 0; tile < tiles; ++tile) {
       ASSERT_EQ(bench.buffers.samples[tile], spp);
